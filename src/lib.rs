@@ -1,0 +1,6 @@
+#![deny(unsafe_code)]
+#![allow(dead_code, unused_imports)]
+mod files;
+mod glsl;
+mod gpu;
+mod model;

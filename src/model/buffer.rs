@@ -1,0 +1,72 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bytes, Place, Value};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum BufferContents {
+    #[default]
+    Uninitialised,
+    Values(Value),
+    Fill(Value),
+    Random(u64),
+    Bytes(Bytes),
+    File(PathBuf),
+}
+
+/// A buffer to be made. The first shader that binds it gives its layout.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[must_use]
+pub struct Buffer {
+    pub(crate) len: Option<usize>,
+    pub(crate) stride: Option<usize>,
+    pub(crate) contents: BufferContents,
+    pub(crate) place: Option<Place>,
+}
+
+impl Buffer {
+    /// An uninitialised block of fixed size.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An uninitialised block whose trailing unsized array has `len` elements.
+    pub fn with_len(len: usize) -> Self {
+        Self { len: Some(len), ..Self::default() }
+    }
+
+    /// A block packed by member name. Members left out are zero.
+    pub fn values<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        Self::new().holding(BufferContents::Values(Value::table(members)))
+    }
+
+    /// Bytes exactly as an application uploads them.
+    pub fn slice<T: bytemuck::NoUninit>(items: &[T]) -> Self {
+        Self::new().holding(BufferContents::Bytes(bytemuck::cast_slice(items).to_vec().into()))
+    }
+
+    /// The bytes of a file, or the data of a `.npy` file.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new().holding(BufferContents::File(path.into()))
+    }
+
+    /// Sets every scalar to `number`.
+    pub fn fill(self, number: impl Into<Value>) -> Self {
+        self.holding(BufferContents::Fill(number.into()))
+    }
+
+    /// Fills every scalar with the same noise on every machine.
+    pub fn random(self, seed: u64) -> Self {
+        self.holding(BufferContents::Random(seed))
+    }
+
+    /// States the application's element size in bytes, to be checked against the shader's.
+    pub fn stride(self, bytes: usize) -> Self {
+        Self { stride: Some(bytes), ..self }
+    }
+
+    fn holding(self, contents: BufferContents) -> Self {
+        Self { contents, ..self }
+    }
+}

@@ -1,0 +1,85 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+
+/// A result whose error is glassay's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The shader did not compile, had an error finding, or gave the wrong result.
+    Failed,
+    /// The request is malformed: a missing file, an unknown name, a wrong type.
+    Invalid,
+    /// There is no usable OpenGL 4.3 driver.
+    NoDriver,
+}
+
+/// Why something could not be done, or why a check failed.
+///
+/// `Debug` prints the same text as `Display`, so a `#[test]` that returns it reads well.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Box<Place>>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), place: None }
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Says where, unless a more exact place is already known.
+    pub(crate) fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+        if self.place.is_none() {
+            self.place = place.into().cloned().map(Box::new);
+        }
+        self
+    }
+
+    /// Puts `subject` in front of the message.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.message = format!("{subject}: {}", self.message);
+        self
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.place {
+            Some(place) if place.excerpt.is_some() => write!(f, "{place}: {}\n{}", self.message, place.quote()),
+            Some(place) => write!(f, "{place}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+macro_rules! invalid {
+    ($($text:tt)*) => { $crate::model::Error::new($crate::model::ErrorKind::Invalid, format!($($text)*)) };
+}
+macro_rules! failed {
+    ($($text:tt)*) => { $crate::model::Error::new($crate::model::ErrorKind::Failed, format!($($text)*)) };
+}
+pub(crate) use {failed, invalid};

@@ -1,0 +1,185 @@
+use std::cmp::Ordering;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Class, Format, Scalar, Value};
+
+/// How far a value may be from the expected one. Meeting any one bound is enough.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Tolerance {
+    /// Stored steps, or an absolute distance for floats.
+    pub(crate) steps: f64,
+    pub(crate) abs: f64,
+    pub(crate) rel: f64,
+    pub(crate) ulp: u64,
+}
+
+impl Tolerance {
+    /// No difference at all.
+    pub fn exact() -> Self {
+        Self::default()
+    }
+
+    /// So many stored steps; for floats, this absolute distance.
+    pub fn steps(steps: f64) -> Self {
+        Self { steps, ..Self::default() }
+    }
+
+    /// Also accepts this distance between values as a shader loads them.
+    pub fn abs(self, abs: f64) -> Self {
+        Self { abs, ..self }
+    }
+
+    /// Also accepts this fraction of the expected value.
+    pub fn rel(self, rel: f64) -> Self {
+        Self { rel, ..self }
+    }
+
+    /// Also accepts so many units in the last place.
+    pub fn ulp(self, ulp: u64) -> Self {
+        Self { ulp, ..self }
+    }
+
+    pub(crate) fn of_scalar(scalar: Scalar) -> Self {
+        if scalar.is_float() { Self::exact().abs(1e-6).rel(1e-5) } else { Self::exact() }
+    }
+
+    pub(crate) fn of_format(format: Format) -> Self {
+        match format.class() {
+            Class::Unorm | Class::Snorm => Self::steps(1.0),
+            Class::Float if format.bits()[0] < 32 => Self::exact().ulp(1),
+            _ => Self::of_scalar(format.scalar()),
+        }
+    }
+
+    /// Whether two values that lie `ranks` representable values apart are close enough.
+    pub(crate) fn accepts(&self, actual: f64, expected: f64, ranks: u64, is_float: bool) -> bool {
+        if !actual.is_finite() || !expected.is_finite() {
+            return actual == expected || (actual.is_nan() && expected.is_nan());
+        }
+        let distance = (actual - expected).abs();
+        let steps = if is_float { distance } else { ranks as f64 };
+        let near = distance > 0.0 && (distance <= self.abs || distance <= self.rel * expected.abs());
+        ranks <= self.ulp || steps <= self.steps || near
+    }
+}
+
+impl std::fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let bounds = [("", self.steps), ("abs ", self.abs), ("rel ", self.rel), ("ulp ", self.ulp as f64)];
+        let set: Vec<_> =
+            bounds.iter().filter(|(_, bound)| *bound > 0.0).map(|(name, bound)| format!("{name}{bound}")).collect();
+        if set.is_empty() { f.write_str("0") } else { f.write_str(&set.join(" or ")) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Expected {
+    Golden(PathBuf),
+    /// Only the channels given are compared.
+    Colour(Value),
+    Rgba8([u8; 4]),
+    Values(Value),
+    /// piglit's comparison of one scalar. `accepted` has less, equal and greater, in that order.
+    Probe {
+        offset: usize,
+        scalar: Scalar,
+        accepted: [bool; 3],
+        value: Value,
+    },
+}
+
+impl Expected {
+    pub fn probe_accepts(accepted: [bool; 3], ordering: Ordering) -> bool {
+        accepted[(ordering as i8 + 1) as usize]
+    }
+}
+
+/// What an image or a buffer should hold.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Expect {
+    pub(crate) resource: String,
+    pub(crate) expected: Expected,
+    pub(crate) at: Option<[u32; 3]>,
+    pub(crate) rect: Option<[u32; 4]>,
+    pub(crate) level: u32,
+    pub(crate) layer: Option<u32>,
+    pub(crate) tolerance: Option<Tolerance>,
+    pub(crate) max_pixels: u64,
+    pub(crate) any_order: bool,
+}
+
+impl Expect {
+    pub(crate) fn new(resource: &str, expected: Expected) -> Self {
+        let resource = resource.to_owned();
+        Self {
+            resource,
+            expected,
+            at: None,
+            rect: None,
+            level: 0,
+            layer: None,
+            tolerance: None,
+            max_pixels: 0,
+            any_order: false,
+        }
+    }
+
+    /// The resource matches a `.png`, `.exr` or `.npy` file. `GLASSAY_BLESS=1` writes the file.
+    pub fn golden(resource: &str, path: impl Into<PathBuf>) -> Self {
+        Self::new(resource, Expected::Golden(path.into()))
+    }
+
+    /// Texels equal a colour, given as a shader would load it.
+    pub fn colour(image: &str, colour: impl Into<Value>) -> Self {
+        Self::new(image, Expected::Colour(colour.into()))
+    }
+
+    /// Texels are stored as exactly these bytes.
+    pub fn rgba8(image: &str, bytes: [u8; 4]) -> Self {
+        Self::new(image, Expected::Rgba8(bytes))
+    }
+
+    /// The named members of a block have these values.
+    pub fn values<'a>(buffer: &str, members: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        Self::new(buffer, Expected::Values(Value::table(members)))
+    }
+
+    /// Only the texel at `[x, y]` or `[x, y, z]`.
+    pub fn at<const N: usize>(self, at: [u32; N]) -> Self {
+        Self { at: Some(std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))), ..self }
+    }
+
+    /// Only the texels in `[x, y, width, height]`.
+    pub fn rect(self, rect: [u32; 4]) -> Self {
+        Self { rect: Some(rect), ..self }
+    }
+
+    /// This mip level, in place of level 0.
+    pub fn level(self, level: u32) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Only this layer, slice or cube face.
+    pub fn layer(self, layer: u32) -> Self {
+        Self { layer: Some(layer), ..self }
+    }
+
+    /// Replaces the default tolerance of the format or type.
+    pub fn tolerance(self, tolerance: Tolerance) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Lets so many texels, or scalars of a buffer, differ.
+    pub fn max_pixels(self, max_pixels: u64) -> Self {
+        Self { max_pixels, ..self }
+    }
+
+    /// Accepts the elements of arrays in any order, as atomic appends leave them.
+    pub fn any_order(self) -> Self {
+        Self { any_order: true, ..self }
+    }
+}

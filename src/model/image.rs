@@ -1,0 +1,250 @@
+//! What a case says of an image, and the shape that it has on the device.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::named_enum;
+use super::{Format, Pixels, Place, Region, Value};
+
+named_enum! {
+    /// The shape of a texture.
+    ImageKind as "image kind" {
+        D1 = "1d",
+        D2 = "2d",
+        D3 = "3d",
+        D1Array = "1d-array",
+        D2Array = "2d-array",
+        Cube = "cube",
+        CubeArray = "cube-array",
+        Rectangle = "rectangle",
+        Buffer = "buffer",
+    }
+}
+
+impl ImageKind {
+    /// How GLSL's type names end, as in `image2DArray`.
+    pub(crate) fn suffix(self) -> &'static str {
+        ["1D", "2D", "3D", "1DArray", "2DArray", "Cube", "CubeArray", "2DRect", "Buffer"][self as usize]
+    }
+
+    /// Components of a texel coordinate.
+    pub(crate) fn axes(self) -> usize {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D2 | Self::D1Array | Self::Rectangle => 2,
+            Self::D3 | Self::D2Array | Self::Cube | Self::CubeArray => 3,
+        }
+    }
+
+    /// The leading axes that halve from one mip level to the next.
+    pub(crate) fn shrinking_axes(self) -> usize {
+        match self {
+            Self::Rectangle | Self::Buffer => 0,
+            Self::D1 | Self::D1Array => 1,
+            Self::D2 | Self::D2Array | Self::Cube | Self::CubeArray => 2,
+            Self::D3 => 3,
+        }
+    }
+
+    /// The kind of one layer, for kinds that have layers.
+    pub(crate) fn layer_kind(self) -> Option<Self> {
+        match self {
+            Self::D1Array => Some(Self::D1),
+            _ => (self.axes() == 3).then_some(Self::D2),
+        }
+    }
+
+    pub(crate) fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::CubeArray)
+    }
+}
+
+named_enum! {
+    /// Which row a picture file starts with. Texel coordinates never change with it.
+    #[derive(Default)]
+    Origin as "origin" {
+        #[default]
+        BottomLeft = "bottom-left",
+        TopLeft = "top-left",
+    }
+}
+
+named_enum! {
+    /// How a sampler filters, within a level and between levels.
+    #[derive(Default)]
+    Filter as "filter" {
+        #[default]
+        Nearest = "nearest",
+        Linear = "linear",
+        NearestMipmapNearest = "nearest_mipmap_nearest",
+        LinearMipmapNearest = "linear_mipmap_nearest",
+        NearestMipmapLinear = "nearest_mipmap_linear",
+        LinearMipmapLinear = "linear_mipmap_linear",
+    }
+}
+
+named_enum! {
+    /// What a sampler reads beyond the edge.
+    #[derive(Default)]
+    Wrap as "wrap mode" {
+        #[default]
+        ClampToEdge = "clamp_to_edge",
+        ClampToBorder = "clamp_to_border",
+        Repeat = "repeat",
+        MirroredRepeat = "mirrored_repeat",
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    pub filter: Filter,
+    pub wrap: [Wrap; 3],
+    pub border: [f32; 4],
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum ImageContents {
+    #[default]
+    Uninitialised,
+    Fill(Value),
+    File(PathBuf),
+    Random(u64),
+    Pattern,
+    /// One entry a mip level.
+    Levels(Vec<Pixels>),
+}
+
+/// An image to be made. What is left unsaid comes from the first shader that binds it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[must_use]
+pub struct Image {
+    pub(crate) size: Vec<u32>,
+    pub(crate) format: Option<Format>,
+    pub(crate) kind: Option<ImageKind>,
+    pub(crate) levels: Option<u32>,
+    pub(crate) sampling: Sampling,
+    pub(crate) contents: ImageContents,
+    pub(crate) place: Option<Place>,
+}
+
+impl Image {
+    /// An uninitialised image of `[width]`, `[width, height]` or `[width, height, depth]`.
+    pub fn new<const N: usize>(size: [u32; N]) -> Self {
+        Self { size: size.to_vec(), ..Self::default() }
+    }
+
+    /// An image with the size and contents of a PNG, JPEG, EXR or `.npy` file.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { contents: ImageContents::File(path.into()), ..Self::default() }
+    }
+
+    /// An image with the size, format and contents of `pixels`.
+    pub fn pixels(pixels: Pixels) -> Self {
+        Self { format: Some(pixels.format), contents: ImageContents::Levels(vec![pixels]), ..Self::default() }
+    }
+
+    /// Sets the texture's format, in place of the shader's qualifier.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Sets the texture's kind, in place of the shader's.
+    pub fn kind(self, kind: ImageKind) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    /// Sets the number of mip levels.
+    pub fn levels(self, levels: u32) -> Self {
+        Self { levels: Some(levels), ..self }
+    }
+
+    /// Sets the sampler's filter. The default is [`Filter::Nearest`].
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.sampling.filter = filter;
+        self
+    }
+
+    /// Sets the sampler's wrap mode on every axis. The default is [`Wrap::ClampToEdge`].
+    pub fn wrap(mut self, wrap: Wrap) -> Self {
+        self.sampling.wrap = [wrap; 3];
+        self
+    }
+
+    /// Sets the colour that [`Wrap::ClampToBorder`] gives.
+    pub fn border(mut self, colour: [f32; 4]) -> Self {
+        self.sampling.border = colour;
+        self
+    }
+
+    /// Fills every level with a colour, given as a shader would load it.
+    pub fn fill(self, colour: impl Into<Value>) -> Self {
+        Self { contents: ImageContents::Fill(colour.into()), ..self }
+    }
+
+    /// Fills level 0 with the same noise on every machine.
+    pub fn random(self, seed: u64) -> Self {
+        Self { contents: ImageContents::Random(seed), ..self }
+    }
+
+    /// Fills level 0 with the test pattern of `glassay run`.
+    pub fn pattern(self) -> Self {
+        Self { contents: ImageContents::Pattern, ..self }
+    }
+}
+
+/// A size of up to three numbers, completed with ones.
+pub fn padded(size: &[u32]) -> [u32; 3] {
+    std::array::from_fn(|i| size.get(i).copied().unwrap_or(1))
+}
+
+/// An image with everything settled. Layers and cube faces lie along the last axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Shape {
+    pub kind: ImageKind,
+    pub format: Format,
+    pub size: [u32; 3],
+    pub levels: u32,
+}
+
+impl Shape {
+    pub fn level_size(&self, level: u32) -> [u32; 3] {
+        let shrinks = |i| i < self.kind.shrinking_axes();
+        std::array::from_fn(|i| if shrinks(i) { self.size[i].unbounded_shr(level).max(1) } else { self.size[i] })
+    }
+
+    /// Texels in all the levels before `level`.
+    pub fn level_start(&self, level: u32) -> usize {
+        (0..level).map(|level| Region::whole(self.level_size(level)).count()).sum()
+    }
+
+    pub fn texels(&self) -> usize {
+        self.level_start(self.levels)
+    }
+
+    /// The level and coordinates of a texel, counted through all levels.
+    pub fn locate(&self, index: usize) -> (u32, [u32; 3]) {
+        let level = (0..self.levels).rfind(|&level| self.level_start(level) <= index).unwrap_or(0);
+        (level, super::pixels::coordinates(self.level_size(level), index - self.level_start(level)))
+    }
+
+    /// The texels of one layer of a level, or of the whole level.
+    pub fn view(&self, level: u32, layer: Option<u32>) -> super::Result<Region> {
+        if level >= self.levels {
+            return Err(super::invalid!(
+                "there is no level {level}: it has {}",
+                super::words::counted(self.levels, "level")
+            ));
+        }
+        let mut region = Region::whole(self.level_size(level));
+        if let Some(layer) = layer {
+            let axis = if self.kind == ImageKind::D1Array { 1 } else { 2 };
+            if layer >= region.size[axis] {
+                let layers = super::words::counted(region.size[axis], "layer");
+                return Err(super::invalid!("there is no layer {layer}: it has {layers}"));
+            }
+            (region.start[axis], region.size[axis]) = (layer, 1);
+        }
+        Ok(region)
+    }
+}

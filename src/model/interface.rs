@@ -1,0 +1,134 @@
+//! What a program needs from the application: its variables, uniforms and local size.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Format, ImageKind, Layout, Place, Scalar};
+
+bitflags::bitflags! {
+    /// What a shader may do to a variable.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Access: u8 {
+        const READ = 1;
+        const WRITE = 2;
+        const ATOMIC = 4;
+    }
+}
+
+impl Access {
+    pub fn changes(self) -> bool {
+        self.intersects(Self::WRITE | Self::ATOMIC)
+    }
+
+    pub fn observes(self) -> bool {
+        self.intersects(Self::READ | Self::ATOMIC)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    Image {
+        kind: ImageKind,
+        scalar: Scalar,
+        format: Option<Format>,
+    },
+    Sampler {
+        kind: ImageKind,
+        scalar: Scalar,
+    },
+    Storage(Layout),
+    Uniform(Layout),
+    /// All the atomic counters of one binding point.
+    Counters(Layout),
+}
+
+impl Role {
+    pub fn layout(&self) -> Option<&Layout> {
+        match self {
+            Self::Storage(layout) | Self::Uniform(layout) | Self::Counters(layout) => Some(layout),
+            Self::Image { .. } | Self::Sampler { .. } => None,
+        }
+    }
+
+    pub fn texture(&self) -> Option<(ImageKind, Scalar)> {
+        match *self {
+            Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar } => Some((kind, scalar)),
+            _ => None,
+        }
+    }
+
+    /// Whether the two draw their units from one set of binding points.
+    pub fn shares_units_with(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Image { kind, scalar, .. } => format!("{}image{}", scalar.vector_prefix(), kind.suffix()),
+            Self::Sampler { kind, scalar } => format!("{}sampler{}", scalar.vector_prefix(), kind.suffix()),
+            Self::Storage(_) => "storage block".into(),
+            Self::Uniform(_) => "uniform block".into(),
+            Self::Counters(_) => "atomic counter".into(),
+        }
+    }
+}
+
+/// Something that a resource is bound to. Each element of an array is one, named like `tiles[1]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    /// A block's instance name, or the other counters of a binding point.
+    pub aliases: Vec<String>,
+    pub role: Role,
+    /// The unit that the source gives it.
+    pub binding: Option<u32>,
+    /// Whether the driver kept it.
+    pub active: bool,
+    pub access: Access,
+    /// For a block, the bytes of each member that is used. Empty where that is unknown.
+    pub member_access: Vec<(Range<usize>, Access)>,
+    pub place: Option<Place>,
+}
+
+impl Variable {
+    pub fn new(name: String, role: Role, binding: Option<u32>, access: Access) -> Self {
+        Self { name, aliases: Vec::new(), role, binding, active: false, access, member_access: Vec::new(), place: None }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.aliases)
+    }
+}
+
+/// A uniform outside any block.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Uniform {
+    pub name: String,
+    pub layout: Layout,
+    pub active: bool,
+    pub has_initialiser: bool,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Interface {
+    pub local_size: Option<[u32; 3]>,
+    pub local_size_place: Option<Place>,
+    /// The least that its shared variables can take, and where the largest is declared.
+    pub shared_bytes: u64,
+    pub shared_place: Option<Place>,
+    pub variables: Vec<Variable>,
+    pub uniforms: Vec<Uniform>,
+}
+
+impl Interface {
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        self.variables.iter().find(|variable| variable.name == name)
+    }
+}
+
+/// The variable at the start of a path such as `lights[1].colour`.
+pub fn root_of(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}

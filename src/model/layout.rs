@@ -1,0 +1,228 @@
+//! Where the members of a block lie in its bytes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Numeric, Scalar};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Layout {
+    Leaf(Leaf),
+    /// `len` is `None` for the array that runs to the end of the buffer.
+    Array {
+        element: Box<Layout>,
+        len: Option<usize>,
+        stride: usize,
+    },
+    Struct(Vec<Field>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    pub offset: usize,
+    pub layout: Layout,
+}
+
+/// A scalar, vector or matrix, with the bytes between its rows and between its columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Leaf {
+    pub ty: Numeric,
+    pub row_stride: usize,
+    pub column_stride: usize,
+}
+
+impl Leaf {
+    pub fn new(ty: Numeric, matrix_stride: usize, row_major: bool) -> Self {
+        let bytes = ty.scalar.bytes();
+        match (ty.is_matrix(), row_major) {
+            (false, _) => Self { ty, row_stride: bytes, column_stride: 0 },
+            (true, false) => Self { ty, row_stride: bytes, column_stride: matrix_stride },
+            (true, true) => Self { ty, row_stride: matrix_stride, column_stride: bytes },
+        }
+    }
+
+    pub fn tight(ty: Numeric) -> Self {
+        Self::new(ty, ty.rows * ty.scalar.bytes(), false)
+    }
+
+    /// The offset of each component, column by column.
+    pub fn offsets(self) -> impl Iterator<Item = usize> {
+        (0..self.ty.components())
+            .map(move |i| i / self.ty.rows * self.column_stride + i % self.ty.rows * self.row_stride)
+    }
+
+    /// How GLSL selects component `index`, such as `.y` or `[1][2]`.
+    pub fn selector(self, index: usize) -> String {
+        match (self.ty.columns, self.ty.rows) {
+            (1, 1) => String::new(),
+            (1, _) => format!(".{}", &"xyzw"[index..=index]),
+            (_, rows) => format!("[{}][{}]", index / rows, index % rows),
+        }
+    }
+}
+
+/// The unsized array at the end of a block.
+#[derive(Clone, Copy)]
+pub struct Tail<'a> {
+    pub name: &'a str,
+    pub offset: usize,
+    pub stride: usize,
+    pub element: &'a Layout,
+}
+
+impl Tail<'_> {
+    /// What `length()` gives in a buffer of `bytes`.
+    pub fn len(self, bytes: usize) -> usize {
+        bytes.saturating_sub(self.offset) / self.stride.max(1)
+    }
+}
+
+impl Layout {
+    /// A block of nothing but `scalar data[]`, for bytes that no shader describes.
+    pub fn words(scalar: Scalar) -> Self {
+        let element = Box::new(Self::Leaf(Leaf::tight(scalar.into())));
+        let layout = Self::Array { element, len: None, stride: scalar.bytes() };
+        Self::Struct(vec![Field { name: "data".into(), offset: 0, layout }])
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        match self {
+            Self::Struct(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| field.name == name)
+    }
+
+    pub fn tail(&self) -> Option<Tail<'_>> {
+        let Field { name, offset, layout } = self.fields().last()?;
+        match layout {
+            Self::Array { element, len: None, stride } => {
+                Some(Tail { name, offset: *offset, stride: *stride, element })
+            }
+            _ => None,
+        }
+    }
+
+    /// Where the last fixed member's data ends, padding not counted.
+    pub fn end(&self) -> usize {
+        match self {
+            Self::Leaf(leaf) => leaf.offsets().max().unwrap_or(0) + leaf.ty.scalar.bytes(),
+            Self::Array { len: None | Some(0), .. } => 0,
+            Self::Array { element, len: Some(len), stride } => {
+                (len - 1).saturating_mul(*stride).saturating_add(element.end())
+            }
+            Self::Struct(fields) => {
+                let ends = fields.iter().map(|field| (field.offset, field.layout.end()));
+                ends.filter(|(_, end)| *end > 0).map(|(offset, end)| offset.saturating_add(end)).max().unwrap_or(0)
+            }
+        }
+    }
+
+    /// Bytes of a buffer whose unsized array has `len` elements.
+    pub fn size(&self, len: usize) -> usize {
+        match self.tail() {
+            Some(tail) => tail.offset.saturating_add(len.saturating_mul(tail.stride)),
+            None => self.end(),
+        }
+    }
+
+    /// Visits the offset and type of every scalar that lies within `bytes`, in member order.
+    pub fn for_each_scalar(&self, base: usize, bytes: usize, visit: &mut impl FnMut(usize, Scalar)) {
+        match self {
+            Self::Leaf(Leaf { ty, .. }) if ty.components() == 1 => {
+                if base + ty.scalar.bytes() <= bytes {
+                    visit(base, ty.scalar);
+                }
+            }
+            Self::Leaf(leaf) => {
+                let within = leaf.offsets().filter(|offset| base + offset + leaf.ty.scalar.bytes() <= bytes);
+                within.for_each(|offset| visit(base + offset, leaf.ty.scalar));
+            }
+            Self::Array { element, len, stride } => {
+                let starts = (base..bytes).step_by((*stride).max(1)).take(len.unwrap_or(usize::MAX));
+                starts.for_each(|start| element.for_each_scalar(start, bytes, visit));
+            }
+            Self::Struct(fields) => {
+                fields.iter().for_each(|field| field.layout.for_each_scalar(base + field.offset, bytes, visit));
+            }
+        }
+    }
+
+    /// The member at `offset`, such as `items[3].position.y`.
+    pub fn describe(&self, offset: usize) -> String {
+        self.path_to(offset).map_or_else(|| format!("byte {offset}"), |path| path.trim_start_matches('.').to_owned())
+    }
+
+    fn path_to(&self, offset: usize) -> Option<String> {
+        match self {
+            Self::Leaf(leaf) => {
+                let holds = |start: usize| (start..start + leaf.ty.scalar.bytes()).contains(&offset);
+                leaf.offsets().position(holds).map(|index| leaf.selector(index))
+            }
+            Self::Array { element, len, stride } => {
+                let index = offset.checked_div(*stride).filter(|index| len.is_none_or(|len| *index < len))?;
+                Some(format!("[{index}]{}", element.path_to(offset % stride)?))
+            }
+            Self::Struct(fields) => fields.iter().find_map(|field| {
+                Some(format!(".{}{}", field.name, field.layout.path_to(offset.checked_sub(field.offset)?)?))
+            }),
+        }
+    }
+
+    /// The member that a path such as `lights[1].colour` leads to, and its offset.
+    pub fn resolve(&self, path: &str) -> Option<(usize, &Layout)> {
+        path.split(['.', '[']).filter(|part| !part.is_empty()).try_fold((0, self), |(offset, layout), part| {
+            match (layout, part.strip_suffix(']')) {
+                (Self::Array { element, len, stride }, Some(index)) => {
+                    let index = index.parse::<u32>().ok()? as usize;
+                    len.is_none_or(|len| index < len).then_some((offset + index * stride, &**element))
+                }
+                _ => layout.field(part).map(|field| (offset + field.offset, &field.layout)),
+            }
+        })
+    }
+
+    /// The type as GLSL would write it, with `struct` for any struct.
+    pub fn type_name(&self) -> String {
+        let mut sizes = String::new();
+        let mut layout = self;
+        while let Self::Array { element, len, .. } = layout {
+            sizes += &len.map_or("[]".into(), |len| format!("[{len}]"));
+            layout = element;
+        }
+        match layout {
+            Self::Leaf(leaf) => format!("{}{sizes}", leaf.ty),
+            _ => format!("struct{sizes}"),
+        }
+    }
+
+    /// One line a member, with its offset and strides.
+    pub fn listing(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        self.list("", 0, &mut lines);
+        lines
+    }
+
+    fn list(&self, prefix: &str, base: usize, lines: &mut Vec<String>) {
+        for field in self.fields() {
+            let (offset, mut inner) = (base + field.offset, &field.layout);
+            let mut path = format!("{prefix}{}", field.name);
+            let mut line = format!("{} {path}: offset {offset}", inner.type_name());
+            while let Self::Array { element, stride, .. } = inner {
+                line += &format!(", stride {stride}");
+                path += "[0]";
+                inner = element;
+            }
+            if let Self::Leaf(leaf) = inner
+                && leaf.ty.is_matrix()
+            {
+                line += &format!(", column stride {}, row stride {}", leaf.column_stride, leaf.row_stride);
+            }
+            lines.push(line);
+            inner.list(&(path + "."), offset, lines);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What happened when a case ran.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::named_enum;
+use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Pixels, Trace};
+
+named_enum! {
+    /// How a case ended.
+    #[derive(Default)]
+    Status as "status" {
+        #[default]
+        Pass = "pass",
+        Skip = "skip",
+        Fail = "fail",
+        Error = "error",
+        Crash = "crash",
+        Timeout = "timeout",
+    }
+}
+
+impl Status {
+    pub fn is_ok(self) -> bool {
+        matches!(self, Self::Pass | Self::Skip)
+    }
+}
+
+named_enum! {
+    /// What the driver was last asked to do.
+    #[derive(Default)]
+    Phase as "phase" {
+        #[default]
+        Setup = "setup",
+        Compile = "compile",
+        Link = "link",
+        Dispatch = "dispatch",
+        Readback = "readback",
+    }
+}
+
+/// For each file and line with code, the number of dispatches that ran it.
+pub type Coverage = BTreeMap<PathBuf, BTreeMap<u32, u64>>;
+
+/// An image beside the golden that it was compared with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub image: String,
+    pub actual: Pixels,
+    pub expected: Option<Pixels>,
+    pub tolerance: Option<super::Tolerance>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    /// Why it did not pass.
+    pub message: Option<String>,
+    pub findings: Vec<Finding>,
+    pub not_checked: Vec<NotChecked>,
+    /// What the reader should know that is no fault, such as a golden that was written.
+    pub notes: Vec<String>,
+    pub prints: Vec<String>,
+    pub coverage: Coverage,
+    /// Whether the outputs are the sanitized run's, because the plain one was unsafe.
+    pub plain_run_withheld: bool,
+    /// Where the worker was when it crashed or timed out, and the signal that ended it.
+    pub phase: Option<Phase>,
+    pub signal: Option<String>,
+    /// The reason of the `[[known_failure]]` that applies.
+    pub known_failure: Option<String>,
+    /// Every file that was read, goldens apart.
+    pub inputs: Vec<PathBuf>,
+    pub outputs: Vec<Output>,
+    pub mismatches: Vec<Mismatch>,
+    pub gpu_nanoseconds: Option<u64>,
+    pub trace: Option<Trace>,
+}
+
+impl Outcome {
+    pub fn ended(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: Some(message.into()), ..Self::default() }
+    }
+
+    /// Adds a reason for not passing. A malformed case outranks a failed one.
+    pub fn fail(&mut self, error: &Error) {
+        let status = if error.kind() == ErrorKind::Failed { Status::Fail } else { Status::Error };
+        self.status = self.status.max(status);
+        self.message = Some(match self.message.take() {
+            Some(earlier) => format!("{earlier}\n{error}"),
+            None => error.to_string(),
+        });
+    }
+
+    /// Everything that there is to tell, in reading order.
+    pub fn details(&self) -> Vec<String> {
+        let mut parts = self.prints.clone();
+        parts.extend(self.findings.iter().filter(|finding| !finding.expected).map(Finding::to_string));
+        parts.extend(self.not_checked.iter().map(NotChecked::to_string));
+        parts.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        parts.extend(self.message.clone());
+        parts
+    }
+}
+
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        let mut outcome = Self::default();
+        outcome.fail(&error);
+        outcome
+    }
+}

@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Profile;
+
+/// How to run a case, as flags and callers choose it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// `None` leaves it to the kind of case.
+    pub sanitize: Option<bool>,
+    pub bless: bool,
+    pub deny_warnings: bool,
+    pub limits: Option<Profile>,
+    pub coverage: bool,
+    /// The only invocation whose `GLASSAY_PRINTF` is shown.
+    pub print_from: Option<[u32; 3]>,
+    /// Where a failed golden's pictures go.
+    pub artifacts: PathBuf,
+    /// The command that accepts a failed golden.
+    pub bless_command: String,
+    /// The name that `--driver` chose.
+    pub driver_name: Option<String>,
+    pub keep_mismatches: bool,
+    pub keep_outputs: bool,
+    /// Whether each image that was changed must be written whole, as `run` saves them all.
+    pub saves_images: bool,
+    pub measure_time: bool,
+    /// Records who wrote each texel, for the preview.
+    pub trace: bool,
+    /// Stops after so many steps, and then checks no expectation.
+    pub stop_after: Option<u64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sanitize: None,
+            bless: false,
+            deny_warnings: false,
+            limits: None,
+            coverage: false,
+            print_from: None,
+            artifacts: "glassay-out".into(),
+            bless_command: "GLASSAY_BLESS=1 cargo test".into(),
+            driver_name: None,
+            keep_mismatches: false,
+            keep_outputs: false,
+            saves_images: false,
+            measure_time: false,
+            trace: false,
+            stop_after: None,
+        }
+    }
+}
+
+/// Whether `GLASSAY_BLESS=1` is set.
+pub fn bless_requested() -> bool {
+    std::env::var_os("GLASSAY_BLESS").is_some_and(|value| value == "1")
+}
