@@ -1,0 +1,28 @@
+//! Every GL call and all `unsafe` code, behind types that own their objects.
+//!
+//! GL calls are unsafe for two reasons: they need a current context, and some take pointers.
+//! [`Context::gl`] sees to the first. Comments at the calls explain the second.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod context;
+mod display;
+mod enums;
+mod extra;
+#[cfg(feature = "window")]
+mod hidden_window;
+mod program;
+mod query;
+mod reflect;
+mod staging;
+mod texture;
+mod uniforms;
+
+pub use buffer::{BlockTarget, Buffer};
+pub use context::Context;
+pub use display::device_count;
+pub use program::{BuildLog, Launch, Program};
+pub use query::Timer;
+pub use reflect::{Member, Reflection};
+pub use texture::Texture;
+pub use uniforms::UniformValue;
