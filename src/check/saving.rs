@@ -1,0 +1,60 @@
+//! Files and pictures for people to look at.
+
+use std::path::{Path, PathBuf};
+
+use super::buffer_golden;
+use super::texels::Comparison;
+use crate::files::npy::Array;
+use crate::files::{self, picture};
+use crate::model::{Contents, Format, Layout, Origin, Output, Pixels, Result, Tolerance};
+
+const BEYOND: [f64; 4] = [1.0, 0.0, 1.0, 1.0];
+const WITHIN: [f64; 4] = [0.1, 0.3, 0.7, 1.0];
+
+/// Magenta where texels differ, blue where they do so within the tolerance, and dim grey elsewhere.
+pub fn difference(actual: &Pixels, expected: &Pixels, tolerance: Option<Tolerance>) -> Pixels {
+    let expected = expected.convert(actual.format);
+    let comparison = Comparison::new(actual.format, tolerance);
+    let shown = picture::for_png(actual);
+    Pixels::from_fn(Format::Rgba8, actual.size, |at| {
+        if (0..3).any(|i| at[i] >= expected.size[i]) {
+            return BEYOND;
+        }
+        let (actual, expected) = (actual.run(at, 1), expected.run(at, 1));
+        if actual != expected {
+            return if comparison.excess(actual, expected).is_some() { BEYOND } else { WITHIN };
+        }
+        let [red, green, blue, _] = shown.load(at);
+        let grey = (red + green + blue) / 10.0;
+        [grey, grey, grey, 1.0]
+    })
+}
+
+/// Writes `NAME.png` for an image, and `NAME.npy` for a buffer or for what a PNG cannot hold.
+pub fn save(output: &Output, folder: &Path) -> Result<Vec<PathBuf>> {
+    let stem = match output.level {
+        0 => files::safe_name(&output.name),
+        level => format!("{}@{level}", files::safe_name(&output.name)),
+    };
+    match &output.contents {
+        Contents::Image(pixels) => save_image(pixels, output.origin, folder, &stem),
+        Contents::Buffer { layout, bytes } => save_buffer(layout, bytes, folder, &stem),
+    }
+}
+
+pub fn save_image(pixels: &Pixels, origin: Origin, folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
+    let mut saved = vec![write(folder, stem, "png", &picture::encode_png(pixels, origin)?)?];
+    if !picture::png_is_exact(pixels.format) || pixels.size[2] > 1 {
+        saved.push(write(folder, stem, "npy", &Array::from_pixels(pixels).encode()?)?);
+    }
+    Ok(saved)
+}
+
+pub fn save_buffer(layout: &Layout, bytes: &[u8], folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
+    Ok(vec![write(folder, stem, "npy", &buffer_golden::encode(layout, bytes)?)?])
+}
+
+fn write(folder: &Path, stem: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let path = folder.join(format!("{stem}.{ending}"));
+    files::write(&path, bytes).map(|()| path)
+}

@@ -1,0 +1,172 @@
+//! Compares two images of one size and format.
+
+use rayon::prelude::*;
+
+use super::sieve::{Sieve, WIDTH};
+use crate::model::pixels::{coordinates, show_stored};
+use crate::model::words::{counted, thousands, tuple};
+use crate::model::{Class, Format, Pixels, Region, Tolerance};
+
+/// Bytes that one thread takes at a time.
+const BATCH: usize = 1 << 16;
+
+/// What makes two texels the same.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    pub format: Format,
+    pub tolerance: Tolerance,
+    /// How many channels count, from red on.
+    pub channels: usize,
+}
+
+/// The texels that lie beyond a tolerance.
+#[derive(Clone, Copy, Debug)]
+pub struct Differences {
+    pub count: u64,
+    pub bounds: Region,
+    pub first: [u32; 3],
+    pub worst: [u32; 3],
+    /// How far off the worst is: in stored steps, or as a value for floats.
+    pub distance: f64,
+}
+
+impl Comparison {
+    pub fn new(format: Format, tolerance: Option<Tolerance>) -> Self {
+        Self { format, tolerance: tolerance.unwrap_or(Tolerance::of_format(format)), channels: format.channels() }
+    }
+
+    /// The largest distance among the channels that lie beyond the tolerance.
+    pub fn excess(&self, actual: &[u8], expected: &[u8]) -> Option<f64> {
+        let (actual, expected) = (self.format.unpack(actual), self.format.unpack(expected));
+        let is_float = self.format.class() == Class::Float;
+        let mut worst: Option<f64> = None;
+        for c in (0..self.channels).filter(|&c| actual[c] != expected[c]) {
+            let channel = self.format.channel(c);
+            let ranks = channel.rank(actual[c]).abs_diff(channel.rank(expected[c]));
+            let (actual, expected) = (channel.load(actual[c]), channel.load(expected[c]));
+            if !self.tolerance.accepts(actual, expected, ranks, is_float) {
+                let distance = if is_float { (actual - expected).abs() } else { ranks as f64 };
+                worst = Some(worst.unwrap_or(0.0).max(if distance.is_nan() { f64::INFINITY } else { distance }));
+            }
+        }
+        worst
+    }
+
+    pub fn run(&self, actual: &Pixels, expected: &Pixels) -> Option<Differences> {
+        let sieve = Sieve::new(self.format, self.tolerance);
+        let batches = actual.bytes.par_chunks(BATCH).zip(expected.bytes.par_chunks(BATCH)).enumerate();
+        batches
+            .filter(|(_, (actual, expected))| actual != expected)
+            .filter_map(|(index, bytes)| self.run_batch(&sieve, actual.size, index * BATCH, bytes))
+            .reduce_with(Differences::then)
+    }
+
+    fn run_batch(&self, sieve: &Sieve, size: [u32; 3], base: usize, bytes: (&[u8], &[u8])) -> Option<Differences> {
+        let (actual, expected) = bytes;
+        let pieces = (actual.as_chunks().0, expected.as_chunks().0);
+        let texel = self.format.texel_bytes();
+        let mut found: Option<Differences> = None;
+        let mut piece = 0;
+        while piece * WIDTH < actual.len() {
+            piece = sieve.next_doubt(pieces.0, pieces.1, piece);
+            for at in (piece * WIDTH..actual.len().min((piece + 1) * WIDTH)).step_by(texel) {
+                if let Some(distance) = self.excess(&actual[at..at + texel], &expected[at..at + texel]) {
+                    let one = Differences::one(coordinates(size, (base + at) / texel), distance);
+                    found = Some(found.map_or(one, |earlier| earlier.then(one)));
+                }
+            }
+            piece += 1;
+        }
+        found
+    }
+}
+
+impl Differences {
+    fn one(at: [u32; 3], distance: f64) -> Self {
+        Self { count: 1, bounds: Region::texel(at), first: at, worst: at, distance }
+    }
+
+    fn then(self, later: Self) -> Self {
+        let Self { worst, distance, .. } = if later.distance > self.distance { later } else { self };
+        let (count, bounds) = (self.count + later.count, self.bounds.union(later.bounds));
+        Self { count, bounds, first: self.first, worst, distance }
+    }
+
+    /// `3 steps`, or a value for floats.
+    pub fn show_distance(&self, format: Format) -> String {
+        match format.class() {
+            Class::Float => format!("{:?}", self.distance as f32),
+            _ => counted(self.distance as u64, "step"),
+        }
+    }
+
+    /// `12 of 64 texels`.
+    pub fn share(&self, of: &Pixels) -> String {
+        format!("{} of {}", thousands(self.count), counted(Region::whole(of.size).count(), "texel"))
+    }
+
+    /// The lines below a headline, for images that were cut out of a larger one at `start`.
+    pub fn details(&self, actual: &Pixels, expected: &Pixels, start: [u32; 3]) -> String {
+        let moved = |at: [u32; 3]| -> [u32; 3] { std::array::from_fn(|i| at[i] + start[i]) };
+        let axes = if actual.size[2] > 1 || start[2] > 0 { 3 } else { 2 };
+        let texel = |at| {
+            let [actual, expected] = [actual, expected].map(|pixels| show_stored(pixels.format, pixels.run(at, 1)));
+            format!("at {}: {actual}, expected {expected}", tuple(&moved(at)[..axes]))
+        };
+        if self.count == 1 {
+            return format!("\n  = {}", texel(self.first));
+        }
+        let bounds = Region { start: moved(self.bounds.start), ..self.bounds };
+        let (first, worst, distance) = (texel(self.first), texel(self.worst), self.show_distance(actual.format));
+        format!("\n  = they lie within {bounds}\n  = first {first}\n  = worst {worst}, off by {distance}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn tolerances() -> impl Strategy<Value = Option<Tolerance>> {
+        let exact = Tolerance::exact();
+        let all =
+            [Tolerance::steps(2.0), Tolerance::steps(1e9), exact, exact.ulp(3), exact.ulp(1 << 40), exact.rel(0.1)];
+        prop::option::of(prop::sample::select(all.to_vec()))
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_quick_path_counts_what_a_texel_by_texel_comparison_counts(
+            (_, format) in prop::sample::select(Format::NAMED),
+            tolerance in tolerances(),
+            bytes in prop::collection::vec(prop::sample::select(&[0u8, 1, 0x3C, 0x7B, 0x7C, 0x7F, 0x80, 0xFF][..]), 80),
+            nudges in prop::collection::vec((0..80usize, -3..=3i8), 0..6),
+        ) {
+            let len = 5 * format.texel_bytes();
+            let mut nudged = bytes[..len].to_vec();
+            nudges.iter().for_each(|&(at, by)| nudged[at % len] = nudged[at % len].wrapping_add_signed(by));
+            let [a, b] = [bytes[..len].to_vec(), nudged].map(|bytes| Pixels { format, size: [5, 1, 1], bytes: bytes.into() });
+            let comparison = Comparison::new(format, tolerance);
+            let slow = (0..5).filter_map(|x| comparison.excess(a.run([x, 0, 0], 1), b.run([x, 0, 0], 1))).count();
+            prop_assert_eq!(comparison.run(&a, &b).map_or(0, |found| found.count), slow as u64);
+        }
+    }
+
+    #[test]
+    fn differences_in_several_batches_add_up_in_order() {
+        let marks = |at| match at {
+            [7, 3, 0] => 5.0,
+            [2, 400, 0] | [290, 499, 0] => 9.0,
+            _ => 0.0,
+        };
+        let actual = Pixels::from_fn(Format::R32ui, [300, 500], |at| [marks(at); 4]);
+        let expected = Pixels::from_fn(Format::R32ui, [300, 500], |_| [0.0; 4]);
+        let found = Comparison::new(Format::R32ui, None).run(&actual, &expected).unwrap();
+        assert_eq!((found.count, found.first, found.worst), (3, [7, 3, 0], [2, 400, 0]));
+        assert_eq!(found.bounds.to_string(), "x = 2..=290, y = 3..=499");
+    }
+}
