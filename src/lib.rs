@@ -1,7 +1,16 @@
 #![deny(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 mod check;
+mod exec;
 mod files;
 mod glsl;
 mod gpu;
 mod model;
+mod plan;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6C61_7373);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

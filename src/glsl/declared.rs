@@ -33,7 +33,11 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
                         .aliases
                         .extend((variable.is_block() && !variable.name.is_empty()).then(|| instances[element].clone()));
                     declared.member_access = member_access(variable, &role, usage.members((id, element)));
-                    interface.variables.push(Variable { place: place(variable), ..declared });
+                    interface.variables.push(Variable {
+                        place: place(variable),
+                        named: usage.is_used((id, element)),
+                        ..declared
+                    });
                 }
             }
             (Storage::Uniform, None) if *variable.ty.innermost() == Type::Opaque("atomic_uint".into()) => {
@@ -122,5 +126,6 @@ fn add_counter(buffer: &mut Variable, counter: &ast::Variable, access: Access) {
     let offset = counter.qualifiers.number("offset").map_or(next, |offset| offset as usize);
     buffer.aliases.extend((!fields.is_empty()).then(|| counter.name.to_string()));
     buffer.access |= access;
+    buffer.named = !buffer.access.is_empty();
     fields.push(Field { name: counter.name.to_string(), offset, layout: layout(&counter.ty) });
 }

@@ -15,7 +15,7 @@ use super::display;
 use super::extra::Extra;
 use super::staging::Staging;
 use crate::model::driver::version_number;
-use crate::model::{Barriers, Driver, Error, ErrorKind, Identity, Phase, Result, failed};
+use crate::model::{Barriers, Driver, Error, ErrorKind, Identity, Limits, Phase, Result, failed};
 
 thread_local! {
     /// The address of the context that is current on this thread.
@@ -31,6 +31,7 @@ struct Inner {
     context: ManuallyDrop<PossiblyCurrentContext>,
     extra: Extra,
     driver: Driver,
+    limits: Limits,
     debug_errors: Arc<Mutex<Vec<String>>>,
     staging: RefCell<Staging>,
     phase: Cell<Phase>,
@@ -69,6 +70,7 @@ impl Context {
             gl: ManuallyDrop::new(gl),
             context: ManuallyDrop::new(context),
             extra: Extra::load(|name| display.get_proc_address(name)),
+            limits: driver.dispatch_limits(),
             driver,
             debug_errors,
             staging: RefCell::default(),
@@ -99,6 +101,10 @@ impl Context {
 
     pub fn driver(&self) -> &Driver {
         &self.0.driver
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
     }
 
     /// Tells `listener` whenever the driver is given another kind of work.

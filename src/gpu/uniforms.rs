@@ -18,6 +18,16 @@ pub struct UniformValue {
     pub bits: Vec<u64>,
 }
 
+impl UniformValue {
+    pub fn uints(name: &str, values: &[u32]) -> Self {
+        Self {
+            name: name.to_owned(),
+            ty: Numeric::vector(Scalar::Uint, values.len()),
+            bits: values.iter().map(|&value| value.into()).collect(),
+        }
+    }
+}
+
 struct Known {
     location: i32,
     ty: Numeric,

@@ -85,6 +85,8 @@ pub struct Variable {
     pub binding: Option<u32>,
     /// Whether the driver kept it.
     pub active: bool,
+    /// Whether code that can run mentions it.
+    pub named: bool,
     pub access: Access,
     /// For a block, the bytes of each member that is used. Empty where that is unknown.
     pub member_access: Vec<(Range<usize>, Access)>,
@@ -93,7 +95,17 @@ pub struct Variable {
 
 impl Variable {
     pub fn new(name: String, role: Role, binding: Option<u32>, access: Access) -> Self {
-        Self { name, aliases: Vec::new(), role, binding, active: false, access, member_access: Vec::new(), place: None }
+        Self {
+            name,
+            aliases: Vec::new(),
+            role,
+            binding,
+            active: false,
+            named: true,
+            access,
+            member_access: Vec::new(),
+            place: None,
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {

@@ -15,6 +15,10 @@ impl Written {
         Self { words: vec![0; len.div_ceil(32)], len }
     }
 
+    pub fn everything(len: usize) -> Self {
+        Self { words: vec![u32::MAX; len.div_ceil(32)], len }
+    }
+
     /// Locations past the end count as written, since no check is about them.
     pub fn get(&self, index: usize) -> bool {
         index >= self.len || self.words[index / 32] >> (index % 32) & 1 == 1

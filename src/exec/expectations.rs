@@ -1,0 +1,86 @@
+//! Reads a resource back, and has `check` judge it.
+
+use super::Session;
+use crate::check::{self, Judge, Verdict};
+use crate::model::pixels::linear;
+use crate::model::{Code, Contents, ErrorKind, Expect, Expected, Mismatch, Pixels, Place, Region, Result, Shape};
+use crate::plan::views::Facts;
+
+impl Session {
+    /// A mismatch is a `Failed` error.
+    pub(super) fn expect(&mut self, expect: &Expect, place: Option<&Place>) -> Result<()> {
+        let name = &expect.resource;
+        let id = self.resources.make(name)?;
+        let live = self.resources.live(id);
+        let (shape, gap) = match &live.facts {
+            Facts::Image { shape, .. } => {
+                let region = check::image_region(expect, *shape)?;
+                (Some((*shape, region)), self.unwritten_texels(name, id, expect.level, region, place))
+            }
+            Facts::Buffer { len, layout, .. } => {
+                let mut offsets = Vec::new();
+                if live.written.is_some() {
+                    check::buffer_scalars(expect, layout, *len, &mut |offset| offsets.push(offset))?;
+                }
+                (None, self.unwritten_scalars(name, id, &offsets, place))
+            }
+        };
+        let allowed = |finding: &_| {
+            self.rules.allow.contains(&Code::Unwritten) || self.programs.values().any(|built| built.allows(finding))
+        };
+        if let Some(finding) = gap.filter(|finding| !allowed(finding)) {
+            self.report(finding);
+            // That poison differs from the expected values would say nothing more.
+            if !self.rules.lenient && !self.settings.trace {
+                return Ok(());
+            }
+        }
+        let (bless, bless_command) = (self.settings.bless, self.settings.bless_command.clone());
+        let artifacts = (!self.settings.trace).then(|| self.settings.artifacts.clone());
+        let judge = Judge { origin: self.rules.origin, bless, artifacts, bless_command };
+        let Verdict { result, blessed, .. } = match (self.read(name, expect.level)?, shape) {
+            (Contents::Buffer { layout, bytes }, _) => check::buffer(expect, &layout, &bytes, &judge),
+            (Contents::Image(pixels), Some((shape, region))) => {
+                let verdict = check::image(expect, shape, &pixels, &judge);
+                self.keep_pictures(expect, shape, region, &pixels, &verdict);
+                verdict
+            }
+            (Contents::Image(_), None) => unreachable!("an image has a shape"),
+        };
+        self.ledger.blessed.extend(blessed);
+        result
+    }
+
+    fn keep_pictures(&mut self, expect: &Expect, shape: Shape, region: Region, pixels: &Pixels, verdict: &Verdict) {
+        const KEPT: usize = 4;
+        let outcome = &mut self.ledger.outcome;
+        let failed = verdict.result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Failed);
+        let is_golden = matches!(expect.expected, Expected::Golden(_));
+        let is_new = is_golden || outcome.mismatches.iter().all(|kept| kept.image != expect.resource);
+        if failed && self.settings.keep_mismatches && is_new && outcome.mismatches.len() < KEPT {
+            let (actual, expected) =
+                if is_golden { (pixels.crop(region), verdict.golden.clone()) } else { (pixels.clone(), None) };
+            outcome.mismatches.push(Mismatch {
+                image: expect.resource.clone(),
+                actual,
+                expected,
+                tolerance: expect.tolerance,
+                origin: self.rules.origin,
+            });
+        }
+        let golden = verdict.golden.as_ref().filter(|golden| is_golden && golden.size == region.size);
+        if let Some((trace, golden)) = outcome.trace.as_mut().zip(golden) {
+            let (golden, mut whole) = (golden.convert(shape.format), pixels.bytes.to_vec());
+            for row in 0..region.rows() {
+                let bytes = golden.run(Region::whole(golden.size).row(row), golden.size[0] as usize);
+                whole[linear(pixels.size, region.row(row)) * shape.format.texel_bytes()..][..bytes.len()]
+                    .copy_from_slice(bytes);
+            }
+            trace.goldens.push((
+                expect.resource.clone(),
+                expect.level,
+                Pixels { bytes: whole.into(), ..pixels.clone() },
+            ));
+        }
+    }
+}

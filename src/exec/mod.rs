@@ -1,0 +1,19 @@
+//! The only orchestrator: a case and a device in, an outcome out.
+
+mod build;
+mod contents;
+mod device;
+mod dispatch;
+mod expectations;
+mod ledger;
+mod object;
+mod resources;
+mod run;
+mod session;
+mod transfers;
+mod unwritten;
+
+pub use device::Device;
+pub use session::Session;
+
+pub use crate::gpu::device_count;

@@ -1,0 +1,318 @@
+//! A session's images and buffers, each made when it is first needed.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::contents;
+use super::object::Object;
+use crate::gpu::Context;
+use crate::model::image::padded;
+use crate::model::words::{dimensions, suggestion};
+use crate::model::{
+    Binding, Buffer, BufferContents, Class, Filter, Format, Image, ImageContents, ImageKind, Layout, Origin, Pixels,
+    Place, Region, Result, Role, Sampling, Scalar, Variable, Written, bounds, invalid,
+};
+use crate::plan::extent::Grid;
+use crate::plan::shape;
+use crate::plan::views::Facts;
+
+pub enum Spec {
+    Image(Image),
+    Buffer(Buffer),
+}
+
+/// What shaders have said of a resource. The first to say a thing stands.
+#[derive(Clone, Default)]
+struct Hints {
+    format: Option<Format>,
+    scalar: Option<Scalar>,
+    kind: Option<ImageKind>,
+    /// From a binding of one layer, which does not tell an array from a volume.
+    layered_kind: Option<ImageKind>,
+    layout: Option<Layout>,
+}
+
+impl Hints {
+    fn learn(&mut self, other: Self) {
+        self.format = self.format.or(other.format);
+        self.scalar = self.scalar.or(other.scalar);
+        self.kind = self.kind.or(other.kind);
+        self.layered_kind = self.layered_kind.or(other.layered_kind);
+        self.layout = self.layout.take().or(other.layout);
+    }
+}
+
+/// A resource on the device.
+pub struct Live {
+    pub facts: Facts,
+    pub sampling: Sampling,
+    pub plain: Object,
+    /// The sanitized run's own copy.
+    pub twin: Option<Object>,
+    /// `None` where all is written, or nothing is known.
+    pub written: Option<Written>,
+    pub changed: bool,
+    /// The last dispatch that could write it, with the variable's declaration and the step.
+    pub last_writer: Option<(Grid, Option<Place>, usize)>,
+}
+
+impl Live {
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        std::iter::once(&self.plain).chain(&self.twin)
+    }
+
+    /// Texels or words.
+    pub fn locations(&self) -> usize {
+        match &self.facts {
+            Facts::Image { shape, .. } => shape.texels(),
+            Facts::Buffer { len, .. } => len.div_ceil(4),
+        }
+    }
+}
+
+struct Resource {
+    spec: Spec,
+    hints: Hints,
+    live: Option<Live>,
+}
+
+pub struct Resources {
+    context: Context,
+    pub sanitize: bool,
+    pub origin: Origin,
+    all: Vec<Resource>,
+    /// In the order of declaration. A swap exchanges what two of them refer to.
+    names: Vec<String>,
+    ids: HashMap<String, usize>,
+    bytes: u64,
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Resources {
+    pub fn new(context: &Context, sanitize: bool, origin: Origin) -> Self {
+        let (all, names, ids, bytes, inputs) = Default::default();
+        Self { context: context.clone(), sanitize, origin, all, names, ids, bytes, inputs }
+    }
+
+    pub fn add(&mut self, name: &str, spec: Spec) -> Result<()> {
+        if self.ids.contains_key(name) {
+            return Err(invalid!("there is already a resource called `{name}`").at(spec.place()));
+        }
+        self.names.push(name.to_owned());
+        self.ids.insert(name.to_owned(), self.all.len());
+        self.all.push(Resource { spec, hints: Hints::default(), live: None });
+        Ok(())
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.names.iter().map(String::as_str).collect()
+    }
+
+    pub fn id(&self, name: &str) -> Result<usize> {
+        self.ids
+            .get(name)
+            .copied()
+            .ok_or_else(|| invalid!("unknown resource `{name}`{}", suggestion(name, &self.names)))
+    }
+
+    /// The axes of a resource, where its description gives them.
+    pub fn stated_axes(&self, name: &str) -> Result<Option<usize>> {
+        Ok(match &self.all[self.id(name)?].spec {
+            Spec::Image(image) if image.size.is_empty() => None,
+            Spec::Image(image) => Some(crate::plan::groups::axes(padded(&image.size))),
+            Spec::Buffer(_) => Some(1),
+        })
+    }
+
+    pub fn swap(&mut self, first: &str, second: &str) -> Result<()> {
+        for (name, id) in [(first, self.id(second)?), (second, self.id(first)?)] {
+            self.ids.get_mut(name).into_iter().for_each(|slot| *slot = id);
+        }
+        Ok(())
+    }
+
+    /// Takes note of what a variable says about the resource bound to it.
+    pub fn learn(&mut self, variable: &Variable, binding: &Binding) -> Result<()> {
+        let (kind, scalar) = variable.role.texture().unzip();
+        let layered_kind = match kind.filter(|_| binding.layer.is_some()) {
+            Some(ImageKind::D1) => Some(ImageKind::D1Array),
+            Some(ImageKind::D2) => Some(ImageKind::D2Array),
+            _ => None,
+        };
+        let format = if let Role::Image { format, .. } = variable.role { format.or(binding.format) } else { None };
+        let hints = Hints {
+            format,
+            scalar,
+            kind: kind.filter(|_| layered_kind.is_none()),
+            layered_kind,
+            layout: variable.role.layout().cloned(),
+        };
+        let id = self.id(&binding.resource)?;
+        self.all[id].hints.learn(hints);
+        Ok(())
+    }
+
+    /// Resources that are swapped or copied are alike, so each takes what the other knows.
+    pub fn liken(&mut self, first: &str, second: &str) -> Result<()> {
+        let (first, second) = (self.id(first)?, self.id(second)?);
+        for (learner, teacher) in [(first, second), (second, first)] {
+            let mut hints = self.all[teacher].hints.clone();
+            if let Spec::Image(image) = &self.all[teacher].spec {
+                (hints.format, hints.kind) = (image.format.or(hints.format), image.kind.or(hints.kind));
+            }
+            self.all[learner].hints.learn(hints);
+        }
+        Ok(())
+    }
+
+    /// The resource's id, once it is on the device.
+    pub fn make(&mut self, name: &str) -> Result<usize> {
+        let id = self.id(name)?;
+        if self.all[id].live.is_none() {
+            let Resource { spec, hints, .. } = &self.all[id];
+            if let Spec::Image(Image { contents: ImageContents::File(path), .. })
+            | Spec::Buffer(Buffer { contents: BufferContents::File(path), .. }) = spec
+            {
+                self.inputs.push(path.clone());
+            }
+            let made = match spec {
+                Spec::Image(image) => self.make_image(image, hints),
+                Spec::Buffer(buffer) => self.make_buffer(buffer, hints),
+            };
+            let mut live = made.map_err(|error| error.about(format_args!("`{name}`")).at(spec.place()))?;
+            live.written = live.written.filter(|written| self.sanitize && !written.is_complete());
+            self.bytes += bytes_of(&live.facts);
+            self.all[id].live = Some(live);
+        }
+        Ok(id)
+    }
+
+    /// Takes an id from [`Self::make`].
+    pub fn live(&self, id: usize) -> &Live {
+        self.all[id].live.as_ref().expect("the resource was made")
+    }
+
+    pub fn live_mut(&mut self, id: usize) -> &mut Live {
+        self.all[id].live.as_mut().expect("the resource was made")
+    }
+
+    fn allocate(&self, facts: Facts, sampling: Sampling) -> Result<Live> {
+        if self.bytes + bytes_of(&facts) > bounds::TOTAL_BYTES {
+            return Err(invalid!(
+                "with it, the resources are larger than the limit of {} GiB in all",
+                bounds::TOTAL_BYTES >> 30
+            ));
+        }
+        let object = || Object::new(&self.context, &facts, sampling);
+        let (plain, twin) = (object()?, self.sanitize.then(object).transpose()?);
+        Ok(Live { facts, sampling, plain, twin, written: None, changed: false, last_writer: None })
+    }
+
+    fn make_image(&self, image: &Image, hints: &Hints) -> Result<Live> {
+        let suggested = image.kind.or(hints.kind).or(hints.layered_kind);
+        let (format, scalar) = (image.format.or(hints.format), hints.scalar.unwrap_or(Scalar::Float));
+        let mut given = match &image.contents {
+            ImageContents::File(path) => {
+                vec![contents::load_image(path, format, scalar, suggested.map_or(2, ImageKind::axes), self.origin)?]
+            }
+            ImageContents::Levels(levels) => levels.clone(),
+            _ => Vec::new(),
+        };
+        let size = size_of(image, given.first(), suggested)?;
+        let whole = |class| Format::with(class, 32, 4).unwrap_or(Format::Rgba8);
+        let fallback = match scalar {
+            Scalar::Int => whole(Class::Sint),
+            Scalar::Uint => whole(Class::Uint),
+            _ => Format::Rgba8,
+        };
+        let format = format.or(given.first().map(Pixels::format)).unwrap_or(fallback);
+        let kind = image.kind.unwrap_or_else(|| shape::kind_for(&size, suggested));
+        let shape = shape::settle(
+            &size,
+            kind,
+            format,
+            image.levels.unwrap_or(given.len().max(1) as u32),
+            self.context.driver(),
+        )?;
+        let fill = if let ImageContents::Fill(colour) = &image.contents {
+            Some(contents::texel(format, colour)?)
+        } else {
+            None
+        };
+        let mut live =
+            self.allocate(Facts::Image { shape, filters: image.sampling.filter != Filter::Nearest }, image.sampling)?;
+        match image.contents {
+            ImageContents::Random(seed) => given.push(contents::random_pixels(format, shape.size, seed)),
+            ImageContents::Pattern => given.push(contents::pattern(format, shape.size)),
+            _ => {}
+        }
+        let poison = vec![bounds::POISON; format.texel_bytes()];
+        for level in 0..shape.levels {
+            let pixels = given.get(level as usize).map(|pixels| pixels.convert(format));
+            if let Some(pixels) = pixels
+                .as_ref()
+                .filter(|pixels| Region::whole(pixels.size).count() != Region::whole(shape.level_size(level)).count())
+            {
+                return Err(invalid!(
+                    "its contents are {}, but it is {}",
+                    dimensions(pixels.size),
+                    dimensions(shape.level_size(level))
+                ));
+            }
+            live.objects().filter_map(Object::texture).for_each(|texture| match &pixels {
+                Some(pixels) => texture.write(level, &pixels.bytes),
+                None => texture.fill(level, fill.as_ref().unwrap_or(&poison)),
+            });
+        }
+        let mut written = Written::nothing(shape.texels());
+        written.set(0..shape.level_start(if fill.is_some() { shape.levels } else { given.len() as u32 }), true);
+        live.written = Some(written);
+        self.context.check().map(|()| live)
+    }
+
+    fn make_buffer(&self, buffer: &Buffer, hints: &Hints) -> Result<Live> {
+        let layout = hints.layout.clone().unwrap_or_else(|| Layout::words(Scalar::Uint));
+        let (len, bytes) = contents::block(buffer, &layout)?;
+        let mut live = self.allocate(Facts::Buffer { len, layout, stride: buffer.stride }, Sampling::default())?;
+        for buffer in live.objects().filter_map(Object::buffer) {
+            let start = if bytes.is_some() { len / 4 * 4 } else { 0 };
+            buffer.fill(start..buffer.capacity(), u32::from_le_bytes([bounds::POISON; 4]));
+            bytes.iter().for_each(|bytes| buffer.write(0, bytes));
+        }
+        live.written = bytes.is_none().then(|| Written::nothing(len.div_ceil(4)));
+        self.context.check().map(|()| live)
+    }
+}
+
+impl Spec {
+    fn place(&self) -> &Option<Place> {
+        match self {
+            Self::Image(Image { place, .. }) | Self::Buffer(Buffer { place, .. }) => place,
+        }
+    }
+}
+
+fn bytes_of(facts: &Facts) -> u64 {
+    match facts {
+        Facts::Image { shape, .. } => (shape.texels() * shape.format.texel_bytes()) as u64,
+        Facts::Buffer { len, .. } => *len as u64,
+    }
+}
+
+/// A picture may hold the slices of a volume, or the faces of a cube, one after another.
+fn size_of(image: &Image, given: Option<&Pixels>, kind: Option<ImageKind>) -> Result<Vec<u32>> {
+    let stated = padded(&image.size);
+    match given.map(Pixels::size) {
+        None if image.size.is_empty() => Err(invalid!("it needs a `size` or a `file`")),
+        Some([width, height, 1])
+            if image.size.is_empty() && kind.is_some_and(ImageKind::is_cube) && height.is_multiple_of(width.max(1)) =>
+        {
+            Ok(vec![width, width, height / width.max(1)])
+        }
+        Some(size) if image.size.is_empty() => Ok(size.to_vec()),
+        Some(size) if size[0] != stated[0] => {
+            Err(invalid!("its contents are {}, but its size is {}", dimensions(size), dimensions(stated)))
+        }
+        _ => Ok(image.size.clone()),
+    }
+}
