@@ -14,3 +14,10 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6C61_7373);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+mod api;
+pub use api::{Gpu, Options};
+pub use model::{
+    Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity, Image, ImageKind,
+    Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,
+};

@@ -3,7 +3,7 @@
 use super::Session;
 use crate::check::{self, Judge, Verdict};
 use crate::model::pixels::linear;
-use crate::model::{Code, Contents, ErrorKind, Expect, Expected, Mismatch, Pixels, Place, Region, Result, Shape};
+use crate::model::{Contents, ErrorKind, Expect, Expected, Mismatch, Pixels, Place, Region, Result, Shape};
 use crate::plan::views::Facts;
 
 impl Session {
@@ -25,15 +25,9 @@ impl Session {
                 (None, self.unwritten_scalars(name, id, &offsets, place))
             }
         };
-        let allowed = |finding: &_| {
-            self.rules.allow.contains(&Code::Unwritten) || self.programs.values().any(|built| built.allows(finding))
-        };
-        if let Some(finding) = gap.filter(|finding| !allowed(finding)) {
-            self.report(finding);
-            // That poison differs from the expected values would say nothing more.
-            if !self.rules.lenient && !self.settings.trace {
-                return Ok(());
-            }
+        // That poison differs from the expected values would say nothing more.
+        if self.report_gap(gap) && !self.rules.lenient && !self.settings.trace {
+            return Ok(());
         }
         let (bless, bless_command) = (self.settings.bless, self.settings.bless_command.clone());
         let artifacts = (!self.settings.trace).then(|| self.settings.artifacts.clone());

@@ -157,10 +157,8 @@ impl Runner {
             let live = session.resources.live(id);
             let (changed, shape) =
                 (live.changed, if let Facts::Image { shape, .. } = live.facts { Some(shape) } else { None });
-            let saved = shape.filter(|_| changed && session.settings.saves_images);
-            let gap = saved.and_then(|shape| session.unwritten_texels(&name, id, 0, Region::whole(shape.size), None));
-            if let Some(finding) = gap.filter(|finding| session.programs.values().all(|built| !built.allows(finding))) {
-                session.report(finding);
+            if changed && session.settings.saves_images {
+                session.require_written(&name, 0)?;
             }
             for level in 0..shape.map_or(1, |shape| shape.levels) {
                 let own = expectations.iter().filter(|expect| expect.resource == name && expect.level == level);

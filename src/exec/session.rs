@@ -47,10 +47,17 @@ impl Session {
 
     /// Runs one step on its own, and fails on whatever would fail a case.
     pub fn perform(&mut self, action: &Action) -> Result<()> {
+        let done = self.judging(|session| session.act(action, None));
+        self.ledger.step += 1;
+        done
+    }
+
+    pub fn judging(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let printed = self.ledger.outcome.details();
+        self.stopped = false;
         // A fault fails each call that meets it, so earlier findings must not absorb it.
         let earlier = std::mem::take(&mut self.ledger.outcome.findings);
-        let done = self.act(action, None);
+        let done = work(self);
         let objections = self.ledger.objections(self.settings.deny_warnings);
         let news: Vec<String> = self
             .ledger
@@ -60,9 +67,8 @@ impl Session {
             .filter(|detail| objections.is_some() || !printed.contains(detail))
             .collect();
         let fresh = std::mem::replace(&mut self.ledger.outcome.findings, earlier);
-        self.ledger.outcome.findings.extend(fresh);
+        fresh.into_iter().for_each(|finding| self.report(finding));
         self.ledger.outcome.prints.clear();
-        self.ledger.step += 1;
         match objections {
             Some(objections) => {
                 self.ledger.blessed.clear();

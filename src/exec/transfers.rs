@@ -109,9 +109,7 @@ impl Session {
         };
         self.resources.live(id).objects().filter_map(Object::texture).for_each(|texture| texture.generate_mipmaps());
         // Levels made from a base with gaps in it are as undefined as the gaps.
-        if let Some(finding) = self.unwritten_texels(name, id, 0, crate::model::Region::whole(shape.size), place) {
-            self.report(finding);
-        }
+        self.require_written(name, 0)?;
         self.mark(id, shape.level_start(1)..usize::MAX);
         Ok(())
     }

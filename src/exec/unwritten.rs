@@ -8,6 +8,24 @@ use crate::plan::groups;
 use crate::plan::views::Facts;
 
 impl Session {
+    /// Reports the gaps in a level of an image that is about to be used whole.
+    pub fn require_written(&mut self, name: &str, level: u32) -> crate::model::Result<()> {
+        let id = self.resources.make(name)?;
+        if let Facts::Image { shape, .. } = self.resources.live(id).facts {
+            let gap = self.unwritten_texels(name, id, level, shape.view(level, None)?, None);
+            self.report_gap(gap);
+        }
+        Ok(())
+    }
+
+    /// Whether there was a gap that the user has not allowed.
+    pub(super) fn report_gap(&mut self, gap: Option<Finding>) -> bool {
+        let allowed = |finding: &_| {
+            self.rules.allow.contains(&Code::Unwritten) || self.programs.values().any(|built| built.allows(finding))
+        };
+        gap.filter(|finding| !allowed(finding)).map(|finding| self.report(finding)).is_some()
+    }
+
     pub(super) fn unwritten_texels(
         &self,
         name: &str,

@@ -1,0 +1,240 @@
+//! The way in from a plain `#[test]`.
+
+use crate::exec::{Device, Session};
+use crate::model::settings::bless_requested;
+use crate::model::{
+    Action, Buffer, Code, Contents, Dispatch, Expect, Finding, Identity, Image, NotChecked, Origin, Pixels, Profile,
+    Result, Rules, Settings, Shader, Value, invalid,
+};
+
+/// How a [`Gpu`] runs and judges. The defaults are those of a case file.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    device: Option<usize>,
+    rules: Rules,
+    settings: Settings,
+}
+
+impl Options {
+    /// The defaults: the first usable device, with the sanitizer on.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses this device, as `glassay doctor` numbers them.
+    pub fn device(self, index: usize) -> Self {
+        Self { device: Some(index), ..self }
+    }
+
+    /// Turns the sanitizer on or off.
+    pub fn sanitize(mut self, on: bool) -> Self {
+        self.settings.sanitize = Some(on);
+        self
+    }
+
+    /// Checks and splits dispatches against a specification's least limits.
+    pub fn limits(mut self, profile: Profile) -> Self {
+        self.settings.limits = Some(profile);
+        self
+    }
+
+    /// Fails on warnings too, and on checks that could not be made.
+    pub fn deny_warnings(mut self) -> Self {
+        self.settings.deny_warnings = true;
+        self
+    }
+
+    /// Ignores a kind of finding.
+    pub fn allow(mut self, code: Code) -> Self {
+        self.rules.allow.push(code);
+        self
+    }
+
+    /// Says which row picture files start with.
+    pub fn origin(mut self, origin: Origin) -> Self {
+        self.rules.origin = origin;
+        self
+    }
+
+    /// Makes [`Gpu::barrier`] stand for the application's barriers, and reports those that are missing.
+    pub fn manual_barriers(mut self) -> Self {
+        self.rules.manual_barriers = true;
+        self
+    }
+
+    /// Sets how many loop iterations one invocation may run.
+    pub fn loop_budget(mut self, iterations: u32) -> Self {
+        self.rules.loop_budget = iterations;
+        self
+    }
+
+    /// Shows `GLASSAY_PRINTF` from this invocation alone.
+    pub fn print_from(mut self, invocation: [u32; 3]) -> Self {
+        self.settings.print_from = Some(invocation);
+        self
+    }
+
+    /// Opens a context with these options.
+    pub fn open(mut self) -> Result<Gpu> {
+        self.settings.bless = bless_requested();
+        // The test runner names each thread after its test, which keeps tests' pictures apart.
+        self.settings
+            .artifacts
+            .push(crate::files::safe_name(&std::thread::current().name().unwrap_or("test").replace("::", "-")));
+        let device = Device::open(self.device)?;
+        Ok(Gpu { session: Session::new(&device, self.rules, self.settings), device })
+    }
+}
+
+/// A headless GL context, with named images and buffers to run shaders on.
+///
+/// Each method is one step of a case file. It returns an error for whatever would fail the case,
+/// and prints warnings to standard error. Every test may have its own `Gpu`, on its own thread.
+///
+/// ```
+/// use glassay::{Buffer, Dispatch, Gpu, Shader};
+///
+/// let double = Shader::source(
+///     "#version 430
+///      layout(local_size_x = 64) in;
+///      layout(std430) buffer Numbers { uint numbers[]; };
+///      void main() {
+///          uint i = gl_GlobalInvocationID.x;
+///          if (i < numbers.length()) numbers[i] *= 2u;
+///      }",
+/// );
+/// let mut gpu = Gpu::new()?;
+/// gpu.buffer("Numbers", Buffer::slice(&[1u32, 2, 3]))?;
+/// gpu.dispatch(Dispatch::new(&double))?;
+/// assert_eq!(gpu.slice::<u32>("Numbers")?, [2, 4, 6]);
+/// # Ok::<(), glassay::Error>(())
+/// ```
+pub struct Gpu {
+    session: Session,
+    device: Device,
+}
+
+impl Gpu {
+    /// Opens a context with the default [`Options`].
+    pub fn new() -> Result<Self> {
+        Options::new().open()
+    }
+
+    /// The driver behind the context.
+    pub fn driver(&self) -> &Identity {
+        &self.device.driver().identity
+    }
+
+    /// Whether the driver has an extension, or a version such as `"GL 4.6"`.
+    pub fn supports(&self, requirement: &str) -> bool {
+        self.device.driver().meets(requirement)
+    }
+
+    /// Compiles and links a shader. [`Self::dispatch`] does so too, the first time that it meets one.
+    pub fn compile(&mut self, shader: &Shader) -> Result<()> {
+        self.session.perform(&Action::Build { shader: shader.clone().into(), succeeds: true })
+    }
+
+    /// Declares an image. It is made when it is first used.
+    pub fn image(&mut self, name: &str, image: Image) -> Result<()> {
+        self.session.add_image(name, image)
+    }
+
+    /// Declares a buffer. It is made when it is first used.
+    pub fn buffer(&mut self, name: &str, buffer: Buffer) -> Result<()> {
+        self.session.add_buffer(name, buffer)
+    }
+
+    /// Runs a shader, after the barriers that it needs.
+    pub fn dispatch(&mut self, dispatch: Dispatch) -> Result<()> {
+        self.session.perform(&Action::Dispatch(dispatch))
+    }
+
+    /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or `"all"`.
+    pub fn barrier(&mut self, bits: &[&str]) -> Result<()> {
+        self.session.perform(&Action::Barrier(
+            bits.iter().map(|bit| bit.parse::<crate::model::Barriers>()).collect::<Result<_>>()?,
+        ))
+    }
+
+    /// Stands for the application reading a resource back here, so that its barrier is checked.
+    pub fn read(&mut self, resource: &str) -> Result<()> {
+        self.session.perform(&Action::Read(resource.into()))
+    }
+
+    /// Fills an image with a colour, or a buffer with a number.
+    pub fn clear(&mut self, resource: &str, value: impl Into<Value>) -> Result<()> {
+        self.session.perform(&Action::Clear { resource: resource.into(), value: value.into() })
+    }
+
+    /// Copies one resource to another of its shape.
+    pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
+        self.session.perform(&Action::Copy { from: from.into(), to: to.into() })
+    }
+
+    /// Overwrites part of a buffer, from byte `offset` on.
+    pub fn upload<T: bytemuck::NoUninit>(&mut self, buffer: &str, offset: usize, items: &[T]) -> Result<()> {
+        self.session.perform(&Action::Upload {
+            buffer: buffer.into(),
+            offset,
+            bytes: bytemuck::cast_slice(items).to_vec().into(),
+        })
+    }
+
+    /// Makes an image's mip levels from level 0.
+    pub fn mipmaps(&mut self, image: &str) -> Result<()> {
+        self.session.perform(&Action::Mipmaps(image.into()))
+    }
+
+    /// Exchanges what two names refer to.
+    pub fn swap(&mut self, first: &str, second: &str) -> Result<()> {
+        self.session.perform(&Action::Swap(first.into(), second.into()))
+    }
+
+    /// Checks a resource against colours, values or a golden.
+    pub fn expect(&mut self, expect: Expect) -> Result<()> {
+        self.session.perform(&Action::Expect(expect))
+    }
+
+    /// Reads level 0 of an image back. It is an error if part of it was never written.
+    pub fn pixels(&mut self, image: &str) -> Result<Pixels> {
+        self.level(image, 0)
+    }
+
+    /// Reads one mip level of an image back.
+    pub fn level(&mut self, image: &str, level: u32) -> Result<Pixels> {
+        self.session.judging(|session| session.require_written(image, level))?;
+        match self.session.read(image, level)? {
+            Contents::Image(pixels) => Ok(pixels),
+            Contents::Buffer { .. } => Err(invalid!("`{image}` is a buffer, not an image")),
+        }
+    }
+
+    /// Reads a buffer back by member name.
+    pub fn values(&mut self, buffer: &str) -> Result<Value> {
+        self.block(buffer).map(|(layout, bytes)| layout.unpack(&bytes, 0))
+    }
+
+    /// Reads a buffer's bytes back as plain values, padding included.
+    pub fn slice<T: bytemuck::Pod>(&mut self, buffer: &str) -> Result<Vec<T>> {
+        self.block(buffer).map(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    fn block(&mut self, buffer: &str) -> Result<(crate::model::Layout, crate::model::Bytes)> {
+        match self.session.read(buffer, 0)? {
+            Contents::Buffer { layout, bytes } => Ok((layout, bytes)),
+            Contents::Image(_) => Err(invalid!("`{buffer}` is an image, not a buffer")),
+        }
+    }
+
+    /// Every finding so far, warnings included.
+    pub fn findings(&self) -> &[Finding] {
+        &self.session.outcome().findings
+    }
+
+    /// The checks that could not be made so far.
+    pub fn not_checked(&self) -> &[NotChecked] {
+        &self.session.outcome().not_checked
+    }
+}
