@@ -1,5 +1,6 @@
 #![deny(unsafe_code)]
 #![allow(dead_code, unused_imports)]
+mod case;
 mod check;
 mod exec;
 mod files;

@@ -1,0 +1,130 @@
+//! Reads `NAME.case.toml`. docs/case-files.md describes the format.
+
+mod dispatch;
+mod document;
+mod expect;
+mod known_failure;
+mod resources;
+mod steps;
+
+use std::path::Path;
+
+use document::{Document, Node, Table};
+use resources::Names;
+use toml::de::DeTable;
+
+use crate::model::driver::version_number;
+use crate::model::words::{choose, thousands};
+use crate::model::{Case, Result, Rules, Step, bounds, invalid};
+
+const KEYS: &[&str] = &[
+    "images",
+    "buffers",
+    "step",
+    "expect",
+    "requires",
+    "allow",
+    "origin",
+    "barriers",
+    "timeout",
+    "loop_budget",
+    "known_failure",
+];
+
+/// A year, in seconds.
+const LONGEST_TIMEOUT: f64 = 3.2e7;
+
+pub fn parse(path: &Path, text: &str) -> Result<Case> {
+    let document = Document::new(path, text);
+    let root = DeTable::parse(text).map_err(|error| {
+        let place = document.place(error.span().map_or(0, |span| span.start));
+        invalid!("this is not valid TOML: {}", error.message().trim_end()).at(&place)
+    })?;
+    let root = document.table(root.get_ref(), 0);
+    root.only("a case", KEYS)?;
+    let mut names = Names::default();
+    let mut case = Case {
+        path: path.to_owned(),
+        requires: root.read("requires", |node| node.each(requirement))?.unwrap_or_default(),
+        unsupported: None,
+        rules: rules(&root)?,
+        timeout: root.read("timeout", timeout)?,
+        known_failures: root.read("known_failure", |node| node.each(known_failure::read))?.unwrap_or_default(),
+        images: names.declare(root.get("images"), resources::Sort::Image, resources::image)?,
+        buffers: names.declare(root.get("buffers"), resources::Sort::Buffer, resources::buffer)?,
+        steps: Vec::new(),
+    };
+    let mut reader = steps::Reader::new(names);
+    case.steps = root.read("step", |node| node.each(|step| reader.step(step, &[])))?.unwrap_or_default();
+    let expectations = root.read("expect", |node| node.each(|expect| reader.expectation(expect)))?;
+    case.steps.extend(expectations.into_iter().flatten().flatten());
+    case.rules.expected_findings = reader.findings.into_iter().collect();
+    check_length(&case.steps, &root)?;
+    Ok(case)
+}
+
+fn check_length(steps: &[Step], root: &Table) -> Result<()> {
+    if steps.is_empty() {
+        return Err(invalid!("the case does nothing: it needs a [[step]]").at(&root.place()));
+    }
+    let mut total = 0u64;
+    for step in steps {
+        total = total.saturating_add(Step::count(std::slice::from_ref(step)));
+        if total > bounds::STEPS {
+            let limit = thousands(bounds::STEPS);
+            return Err(invalid!("with repeats, the case has more than the limit of {limit} steps").at(&step.place));
+        }
+    }
+    Ok(())
+}
+
+fn rules(root: &Table) -> Result<Rules> {
+    let barriers = |node: Node| {
+        let choices = [("auto", false), ("manual", true)];
+        choose("value of `barriers`", node.text()?, &choices).map_err(|error| node.locate(error))
+    };
+    let default = Rules::default();
+    Ok(Rules {
+        allow: root.read("allow", |node| node.each(Node::named))?.unwrap_or_default(),
+        origin: root.read("origin", Node::named)?.unwrap_or_default(),
+        manual_barriers: root.read("barriers", barriers)?.unwrap_or_default(),
+        loop_budget: root.read("loop_budget", Node::count)?.unwrap_or(default.loop_budget),
+        ..default
+    })
+}
+
+/// A requirement that no driver could meet would skip the case for ever, so its form is checked.
+fn requirement(node: Node) -> Result<String> {
+    let text = node.text()?;
+    let is_valid = match text.split_once(' ') {
+        Some((api, version)) => {
+            ["GL", "GLSL"].contains(&api) && version_number(version).is_some_and(|v| (100..1000).contains(&v))
+        }
+        None => text.contains('_') && dispatch::is_identifier(text.strip_prefix('!').unwrap_or(text)),
+    };
+    if is_valid { Ok(text.to_owned()) } else { Err(node.wrong("an extension's name, or a version such as \"GL 4.6\"")) }
+}
+
+fn timeout(node: Node) -> Result<f64> {
+    let seconds = node.number().ok().filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_TIMEOUT);
+    seconds.ok_or_else(|| node.wrong("a number of seconds, above 0 and up to a year"))
+}
+
+/// A value as a case file writes it. The brackets around a list may be left out.
+#[cfg(feature = "cli")]
+pub fn parse_value(text: &str) -> Result<crate::model::Value> {
+    let parse = |text: &str| {
+        let value = toml::de::DeValue::parse(text).ok()?;
+        let document = Document::new(Path::new(""), text);
+        document.node("", &value).value().ok()
+    };
+    // Also what GLSL takes and TOML does not, such as `.5` and `1.`.
+    let numbers = || {
+        let parts = text.trim().trim_start_matches('[').trim_end_matches(']').split(',');
+        let numbers: Vec<f64> = parts.map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
+        Some(if let [number] = numbers[..] { number.into() } else { numbers.into() })
+    };
+    let listed = || text.contains(',').then(|| parse(&format!("[{text}]"))).flatten();
+    let value = parse(text.trim()).or_else(listed).or_else(numbers);
+    value.ok_or_else(|| invalid!("`{text}` is not a value such as 2, 0.5, true, 1,2,3 or {{ member = 1 }}"))
+}

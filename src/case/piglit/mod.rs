@@ -1,0 +1,118 @@
+//! Reads piglit's `.shader_test` files that use only compute shaders.
+
+mod probes;
+mod script;
+mod textures;
+mod words;
+
+use std::path::Path;
+
+use script::Script;
+
+use crate::model::driver::version_number;
+use crate::model::{Case, Place, Result, Shader, Source, invalid};
+
+/// Words of the sections that belong to tests that draw.
+const GRAPHICS: &[&str] = &["vertex", "fragment", "geometry", "tessellation", "task", "mesh"];
+
+struct Section<'a> {
+    name: &'a str,
+    /// The line of the heading.
+    line: u32,
+    lines: Vec<&'a str>,
+}
+
+impl<'a> Section<'a> {
+    /// Each line that says something, without its comment.
+    fn statements(&self, path: &Path) -> impl Iterator<Item = (Place, &'a str)> {
+        let texts = self.lines.iter().map(|line| line.split('#').next().unwrap_or(line).trim());
+        (self.line + 1..)
+            .zip(texts)
+            .filter(|(_, text)| !text.is_empty())
+            .map(move |(line, text)| (Place::new(path, line), text))
+    }
+}
+
+fn sections(text: &str) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section> = Vec::new();
+    for (line, text) in (1..).zip(text.lines()) {
+        match (text.strip_prefix('[').and_then(|rest| rest.split_once(']')), sections.last_mut()) {
+            (Some((name, _)), _) => sections.push(Section { name, line, lines: Vec::new() }),
+            (None, Some(section)) => section.lines.push(text),
+            (None, None) => {}
+        }
+    }
+    sections
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<Case> {
+    let sections = sections(text);
+    let statements =
+        |name| sections.iter().filter(move |section| section.name == name).flat_map(|section| section.statements(path));
+    let mut case = Case { path: path.to_owned(), ..Case::default() };
+    case.rules.lenient = true;
+    case.unsupported = unsupported(&sections, statements("require").map(|(_, text)| text)).map(str::to_owned);
+    if case.unsupported.is_some() {
+        return Ok(case);
+    }
+    let mut shader = shader(path, &sections)?;
+    for (place, text) in statements("require") {
+        require(text, &mut case, &mut shader).map_err(|error| error.at(&place))?;
+    }
+    let mut script = Script::new(case, shader);
+    for (place, text) in statements("test") {
+        script.command(text, &place).map_err(|error| error.at(&place))?;
+    }
+    Ok(script.finish())
+}
+
+fn unsupported<'a>(sections: &[Section], mut requirements: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+    if sections.iter().any(|section| GRAPHICS.iter().any(|word| section.name.starts_with(word))) {
+        return Some("it draws, and glassay runs only compute shaders");
+    }
+    const SPIRV: &str = "it is a SPIR-V test, and glassay runs only GLSL";
+    let by_requirement = requirements.find_map(|text| match text.split_whitespace().collect::<Vec<_>>()[..] {
+        ["GL" | "GLSL", "ES", ..] => Some("it needs GLES, and glassay runs desktop GL"),
+        ["GL", "COMPAT", ..] => Some("it needs the compatibility profile, and glassay runs the core profile"),
+        ["SPIRV", "YES" | "ONLY"] => Some(SPIRV),
+        ["GL_ARB_bindless_texture"] => Some("it needs bindless textures, which glassay does not make"),
+        _ => None,
+    });
+    by_requirement.or(sections.iter().any(|section| section.name.ends_with("spirv")).then_some(SPIRV))
+}
+
+fn shader(path: &Path, sections: &[Section]) -> Result<Shader> {
+    let mut shader = Shader::default();
+    for Section { name, line, lines } in sections {
+        match *name {
+            "require" | "test" => {}
+            "compute shader" => {
+                let text = lines.join("\n") + "\n";
+                shader.sources.push(Source::Text { name: path.to_owned(), first_line: line + 1, text });
+            }
+            _ => return Err(invalid!("the section [{name}] is not understood").at(&Place::new(path, *line))),
+        }
+    }
+    if shader.sources.is_empty() {
+        return Err(invalid!("there is no [compute shader] section").at(&Place::new(path, 1)));
+    }
+    Ok(shader)
+}
+
+fn require(text: &str, case: &mut Case, shader: &mut Shader) -> Result<()> {
+    let not_understood = || invalid!("the requirement `{text}` is not understood");
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        [api @ ("GL" | "GLSL"), ">=", version] | [api @ "GL", "CORE", ">=", version] => {
+            let number = version_number(version).ok_or_else(not_understood)?;
+            if api == "GLSL" {
+                shader.fallback_version = Some(number.to_string());
+            }
+            case.requires.push(format!("{api} {version}"));
+        }
+        [extension] if extension.trim_start_matches('!').starts_with("GL_") => case.requires.push(extension.to_owned()),
+        // These concern the window and the process.
+        ["SIZE", _, _] | ["rlimit", _] | ["SPIRV", "NO"] => {}
+        _ => return Err(not_understood()),
+    }
+    Ok(())
+}
