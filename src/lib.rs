@@ -2,12 +2,20 @@
 #![allow(dead_code, unused_imports)]
 mod case;
 mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod exec;
 mod files;
 mod glsl;
 mod gpu;
+mod harness;
 mod model;
 mod plan;
+#[cfg(feature = "cli")]
+mod recording;
+#[cfg(feature = "cli")]
+mod report;
+mod suite;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]
@@ -18,6 +26,10 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 mod api;
 pub use api::{Gpu, Options};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::command_line;
+pub use harness::harness;
 pub use model::{
     Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity, Image, ImageKind,
     Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,

@@ -9,6 +9,7 @@ mod context;
 mod display;
 mod enums;
 mod extra;
+mod faults;
 #[cfg(feature = "window")]
 mod hidden_window;
 mod program;
@@ -21,6 +22,7 @@ mod uniforms;
 pub use buffer::{BlockTarget, Buffer};
 pub use context::Context;
 pub use display::device_count;
+pub use faults::die_of_faults;
 pub use program::{BuildLog, Launch, Program};
 pub use query::Timer;
 pub use reflect::{Member, Reflection};

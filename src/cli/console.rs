@@ -1,0 +1,55 @@
+//! Standard output and error. A reader that goes away loses the text; the files and the exit status stay right.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::Exit;
+use crate::files;
+use crate::model::{Error, Result};
+use crate::report::terminal::{BAD, paint};
+
+/// Where the text for people goes.
+#[derive(Clone, Copy, Default)]
+pub enum Console {
+    #[default]
+    Stdout,
+    Stderr,
+}
+
+impl Console {
+    /// Leaves stdout to a report that asks for it.
+    pub fn beside<'a>(reports: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Self {
+        if reports.into_iter().any(|path| is_stdout(path)) { Self::Stderr } else { Self::Stdout }
+    }
+
+    pub fn say(self, text: impl Display) {
+        let line = format!("{text}\n");
+        let _ = match self {
+            Self::Stdout => anstream::stdout().write_all(line.as_bytes()),
+            Self::Stderr => anstream::stderr().write_all(line.as_bytes()),
+        };
+    }
+}
+
+/// Prints an error, and gives the exit status that it calls for.
+pub fn error(error: &Error) -> Exit {
+    Console::Stderr.say(format_args!("{}: {error}", paint(BAD, "error")));
+    error.into()
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+pub fn print_data(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(files::unwritable(Path::new("stdout"), error)),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a report to its file, or for `-` to stdout.
+pub fn write_report(path: &Path, text: &str) -> Result<()> {
+    if is_stdout(path) { print_data(text.as_bytes()) } else { files::write(path, text.as_bytes()) }
+}

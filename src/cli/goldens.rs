@@ -1,0 +1,71 @@
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use walkdir::WalkDir;
+
+use super::Exit;
+use super::console::Console;
+use super::session::find_cases;
+use crate::model::{Action, BufferContents, Case, Expect, Expected, ImageContents, Result, Step};
+use crate::suite::Config;
+use crate::{case, files};
+
+const ENDINGS: [&str; 3] = ["png", "exr", "npy"];
+
+/// List the goldens that no case uses; deletes nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  glassay unused-goldens glsl --in golden")]
+pub struct UnusedGoldens {
+    /// Case files, or folders to search for them [default: glsl]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A folder of goldens [default: golden, and each folder that holds one of the cases' goldens]
+    #[arg(long = "in", value_name = "DIR")]
+    folders: Vec<PathBuf>,
+}
+
+impl UnusedGoldens {
+    pub fn execute(self) -> Result<Exit> {
+        let mut used = HashSet::new();
+        let mut usual = BTreeSet::from([PathBuf::from("golden")]);
+        for found in find_cases(&self.paths, &Config::find()?)? {
+            // A case that cannot be read may use any golden, so nothing is listed then.
+            let case = case::read(&found.path)?;
+            usual.extend(goldens(&case).filter_map(Path::parent).map(Path::to_owned));
+            used.extend(goldens(&case).chain(inputs(&case)).filter_map(|path| fs::canonicalize(path).ok()));
+        }
+        usual.retain(|folder| folder.is_dir());
+        for folder in if self.folders.is_empty() { usual.into_iter().collect() } else { self.folders } {
+            for entry in WalkDir::new(&folder).sort_by(|a, b| a.file_name().cmp(b.file_name())) {
+                let path = entry.map_err(|error| files::unreadable(&folder, error))?.into_path();
+                // Marking it as used lists it once, though folders may overlap.
+                if ENDINGS.contains(&&*files::extension(&path))
+                    && fs::canonicalize(&path).is_ok_and(|real| used.insert(real))
+                {
+                    Console::Stdout.say(path.display());
+                }
+            }
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn goldens(case: &Case) -> impl Iterator<Item = &Path> {
+    Step::leaves(&case.steps).into_iter().filter_map(|step| match &step.action {
+        Action::Expect(Expect { expected: Expected::Golden(path), .. }) => Some(&**path),
+        _ => None,
+    })
+}
+
+fn inputs(case: &Case) -> impl Iterator<Item = &Path> {
+    let images = case.images.iter().filter_map(|(_, image)| match &image.contents {
+        ImageContents::File(path) => Some(&**path),
+        _ => None,
+    });
+    images.chain(case.buffers.iter().filter_map(|(_, buffer)| match &buffer.contents {
+        BufferContents::File(path) => Some(&**path),
+        _ => None,
+    }))
+}

@@ -1,0 +1,95 @@
+//! The `glassay` command.
+
+mod compare;
+mod console;
+mod doctor;
+mod exit;
+mod flags;
+mod goldens;
+mod new;
+mod record;
+mod reports;
+mod run;
+mod session;
+mod shader_flags;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::exit::Exit;
+use crate::model::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  glassay run blur.comp --input source=photo.png   Run one shader and save what it wrote
+  glassay new glsl/blur.comp                       Write a case file for it
+  glassay test --bless                             Accept the goldens of the cases in glsl/
+  glassay record --out before                      Record them before a driver update
+  glassay test --baseline before                   See what the update changed
+
+Exit status:
+  0  all passed or skipped
+  1  something failed, crashed, timed out or regressed
+  2  bad usage, no case found, or a malformed case
+  3  no usable OpenGL 4.3 driver";
+
+/// A test harness and sanitizer for OpenGL compute shaders
+#[derive(Parser)]
+#[command(name = "glassay", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    New(new::New),
+    Test(test::Test),
+    Record(record::Record),
+    Compare(compare::Compare),
+    Doctor(doctor::Doctor),
+    UnusedGoldens(goldens::UnusedGoldens),
+    /// Print a script that completes glassay's commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(glassay completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The whole of the `glassay` executable. It is no part of the library's API.
+#[doc(hidden)]
+pub fn command_line() -> ExitCode {
+    crate::suite::serve_if_asked();
+    let exit = execute(Cli::parse().command).unwrap_or_else(|error| console::error(&error));
+    ExitCode::from(exit as u8)
+}
+
+fn execute(command: Command) -> Result<Exit> {
+    match command {
+        Command::Run(run) => run.execute(),
+        Command::New(new) => new.execute(),
+        Command::Test(test) => test.execute(),
+        Command::Record(record) => record.execute(),
+        Command::Compare(compare) => compare.execute(),
+        Command::Doctor(doctor) => doctor.execute(),
+        Command::UnusedGoldens(goldens) => goldens.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "glassay", &mut script);
+            console::print_data(&script).map(|()| Exit::Success)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

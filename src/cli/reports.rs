@@ -1,0 +1,69 @@
+//! The flags that ask for report files.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Exit;
+use super::console::{self, Console, write_report};
+use crate::model::{Coverage, Result, Settings, invalid};
+use crate::recording::Comparison;
+use crate::report::{json, junit, lcov};
+use crate::suite::{Config, Report};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportFlags {
+    /// Write the results as JSON; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a report with pictures to DIR/index.html
+    #[arg(long, value_name = "DIR")]
+    html: Option<PathBuf>,
+    /// Write the shaders' line coverage as LCOV
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+}
+
+impl ReportFlags {
+    pub fn or_configured(&self, config: &Config) -> Self {
+        let either = |flag: &Option<PathBuf>, configured: &Option<PathBuf>| flag.clone().or_else(|| configured.clone());
+        Self {
+            json: either(&self.json, &config.json),
+            junit: either(&self.junit, &config.junit),
+            html: either(&self.html, &config.html),
+            lcov: either(&self.lcov, &config.lcov),
+        }
+    }
+
+    pub fn console(&self) -> Console {
+        Console::beside([&self.json, &self.junit, &self.lcov].into_iter().flatten())
+    }
+
+    /// `settings`, made to gather what these reports show.
+    pub fn gathering(&self, settings: Settings) -> Result<Settings> {
+        if self.lcov.is_some() && settings.sanitize == Some(false) {
+            return Err(invalid!("--lcov needs the sanitizer, which measures coverage; leave out --no-sanitize"));
+        }
+        Ok(Settings { coverage: self.lcov.is_some(), keep_mismatches: self.html.is_some(), ..settings })
+    }
+
+    /// Writes every report, also after one has failed.
+    pub fn write(&self, report: &Report, coverage: &Coverage, baseline: Option<&Comparison>) -> Exit {
+        let written = [
+            self.json.as_ref().map(|path| write_report(path, &json::render(report, baseline))),
+            self.junit.as_ref().map(|path| write_report(path, &junit::render(report, baseline)?)),
+            self.lcov.as_ref().map(|path| write_report(path, &lcov::render(coverage))),
+        ];
+        written
+            .into_iter()
+            .flatten()
+            .filter_map(Result::err)
+            .map(|error| console::error(&error))
+            .max()
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,104 @@
+//! The flags that stand in for a case file when a command is given a bare shader.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::flags::numbers;
+use crate::case::{self, Bare};
+use crate::model::image::padded;
+use crate::model::{Dispatch, Extent, Result, Shader, Value, invalid};
+use crate::suite::Job;
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Shader")]
+pub struct SourceFlags {
+    /// Define a macro; its value is 1 if none is given
+    #[arg(long = "define", short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// A folder for #include to search
+    #[arg(long, short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Supply or replace #version, as in 450 or "310 es"
+    #[arg(long, value_name = "VERSION")]
+    glsl_version: Option<String>,
+}
+
+impl SourceFlags {
+    pub fn shader(&self, path: &Path) -> Shader {
+        let shader = Shader { include: self.include.clone(), version: self.glsl_version.clone(), ..Shader::file(path) };
+        self.defines.iter().fold(shader.auto_local_size(), |shader, define| {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            shader.define(name, value)
+        })
+    }
+}
+
+/// A size's own type, because clap takes a bare `Vec` for a repeated flag.
+#[derive(Clone, PartialEq)]
+struct Size(Vec<u32>);
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Shader")]
+pub struct ShaderFlags {
+    /// The size of its images [default: an input's, else 640x480]
+    #[arg(long, value_name = "WxH[xD]", value_parser = |text: &str| positive(text).map(Size))]
+    size: Option<Size>,
+    /// Run at least this many invocations [default: one a texel of the first image written]
+    #[arg(long, value_name = "X,Y,Z", value_parser = extent, conflicts_with = "groups")]
+    threads: Option<[u32; 3]>,
+    /// Run exactly this many work groups
+    #[arg(long, value_name = "X,Y,Z", value_parser = extent)]
+    groups: Option<[u32; 3]>,
+    /// Fill an image or a buffer from a file
+    #[arg(long = "input", value_name = "NAME=FILE", value_parser = input)]
+    inputs: Vec<(String, PathBuf)>,
+    /// Set a uniform, as in gain=0.5 or tint=1,0,0
+    #[arg(long = "uniform", value_name = "NAME=VALUE", value_parser = uniform)]
+    uniforms: Vec<(String, Value)>,
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+impl ShaderFlags {
+    /// A case file as it is, or a shader as these flags describe it.
+    pub fn job(&self, path: &Path) -> Result<Job> {
+        match case::is_case(path) {
+            false => Ok(Job::Bare(Box::new(self.bare(path)))),
+            true if *self == Self::default() => Ok(Job::File(path.to_owned())),
+            true => Err(invalid!("{} is a case: it sets its own sizes, inputs, uniforms and defines", path.display())),
+        }
+    }
+
+    fn bare(&self, path: &Path) -> Bare {
+        let extent = self.threads.map(Extent::Threads).or(self.groups.map(Extent::Groups)).unwrap_or_default();
+        let dispatch = Dispatch { extent, ..Dispatch::new(&self.source.shader(path)) };
+        Bare {
+            dispatch: self.uniforms.iter().fold(dispatch, |all, (name, value)| all.uniform(name, value.clone())),
+            size: self.size.clone().map(|Size(sides)| sides),
+            inputs: self.inputs.clone(),
+        }
+    }
+}
+
+fn positive(text: &str) -> Result<Vec<u32>> {
+    Some(numbers(text)?).filter(|numbers| !numbers.contains(&0)).ok_or_else(|| invalid!("each must be at least 1"))
+}
+
+fn extent(text: &str) -> Result<[u32; 3]> {
+    positive(text).map(|numbers| padded(&numbers))
+}
+
+fn assignment(text: &str) -> Result<(String, &str)> {
+    let (name, value) = text.split_once('=').ok_or_else(|| invalid!("expected a name, `=` and a value"))?;
+    Ok((name.trim().to_owned(), value))
+}
+
+fn input(text: &str) -> Result<(String, PathBuf)> {
+    assignment(text).map(|(name, file)| (name, file.into()))
+}
+
+fn uniform(text: &str) -> Result<(String, Value)> {
+    let (name, value) = assignment(text)?;
+    Ok((name, case::parse_value(value)?))
+}

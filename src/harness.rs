@@ -1,0 +1,96 @@
+//! A folder of cases as the tests of one `cargo test` target.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+
+use crate::model::settings::bless_requested;
+use crate::model::{Result, Settings};
+use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
+
+/// Runs each case file below `folder` as one test, under `cargo test` or `cargo nextest`, and exits.
+///
+/// Call it first thing in the `main` of a test target that has `harness = false`:
+///
+/// ```no_run
+/// fn main() {
+///     glassay::harness("glsl")
+/// }
+/// ```
+///
+/// Cases run in worker processes, so a crash or a hang fails one test. A skipped case and a known failure show as
+/// ignored. `GLASSAY_BLESS=1` accepts new goldens, and `GLASSAY_DRIVER` names a driver from `glassay.toml`.
+#[allow(clippy::needless_doctest_main)]
+pub fn harness(folder: impl AsRef<Path>) -> ! {
+    suite::serve_if_asked();
+    let arguments = Arguments::from_args();
+    let remarks = Arc::default();
+    let trials = trials(folder.as_ref(), &remarks).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        std::process::exit(2)
+    });
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    lock(&remarks).iter().for_each(|remark| eprintln!("{remark}\n"));
+    conclusion.exit()
+}
+
+struct Runner {
+    driver: DriverChoice,
+    settings: Settings,
+    timeout: Duration,
+    idle: Mutex<Vec<Worker>>,
+    /// The warnings and prints of cases that passed, for which libtest's output has no place.
+    remarks: Arc<Mutex<Vec<String>>>,
+}
+
+fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>> {
+    let config = Config::find()?;
+    let named = std::env::var("GLASSAY_DRIVER").ok().filter(|name| !name.is_empty());
+    let runner = Arc::new(Runner {
+        driver: config.drivers(named.as_slice())?.swap_remove(0),
+        settings: Settings { bless: bless_requested(), ..config.settings() },
+        timeout: config.timeout()?,
+        idle: Mutex::default(),
+        remarks: Arc::clone(remarks),
+    });
+    let trial = |case: Found| {
+        let runner = Arc::clone(&runner);
+        Trial::ignorable_test(case.name.clone(), move || runner.run(&case))
+    };
+    Ok(suite::discover(&[folder.to_owned()])?.into_iter().map(trial).collect())
+}
+
+impl Runner {
+    fn run(&self, case: &Found) -> Result<Completion, Failed> {
+        let driver = self.driver.name.as_deref().map(|name| format!("GLASSAY_DRIVER={} ", suite::shell_word(name)));
+        let bless = format!("GLASSAY_BLESS=1 cargo test -- --exact {}", suite::shell_word(&case.name));
+        let settings = Settings {
+            artifacts: case.folder_in(&self.settings.artifacts),
+            bless_command: driver.unwrap_or_default() + &bless,
+            ..self.settings.clone()
+        };
+        let mut worker = lock(&self.idle).pop().unwrap_or_else(|| Worker::new(&self.driver));
+        let outcome = worker.run(&Job::File(case.path.clone()), &settings, self.timeout)?;
+        lock(&self.idle).push(worker);
+
+        let verdict = Verdict::of(&outcome);
+        let details = outcome.details().into_iter().chain(verdict.remark()).collect::<Vec<_>>().join("\n");
+        match verdict {
+            Verdict::Failed | Verdict::Malformed => Err(details.into()),
+            Verdict::Skipped => Ok(Completion::ignored_with(details)),
+            Verdict::KnownFailure { .. } => Ok(Completion::ignored_with(verdict.remark().unwrap_or_default())),
+            Verdict::Passed | Verdict::UnexpectedPass { .. } => {
+                if !details.is_empty() {
+                    lock(&self.remarks).push(format!("---- {} ----\n{details}", case.name));
+                }
+                Ok(Completion::Completed)
+            }
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

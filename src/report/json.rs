@@ -1,0 +1,164 @@
+//! `--json`. These structs are format 1: keys may be added, and none may change.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::model::{Code, Finding, Identity, Level, NotChecked, Phase, Place, Status};
+use crate::recording::{CaseChange, Comparison};
+use crate::suite::{CaseReport, Report, Verdict};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<T> {
+    format: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    driver: Option<&'a Identity>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    drivers: Vec<NamedDriver<'a>>,
+    cases: Vec<Case<'a>>,
+}
+
+#[derive(Serialize)]
+struct NamedDriver<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    identity: &'a Identity,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    name: &'a str,
+    path: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    driver: Option<&'a str>,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phase: Option<Phase>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signal: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    known_failure: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_false")]
+    unexpected_pass: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    plain_run_withheld: bool,
+    seconds: f64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    not_checked: &'a [NotChecked],
+    findings: Vec<Found<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    prints: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
+    #[serde(flatten)]
+    against_baseline: Option<&'a crate::recording::Difference>,
+}
+
+#[derive(Serialize)]
+struct Found<'a> {
+    code: Code,
+    level: Level,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    iteration: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<u64>,
+    #[serde(flatten)]
+    site: Site<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other: Option<Site<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_false")]
+    expected: bool,
+}
+
+#[derive(Serialize)]
+struct Site<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invocation: Option<[u32; 3]>,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// `body`'s keys, after the format's number.
+pub fn document(body: impl Serialize) -> String {
+    let text = serde_json::to_string_pretty(&Document { format: FORMAT, body });
+    text.expect("reports hold only strings as keys and paths") + "\n"
+}
+
+pub fn render(report: &Report, baseline: Option<&Comparison>) -> String {
+    let named = report.drivers.iter().filter_map(|(name, driver)| Some((name.as_deref()?, &driver.identity)));
+    document(Run {
+        driver: report.drivers.first().map(|(_, driver)| &driver.identity),
+        drivers: named.map(|(name, identity)| NamedDriver { name, identity }).collect(),
+        cases: report.cases.iter().map(|each| case(each, baseline.and_then(|all| all.case(&each.name)))).collect(),
+    })
+}
+
+fn case<'a>(case: &'a CaseReport, change: Option<&'a CaseChange>) -> Case<'a> {
+    let outcome = &case.outcome;
+    Case {
+        name: &case.name,
+        path: case.path.to_string_lossy(),
+        driver: case.driver_name.as_deref(),
+        status: outcome.status,
+        message: outcome.message.as_deref(),
+        phase: outcome.phase,
+        signal: outcome.signal.as_deref(),
+        known_failure: outcome.known_failure.as_deref(),
+        unexpected_pass: matches!(Verdict::of(outcome), Verdict::UnexpectedPass { .. }),
+        plain_run_withheld: outcome.plain_run_withheld,
+        seconds: (case.seconds * 1e4).round() / 1e4,
+        not_checked: &outcome.not_checked,
+        findings: outcome.findings.iter().map(finding).collect(),
+        prints: &outcome.prints,
+        notes: &outcome.notes,
+        against_baseline: change.map(|change| &change.difference),
+    }
+}
+
+fn finding(finding: &Finding) -> Found<'_> {
+    Found {
+        code: finding.code,
+        level: finding.level,
+        message: &finding.message,
+        step: finding.step,
+        iteration: finding.iteration,
+        count: finding.count,
+        site: site(finding.place.as_ref(), finding.invocation),
+        other: finding.other.as_ref().map(|other| site(Some(&other.place), other.invocation)),
+        notes: &finding.notes,
+        help: finding.help.as_deref(),
+        expected: finding.expected,
+    }
+}
+
+fn site(place: Option<&Place>, invocation: Option<[u32; 3]>) -> Site<'_> {
+    Site {
+        file: place.map(|place| Path::to_string_lossy(&place.file)),
+        line: place.map(|place| place.line),
+        invocation,
+    }
+}

@@ -1,0 +1,107 @@
+//! Finds case files, and gives each a name that no other has.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::model::words::joined;
+use crate::model::{Result, invalid};
+use crate::{case, files};
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// The path below the folder that was searched, without the file's ending.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+impl Found {
+    /// The case's own folder below `root`.
+    pub fn folder_in(&self, root: &Path) -> PathBuf {
+        self.name.split('/').fold(root.to_owned(), |folder, part| folder.join(files::safe_name(part)))
+    }
+}
+
+/// The cases that `paths` name or hold, each once, in order of name. Finding none is an error.
+pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
+    let mut seen = HashSet::new();
+    let mut cases = Vec::new();
+    for root in paths {
+        for path in case_files(root)? {
+            if seen.insert(identity(&path)) {
+                let below = path.strip_prefix(root).ok().filter(|below| below.file_name().is_some());
+                cases.push(Found { name: below.map_or_else(|| case::name(&path), without_ending), path });
+            }
+        }
+    }
+    if cases.is_empty() {
+        let searched = joined(paths.iter().map(|path| path.display()), ", ");
+        return Err(invalid!("no .case.toml or .shader_test file in {searched}; `glassay new SHADER` writes a case"));
+    }
+    rename_clashes(&mut cases, without_ending);
+    while rename_clashes(&mut cases, with_slashes) {}
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
+
+fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
+    if !fs::metadata(root).map_err(|error| files::unreadable(root, error))?.is_dir() {
+        return match case::is_case(root) {
+            true => Ok(vec![root.to_owned()]),
+            false => Err(invalid!(
+                "{} is not a .case.toml or .shader_test file; `glassay run` runs a shader without a case",
+                root.display()
+            )),
+        };
+    }
+    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(root).follow_links(true).sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    let mut paths = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => paths.push(entry.into_path()),
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => match error.path() {
+                // A link that leads nowhere matters only if it is a case, which then says so when it runs.
+                Some(link) if link.is_symlink() && !link.exists() => paths.push(link.to_owned()),
+                _ => return Err(files::unreadable(root, error)),
+            },
+        }
+    }
+    paths.retain(|path| case::is_case(path));
+    Ok(paths)
+}
+
+/// The same for every way to reach a file. A link to a case is another case, as its paths start from elsewhere.
+fn identity(path: &Path) -> PathBuf {
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    fs::canonicalize(&folder).unwrap_or(folder).join(path.file_name().unwrap_or_default())
+}
+
+fn with_slashes(path: &Path) -> String {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    joined(
+        parts.map(|part| if part == Component::RootDir { "".into() } else { part.as_os_str().to_string_lossy() }),
+        "/",
+    )
+}
+
+fn without_ending(path: &Path) -> String {
+    with_slashes(&path.with_file_name(case::name(path)))
+}
+
+/// Gives longer names to the cases that share one, and says whether any name changed.
+fn rename_clashes(cases: &mut [Found], longer: fn(&Path) -> String) -> bool {
+    let mut uses = HashMap::<String, usize>::new();
+    cases.iter().for_each(|case| *uses.entry(case.name.clone()).or_default() += 1);
+    let mut changed = false;
+    for case in cases.iter_mut().filter(|case| uses[&case.name] > 1) {
+        let name = longer(&case.path);
+        changed |= name != case.name;
+        case.name = name;
+    }
+    changed
+}

@@ -1,0 +1,46 @@
+//! Shares a list of cases among several workers on one driver.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use super::{DriverChoice, Found, Worker};
+use crate::model::{Driver, Result};
+
+pub enum Progress<T> {
+    /// Comes first, and once.
+    Started(Driver),
+    Finished(T),
+}
+
+/// Calls `work` for each case on one of `jobs` threads, and `tell` on this one. An error stops the cases not yet begun.
+pub fn for_each<T: Send>(
+    choice: &DriverChoice,
+    jobs: usize,
+    cases: &[Found],
+    work: impl Fn(&mut Worker, &Found) -> Result<T> + Sync,
+    mut tell: impl FnMut(Progress<T>),
+) -> Result<()> {
+    let next = AtomicUsize::new(0);
+    let (sender, results) = mpsc::sync_channel(jobs.min(cases.len()));
+    let take_cases = |mut worker: Worker, sender: mpsc::SyncSender<Result<T>>| {
+        while let Some(case) = cases.get(next.fetch_add(1, Ordering::Relaxed)) {
+            if sender.send(work(&mut worker, case)).is_err() {
+                break;
+            }
+        }
+    };
+    thread::scope(|scope| {
+        let take_cases = &take_cases;
+        for _ in 1..jobs.min(cases.len()) {
+            let sender = sender.clone();
+            scope.spawn(move || take_cases(Worker::new(choice), sender));
+        }
+        // Moved in, so that an early return drops it and the threads stop.
+        let results = results;
+        let mut first = Worker::new(choice);
+        tell(Progress::Started(first.driver()?));
+        scope.spawn(move || take_cases(first, sender));
+        results.into_iter().try_for_each(|result| result.map(Progress::Finished).map(&mut tell))
+    })
+}

@@ -1,0 +1,140 @@
+//! One worker process, as its parent sees it: its pipes, its last output and its end.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use super::DriverChoice;
+use super::protocol::{self, GREETING, Reply, STACK_BYTES, WORKER_FLAG};
+
+const KEPT_OUTPUT_BYTES: usize = 4096;
+/// How long to wait for a process to end. One that is stuck in the kernel's GPU driver may never.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub enum Event {
+    Reply(Reply),
+    Closed,
+    #[cfg(feature = "preview")]
+    Cancelled,
+}
+
+/// Dropping it kills the process.
+pub struct Process {
+    child: Child,
+    requests: ChildStdin,
+    events: Receiver<Event>,
+    output: Arc<Mutex<VecDeque<u8>>>,
+    /// Disconnects once all output is read.
+    output_end: Receiver<()>,
+}
+
+impl Process {
+    /// Runs this executable again. The sender can interrupt [`Self::next_event`].
+    pub fn spawn(choice: &DriverChoice) -> io::Result<(Self, Sender<Event>)> {
+        let (replies, replies_end) = io::pipe()?;
+        let (stderr, stderr_end) = io::pipe()?;
+        let mut child = Command::new(env::current_exe()?)
+            .arg(WORKER_FLAG)
+            .args(choice.device.map(|device| device.to_string()))
+            .envs(&choice.env)
+            .stdin(Stdio::piped())
+            .stdout(replies_end)
+            .stderr(stderr_end)
+            .spawn()?;
+        let requests = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (sender, events) = mpsc::channel();
+        let (reading, output_end) = mpsc::channel();
+        let process = Self { child, requests, events, output: Arc::default(), output_end };
+        let (interrupter, output) = (sender.clone(), Arc::clone(&process.output));
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || forward(replies, &sender))?;
+        thread::Builder::new().spawn(move || {
+            keep_tail(stderr, &output);
+            drop(reading);
+        })?;
+        Ok((process, interrupter))
+    }
+
+    /// Discards what came since the last request, and says whether the process can take another.
+    pub fn is_ready(&mut self) -> bool {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        !self.events.try_iter().any(|event| matches!(event, Event::Closed)) && matches!(self.child.try_wait(), Ok(None))
+    }
+
+    pub fn send(&mut self, request: &[u8]) {
+        // A worker that has died shows as `Event::Closed`.
+        let _ = self.requests.write_all(request);
+    }
+
+    /// `None` once the deadline has passed.
+    pub fn next_event(&self, deadline: Instant) -> Option<Event> {
+        self.events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
+    }
+
+    pub fn wait(&mut self) -> Option<ExitStatus> {
+        let (start, mut pause) = (Instant::now(), Duration::from_micros(100));
+        while start.elapsed() < PATIENCE {
+            if let Some(status) = self.child.try_wait().ok()? {
+                return Some(status);
+            }
+            thread::sleep(pause);
+            pause += pause / 4;
+        }
+        None
+    }
+
+    /// Kills the process, and gives the last that it printed.
+    pub fn into_output(mut self) -> String {
+        let _ = self.child.kill();
+        let _ = self.output_end.recv_timeout(PATIENCE);
+        let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(output.make_contiguous()).trim().to_owned()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        self.wait();
+    }
+}
+
+fn forward(replies: impl Read, events: &Sender<Event>) {
+    let mut replies = BufReader::with_capacity(1 << 16, replies);
+    let mut line = Vec::new();
+    while !line.ends_with(GREETING) && replies.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {}
+    while protocol::decode(&mut replies).is_some_and(|reply| events.send(Event::Reply(reply)).is_ok()) {}
+    let _ = events.send(Event::Closed);
+}
+
+fn keep_tail(mut stream: impl Read, tail: &Mutex<VecDeque<u8>>) {
+    let mut chunk = [0; KEPT_OUTPUT_BYTES];
+    while let Ok(read @ 1..) = stream.read(&mut chunk) {
+        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        tail.extend(&chunk[..read]);
+        let excess = tail.len().saturating_sub(KEPT_OUTPUT_BYTES);
+        tail.drain(..excess);
+    }
+}
+
+/// The name of the signal that ended a process.
+#[cfg(unix)]
+pub fn signal_name(status: ExitStatus) -> Option<String> {
+    use rustix::process::Signal;
+
+    macro_rules! named {
+        ($($name:ident),*) => { [$((Signal::$name, concat!("SIG", stringify!($name)))),*] };
+    }
+    let number = std::os::unix::process::ExitStatusExt::signal(&status)?;
+    let known = named![HUP, INT, QUIT, ILL, TRAP, BUS, FPE, KILL, SEGV, PIPE, TERM, XCPU, XFSZ, SYS];
+    let name = known.into_iter().chain([(Signal::ABORT, "SIGABRT")]).find(|(signal, _)| signal.as_raw() == number);
+    Some(name.map_or_else(|| format!("signal {number}"), |(_, name)| name.to_owned()))
+}
+
+#[cfg(not(unix))]
+pub fn signal_name(_: ExitStatus) -> Option<String> {
+    None
+}

@@ -1,0 +1,133 @@
+//! The worker's side: one context, and one job after another.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver};
+use std::{env, process, thread};
+
+use super::protocol::{self, GREETING, Job, Preamble, Reply, Request, STACK_BYTES, WORKER_FLAG};
+use super::timeout_from_seconds;
+use crate::case;
+use crate::exec::{self, Device};
+use crate::model::{Action, Case, Outcome, Result, Settings, Source, Step};
+
+/// The exit status of a Rust program that panics.
+pub const PANICKED: i32 = 101;
+
+/// If this process was started as a worker, serves its parent and never returns.
+pub fn serve_if_asked() {
+    let mut arguments = env::args_os().skip(1);
+    if arguments.next().is_none_or(|first| first != WORKER_FLAG) {
+        return;
+    }
+    let device = arguments.next().and_then(|device| device.to_str()?.parse().ok());
+    crate::gpu::die_of_faults();
+    let (sender, requests) = mpsc::channel();
+    let deep = || thread::Builder::new().stack_size(STACK_BYTES);
+    // This thread never calls the driver, so it sees the parent go even while a case hangs.
+    let listener = deep().spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while protocol::decode(&mut stdin).is_some_and(|request| sender.send(request).is_ok()) {}
+        die()
+    });
+    let server = listener.and_then(|_| deep().spawn(move || serve(device, &requests)));
+    match server.map(thread::JoinHandle::join) {
+        Ok(Ok(Ok(()))) => die(),
+        Ok(Ok(Err(error))) | Err(error) => eprintln!("the worker could not start: {error}"),
+        Ok(Err(_panic)) => {}
+    }
+    process::exit(PANICKED)
+}
+
+/// Ends at once. An orderly exit would wait for the driver, which may be what hangs.
+fn die() -> ! {
+    #[cfg(unix)]
+    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    process::abort()
+}
+
+#[derive(Clone)]
+struct Parent(Rc<RefCell<dyn Write>>);
+
+impl Parent {
+    /// Takes over stdout. Whatever the driver prints there goes to stderr instead.
+    fn connect() -> io::Result<Self> {
+        io::stdout().write_all(GREETING)?;
+        io::stdout().flush()?;
+        #[cfg(unix)]
+        let pipe = {
+            let pipe = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+            rustix::stdio::dup2_stdout(io::stderr())?;
+            std::fs::File::from(pipe)
+        };
+        #[cfg(not(unix))]
+        let pipe = io::stdout();
+        Ok(Self(Rc::new(RefCell::new(pipe))))
+    }
+
+    fn send(&self, reply: &Reply) {
+        let bytes = protocol::encode(reply).or_else(|error| protocol::encode(&Reply::Outcome(Box::new(error.into()))));
+        let mut pipe = self.0.borrow_mut();
+        if !bytes.is_ok_and(|bytes| pipe.write_all(&bytes).and_then(|()| pipe.flush()).is_ok()) {
+            die()
+        }
+    }
+}
+
+fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> {
+    let parent = Parent::connect()?;
+    let device = match Device::open(device) {
+        Ok(device) => device,
+        Err(error) => {
+            parent.send(&Reply::Ready(Err(error)));
+            return Ok(());
+        }
+    };
+    parent.send(&Reply::Ready(Ok((device.driver().clone(), exec::device_count()))));
+    let listener = parent.clone();
+    device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
+    for request in requests {
+        let reply = match request {
+            Request::Run(job, settings) => {
+                Reply::Outcome(Box::new(run(&device, job, settings, &parent).unwrap_or_else(Outcome::from)))
+            }
+            Request::Interface(shader) => Reply::Interface(Box::new(device.interface(&shader))),
+        };
+        if device.is_lost() {
+            parent.send(&Reply::Lost);
+        }
+        parent.send(&reply);
+    }
+    Ok(())
+}
+
+fn run(device: &Device, job: Job, mut settings: Settings, parent: &Parent) -> Result<Outcome> {
+    let case = match job {
+        Job::File(path) => case::read(&path)?,
+        Job::Case(case) => *case,
+        Job::Bare(bare) => bare.case(&device.interface(&bare.dispatch.shader)?)?,
+    };
+    let (identity, name) = (&device.driver().identity, settings.driver_name.as_deref());
+    let known_failure = case.known_failures.iter().find(|known| known.applies(identity, name));
+    // What a driver is known to get wrong must not become the golden.
+    settings.bless &= known_failure.is_none();
+    parent.send(&Reply::Read(Preamble {
+        timeout: case.timeout.map(timeout_from_seconds).transpose()?,
+        known_failure: known_failure.map(|known| known.reason.clone()),
+        inputs: named_files(&case),
+    }));
+    Ok(device.run(&case, &settings))
+}
+
+fn named_files(case: &Case) -> Vec<PathBuf> {
+    let shaders = Step::leaves(&case.steps).into_iter().filter_map(|step| match &step.action {
+        Action::Dispatch(dispatch) => Some(&dispatch.shader),
+        Action::Build { shader, .. } => Some(shader),
+        _ => None,
+    });
+    let sources = shaders.flat_map(|shader| &shader.sources).map(Source::name);
+    let files: std::collections::BTreeSet<_> = sources.chain([&*case.path]).collect();
+    files.into_iter().filter(|file| file.is_file()).map(Into::into).collect()
+}

@@ -1,0 +1,182 @@
+//! Supervises a worker process: starts it when needed, and turns its death or silence into an outcome.
+
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::DriverChoice;
+use super::process::{Event, Process, signal_name};
+use super::protocol::{self, Job, Preamble, Reply, Request};
+use super::serve::PANICKED;
+use crate::model::{Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed};
+
+/// How long a driver may take to start, or to build one shader outside any case.
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A process that keeps one context. It starts on first use, and again after a crash.
+pub struct Worker {
+    choice: DriverChoice,
+    running: Option<Running>,
+    canceller: Canceller,
+}
+
+struct Running {
+    process: Process,
+    driver: Driver,
+    device_count: usize,
+}
+
+/// Ends a worker's current job from another thread. That job's outcome is a skip.
+#[derive(Clone, Default)]
+pub struct Canceller(Arc<Mutex<Option<Sender<Event>>>>);
+
+impl Canceller {
+    #[cfg(feature = "preview")]
+    pub fn cancel(&self) {
+        if let Some(events) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            let _ = events.send(Event::Cancelled);
+        }
+    }
+}
+
+/// A worker's answer, or else how it ended.
+type Answer = Result<Reply, Box<Outcome>>;
+
+impl Worker {
+    pub fn new(choice: &DriverChoice) -> Self {
+        Self { choice: choice.clone(), running: None, canceller: Canceller::default() }
+    }
+
+    #[cfg(feature = "preview")]
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn driver(&mut self) -> Result<Driver> {
+        self.inspect(|running| running.driver.clone())
+    }
+
+    /// How many EGL devices there are beside and including this worker's.
+    #[cfg(feature = "cli")]
+    pub fn device_count(&mut self) -> Result<usize> {
+        self.inspect(|running| running.device_count)
+    }
+
+    #[cfg(feature = "cli")]
+    fn inspect<T>(&mut self, read: impl Fn(&Running) -> T) -> Result<T> {
+        let running = self.take_ready()?;
+        Ok(read(self.running.insert(running)))
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn interface(&mut self, shader: &crate::model::Shader) -> Result<crate::model::Interface> {
+        let request = protocol::encode(&<Request>::Interface(Box::new(shader.clone())))?;
+        match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
+            Ok(Reply::Interface(interface)) => *interface,
+            other => Err(failed!("{}", outcome_of(other).message.unwrap_or_default())),
+        }
+    }
+
+    /// Runs a job, within the case's own timeout or else this one. Fails only if the driver cannot be started.
+    pub fn run(&mut self, job: &Job, settings: &Settings, timeout: Duration) -> Result<Outcome> {
+        let settings = Settings { driver_name: self.choice.name.clone(), ..settings.clone() };
+        let request = match protocol::encode(&Request::Run(job, &settings)) {
+            Ok(request) => request,
+            Err(error) => return Ok(error.into()),
+        };
+        let mut preamble = Preamble::default();
+        let mut outcome = outcome_of(self.ask(&request, timeout, &mut preamble)?);
+        preamble.inputs.retain(|file| !outcome.inputs.contains(file));
+        outcome.inputs.append(&mut preamble.inputs);
+        match preamble.known_failure {
+            Some(reason) if outcome.status == Status::Pass && settings.deny_warnings => {
+                outcome.fail(&failed!("unexpected pass of a known failure: {reason}"));
+            }
+            reason => outcome.known_failure = reason,
+        }
+        Ok(outcome)
+    }
+
+    fn take_ready(&mut self) -> Result<Running> {
+        // One that died between two jobs is replaced, and neither job is blamed.
+        self.running.take_if(|running| !running.process.is_ready());
+        self.running.take().map_or_else(|| self.start(), Ok).map_err(|error| match &self.choice.name {
+            Some(name) => error.about(format_args!("driver `{name}`")),
+            None => error,
+        })
+    }
+
+    fn start(&self) -> Result<Running> {
+        let unusable = |reason| Error::new(ErrorKind::NoDriver, format!("no usable OpenGL 4.3 driver: {reason}"));
+        let (process, interrupter) =
+            Process::spawn(&self.choice).map_err(|error| unusable(format!("cannot start a worker: {error}")))?;
+        let ended = match process.next_event(Instant::now() + START_TIMEOUT) {
+            Some(Event::Reply(Reply::Ready(ready))) => {
+                let (driver, device_count) = ready?;
+                *self.canceller.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(interrupter);
+                return Ok(Running { process, driver, device_count });
+            }
+            Some(_) => crashed(process, Phase::Setup),
+            None => timed_out(process, Phase::Setup, START_TIMEOUT),
+        };
+        Err(unusable(ended.message.unwrap_or_default()))
+    }
+
+    fn ask(&mut self, request: &[u8], timeout: Duration, preamble: &mut Preamble) -> Result<Answer> {
+        let mut running = self.take_ready()?;
+        running.process.send(request);
+        let (start, mut phase) = (Instant::now(), Phase::Setup);
+        let ended = loop {
+            let timeout = preamble.timeout.unwrap_or(timeout);
+            match running.process.next_event(start + timeout) {
+                Some(Event::Reply(Reply::Read(read))) => *preamble = read,
+                Some(Event::Reply(Reply::Phase(entered))) => phase = entered,
+                Some(Event::Reply(Reply::Lost)) => {
+                    break ended(running.process, Status::Crash, phase, "the GPU was reset and the context lost");
+                }
+                Some(Event::Reply(answer)) => {
+                    self.running = Some(running);
+                    return Ok(Ok(answer));
+                }
+                Some(Event::Closed) => break crashed(running.process, phase),
+                #[cfg(feature = "preview")]
+                Some(Event::Cancelled) => break Outcome::ended(Status::Skip, "cancelled"),
+                None => break timed_out(running.process, phase, timeout),
+            }
+        };
+        Ok(Err(Box::new(ended)))
+    }
+}
+
+fn outcome_of(answer: Answer) -> Outcome {
+    match answer {
+        Ok(Reply::Outcome(outcome)) | Err(outcome) => *outcome,
+        Ok(_) => Outcome::ended(Status::Crash, "the worker answered out of turn"),
+    }
+}
+
+fn crashed(mut process: Process, phase: Phase) -> Outcome {
+    let status = process.wait();
+    let signal = status.and_then(signal_name);
+    let what = match (&signal, status.and_then(|status| status.code())) {
+        (Some(signal), _) => format!("the worker was ended by {signal}"),
+        (None, Some(PANICKED)) => "glassay itself failed".to_owned(),
+        (None, Some(code)) => format!("the worker exited with status {code}"),
+        (None, None) => "the worker stopped answering".to_owned(),
+    };
+    Outcome { signal, ..ended(process, Status::Crash, phase, &what) }
+}
+
+fn timed_out(process: Process, phase: Phase, timeout: Duration) -> Outcome {
+    ended(process, Status::Timeout, phase, &format!("timed out after {} s", timeout.as_secs_f64()))
+}
+
+fn ended(process: Process, status: Status, phase: Phase, what: &str) -> Outcome {
+    let mut message = format!("{what} during {phase}");
+    let output = process.into_output();
+    if !output.is_empty() {
+        message += &format!("\nthe driver's last output:\n    {}", output.replace('\n', "\n    "));
+    }
+    Outcome { phase: Some(phase), ..Outcome::ended(status, message) }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    glassay::harness("glsl")
+}
