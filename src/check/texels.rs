@@ -125,7 +125,6 @@ impl Differences {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -137,7 +136,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded(2000))]
 
         #[test]
         fn the_quick_path_counts_what_a_texel_by_texel_comparison_counts(

@@ -205,7 +205,6 @@ impl<'a> Pairing<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -218,7 +217,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn the_matching_is_the_largest_there_is(rows in prop::collection::vec([0..5u32, 0..5], 12)) {
