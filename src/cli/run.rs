@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
@@ -7,10 +7,10 @@ use super::flags::{CheckFlags, DriverFlags};
 use super::reports::ReportFlags;
 use super::shader_flags::ShaderFlags;
 use super::{Exit, console};
-use crate::model::{Result, Settings};
+use crate::model::{Output, Result, Settings, invalid};
 use crate::report::terminal;
 use crate::suite::{CaseReport, Config, Job, Report, Worker, shell_word};
-use crate::{case, check};
+use crate::{case, check, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,12 +65,24 @@ impl Run {
         let case = CaseReport { name, path: self.shader, driver_name: driver.name.clone(), outcome, seconds };
         console.say(terminal::case(&case));
         for output in outputs.iter().filter(|output| output.changed) {
-            match check::save(output, &settings.artifacts) {
+            match save(output, &settings.artifacts, &case.outcome.inputs) {
                 Ok(paths) => paths.iter().for_each(|path| console.say(format_args!("wrote {}", path.display()))),
                 Err(error) => exit = exit.max(console::error(&error)),
             }
         }
         let report = Report { drivers: vec![(driver.name, found)], cases: vec![case] };
         Ok(exit.max(self.reports.write(&report, &coverage, None)))
+    }
+}
+
+/// Saves an output, unless that could replace a file that the run read.
+fn save(output: &Output, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let targets = ["png", "npy"].map(|ending| folder.join(format!("{}.{ending}", files::safe_name(&output.name))));
+    let targets: Vec<PathBuf> = targets.iter().filter_map(|target| target.canonicalize().ok()).collect();
+    match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| targets.contains(&input))) {
+        Some(input) => {
+            Err(invalid!("`{}` would replace the input {}; choose another --out", output.name, input.display()))
+        }
+        None => check::save(output, folder),
     }
 }

@@ -40,6 +40,7 @@ impl Process {
         let mut child = Command::new(env::current_exe()?)
             .arg(WORKER_FLAG)
             .args(choice.device.map(|device| device.to_string()))
+            .envs(shader_cache_switch(choice))
             .envs(&choice.env)
             .stdin(Stdio::piped())
             .stdout(replies_end)
@@ -100,6 +101,13 @@ impl Drop for Process {
         let _ = self.child.kill();
         self.wait();
     }
+}
+
+/// Two Mesa releases resize one memory-mapped cache index, and the one that needs it larger dies of SIGBUS.
+/// So a driver with an environment of its own goes without the cache, unless it is given a folder for it.
+fn shader_cache_switch(choice: &DriverChoice) -> Option<(&'static str, &'static str)> {
+    let would_share = !choice.env.is_empty() && !choice.env.contains_key("MESA_SHADER_CACHE_DIR");
+    would_share.then_some(("MESA_SHADER_CACHE_DISABLE", "true"))
 }
 
 fn forward(replies: impl Read, events: &Sender<Event>) {

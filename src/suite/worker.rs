@@ -87,6 +87,10 @@ impl Worker {
         };
         let mut preamble = Preamble::default();
         let mut outcome = outcome_of(self.ask(&request, timeout, &mut preamble)?);
+        if let (Status::Timeout, Some(message)) = (outcome.status, &mut outcome.message) {
+            let setting = if preamble.timeout.is_some() { "the case's `timeout`" } else { "--timeout" };
+            *message += &format!("\nhelp: if it is only slow, raise {setting}");
+        }
         preamble.inputs.retain(|file| !outcome.inputs.contains(file));
         outcome.inputs.append(&mut preamble.inputs);
         match preamble.known_failure {
