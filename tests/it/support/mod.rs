@@ -1,8 +1,11 @@
 //! A project in a temporary folder, and the real `glassay` run in it.
 
+pub mod cases;
+pub mod faulty;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -44,6 +47,12 @@ impl Project {
         command
     }
 
+    /// Runs a shell script here, in which `$GLASSAY` is the command.
+    pub fn shell(&self, script: &str) -> Run {
+        let mut shell = Command::new("sh");
+        Run::of(shell.args(["-c", script]).current_dir(self.0.path()).env("GLASSAY", env!("CARGO_BIN_EXE_glassay")))
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Run {
         Run::of(self.command().args(arguments))
     }
@@ -61,7 +70,10 @@ impl Project {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::from_output(command.output().unwrap())
+    }
+
+    pub fn from_output(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
