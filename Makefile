@@ -1,0 +1,34 @@
+# Each target installs the Debian or Ubuntu packages that it lacks.
+
+RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
+TEST_PACKAGES := $(RUN_PACKAGES) libgl1 libglx-mesa0 xvfb xauth xdotool \
+	libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0
+NEW_MESA := 26.2.3
+NEW_MESA_PREFIX ?= $(CURDIR)/target/mesa-$(NEW_MESA)
+
+.PHONY: run test test-mesas test-browser
+
+# Runs the example cases in glsl/ against golden/.
+run:
+	@.ci/install-packages $(RUN_PACKAGES)
+	cargo run --locked -- test
+
+test:
+	@.ci/install-packages $(TEST_PACKAGES)
+	cargo test --locked
+
+# The tests of a real driver update: from Debian 12's Mesa, which caps loops, to conda-forge's.
+test-mesas: $(NEW_MESA_PREFIX)/share/glvnd/egl_vendor.d/50_mesa.json
+	@.ci/install-packages $(RUN_PACKAGES)
+	NEW_MESA_PREFIX='$(NEW_MESA_PREFIX)' cargo test --locked --test it -- --ignored mesa
+
+$(NEW_MESA_PREFIX)/share/glvnd/egl_vendor.d/50_mesa.json:
+	@command -v micromamba >/dev/null || { echo "micromamba must be on PATH, to fetch Mesa $(NEW_MESA)" >&2; exit 1; }
+	micromamba create --yes --quiet --prefix '$(NEW_MESA_PREFIX)' --override-channels --channel conda-forge mesalib=$(NEW_MESA)
+
+# The HTML report in Chromium. It stands apart from `test` because Ubuntu has Chromium only as a snap.
+test-browser:
+	@.ci/install-packages $(RUN_PACKAGES) chromium
+	@command -v npm >/dev/null || .ci/install-packages npm
+	cargo build --locked
+	cd tests/browser && npm ci && npm test
