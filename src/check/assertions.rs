@@ -52,6 +52,16 @@ impl Pixels {
         self.check_function("the expected colours", self.format.channels(), tolerance, |[x, y, z]| colour(x, y, z))
     }
 
+    /// Checks each texel against `expected`, which must have the same size and format.
+    pub fn check_matches(&self, expected: &Self) -> Result<()> {
+        if (self.format, self.size) != (expected.format, expected.size) {
+            let [actual, expected] =
+                [self, expected].map(|pixels| format!("{} {}", dimensions(pixels.size), pixels.format));
+            return Err(failed!("the image is {actual}, but the expected one is {expected}"));
+        }
+        self.check_against("the expected image", expected, Comparison::new(self.format, None))
+    }
+
     /// Checks, exactly, that each texel was stored by the invocation with its coordinates.
     ///
     /// With `id = gl_GlobalInvocationID` and `index = id.x + width * (id.y + height * id.z)`, the
@@ -145,8 +155,12 @@ impl Pixels {
             let about = format!("at {}", show_coordinates(self.size, at));
             colour::check_held(&colour(at)[..channels], format).map_err(|error| error.about(about))?;
         }
-        let Some(found) = (Comparison { format, tolerance, channels }).run(self, &expected) else { return Ok(()) };
-        let (share, details) = (found.share(self), found.details(self, &expected, [0; 3]));
-        Err(failed!("{share} differ from {what} ({format}, tolerance {tolerance}){details}"))
+        self.check_against(what, &expected, Comparison { format, tolerance, channels })
+    }
+
+    fn check_against(&self, what: &str, expected: &Self, comparison: Comparison) -> Result<()> {
+        let Some(found) = comparison.run(self, expected) else { return Ok(()) };
+        let (share, details) = (found.share(self), found.details(self, expected, [0; 3]));
+        Err(failed!("{share} differ from {what} ({}, tolerance {}){details}", self.format, comparison.tolerance))
     }
 }

@@ -52,6 +52,12 @@ impl Device {
         self.preprocess_noting(shader, &mut Vec::new())
     }
 
+    /// Whether each source compiles, which tells a link error from a compile error.
+    pub(super) fn compiles(&self, shader: &Shader) -> Result<bool> {
+        let log = |unit: &Unit| Program::compile_log(&self.context, &unit.render(None).text);
+        Ok(self.preprocess(shader)?.iter().map(log).collect::<Result<Vec<_>>>()?.iter().all(Option::is_none))
+    }
+
     pub(super) fn preprocess_noting(&self, shader: &Shader, inputs: &mut Vec<PathBuf>) -> Result<Vec<Unit>> {
         let defines = |version: &str, name: &str| {
             let probe = format!("#version {version}\n#ifndef {name}\n#error\n#endif\nvoid main() {{}}\n");

@@ -101,6 +101,7 @@ impl Session {
                     (Err(findings), true) => Err(failed!("{}", crate::model::words::joined(findings, "\n"))),
                     _ => Ok(()),
                 },
+                Err(error) if !self.device.compiles(shader)? => Err(error),
                 Err(_) => Ok(()),
             },
             Action::Barrier(barriers) => {
