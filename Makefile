@@ -6,7 +6,7 @@ TEST_PACKAGES := $(RUN_PACKAGES) libgl1 libglx-mesa0 xvfb xauth xdotool \
 NEW_MESA := 26.2.3
 NEW_MESA_PREFIX ?= $(CURDIR)/target/mesa-$(NEW_MESA)
 
-.PHONY: run test test-mesas test-browser
+.PHONY: run conformance bench test test-mesas test-browser
 
 # Runs the example cases in glsl/ against golden/.
 run:
@@ -32,3 +32,21 @@ test-browser:
 	@command -v npm >/dev/null || .ci/install-packages npm
 	cargo build --locked
 	cd tests/browser && npm ci && npm test
+
+# piglit's compute tests, against the verdicts of piglit's own runner. The package takes 2 GB.
+# ARGS=--sanitize runs them under the sanitizer too.
+conformance:
+	@.ci/install-packages $(RUN_PACKAGES) piglit python3
+	cargo build --locked --release
+	python3 scripts/conformance.py target/release/glassay $(ARGS)
+
+# glassay beside its peers. ARGS names rows; ARGS=--help lists them.
+bench: target/peers/installed
+	@.ci/install-packages $(RUN_PACKAGES) piglit libegl-dev libgl-dev
+	target/peers/bin/python scripts/bench.py $(ARGS)
+
+target/peers/installed: benches/requirements.txt
+	@.ci/install-packages python3-venv
+	/usr/bin/python3 -m venv target/peers
+	target/peers/bin/pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,53 @@
+//! What all the checks add to a dispatch. A sanitized step includes its plain run.
+
+use anyhow::{Result, ensure};
+use glassay::{Buffer, Dispatch, Format, Gpu, Image, Shader};
+
+use crate::Setup;
+use crate::timing::{self, median, report, timed};
+
+pub fn blur(setup: &Setup) -> Result<()> {
+    let side = 2048 / setup.shrink;
+    let image = || Image::new([side; 2]).format(Format::Rgba8);
+    compare(
+        &format!("{side}x{side} 9x9 blur"),
+        &Dispatch::new(&Shader::source(include_str!("../shaders/blur.comp"))),
+        |gpu| gpu.image("source", image().random(1)),
+        |gpu, target| gpu.image(target, image()),
+    )
+}
+
+pub fn reduction(setup: &Setup) -> Result<()> {
+    let groups = 16_384 / setup.shrink as usize;
+    compare(
+        &format!("shared-memory reduction of {} elements", 256 * groups),
+        &Dispatch::new(&Shader::source(include_str!("../shaders/reduction.comp"))).over("source"),
+        |gpu| gpu.buffer("source", Buffer::slice(&vec![1f32; 256 * groups])),
+        |gpu, target| gpu.buffer(target, Buffer::with_len(groups)),
+    )
+}
+
+fn compare(
+    work: &str,
+    dispatch: &Dispatch,
+    add_source: impl Fn(&mut Gpu) -> glassay::Result<()>,
+    add_target: impl Fn(&mut Gpu, &str) -> glassay::Result<()>,
+) -> Result<()> {
+    let measure = |sanitize| {
+        let mut gpu = timing::open(sanitize)?;
+        add_source(&mut gpu)?;
+        let seconds = median(|run| {
+            // A new target each time, so that its first writes are tracked in every run.
+            let target = format!("target {run}");
+            add_target(&mut gpu, &target)?;
+            // This makes it, before the clock starts.
+            gpu.read(&target)?;
+            timing::wait(&mut gpu)?;
+            timed(|| gpu.dispatch(dispatch.clone().bind("target", &*target)).and_then(|()| timing::wait(&mut gpu)))
+        })?;
+        ensure!(gpu.findings().is_empty() && gpu.not_checked().is_empty(), "not every check ran and was silent");
+        Ok(seconds)
+    };
+    report(&format!("{work}, sanitized"), measure(true)?, "plain", measure(false)?);
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! Medians, and how they are printed.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use glassay::{Buffer, Gpu, Options};
+
+const WARM_UPS: usize = 2;
+const RUNS: usize = 7;
+
+/// How many seconds `work` takes. What it returns is dropped outside that time.
+pub fn timed<T, E: Into<anyhow::Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<f64> {
+    let start = Instant::now();
+    let result = std::hint::black_box(work());
+    let seconds = start.elapsed().as_secs_f64();
+    result.map(|_| seconds).map_err(Into::into)
+}
+
+/// The median of what `measure` gives in the steady state. It is told which run this is.
+pub fn median(measure: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
+    let mut times = (0..WARM_UPS + RUNS).map(measure).collect::<Result<Vec<_>>>()?.split_off(WARM_UPS);
+    times.sort_by(f64::total_cmp);
+    Ok(times[RUNS / 2])
+}
+
+pub fn report(work: &str, ours: f64, peer: &str, theirs: f64) {
+    let ratio =
+        if ours < theirs { format!("{:.2}x less", theirs / ours) } else { format!("{:.2}x as much", ours / theirs) };
+    println!("{work}: {:.3} ms; {peer}: {:.3} ms; {ratio}", 1e3 * ours, 1e3 * theirs);
+}
+
+/// A context on which [`wait`] works.
+pub fn open(sanitize: bool) -> Result<Gpu> {
+    let mut gpu = Options::new().sanitize(sanitize).deny_warnings().open()?;
+    gpu.buffer("fence", Buffer::slice(&[0u32]))?;
+    gpu.buffer("signal", Buffer::slice(&[0u32]))?;
+    Ok(gpu)
+}
+
+/// Returns once the GPU has done all that came before: it runs commands in order.
+pub fn wait(gpu: &mut Gpu) -> glassay::Result<()> {
+    gpu.copy("fence", "signal")?;
+    gpu.slice::<u32>("signal").map(drop)
+}

@@ -1,0 +1,138 @@
+"""Runs glassay beside its peers, and prints the ratios. docs/performance.md has the figures."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from piglit import ENVIRONMENT, Piglit
+from processes import peak_mebibytes, run, seconds
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+IN_PROCESS_ROWS = ["readback", "compare", "blur", "reduction", "ping-pong"]
+
+
+@dataclass
+class Bench:
+    glassay: str
+    python: str
+    piglit: Path | None
+    shrink: int
+    scratch: Path
+
+
+def report(work: str, ours: float, peer: str, theirs: float, unit: str = "s") -> None:
+    ratio = f"{theirs / ours:.2f}x less" if ours < theirs else f"{ours / theirs:.2f}x as much"
+    print(f"{work}: {ours:.3f} {unit}; {peer}: {theirs:.3f} {unit}; {ratio}", flush=True)
+
+
+def piglit_row(bench: Bench) -> None:
+    piglit = Piglit(bench.piglit)
+
+    def statuses(tests: list[str], jobs: int) -> dict[str, str]:
+        command = [bench.glassay, "test", "--jobs", str(jobs), "--json", "-", "--out", str(bench.scratch), *tests]
+        done = subprocess.run(command, cwd=piglit.folder, env=ENVIRONMENT, capture_output=True, check=False)
+        return {case["path"]: case["status"] for case in json.loads(done.stdout)["cases"]}
+
+    # Only tests that pass are timed, so that no runner gains by skipping.
+    first_run = statuses(piglit.compute_tests()[:: bench.shrink], 2)
+    tests = [test for test, status in first_run.items() if status == "pass"]
+
+    def all_pass(runner: str, verdicts: list[str]) -> None:
+        if verdicts != ["pass"] * len(tests):
+            raise SystemExit(f"{runner} did not pass all {len(tests)} tests: {Counter(verdicts)}")
+
+    one_job = seconds(lambda: all_pass("glassay", list(statuses(tests, 1).values())))
+    two_jobs = seconds(lambda: all_pass("glassay", list(statuses(tests, 2).values())))
+    apart = seconds(lambda: all_pass("shader_runner", [piglit.verdict(test) for test in tests]))
+    together = seconds(lambda: all_pass("shader_runner", piglit.verdicts_in_one_process(tests)))
+    report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, a process a test", apart)
+    report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, one process", together)
+    report(f"{len(tests)} piglit tests, --jobs 2", two_jobs, "shader_runner, one process", together)
+
+
+def gradient_case(side: int, expectation: str) -> str:
+    step = "[[step]]\nshader = 'gradient.comp'"
+    return f"[images.target]\nsize = [{side}, {side}]\n{step}\n[[expect]]\nimage = 'target'\n{expectation}\n"
+
+
+def golden_row(bench: Bench) -> None:
+    side = 4096 // bench.shrink
+    (bench.scratch / "large.case.toml").write_text(gradient_case(side, "golden = 'large.png'"))
+    ours = [bench.glassay, "test", "--no-sanitize", "large.case.toml"]
+    peer = [bench.python, str(REPOSITORY / "benches/golden_peer.py"), "gradient.comp", "large.png", str(side)]
+    run([*ours, "--bless"], bench.scratch)
+    our_time, peer_time = (seconds(partial(run, command, bench.scratch), runs=5) for command in (ours, peer))
+    report(f"a {side}x{side} golden check", our_time, "moderngl, numpy and Pillow", peer_time)
+    own, workers = peak_mebibytes(ours, bench.scratch)
+    report("its peak memory, with workers", own + sum(workers), "theirs", peak_mebibytes(peer, bench.scratch)[0], "MiB")
+
+
+def scaling_row(bench: Bench) -> None:
+    def measure(count: int) -> tuple[float, float]:
+        folder = bench.scratch / f"{count}-cases"
+        folder.mkdir()
+        shutil.copy(bench.scratch / "gradient.comp", folder)
+        for index in range(count):
+            case = gradient_case(16 + index % 17, "at = [0, 0]\nrgba8 = [0, 0, 0, 255]")
+            (folder / f"{index}.case.toml").write_text(case)
+        command = [bench.glassay, "test", "--quiet", "."]
+        # This run also warms the caches for the timed one.
+        worker_memory = max(peak_mebibytes(command, folder)[1])
+        return seconds(partial(run, command, folder)), worker_memory
+
+    few, many = 1000 // bench.shrink, 10 * (1000 // bench.shrink)
+    (few_time, few_memory), (many_time, many_memory) = measure(few), measure(many)
+    report(f"{many} small cases", many_time, f"{few} cases", few_time)
+    report("the largest worker's peak memory", many_memory, f"with {few} cases", few_memory, "MiB")
+
+
+PROCESS_ROWS = {"piglit": piglit_row, "golden": golden_row, "scaling": scaling_row}
+
+
+def build(profile: str) -> dict[str, str]:
+    """Builds the command and the in-process rows, and gives each one's path."""
+    targets = ["--bin", "glassay", "--bench", "in_process"]
+    command = ["cargo", "build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics", *targets]
+    output = subprocess.run(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True, check=True).stdout
+    messages = [json.loads(line) for line in output.splitlines()]
+    return {message["target"]["name"]: message["executable"] for message in messages if message.get("executable")}
+
+
+def main() -> None:
+    all_rows = [*PROCESS_ROWS, *IN_PROCESS_ROWS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(all_rows)} (default: all)")
+    parser.add_argument("--profile", default="release", help="cargo's profile; `dev` is what `cargo test` uses")
+    parser.add_argument("--binaries", type=Path, help="a folder with `glassay` and `in_process`, to build nothing")
+    parser.add_argument("--python", default=sys.executable, help="a Python with benches/requirements.txt installed")
+    parser.add_argument("--piglit", type=Path, help="piglit's folder, if it is not the package's")
+    parser.add_argument("--shrink", type=int, default=1, metavar="N", help="divide sizes and counts by N")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(all_rows):
+        parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
+    rows = options.rows or all_rows
+    if options.binaries:
+        binaries = {name: str(options.binaries.resolve() / name) for name in ("glassay", "in_process")}
+    else:
+        binaries = build(options.profile)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copy(REPOSITORY / "glsl/gradient.comp", scratch)
+        bench = Bench(binaries["glassay"], options.python, options.piglit, options.shrink, Path(scratch))
+        for row in rows:
+            if row in PROCESS_ROWS:
+                PROCESS_ROWS[row](bench)
+    if inside := [row for row in rows if row in IN_PROCESS_ROWS]:
+        flags = [f"--shrink={options.shrink}", f"--glassay={binaries['glassay']}"]
+        sys.exit(subprocess.run([binaries["in_process"], *flags, *inside], check=False).returncode)
+
+
+if __name__ == "__main__":
+    main()
