@@ -1,11 +1,22 @@
 //! Tests that drive the real command on the real driver. They share one binary, to keep linking cheap.
 
+mod assertions;
+mod bare_shaders;
+mod blocks;
+mod case_errors;
 mod command;
 mod drivers;
+mod examples;
 mod format_1;
+mod goldens;
 mod harness;
+mod images;
+mod piglit;
 mod recording_files;
 mod recordings;
 mod reports;
+mod saved_files;
+mod steps;
 mod support;
+mod uniforms;
 mod workers;

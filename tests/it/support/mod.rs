@@ -2,6 +2,8 @@
 
 pub mod cases;
 pub mod faulty;
+pub mod reference;
+pub mod single;
 
 use std::fs;
 use std::path::{Path, PathBuf};

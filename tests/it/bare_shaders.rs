@@ -1,0 +1,61 @@
+//! The resources that `run` and `new` make up for a shader that has no case.
+
+use crate::support::Project;
+use crate::support::single::shader;
+
+const BUSY: &str = "#version 430
+layout(local_size_x = 4, local_size_y = 4) in;
+struct Light { vec3 colour; mat2 turn; };
+uniform Light lights[2];
+uniform int divisor;
+uniform float preset = 0.5;
+uniform sampler3D table;
+uniform samplerCube sky;
+layout(std140) uniform Camera { vec4 eye; };
+layout(binding = 0) uniform atomic_uint calls;
+layout(rgba8, binding = 1) readonly uniform image2D inputs[2];
+layout(r32f, binding = 0) writeonly uniform image2D target;
+layout(std430) writeonly buffer Out { uint header; uint cells[]; };
+void main() {
+    ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+    vec4 sum = imageLoad(inputs[1], p) + texture(table, vec3(0.5)) + texture(sky, vec3(1.0)) + eye;
+    imageStore(target, p, sum * lights[1].colour.x * lights[0].turn[1][1] * preset);
+    cells[p.y * imageSize(target).x + p.x] = atomicCounterIncrement(calls) / uint(divisor);
+}";
+
+fn array<T: npyz::Deserialize>(project: &Project, name: &str) -> (Vec<u64>, Vec<T>) {
+    let file = std::fs::read(project.path(format!("glassay-out/{name}.npy"))).unwrap();
+    let array = npyz::NpyFile::new(&file[..]).unwrap();
+    (array.shape().to_vec(), array.into_vec().unwrap())
+}
+
+#[test]
+fn a_new_case_passes_as_it_is_written() {
+    let project = Project::new();
+    project.write("it's busy.comp", BUSY).run(&["new", "it's busy.comp"]).exits(0);
+    project.run(&["test", ".", "--deny-warnings"]).exits(0);
+    let case = project.read("it's busy.case.toml");
+    assert!(case.contains("divisor = 1 # int") && case.contains("# preset = "), "{case}");
+}
+
+#[test]
+fn an_input_gives_the_size_and_uniforms_take_lists() {
+    let body = "imageStore(target, p.xy, imageLoad(source, p.xy) * gain);";
+    let declarations = "uniform vec4 gain; layout(rgba8) uniform image2D source; layout(rg32f) uniform image2D target;";
+    let project = Project::single(&shader(declarations, body), "");
+    image::GrayImage::from_pixel(3, 2, [255].into()).save(project.path("white.png")).unwrap();
+    project.run(&["run", "main.comp", "--input", "source=white.png", "--uniform", "gain=2,.5,0,0"]).exits(0);
+    assert_eq!(array::<f32>(&project, "target"), (vec![2, 3, 2], [2.0, 0.5].repeat(6)));
+    project.run(&["run", "main.comp", "--input", "sorce=white.png"]).exits(2).says("did you mean `source`?");
+}
+
+#[test]
+fn unsized_arrays_get_an_element_for_each_invocation() {
+    let declarations =
+        "layout(std430, binding = 0) buffer A { int a[]; }; layout(std430, binding = 0) buffer B { int b[]; };
+        layout(r32i) writeonly uniform iimage1D seen;";
+    let body = "a[p.x] = 100; memoryBarrierBuffer(); imageStore(seen, p.x, ivec4(b[p.x] + b.length()));";
+    let project = Project::single(&shader(&declarations.replace("buffer", "coherent buffer"), body), "");
+    project.run(&["run", "main.comp", "--size", "3", "--threads", "5"]).exits(0);
+    assert_eq!(array::<i32>(&project, "seen").1, [105; 3]);
+}
