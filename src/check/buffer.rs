@@ -49,6 +49,9 @@ fn subject(expect: &Expect) -> String {
 }
 
 fn compare(expect: &Expect, wanted: &Wanted, actual: &[u8], source: &str) -> Result<()> {
+    if wanted.named.as_ref().is_some_and(Vec::is_empty) {
+        return Err(invalid!("`values` gives nothing to compare"));
+    }
     let found = wanted.compare(actual, expect.tolerance, expect.any_order)?;
     let Some(found) = found.filter(|found| found.count > expect.max_pixels) else { return Ok(()) };
     Err(failed!("{} differ from {source}{}{}", found.share(), super::allowance(expect.max_pixels), found.details))

@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn differences_in_several_batches_add_up_in_order() {
-        let marks = |at| match at {
+        let marks = |at: [u32; 3]| match at {
             [7, 3, 0] => 5.0,
             [2, 400, 0] | [290, 499, 0] => 9.0,
             _ => 0.0,

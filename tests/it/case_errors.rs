@@ -104,6 +104,7 @@ fn keys_that_are_missing_or_exclude_each_other_are_named() {
 #[test]
 fn what_only_the_shader_can_refute_still_gets_its_line() {
     assert_refused(&[
+        ("+[[expect]]\nbuffer = 'Data'\nvalues = {}", 5, "buffer `Data`: `values` gives nothing to compare"),
         (
             "+[[step]]\nshader = 'a.comp'\n[step.uniforms]\ngain = [1, 2]",
             8,
