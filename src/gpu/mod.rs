@@ -18,6 +18,8 @@ mod reflect;
 mod staging;
 mod texture;
 mod uniforms;
+#[cfg(feature = "preview")]
+mod window;
 
 pub use buffer::{BlockTarget, Buffer};
 pub use context::Context;
@@ -28,3 +30,5 @@ pub use query::Timer;
 pub use reflect::{Member, Reflection};
 pub use texture::Texture;
 pub use uniforms::UniformValue;
+#[cfg(feature = "preview")]
+pub use window::show_window;

@@ -1,0 +1,179 @@
+//! What has been run and what is to run next. One run is under way at a time, and only the newest wish waits.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::runner::{Answer, Event, Pass, Request, Runner};
+use super::scene::Snapshot;
+use super::subject::Overrides;
+use crate::model::{Layout, Outcome, Value};
+
+/// Lets an editor finish a save that takes several writes.
+const SETTLE: Duration = Duration::from_millis(10);
+/// How long a run may go on once a save has made it pointless. Cancelling costs a new worker.
+const PATIENCE_AFTER_SAVE: Duration = Duration::from_millis(100);
+/// The same after a control has moved. The run is still worth showing while the user drags.
+const PATIENCE: Duration = Duration::from_secs(2);
+const PLAYED_FRAME: Duration = Duration::from_millis(33);
+
+struct Wish {
+    pass: Pass,
+    not_before: Instant,
+}
+
+struct Running {
+    pass: Pass,
+    since: Instant,
+    /// Whether its answer is to be ignored.
+    is_stale: bool,
+}
+
+pub struct Session {
+    runner: Runner,
+    wish: Option<Wish>,
+    running: Option<Running>,
+    /// The last run that gave any outputs.
+    pub snapshot: Arc<Snapshot>,
+    /// Whether a later run gave none.
+    pub snapshot_is_old: bool,
+    /// The last verdict, with its findings.
+    pub outcome: Option<Outcome>,
+    pub goldens: Vec<PathBuf>,
+    pub uniforms: Vec<(String, Layout, Value)>,
+    pub overrides: Overrides,
+    pub steps: u64,
+    stop_after: Option<u64>,
+    pub playing: bool,
+    /// Steps from one played frame to the next.
+    pub stride: u64,
+}
+
+impl Session {
+    pub fn new(runner: Runner) -> Self {
+        let mut session = Self {
+            runner,
+            wish: None,
+            running: None,
+            snapshot: Arc::default(),
+            snapshot_is_old: false,
+            outcome: None,
+            goldens: Vec::new(),
+            uniforms: Vec::new(),
+            overrides: Overrides::new(),
+            steps: 0,
+            stop_after: None,
+            playing: false,
+            stride: 1,
+        };
+        session.rerun();
+        session
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some() || self.wish.is_some()
+    }
+
+    pub fn rerun(&mut self) {
+        self.rerun_at(Instant::now());
+    }
+
+    fn rerun_at(&mut self, not_before: Instant) {
+        let pass = if self.runner.glances_are_safe { Pass::Glance } else { Pass::Check };
+        self.wish = Some(Wish { pass, not_before });
+    }
+
+    /// How many steps have run in what is shown.
+    pub fn step(&self) -> u64 {
+        self.stop_after.unwrap_or(self.steps)
+    }
+
+    pub fn go_to_step(&mut self, step: u64) {
+        self.stop_after = Some(step.max(1)).filter(|step| *step < self.steps);
+        self.playing &= self.stop_after.is_some();
+        self.rerun();
+    }
+
+    pub fn play_or_pause(&mut self) {
+        self.playing = !self.playing;
+        self.go_to_step(self.stop_after.unwrap_or(1));
+    }
+
+    /// Why blessing would store something that `glassay test` does not produce.
+    pub fn bless_refusal(&self) -> Option<&'static str> {
+        match () {
+            () if self.goldens.is_empty() => {
+                Some("There is no golden to bless: an [[expect]] in a case file names one.")
+            }
+            () if !self.overrides.is_empty() => Some("Reset the uniforms first: a golden is of the case as written."),
+            () if self.stop_after.is_some() => Some("Go to the last step first: a golden is of the whole case."),
+            () => None,
+        }
+    }
+
+    pub fn bless(&mut self) {
+        self.wish = Some(Wish { pass: Pass::Bless, not_before: Instant::now() });
+    }
+
+    /// Takes in what has happened, and starts or cancels a run if it is time to.
+    pub fn update(&mut self, window: &egui::Context) {
+        self.runner.window.get_or_init(|| window.clone());
+        while let Ok(event) = self.runner.events.try_recv() {
+            match event {
+                Event::Saved(when) => {
+                    self.running.iter_mut().for_each(|running| running.is_stale = running.pass != Pass::Bless);
+                    self.rerun_at(when + SETTLE);
+                }
+                Event::Answered(answer) => {
+                    if let Some(running) = self.running.take().filter(|running| !running.is_stale) {
+                        self.accept(&running, *answer);
+                    }
+                }
+            }
+        }
+        let Some(wish) = &self.wish else { return };
+        match &mut self.running {
+            // Blessing writes the user's files, and is left to finish.
+            Some(Running { pass: Pass::Bless, .. }) => {}
+            Some(running) => {
+                if running.since.elapsed() >= if running.is_stale { PATIENCE_AFTER_SAVE } else { PATIENCE } {
+                    running.is_stale = true;
+                    self.runner.canceller.cancel();
+                }
+                window.request_repaint_after(PATIENCE_AFTER_SAVE);
+            }
+            None if wish.not_before > Instant::now() => window.request_repaint_after(wish.not_before - Instant::now()),
+            None => {
+                let pass = wish.pass;
+                self.runner.send(Request { pass, overrides: self.overrides.clone(), stop_after: self.stop_after });
+                self.running = Some(Running { pass, since: Instant::now(), is_stale: false });
+                self.wish = None;
+            }
+        }
+    }
+
+    fn accept(&mut self, run: &Running, Answer { mut outcome, goldens }: Answer) {
+        let (outputs, mut trace) = (std::mem::take(&mut outcome.outputs), outcome.trace.take());
+        let has_outputs = !outputs.is_empty();
+        if has_outputs {
+            if let Some(trace) = &mut trace {
+                (self.uniforms, self.steps) = (std::mem::take(&mut trace.uniforms), trace.steps);
+            }
+            self.snapshot = Arc::new(self.snapshot.followed_by(outputs, trace));
+            self.snapshot_is_old = false;
+        }
+        if run.pass != Pass::Glance {
+            (self.outcome, self.goldens, self.snapshot_is_old) = (Some(outcome), goldens, !has_outputs);
+            self.playing &= has_outputs;
+        }
+        if self.wish.is_some() {
+            return;
+        }
+        if self.playing && has_outputs {
+            self.go_to_step(self.step().saturating_add(self.stride));
+            self.rerun_at(run.since + PLAYED_FRAME);
+        } else if run.pass == Pass::Glance {
+            self.wish = Some(Wish { pass: Pass::Check, not_before: Instant::now() });
+        }
+    }
+}

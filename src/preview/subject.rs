@@ -1,0 +1,162 @@
+//! What is previewed, and the job that runs it with the user's changes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::case::{self, Bare};
+use crate::model::interface::root_of;
+use crate::model::{
+    Action, BufferContents, Case, Dispatch, Expected, ImageContents, Result, Source, Step, Uniform, Value,
+};
+use crate::suite::{Job, Worker};
+
+/// Values that the user has given to uniforms in the window, by name.
+pub type Overrides = BTreeMap<String, Value>;
+
+pub enum Subject {
+    Case(PathBuf),
+    Shader(Box<Bare>),
+}
+
+/// A subject as its file now reads.
+pub enum Loaded {
+    Case(Box<Case>),
+    Shader(Box<Bare>),
+}
+
+impl Subject {
+    pub fn path(&self) -> PathBuf {
+        match self {
+            Self::Case(path) => path.clone(),
+            Self::Shader(bare) => bare.dispatch.shader.name().to_owned(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path().display().to_string()
+    }
+
+    pub fn load(&self) -> Result<Loaded> {
+        match self {
+            Self::Case(path) => case::read(path).map(|case| Loaded::Case(case.into())),
+            Self::Shader(bare) => Ok(Loaded::Shader(bare.clone())),
+        }
+    }
+}
+
+impl Loaded {
+    fn actions(&self) -> Vec<&Action> {
+        match self {
+            Self::Case(case) => Step::leaves(&case.steps).into_iter().map(|step| &step.action).collect(),
+            Self::Shader(_) => Vec::new(),
+        }
+    }
+
+    pub fn goldens(&self) -> Vec<PathBuf> {
+        let golden = |action: &Action| match action {
+            Action::Expect(expect) if let Expected::Golden(path) = &expect.expected => Some(path.clone()),
+            _ => None,
+        };
+        self.actions().into_iter().filter_map(golden).collect()
+    }
+
+    /// The files that it names, which are watched before a run that may never end.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let case = match self {
+            Self::Case(case) => case,
+            Self::Shader(bare) => return bare.inputs.iter().map(|(_, path)| path.clone()).collect(),
+        };
+        let mut files = self.goldens();
+        for action in self.actions() {
+            if let Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } = action {
+                files.extend(shader.sources.iter().map(Source::name).map(PathBuf::from));
+            }
+        }
+        for (_, image) in &case.images {
+            if let ImageContents::File(path) = &image.contents {
+                files.push(path.clone());
+            }
+        }
+        for (_, buffer) in &case.buffers {
+            if let BufferContents::File(path) = &buffer.contents {
+                files.push(path.clone());
+            }
+        }
+        files
+    }
+
+    /// Leaves only what makes the outputs: no expectation, and no timeout of its own.
+    pub fn strip(&mut self) {
+        let Self::Case(case) = self else { return };
+        case.timeout = None;
+        case.rules.expected_findings.clear();
+        Step::change_leaves(&mut case.steps, &mut |action| {
+            if let Action::Expect(_) = action {
+                *action = Action::Each(Vec::new());
+            }
+        });
+    }
+
+    /// Gives each value to every dispatch whose shader has a uniform of that name and type.
+    pub fn set_uniforms(&mut self, overrides: &Overrides, worker: &mut Worker) {
+        if overrides.is_empty() {
+            return;
+        }
+        let mut known = std::collections::HashMap::new();
+        let mut set = |dispatch: &mut Dispatch| {
+            // A shader that does not build has no uniforms, and the run will say why.
+            let reflect = || worker.interface(&dispatch.shader).map(|found| found.uniforms).unwrap_or_default();
+            let uniforms = known.entry(dispatch.shader.clone()).or_insert_with(reflect);
+            set_in(dispatch, uniforms, overrides);
+        };
+        match self {
+            Self::Shader(bare) => set(&mut bare.dispatch),
+            Self::Case(case) => Step::change_leaves(&mut case.steps, &mut |action| {
+                if let Action::Dispatch(dispatch) = action {
+                    set(dispatch);
+                }
+            }),
+        }
+    }
+
+    pub fn into_job(self) -> Job {
+        match self {
+            Self::Case(case) => Job::Case(case),
+            Self::Shader(bare) => Job::Bare(bare),
+        }
+    }
+}
+
+fn set_in(dispatch: &mut Dispatch, uniforms: &[Uniform], overrides: &Overrides) {
+    for Uniform { name, layout, .. } in uniforms {
+        if let Some(value) = overrides.get(name).filter(|value| layout.place(name, value, &mut |_| {}).is_ok()) {
+            dispatch.uniforms.retain(|setting| root_of(&setting.name) != name);
+            *dispatch = dispatch.clone().uniform(name, value.clone());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Layout, Leaf, Scalar, Shader};
+
+    #[test]
+    fn an_override_reaches_only_a_uniform_that_can_hold_it() {
+        let layout = Layout::Leaf(Leaf::tight(Scalar::Int.into()));
+        let int = |name: &str| Uniform {
+            name: name.into(),
+            layout: layout.clone(),
+            active: true,
+            has_initialiser: false,
+            place: None,
+        };
+        let mut dispatch = Dispatch::new(&Shader::default()).uniform("count", 1).uniform("retyped", 2);
+        let overrides = [("count", Value::Int(7)), ("retyped", Value::Float(0.5)), ("elsewhere", Value::Int(3))];
+        let overrides = overrides.map(|(name, value)| (name.to_owned(), value)).into();
+        set_in(&mut dispatch, &[int("count"), int("retyped")], &overrides);
+        let set: Vec<_> =
+            dispatch.uniforms.iter().map(|setting| format!("{} {}", setting.name, setting.value)).collect();
+        assert_eq!(set, ["retyped 2", "count 7"]);
+    }
+}
