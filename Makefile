@@ -30,8 +30,8 @@ $(NEW_MESA_PREFIX)/share/glvnd/egl_vendor.d/50_mesa.json:
 test-browser:
 	@.ci/install-packages $(RUN_PACKAGES) chromium
 	@command -v npm >/dev/null || .ci/install-packages npm
-	cargo build --locked
-	cd tests/browser && npm ci && npm test
+	cd tests/browser && npm ci && npm run lint
+	cargo test --locked --test it -- --ignored browser
 
 # piglit's compute tests, against the verdicts of piglit's own runner. The package takes 2 GB.
 # ARGS=--sanitize runs them under the sanitizer too.

@@ -1,0 +1,90 @@
+//! One page that needs no other file: failures first, with their pictures and findings.
+
+mod finding;
+mod pictures;
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
+
+use crate::files;
+use crate::model::words::thousands;
+use crate::model::{Outcome, Result, Status};
+use crate::suite::{CaseReport, Report, Verdict};
+
+const SCRIPT: &str = include_str!("report.js");
+const STYLE: &str = include_str!("report.css");
+
+/// Writes `index.html` in `folder`.
+pub fn write(report: &Report, folder: &Path) -> Result<()> {
+    files::write(&folder.join("index.html"), page(report)?.into_string().as_bytes())
+}
+
+fn page(report: &Report) -> Result<Markup> {
+    let mut cases: Vec<&CaseReport> = report.cases.iter().collect();
+    cases.sort_by_key(|CaseReport { outcome, .. }| {
+        (!is_failure(outcome), outcome.status.is_ok(), outcome.findings.is_empty())
+    });
+    let count = |status| cases.iter().filter(|case| case.outcome.status == status).count();
+    // The page may load nothing and run no other script, whatever a shader's text holds.
+    let policy = format!(
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
+        BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n")))
+    );
+    Ok(html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                title { "glassay report" }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header {
+                    h1 { "glassay report" }
+                    p {
+                        @for &(name, status) in Status::NAMED.iter().rev().filter(|(_, status)| count(*status) > 0) {
+                            span class={ "status " (name) } { (thousands(count(status))) " " (name) } " "
+                        }
+                    }
+                    @for (name, driver) in &report.drivers {
+                        p.quiet { @if let Some(name) = name { b { (name) } ": " } (driver.identity) }
+                    }
+                }
+                main { @for case in &cases { (section(case)?) } }
+                script type="module" { (PreEscaped(SCRIPT)) }
+            }
+        }
+    })
+}
+
+fn is_failure(outcome: &Outcome) -> bool {
+    matches!(Verdict::of(outcome), Verdict::Failed | Verdict::Malformed)
+}
+
+fn section(case: &CaseReport) -> Result<Markup> {
+    let outcome = &case.outcome;
+    Ok(html! {
+        details.case open[is_failure(outcome)] {
+            summary {
+                span class={ "status " (outcome.status) } { (outcome.status) } " "
+                b.name { (case.name) }
+                @if let Some(driver) = &case.driver_name { " on " (driver) }
+                @for finding in &outcome.findings { " " code class=(finding.level) { (finding.code) } }
+                span.quiet { (format!("{:.2} s", case.seconds)) }
+            }
+            p.quiet { (case.path.display()) }
+            @if let Some(reason) = &outcome.known_failure { p { "Known to fail: " (reason) } }
+            @for found in &outcome.findings { (finding::render(found)) }
+            @if let Some(message) = &outcome.message { pre.message { (message) } }
+            @for mismatch in &outcome.mismatches { (pictures::render(mismatch)?) }
+            @for skipped in &outcome.not_checked { p.warning { (skipped) } }
+            @for note in &outcome.notes { p { (note) } }
+            @if !outcome.prints.is_empty() { pre { (outcome.prints.join("\n")) } }
+        }
+    })
+}
