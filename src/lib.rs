@@ -11,8 +11,12 @@ mod gpu;
 mod harness;
 mod model;
 mod plan;
+#[cfg(feature = "preview")]
+mod preview;
 #[cfg(feature = "cli")]
 mod recording;
+#[cfg(feature = "cli")]
+mod reduce;
 #[cfg(feature = "cli")]
 mod report;
 mod suite;

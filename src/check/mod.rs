@@ -20,6 +20,9 @@ pub use image::{image, image_region};
 pub use likeness::{Likeness, outputs};
 pub use saving::{difference, save};
 
+#[cfg(feature = "cli")]
+pub use {scalars::accepts as scalar_accepts, texels::Comparison};
+
 use crate::files;
 use crate::model::{Error, Origin, Pixels, Result, failed};
 

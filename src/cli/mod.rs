@@ -7,7 +7,10 @@ mod exit;
 mod flags;
 mod goldens;
 mod new;
+#[cfg(feature = "preview")]
+mod preview;
 mod record;
+mod reduce;
 mod reports;
 mod run;
 mod session;
@@ -50,6 +53,9 @@ enum Command {
     Test(test::Test),
     Record(record::Record),
     Compare(compare::Compare),
+    Reduce(reduce::Reduce),
+    #[cfg(feature = "preview")]
+    Preview(preview::Preview),
     Doctor(doctor::Doctor),
     UnusedGoldens(goldens::UnusedGoldens),
     /// Print a script that completes glassay's commands and flags in a shell
@@ -74,6 +80,9 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Test(test) => test.execute(),
         Command::Record(record) => record.execute(),
         Command::Compare(compare) => compare.execute(),
+        Command::Reduce(reduce) => reduce.execute(),
+        #[cfg(feature = "preview")]
+        Command::Preview(preview) => preview.execute(),
         Command::Doctor(doctor) => doctor.execute(),
         Command::UnusedGoldens(goldens) => goldens.execute(),
         Command::Completions { shell } => {

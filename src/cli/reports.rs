@@ -8,7 +8,7 @@ use super::Exit;
 use super::console::{self, Console, write_report};
 use crate::model::{Coverage, Result, Settings, invalid};
 use crate::recording::Comparison;
-use crate::report::{json, junit, lcov};
+use crate::report::{html, json, junit, lcov};
 use crate::suite::{Config, Report};
 
 #[derive(Args, Clone)]
@@ -56,6 +56,7 @@ impl ReportFlags {
         let written = [
             self.json.as_ref().map(|path| write_report(path, &json::render(report, baseline))),
             self.junit.as_ref().map(|path| write_report(path, &junit::render(report, baseline)?)),
+            self.html.as_ref().map(|folder| html::write(report, folder)),
             self.lcov.as_ref().map(|path| write_report(path, &lcov::render(coverage))),
         ];
         written

@@ -56,6 +56,7 @@ impl Session {
                 if is_golden { (pixels.crop(region), verdict.golden.clone()) } else { (pixels.clone(), None) };
             outcome.mismatches.push(Mismatch {
                 image: expect.resource.clone(),
+                start: if is_golden { region.start } else { [0; 3] },
                 actual,
                 expected,
                 tolerance: expect.tolerance,

@@ -6,6 +6,7 @@ mod condition;
 pub mod constant;
 pub mod declared;
 pub mod layouts;
+mod listing;
 pub mod log;
 mod macros;
 mod parse;

@@ -48,6 +48,8 @@ pub type Coverage = BTreeMap<PathBuf, BTreeMap<u32, u64>>;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mismatch {
     pub image: String,
+    /// Where in the image the compared texels start.
+    pub start: [u32; 3],
     pub actual: Pixels,
     pub expected: Option<Pixels>,
     pub tolerance: Option<super::Tolerance>,

@@ -30,6 +30,7 @@ pub enum Job {
 pub enum Request<J = Job, S = Settings> {
     Run(J, S),
     Interface(Box<Shader>),
+    Listings(Box<Shader>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +43,7 @@ pub enum Reply {
     Lost,
     Outcome(Box<Outcome>),
     Interface(Box<Result<Interface>>),
+    Listings(Result<Vec<String>>),
 }
 
 /// What the parent must know of a case even if the worker does not survive it.

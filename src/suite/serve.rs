@@ -11,6 +11,7 @@ use super::protocol::{self, GREETING, Job, Preamble, Reply, Request, STACK_BYTES
 use super::timeout_from_seconds;
 use crate::case;
 use crate::exec::{self, Device};
+use crate::glsl::Unit;
 use crate::model::{Action, Case, Outcome, Result, Settings, Source, Step};
 
 /// The exit status of a Rust program that panics.
@@ -94,6 +95,9 @@ fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> 
                 Reply::Outcome(Box::new(run(&device, job, settings, &parent).unwrap_or_else(Outcome::from)))
             }
             Request::Interface(shader) => Reply::Interface(Box::new(device.interface(&shader))),
+            Request::Listings(shader) => {
+                Reply::Listings(device.preprocess(&shader).map(|units| units.iter().map(Unit::listing).collect()))
+            }
         };
         if device.is_lost() {
             parent.send(&Reply::Lost);

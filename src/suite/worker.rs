@@ -78,6 +78,16 @@ impl Worker {
         }
     }
 
+    /// Each of a shader's sources, with its includes and this driver's macros expanded.
+    #[cfg(feature = "cli")]
+    pub fn listings(&mut self, shader: &crate::model::Shader) -> Result<Vec<String>> {
+        let request = protocol::encode(&<Request>::Listings(Box::new(shader.clone())))?;
+        match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
+            Ok(Reply::Listings(listings)) => listings,
+            other => Err(failed!("{}", outcome_of(other).message.unwrap_or_default())),
+        }
+    }
+
     /// Runs a job, within the case's own timeout or else this one. Fails only if the driver cannot be started.
     pub fn run(&mut self, job: &Job, settings: &Settings, timeout: Duration) -> Result<Outcome> {
         let settings = Settings { driver_name: self.choice.name.clone(), ..settings.clone() };

@@ -10,10 +10,14 @@ mod examples;
 mod format_1;
 mod goldens;
 mod harness;
+mod html;
 mod images;
 mod piglit;
+#[cfg(all(feature = "preview", target_os = "linux"))]
+mod preview;
 mod recording_files;
 mod recordings;
+mod reduce;
 mod reports;
 mod saved_files;
 mod steps;

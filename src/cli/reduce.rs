@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::ProgressBar;
+
+use super::Exit;
+use super::console::Console;
+use super::flags::{CheckFlags, DriverFlags};
+use crate::model::Result;
+use crate::model::words::counted;
+use crate::reduce::{self, Bench, NamedWorker, Progress};
+use crate::suite::{Config, DriverChoice, Worker};
+
+const EXAMPLES: &str = "\
+Examples:
+  glassay reduce glsl/blur.case.toml --out bug                                      Keep its crash, hang or failure
+  glassay reduce glsl/blur.case.toml --driver default --driver mesa-next --out bug  Keep how the two differ";
+
+/// Shrink a case that crashes, hangs, fails or differs between drivers to a small one that still does
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Reduce {
+    /// A case file or a .shader_test
+    case: PathBuf,
+    /// A new or empty folder for the reduced case
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    checks: CheckFlags,
+    #[command(flatten)]
+    drivers: DriverFlags,
+}
+
+impl Reduce {
+    pub fn execute(self) -> Result<Exit> {
+        let config = Config::find()?;
+        let named = |choice: &DriverChoice| NamedWorker {
+            name: choice.name.clone().unwrap_or("default".into()),
+            worker: Worker::new(choice),
+        };
+        let drivers = self.drivers.all(&config)?.iter().map(named).collect();
+        let bench = Bench { drivers, settings: self.checks.settings(&config), timeout: self.drivers.timeout(&config)? };
+        let spinner = ProgressBar::new_spinner();
+        let spell =
+            |Progress { lines, trials }| format!("{} after {}", counted(lines, "line"), counted(trials, "trial"));
+        let reduced = reduce::reduce(&self.case, &self.out, bench, &|progress| spinner.set_message(spell(progress)));
+        spinner.finish_and_clear();
+
+        let (reduced, console) = (reduced?, Console::Stdout);
+        console.say(format_args!("kept: {}", reduced.symptom));
+        console.say(format_args!("reduced from {} to {}", reduced.lines_before, spell(reduced.progress)));
+        console.say(format_args!("wrote {}", reduced.case.display()));
+        match reduced.shader_test {
+            Some(Ok(path)) => console.say(format_args!("wrote {}", path.display())),
+            Some(Err(reason)) => console.say(format_args!("wrote no .shader_test: {reason}")),
+            None => {}
+        }
+        Ok(Exit::Success)
+    }
+}

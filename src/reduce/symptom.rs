@@ -1,0 +1,187 @@
+//! What is wrong with a case, in a form that can be looked for in a smaller one.
+
+use crate::check::{self, Likeness};
+use crate::model::{Code, Level, Outcome, Output, Phase, Status};
+
+/// Drivers are counted in the order that they were named.
+pub struct Symptom {
+    /// The driver that shows it.
+    pub suspect: usize,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Crash {
+        signal: Option<String>,
+        phase: Option<Phase>,
+    },
+    Timeout {
+        phase: Option<Phase>,
+    },
+    /// An output differs from the other driver's. `rules` is the original one, for its tolerance.
+    Difference {
+        reference: usize,
+        rules: Box<Output>,
+    },
+    Finding(Code),
+    /// The driver would not build or run it, and gave this reason.
+    Refusal(String),
+    /// An expectation fails. Almost any shader would fail it, so these outputs must stay as they are.
+    WrongResult(Vec<Output>),
+}
+
+pub fn output<'a>(outcome: &'a Outcome, like: &Output) -> Option<&'a Output> {
+    outcome.outputs.iter().find(|output| output.name == like.name && output.level == like.level)
+}
+
+/// Whether two runs differ in one output by more than `rules` allows.
+pub fn differ(first: &Outcome, second: &Outcome, rules: &Output) -> bool {
+    output(first, rules).zip(output(second, rules)).is_some_and(|(first, second)| {
+        let second = Output { contents: second.contents.clone(), ..rules.clone() };
+        matches!(check::outputs(first, &second), Likeness::Beyond(_))
+    })
+}
+
+/// The driver's first complaint, without the place that it moves with.
+fn reason(outcome: &Outcome) -> &str {
+    let line = outcome.message.as_deref().unwrap_or_default().lines().take(2).last().unwrap_or_default();
+    line.rsplit(": ").next().unwrap_or(line)
+}
+
+fn has(outcome: &Outcome, code: Code) -> bool {
+    outcome.findings.iter().any(|finding| finding.code == code)
+}
+
+impl Symptom {
+    /// The gravest thing that one run of each driver shows.
+    pub fn find(outcomes: &[Outcome]) -> Option<Self> {
+        // The last is the suspect if nothing tells them apart: `--driver old --driver new`.
+        let (suspect, worst) = outcomes
+            .iter()
+            .enumerate()
+            .max_by_key(|(_, outcome)| (outcome.status, has(outcome, Code::LoopTruncated)))?;
+        let difference = outcomes.iter().enumerate().find_map(|(reference, other)| {
+            let rules = worst.outputs.iter().find(|rules| differ(other, worst, rules))?;
+            Some(Kind::Difference { reference, rules: rules.clone().into() })
+        });
+        let error = worst.findings.iter().find(|finding| finding.level == Level::Error && !finding.expected);
+        let kind = match (worst.status, difference, error) {
+            (Status::Crash, ..) => Kind::Crash { signal: worst.signal.clone(), phase: worst.phase },
+            (Status::Timeout, ..) => Kind::Timeout { phase: worst.phase },
+            (_, Some(difference), _) => difference,
+            (Status::Fail, _, Some(finding)) => Kind::Finding(finding.code),
+            (Status::Fail, ..) if worst.outputs.is_empty() => Kind::Refusal(reason(worst).to_owned()),
+            (Status::Fail, ..) => Kind::WrongResult(worst.outputs.clone()),
+            _ => return None,
+        };
+        Some(Self { suspect, kind })
+    }
+
+    /// Whether the suspect's run alone leaves it possible, which spares the other drivers most trials.
+    pub fn fits(&self, outcome: &Outcome) -> bool {
+        match &self.kind {
+            Kind::Crash { signal, phase } => {
+                (outcome.status, &outcome.signal, &outcome.phase) == (Status::Crash, signal, phase)
+            }
+            Kind::Timeout { phase } => (outcome.status, &outcome.phase) == (Status::Timeout, phase),
+            Kind::Difference { rules, .. } => output(outcome, rules).is_some(),
+            Kind::Finding(code) => outcome.status == Status::Fail && has(outcome, *code),
+            Kind::Refusal(given) => {
+                outcome.status == Status::Fail && outcome.outputs.is_empty() && reason(outcome) == given
+            }
+            Kind::WrongResult(outputs) => {
+                let is_unchanged = |now: &Output| {
+                    outputs.iter().any(|then| {
+                        (&then.name, then.level) == (&now.name, now.level)
+                            && check::outputs(then, now) == Likeness::Same
+                    })
+                };
+                outcome.status == Status::Fail
+                    && !outcome.outputs.is_empty()
+                    && outcome.outputs.iter().all(is_unchanged)
+            }
+        }
+    }
+
+    pub fn describe(&self, drivers: &[&str]) -> String {
+        let during = |phase: &Option<Phase>| phase.map(|phase| format!(" in the {phase} phase")).unwrap_or_default();
+        let what = match &self.kind {
+            Kind::Crash { signal, phase } => format!(
+                "a crash{}{}",
+                signal.iter().map(|signal| format!(" with {signal}")).collect::<String>(),
+                during(phase)
+            ),
+            Kind::Timeout { phase } => format!("a timeout{}", during(phase)),
+            Kind::Difference { reference, rules } => {
+                return format!(
+                    "`{}` differs between {} and {}",
+                    rules.name, drivers[self.suspect], drivers[*reference]
+                );
+            }
+            Kind::Finding(code) => format!("the finding `{code}`"),
+            Kind::Refusal(reason) => format!("the error \"{reason}\""),
+            Kind::WrongResult(_) => "the same wrong result".into(),
+        };
+        format!("{what} on {}", drivers[self.suspect])
+    }
+}
+
+/// Whether `now` has a kind of finding that `then` had not, or leaves out a check that could have found one.
+pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
+    now.findings.iter().any(|finding| !has(then, finding.code))
+        || now.not_checked.iter().any(|skipped| then.not_checked.iter().all(|earlier| earlier.check != skipped.check))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Contents, Finding, Format, Origin, Pixels};
+
+    fn crash(signal: &str, phase: Phase) -> Outcome {
+        Outcome { signal: Some(signal.into()), phase: Some(phase), ..Outcome::ended(Status::Crash, "") }
+    }
+
+    fn grey(status: Status, steps: u8) -> Outcome {
+        let contents = Contents::Image(Pixels::from_fn(Format::R8, [1], |_| [f64::from(steps) / 255.0; 4]));
+        let (name, origin) = ("target".into(), Origin::default());
+        let output = Output {
+            name,
+            level: 0,
+            contents,
+            changed: true,
+            tolerance: None,
+            max_pixels: 0,
+            any_order: false,
+            origin,
+        };
+        Outcome { status, outputs: vec![output], ..Outcome::default() }
+    }
+
+    #[test]
+    fn another_signal_or_phase_is_another_crash() {
+        let symptom = Symptom::find(&[crash("SIGSEGV", Phase::Link), Outcome::default()]).unwrap();
+        assert_eq!(symptom.describe(&["old", "new"]), "a crash with SIGSEGV in the link phase on old");
+        let runs = [crash("SIGSEGV", Phase::Link), crash("SIGABRT", Phase::Link), crash("SIGSEGV", Phase::Dispatch)];
+        assert_eq!(runs.map(|outcome| symptom.fits(&outcome)), [true, false, false]);
+    }
+
+    #[test]
+    fn only_a_difference_beyond_the_tolerance_counts() {
+        assert!(Symptom::find(&[grey(Status::Pass, 127), grey(Status::Pass, 128)]).is_none());
+        let symptom = Symptom::find(&[grey(Status::Fail, 126), grey(Status::Pass, 128)]).unwrap();
+        assert_eq!(symptom.describe(&["old", "new"]), "`target` differs between old and new");
+    }
+
+    #[test]
+    fn another_wrong_result_is_another_failure() {
+        let symptom = Symptom::find(&[grey(Status::Fail, 7)]).unwrap();
+        let runs = [grey(Status::Fail, 7), grey(Status::Fail, 0), grey(Status::Pass, 7)];
+        assert_eq!(runs.map(|outcome| symptom.fits(&outcome)), [true, false, false]);
+    }
+
+    #[test]
+    fn findings_may_go_but_not_come() {
+        let raced = Outcome { findings: vec![Finding::new(Code::Race, "")], ..Outcome::default() };
+        assert!(has_new_doubt(&Outcome::default(), &raced) && !has_new_doubt(&raced, &Outcome::default()));
+    }
+}
