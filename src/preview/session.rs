@@ -11,10 +11,12 @@ use crate::model::{Layout, Outcome, Value};
 
 /// Lets an editor finish a save that takes several writes.
 const SETTLE: Duration = Duration::from_millis(10);
-/// How long a run may go on once a save has made it pointless. Cancelling costs a new worker.
-const PATIENCE_AFTER_SAVE: Duration = Duration::from_millis(100);
-/// The same after a control has moved. The run is still worth showing while the user drags.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a run may go on once something better waits. Cancelling costs a new worker.
+const PATIENCE: Duration = Duration::from_millis(100);
+/// The same for a run that is the quickest way to a picture while the user drags a control.
+const PATIENCE_WHILE_DRAGGING: Duration = Duration::from_secs(2);
+/// Lets a glance reach the screen, and a drag go on, before the checks take the processor.
+const BEFORE_CHECK: Duration = Duration::from_millis(100);
 const PLAYED_FRAME: Duration = Duration::from_millis(33);
 
 struct Wish {
@@ -136,11 +138,12 @@ impl Session {
             // Blessing writes the user's files, and is left to finish.
             Some(Running { pass: Pass::Bless, .. }) => {}
             Some(running) => {
-                if running.since.elapsed() >= if running.is_stale { PATIENCE_AFTER_SAVE } else { PATIENCE } {
+                let is_worth_showing = !running.is_stale && running.pass == wish.pass;
+                if running.since.elapsed() >= if is_worth_showing { PATIENCE_WHILE_DRAGGING } else { PATIENCE } {
                     running.is_stale = true;
                     self.runner.canceller.cancel();
                 }
-                window.request_repaint_after(PATIENCE_AFTER_SAVE);
+                window.request_repaint_after(PATIENCE / 2);
             }
             None if wish.not_before > Instant::now() => window.request_repaint_after(wish.not_before - Instant::now()),
             None => {
@@ -173,7 +176,7 @@ impl Session {
             self.go_to_step(self.step().saturating_add(self.stride));
             self.rerun_at(run.since + PLAYED_FRAME);
         } else if run.pass == Pass::Glance {
-            self.wish = Some(Wish { pass: Pass::Check, not_before: Instant::now() });
+            self.wish = Some(Wish { pass: Pass::Check, not_before: Instant::now() + BEFORE_CHECK });
         }
     }
 }

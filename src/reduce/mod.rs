@@ -19,7 +19,6 @@ use self::draft::Draft;
 use self::oracle::Oracle;
 pub use self::oracle::{Bench, NamedWorker};
 use crate::model::{Result, failed, invalid};
-use crate::suite::Job;
 use crate::{case, files};
 
 /// How far a reduction has come.
@@ -142,7 +141,7 @@ fn write(
         });
         (name, Some(translated.map(|()| test_name)))
     };
-    if !oracle.shows_symptom(&Job::File(folder.join(&name)))? {
+    if !oracle.shows_symptom(&case::read(&folder.join(&name))?)? {
         return Err(failed!("the reduced case did not show the symptom when it was run again, so it may be flaky"));
     }
     Ok((name, translation))

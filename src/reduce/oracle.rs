@@ -89,13 +89,13 @@ impl<'a> Oracle<'a> {
 
     /// Takes the findings that are allowed from the first draft, whose comments no longer silence any.
     pub fn start_from(&mut self, draft: &Draft) -> Result<()> {
-        let (started, job) = (Instant::now(), job(draft.runnable()));
-        self.baseline = self.bench.run_all(&job)?;
+        let (started, case) = (Instant::now(), draft.runnable());
+        self.baseline = self.bench.run_all(&job(case.clone()))?;
         if !matches!(self.symptom.kind, Kind::Timeout { .. }) {
             // An edit can make a loop endless, and such a trial is not worth the whole timeout.
             self.bench.timeout = self.bench.timeout.min(Duration::from_secs(5) + 10 * started.elapsed());
         }
-        match self.shows_symptom(&job)? {
+        match self.shows_symptom(&case)? {
             true => Ok(()),
             false => Err(failed!(
                 "{} is not seen again once includes and macros are expanded; it may be flaky, or depend on a macro that only one driver defines",
@@ -111,14 +111,16 @@ impl<'a> Oracle<'a> {
             return Ok(false);
         }
         self.trials += 1;
-        let accepted = self.shows_symptom(&job(case))?;
+        let accepted = self.shows_symptom(&case)?;
         self.refused.extend((!accepted).then_some(key));
         Ok(accepted)
     }
 
-    pub fn shows_symptom(&mut self, job: &Job) -> Result<bool> {
+    pub fn shows_symptom(&mut self, case: &Case) -> Result<bool> {
+        let job = &job(case.clone());
         let suspect = self.bench.run(self.symptom.suspect, job)?;
-        if !self.symptom.fits(&suspect) || symptom::has_new_doubt(&self.baseline[self.symptom.suspect], &suspect) {
+        if !self.symptom.fits(case, &suspect) || symptom::has_new_doubt(&self.baseline[self.symptom.suspect], &suspect)
+        {
             return Ok(false);
         }
         for driver in (0..self.baseline.len()).filter(|driver| *driver != self.symptom.suspect) {

@@ -1,7 +1,7 @@
 //! What is wrong with a case, in a form that can be looked for in a smaller one.
 
 use crate::check::{self, Likeness};
-use crate::model::{Code, Level, Outcome, Output, Phase, Status};
+use crate::model::{Action, Case, Code, Level, Outcome, Output, Phase, Status, Step};
 
 /// Drivers are counted in the order that they were named.
 pub struct Symptom {
@@ -26,7 +26,7 @@ pub enum Kind {
     Finding(Code),
     /// The driver would not build or run it, and gave this reason.
     Refusal(String),
-    /// An expectation fails. Almost any shader would fail it, so these outputs must stay as they are.
+    /// An expectation fails. Almost any shader would fail it, so the outputs that it checks must stay as they are.
     WrongResult(Vec<Output>),
 }
 
@@ -78,7 +78,7 @@ impl Symptom {
     }
 
     /// Whether the suspect's run alone leaves it possible, which spares the other drivers most trials.
-    pub fn fits(&self, outcome: &Outcome) -> bool {
+    pub fn fits(&self, case: &Case, outcome: &Outcome) -> bool {
         match &self.kind {
             Kind::Crash { signal, phase } => {
                 (outcome.status, &outcome.signal, &outcome.phase) == (Status::Crash, signal, phase)
@@ -96,9 +96,14 @@ impl Symptom {
                             && check::outputs(then, now) == Likeness::Same
                     })
                 };
-                outcome.status == Status::Fail
-                    && !outcome.outputs.is_empty()
-                    && outcome.outputs.iter().all(is_unchanged)
+                let steps = Step::leaves(&case.steps);
+                let is_checked = |output: &&Output| {
+                    steps
+                        .iter()
+                        .any(|step| matches!(&step.action, Action::Expect(expect) if expect.resource == output.name))
+                };
+                let checked: Vec<&Output> = outcome.outputs.iter().filter(is_checked).collect();
+                outcome.status == Status::Fail && !checked.is_empty() && checked.into_iter().all(is_unchanged)
             }
         }
     }
@@ -135,7 +140,7 @@ pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Contents, Finding, Format, Origin, Pixels};
+    use crate::model::{Contents, Expect, Finding, Format, Origin, Pixels};
 
     fn crash(signal: &str, phase: Phase) -> Outcome {
         Outcome { signal: Some(signal.into()), phase: Some(phase), ..Outcome::ended(Status::Crash, "") }
@@ -162,7 +167,7 @@ mod tests {
         let symptom = Symptom::find(&[crash("SIGSEGV", Phase::Link), Outcome::default()]).unwrap();
         assert_eq!(symptom.describe(&["old", "new"]), "a crash with SIGSEGV in the link phase on old");
         let runs = [crash("SIGSEGV", Phase::Link), crash("SIGABRT", Phase::Link), crash("SIGSEGV", Phase::Dispatch)];
-        assert_eq!(runs.map(|outcome| symptom.fits(&outcome)), [true, false, false]);
+        assert_eq!(runs.map(|outcome| symptom.fits(&Case::default(), &outcome)), [true, false, false]);
     }
 
     #[test]
@@ -176,7 +181,8 @@ mod tests {
     fn another_wrong_result_is_another_failure() {
         let symptom = Symptom::find(&[grey(Status::Fail, 7)]).unwrap();
         let runs = [grey(Status::Fail, 7), grey(Status::Fail, 0), grey(Status::Pass, 7)];
-        assert_eq!(runs.map(|outcome| symptom.fits(&outcome)), [true, false, false]);
+        let case = Case { steps: vec![Action::Expect(Expect::colour("target", 1)).into()], ..Case::default() };
+        assert_eq!(runs.map(|outcome| symptom.fits(&case, &outcome)), [true, false, false]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::Project;
-use crate::support::cases::{FILL, OTHER_DRIVER, column, expect_grey};
+use crate::support::cases::{FILL, OTHER_DRIVER, column, expect_grey, next_mesa};
 
 #[test]
 fn a_new_driver_gives_each_kind_of_change() {
@@ -110,10 +110,8 @@ fn a_real_mesa_update_fixes_a_long_loop() {
     const CASE: &str = "[buffers.Out]\nvalues = { steps = 200000, hash = 1 }
         [[step]]\nshader = 'loop.comp'\ngroups = [1, 1, 1]
         [[expect]]\nbuffer = 'Out'\nvalues = { steps = 200000 }";
-    let prefix = std::env::var("NEW_MESA_PREFIX").unwrap();
-    let vendor = format!("__EGL_VENDOR_LIBRARY_FILENAMES = '{prefix}/share/glvnd/egl_vendor.d/50_mesa.json'");
     let project = Project::new();
-    project.write("glassay.toml", format!("[drivers.next]\nenv = {{ {vendor}, LD_LIBRARY_PATH = '{prefix}/lib' }}"));
+    project.write("glassay.toml", next_mesa());
     project.write("glsl/loop.comp", LOOP).write("glsl/loop.case.toml", CASE);
     for file in ["glsl/gradient.comp", "glsl/gradient.case.toml", "golden/gradient.png"] {
         project.write(file, std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap());

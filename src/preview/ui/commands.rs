@@ -57,6 +57,7 @@ pub const KEYS: &[(KeyboardShortcut, Command, &str)] = &[
     (key(Key::F), Command::Fit, "fit the image to the window"),
     (key(Key::Num0), Command::OneToOne, "one texel to a pixel"),
     (key(Key::Plus), Command::Zoom(2.0), "zoom in"),
+    (key(Key::Equals), Command::Zoom(2.0), "zoom in"),
     (key(Key::Minus), Command::Zoom(0.5), "zoom out"),
     (key(Key::W), Command::Grid, "the work-group grid"),
     (key(Key::M), Command::Marks, "mark NaN, raced, unwritten and clamped texels"),

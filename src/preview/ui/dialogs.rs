@@ -49,7 +49,7 @@ fn help(ui: &mut Ui) -> bool {
     ui.heading("Keys");
     ui.label("Scroll to zoom about the cursor, drag to pan, and point at a texel to see who wrote it.");
     let (left, right) = KEYS.split_at(KEYS.len().div_ceil(2));
-    Grid::new("keys").striped(true).show(ui, |ui| {
+    Grid::new("keys").striped(true).spacing([16.0, 4.0]).show(ui, |ui| {
         for (row, first) in left.iter().enumerate() {
             for (keys, _, meaning) in [first].into_iter().chain(right.get(row)) {
                 let name =

@@ -23,6 +23,13 @@ void main() {
 /// For glassay.toml: Mesa without the extension that [`FILL`] looks for.
 pub const OTHER_DRIVER: &str = "[drivers.other]\nenv = { MESA_EXTENSION_OVERRIDE = '-GL_ARB_shader_group_vote' }\n";
 
+/// For glassay.toml: the Mesa that `make test-mesas` installs, as the driver `next`.
+pub fn next_mesa() -> String {
+    let prefix = std::env::var("NEW_MESA_PREFIX").unwrap();
+    let vendor = format!("__EGL_VENDOR_LIBRARY_FILENAMES = '{prefix}/share/glvnd/egl_vendor.d/50_mesa.json'");
+    format!("[drivers.next]\nenv = {{ {vendor}, LD_LIBRARY_PATH = '{prefix}/lib' }}")
+}
+
 pub const GOLDEN: &str = "[[expect]]\nimage = 'target'\ngolden = '../golden/fill.png'\n";
 
 pub fn expect_grey(grey: u8) -> String {
