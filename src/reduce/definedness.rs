@@ -2,7 +2,7 @@
 //!
 //! Two drivers may rightly differ over a variable that was never set, which would make a worthless bug report.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::draft::Listing;
@@ -29,6 +29,8 @@ pub fn initialised(listing: &Listing) -> Option<Rc<Listing>> {
 struct Census {
     /// Uses of names that nothing declares.
     undeclared: usize,
+    /// The parser takes a call of any unknown name for one of these.
+    built_ins: HashSet<Rc<str>>,
     /// Functions that have a result and do not end by returning it.
     open_ended: usize,
     /// For each name that starts with no value: how often it is mentioned, and how often to write it.
@@ -42,6 +44,7 @@ pub fn is_kept(before: &Module, after: &Module) -> bool {
         mentions == writes || before.unset.get(name).is_some_and(|(_, earlier)| writes >= *earlier)
     };
     after.undeclared <= before.undeclared
+        && after.built_ins.is_subset(&before.built_ins)
         && after.open_ended <= before.open_ended
         && after.unset.iter().all(keeps_writes)
 }
@@ -64,6 +67,7 @@ fn census(module: &Module) -> Census {
         root.walk(&mut |expr| {
             match expr.kind {
                 ExprKind::Foreign | ExprKind::UnresolvedCall => census.undeclared += 1,
+                ExprKind::BuiltIn(ref name) => drop(census.built_ins.insert(name.clone())),
                 ExprKind::Variable(id) if let Some(name) = unset(id) => census.unset.entry(name).or_default().0 += 1,
                 _ => {}
             }
@@ -105,7 +109,10 @@ mod tests {
         let source = "shared int s; int f(out int o) { o = 1; return 2; }
             void main() { int a[1]; a[0] = 3; s = a[0]; int b = 0; b = 4; s = f(b); }";
         let may_drop = |text| is_kept(&listing(source).module, &listing(&source.replace(text, "")).module);
-        assert_eq!(["o = 1;", "return 2;", "a[0] = 3;", "int b = 0;"].map(may_drop), [false; 4]);
+        assert_eq!(
+            ["o = 1;", "return 2;", "a[0] = 3;", "int b = 0;", "int f(out int o) { o = 1; return 2; }"].map(may_drop),
+            [false; 5]
+        );
         assert_eq!(["b = 4;", "s = a[0];", "a[0] = 3; s = a[0];"].map(may_drop), [true; 3]);
     }
 

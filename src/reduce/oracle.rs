@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::symptom::{self, Kind, Symptom};
 use super::witness::witness;
 use crate::model::words::joined;
-use crate::model::{Action, Case, Outcome, Result, Settings, Status, Step, failed, invalid};
+use crate::model::{Action, Case, Level, Outcome, Result, Settings, Status, Step, failed, invalid};
 use crate::suite::{Job, Worker};
 
 /// A driver to reduce on.
@@ -67,7 +67,8 @@ impl<'a> Oracle<'a> {
         if let Some(unrun) = baseline.iter().find(|outcome| matches!(outcome.status, Status::Error | Status::Skip)) {
             return Err(invalid!("{path} cannot be run: {}", unrun.message.as_deref().unwrap_or_default()));
         }
-        let symptom = Symptom::find(&baseline).ok_or_else(|| match bench.drivers.len() {
+        let failing = if bench.settings.deny_warnings { Level::Warning } else { Level::Error };
+        let symptom = Symptom::find(&baseline, failing).ok_or_else(|| match bench.drivers.len() {
             1 => invalid!("{path} passes, so there is nothing to keep; to look for a difference, give --driver twice"),
             _ => invalid!("{path} passes on each driver with the same outputs, so there is nothing to keep"),
         })?;
@@ -172,6 +173,11 @@ impl<'a> Oracle<'a> {
                 let expect =
                     right.zip(wrong).and_then(|(right, wrong)| witness(&right.contents, &wrong.contents, rules));
                 case.steps.extend(expect.map(|expect| Step::from(Action::Expect(expect))));
+                // The expectation fails on the others, with `unwritten` if they leave that part out.
+                let expecting = job(draft.with_case(case.clone()).runnable());
+                for driver in (0..self.baseline.len()).filter(|driver| driver != reference) {
+                    self.baseline[driver] = self.bench.run(driver, &expecting)?;
+                }
             }
             _ => {}
         }

@@ -53,8 +53,8 @@ fn has(outcome: &Outcome, code: Code) -> bool {
 }
 
 impl Symptom {
-    /// The gravest thing that one run of each driver shows.
-    pub fn find(outcomes: &[Outcome]) -> Option<Self> {
+    /// The gravest thing that one run of each driver shows. A finding fails a case from `failing` up.
+    pub fn find(outcomes: &[Outcome], failing: Level) -> Option<Self> {
         // The last is the suspect if nothing tells them apart: `--driver old --driver new`.
         let (suspect, worst) = outcomes
             .iter()
@@ -64,7 +64,12 @@ impl Symptom {
             let rules = worst.outputs.iter().find(|rules| differ(other, worst, rules))?;
             Some(Kind::Difference { reference, rules: rules.clone().into() })
         });
-        let error = worst.findings.iter().find(|finding| finding.level == Level::Error && !finding.expected);
+        let error = worst
+            .findings
+            .iter()
+            .rev()
+            .filter(|finding| finding.level >= failing && !finding.expected)
+            .max_by_key(|finding| finding.level);
         let kind = match (worst.status, difference, error) {
             (Status::Crash, ..) => Kind::Crash { signal: worst.signal.clone(), phase: worst.phase },
             (Status::Timeout, ..) => Kind::Timeout { phase: worst.phase },
@@ -164,7 +169,7 @@ mod tests {
 
     #[test]
     fn another_signal_or_phase_is_another_crash() {
-        let symptom = Symptom::find(&[crash("SIGSEGV", Phase::Link), Outcome::default()]).unwrap();
+        let symptom = Symptom::find(&[crash("SIGSEGV", Phase::Link), Outcome::default()], Level::Error).unwrap();
         assert_eq!(symptom.describe(&["old", "new"]), "a crash with SIGSEGV in the link phase on old");
         let runs = [crash("SIGSEGV", Phase::Link), crash("SIGABRT", Phase::Link), crash("SIGSEGV", Phase::Dispatch)];
         assert_eq!(runs.map(|outcome| symptom.fits(&Case::default(), &outcome)), [true, false, false]);
@@ -172,14 +177,14 @@ mod tests {
 
     #[test]
     fn only_a_difference_beyond_the_tolerance_counts() {
-        assert!(Symptom::find(&[grey(Status::Pass, 127), grey(Status::Pass, 128)]).is_none());
-        let symptom = Symptom::find(&[grey(Status::Fail, 126), grey(Status::Pass, 128)]).unwrap();
+        assert!(Symptom::find(&[grey(Status::Pass, 127), grey(Status::Pass, 128)], Level::Error).is_none());
+        let symptom = Symptom::find(&[grey(Status::Fail, 126), grey(Status::Pass, 128)], Level::Error).unwrap();
         assert_eq!(symptom.describe(&["old", "new"]), "`target` differs between old and new");
     }
 
     #[test]
     fn another_wrong_result_is_another_failure() {
-        let symptom = Symptom::find(&[grey(Status::Fail, 7)]).unwrap();
+        let symptom = Symptom::find(&[grey(Status::Fail, 7)], Level::Error).unwrap();
         let runs = [grey(Status::Fail, 7), grey(Status::Fail, 0), grey(Status::Pass, 7)];
         let case = Case { steps: vec![Action::Expect(Expect::colour("target", 1)).into()], ..Case::default() };
         assert_eq!(runs.map(|outcome| symptom.fits(&case, &outcome)), [true, false, false]);

@@ -117,11 +117,10 @@ fn texels_are_sharp_and_zoom_about_the_cursor_on_a_dense_screen() {
 
     desktop.point_at(texel.middle());
     desktop.xdotool(&["click", "--repeat", "3", "4"]);
-    let zoomed = desktop.wait_for_patch(GREEN, |patch| patch.size[0] > texel.size[0] * 3 / 2);
-    assert!(
-        (0..2).all(|axis| zoomed.middle()[axis].abs_diff(texel.middle()[axis]) <= 3),
-        "{texel:?} became {zoomed:?}"
-    );
+    // The texel's description covers its right side, so only its height tells its size.
+    let zoomed = desktop.wait_for_patch(GREEN, |patch| patch.size[1] > 2 * texel.size[1]);
+    let middle = zoomed.corner.map(|start| start + zoomed.size[1] / 2);
+    assert!((0..2).all(|axis| middle[axis].abs_diff(texel.middle()[axis]) <= 3), "{texel:?} became {zoomed:?}");
 
     desktop.point_at([2390, 5]);
     desktop.press("f");
