@@ -20,6 +20,7 @@ pub struct Worker {
     canceller: Canceller,
 }
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the harness does not ask about the driver"))]
 struct Running {
     process: Process,
     driver: Driver,
