@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::format::{Case, Finding, Manifest};
+use crate::model::Code;
 use crate::model::words::{joined, named_enum};
-use crate::model::{Code, Status};
 
 named_enum! {
     /// The likely cause of a change.
@@ -43,8 +43,7 @@ pub fn blame((old_part, old): Side, (new_part, new): Side) -> (Cause, String) {
         let of = |code: &Code| new.findings.iter().chain(&old.findings).find(|finding| finding.code == code.name());
         codes.iter().find_map(of).map(describe)
     };
-    let edited =
-        Some(edited_files(new, old)).filter(|files| !files.is_empty()).unwrap_or_else(|| edited_files(old, new));
+    let edited = edited_files(old, new);
     if !edited.is_empty() {
         let driver = if driver_changed { "and the driver changed too" } else { "and the driver is the same" };
         (Cause::Edit, format!("the shader or its case was edited ({}), {driver}", joined(edited, ", ")))
@@ -68,12 +67,14 @@ fn describe(finding: &Finding) -> String {
     }
 }
 
-/// The files of `case` whose contents `other` did not read. Paths are not compared, as checkouts differ in them.
-fn edited_files<'a>(case: &'a Case, other: &Case) -> Vec<&'a String> {
-    // A case that ended early may not have come to all its files.
-    let read_all = other.status == Status::Pass.name();
-    let was_read =
-        |path: &str| other.inputs.keys().any(|other| Path::new(other).file_name() == Path::new(path).file_name());
-    let unmatched = case.inputs.iter().filter(|(_, hash)| !other.inputs.values().any(|other| other == *hash));
-    unmatched.map(|(path, _)| path).filter(|path| read_all || was_read(path)).collect()
+/// The files that both runs read, with other contents. They are matched by name, as checkouts differ in their paths.
+///
+/// A file that only one read proves nothing: a crash or a driver's macro can keep it from being included.
+fn edited_files<'a>(old: &Case, new: &'a Case) -> Vec<&'a String> {
+    let is_edited = |&(path, hash): &(&String, &String)| {
+        let namesakes =
+            || old.inputs.iter().filter(|(old, _)| Path::new(old).file_name() == Path::new(path).file_name());
+        namesakes().next().is_some() && namesakes().all(|(_, old)| old != hash)
+    };
+    new.inputs.iter().filter(is_edited).map(|(path, _)| path).collect()
 }

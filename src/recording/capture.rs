@@ -28,7 +28,7 @@ impl Recorder {
         Ok(Self { runs, spool: Spool::new()?, cases: Mutex::default() })
     }
 
-    /// Records what `run` gives each time, and returns the first outcome.
+    /// Records what `run` gives each time, and returns the worst outcome.
     pub fn record(
         &self,
         case: &Found,
@@ -41,10 +41,10 @@ impl Recorder {
             outcome.outputs.retain(|output| output.changed);
             Ok(outcome)
         };
-        let mut first: Outcome = run()?;
-        let mut gpu_nanoseconds = Vec::from_iter(first.gpu_nanoseconds);
+        let mut kept: Outcome = run()?;
+        let mut gpu_nanoseconds = Vec::from_iter(kept.gpu_nanoseconds);
         let mut flaky = None;
-        let runs = match first.status {
+        let runs = match kept.status {
             Status::Skip | Status::Error => 1,
             Status::Timeout => 2,
             Status::Pass | Status::Fail | Status::Crash => self.runs,
@@ -52,19 +52,22 @@ impl Recorder {
         for _ in 1..runs {
             let again = run()?;
             gpu_nanoseconds.extend(again.gpu_nanoseconds);
-            flaky = flaky.or_else(|| disagreement(&first, &again));
+            flaky = flaky.or_else(|| disagreement(&kept, &again));
+            if again.status > kept.status {
+                kept = again;
+            }
         }
-        first.notes.extend(flaky.iter().map(|how| format!("it differs from one run to the next: {how}")));
+        kept.notes.extend(flaky.iter().map(|how| format!("it differs from one run to the next: {how}")));
 
-        let outputs = std::mem::take(&mut first.outputs);
-        let inputs = first.inputs.iter().chain([&case.path]);
+        let outputs = std::mem::take(&mut kept.outputs);
+        let inputs = kept.inputs.iter().chain([&case.path]);
         let entry = format::Case {
             name: case.name.clone(),
             path: case.path.display().to_string(),
-            status: first.status.to_string(),
-            message: first.message.clone(),
+            status: kept.status.to_string(),
+            message: kept.message.clone(),
             flaky,
-            findings: first.findings.iter().map(Into::into).collect(),
+            findings: kept.findings.iter().map(Into::into).collect(),
             inputs: inputs
                 .filter_map(|path| Some((path.display().to_string(), sha256(&files::read(path).ok()?))))
                 .collect(),
@@ -72,7 +75,7 @@ impl Recorder {
             gpu_nanoseconds,
         };
         self.cases.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
-        Ok(first)
+        Ok(kept)
     }
 
     fn keep(&self, output: &Output) -> Result<format::Output> {
