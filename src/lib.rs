@@ -38,3 +38,4 @@ pub use model::{
     Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity, Image, ImageKind,
     Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,
 };
+mod sanitize;

@@ -1,15 +1,18 @@
 //! From source to a program, with everything that is known about it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Device;
+use super::sanitized::Variant;
 use crate::glsl::ast::Module;
 use crate::glsl::usage::Usage;
 use crate::glsl::{self, Unit, declared};
 use crate::gpu::{BuildLog, Program};
 use crate::model::{Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid};
 use crate::plan::{self, groups};
+use crate::sanitize::setup::Setup;
 
 /// One source, as far as the front end understands it.
 pub struct Analysed {
@@ -25,6 +28,7 @@ pub struct Built {
     /// The findings, for a program that is beyond the device.
     pub program: Result<Rc<Program>, Vec<Finding>>,
     split_program: OnceCell<Rc<Program>>,
+    pub variants: RefCell<HashMap<Setup, Rc<Variant>>>,
 }
 
 pub fn analyse(units: Vec<Unit>) -> Result<Vec<Analysed>> {
@@ -79,7 +83,13 @@ pub fn build(
                     ));
                 }
                 let interface = plan::interface::join(declared, program.reflection());
-                return Ok(Built { sources, interface, program: Ok(program), split_program: OnceCell::new() });
+                return Ok(Built {
+                    sources,
+                    interface,
+                    program: Ok(program),
+                    split_program: OnceCell::new(),
+                    variants: RefCell::default(),
+                });
             }
             // Only the driver knows how it pads shared variables.
             Err(log) if log.text.to_lowercase().contains("shared memory") => {
@@ -90,7 +100,13 @@ pub fn build(
             Err(log) => return Err(refusal(shader, &sources, &log, has_size || shader.auto_local_size)),
         }
     }
-    Ok(Built { sources, interface: declared, program: Err(over_limit), split_program: OnceCell::new() })
+    Ok(Built {
+        sources,
+        interface: declared,
+        program: Err(over_limit),
+        split_program: OnceCell::new(),
+        variants: RefCell::default(),
+    })
 }
 
 fn combine(sources: &[Analysed]) -> Interface {

@@ -134,11 +134,17 @@ impl Session {
         if planned.grid.groups.contains(&0) {
             return Ok(());
         }
-        // SANITIZE
+        if self.resources.sanitize {
+            self.check_unprobed(&planned);
+            if !self.sanitize(&planned)? {
+                self.run_plain(program, &planned, &dispatch.extent, true)?;
+                self.device.context.barrier(Barriers::all());
+            }
+        }
         if self.ledger.outcome.plain_run_withheld || self.stopped {
             return Ok(());
         }
-        self.run_plain(program, &planned, &dispatch.extent)
+        self.run_plain(program, &planned, &dispatch.extent, false)
     }
 
     /// Ends the run here. It fails unless a finding already says why.
@@ -252,12 +258,13 @@ impl Session {
         Ok([words[0], words[1], words[2]])
     }
 
-    fn run_plain(&mut self, program: &Program, planned: &Planned, extent: &Extent) -> Result<()> {
+    /// `on_twins` keeps the second copies up to date where the sanitizer could not run.
+    fn run_plain(&mut self, program: &Program, planned: &Planned, extent: &Extent, on_twins: bool) -> Result<()> {
         let Planned { grid, limits, .. } = planned;
         let fits = grid.threads.is_none() || (0..3).all(|i| grid.groups[i] <= limits.group_count[i]);
         let split =
             if fits { None } else { Some(planned.prepared.built.split_program(&self.device, grid.local_size)?) };
-        let object = |id| &self.resources.live(id).plain;
+        let object = |id| if on_twins { self.resources.live(id).sanitized() } else { &self.resources.live(id).plain };
         let arguments = match extent {
             Extent::Indirect { buffer, offset } => {
                 object(self.resources.id(buffer)?).buffer().map(|buffer| Launch::Indirect(buffer, *offset))
@@ -272,7 +279,7 @@ impl Session {
                 program.launch(arguments.unwrap_or(Launch::Groups(grid.groups, grid.local_size)));
             }
         };
-        if self.settings.measure_time {
+        if self.settings.measure_time && !on_twins {
             *self.ledger.outcome.gpu_nanoseconds.get_or_insert(0) += Timer::new(&self.device.context)?.time(work)?;
         } else {
             work();

@@ -9,6 +9,8 @@ use crate::model::{Code, Error, Finding, Level, NotChecked, Outcome, Rules, Sett
 /// Failed expectations that are spelt out. The rest are counted.
 const SHOWN_FAILURES: usize = 8;
 
+const KEPT_PRINTS: usize = 10_000;
+
 #[derive(Default)]
 pub struct Ledger {
     pub outcome: Outcome,
@@ -43,6 +45,16 @@ impl Ledger {
     pub fn not_checked(&mut self, gap: NotChecked, rules: &Rules) {
         if !self.outcome.not_checked.contains(&gap) && !rules.allow.iter().any(|code| code.name() == gap.check) {
             self.outcome.not_checked.push(gap);
+        }
+    }
+
+    pub fn print(&mut self, lines: Vec<String>) {
+        let prints = &mut self.outcome.prints;
+        let room = KEPT_PRINTS.saturating_sub(prints.len());
+        let overflows = lines.len() > room;
+        prints.extend(lines.into_iter().take(room));
+        if overflows {
+            self.note(format!("only the first {} are shown", counted(KEPT_PRINTS, "print")));
         }
     }
 

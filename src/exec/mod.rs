@@ -9,6 +9,7 @@ mod ledger;
 mod object;
 mod resources;
 mod run;
+mod sanitized;
 mod session;
 mod transfers;
 mod unwritten;

@@ -52,6 +52,7 @@ pub struct Live {
     /// `None` where all is written, or nothing is known.
     pub written: Option<Written>,
     pub changed: bool,
+    pub traced: Option<crate::model::TracedImage>,
     /// The last dispatch that could write it, with the variable's declaration and the step.
     pub last_writer: Option<(Grid, Option<Place>, usize)>,
 }
@@ -59,6 +60,10 @@ pub struct Live {
 impl Live {
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         std::iter::once(&self.plain).chain(&self.twin)
+    }
+
+    pub fn sanitized(&self) -> &Object {
+        self.twin.as_ref().unwrap_or(&self.plain)
     }
 
     /// Texels or words.
@@ -205,7 +210,7 @@ impl Resources {
         }
         let object = || Object::new(&self.context, &facts, sampling);
         let (plain, twin) = (object()?, self.sanitize.then(object).transpose()?);
-        Ok(Live { facts, sampling, plain, twin, written: None, changed: false, last_writer: None })
+        Ok(Live { facts, sampling, plain, twin, written: None, changed: false, traced: None, last_writer: None })
     }
 
     fn make_image(&self, image: &Image, hints: &Hints) -> Result<Live> {

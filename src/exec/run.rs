@@ -160,6 +160,25 @@ impl Runner {
             if changed && session.settings.saves_images {
                 session.require_written(&name, 0)?;
             }
+            let live = session.resources.live_mut(id);
+            if let Some(trace) = session
+                .ledger
+                .outcome
+                .trace
+                .as_mut()
+                .filter(|_| shape.is_some() && (live.traced.is_some() || live.written.is_some()))
+            {
+                let mut traced = live.traced.take().unwrap_or_default();
+                traced.texels.resize(
+                    live.locations() * crate::model::TracedImage::WORDS * usize::from(!traced.stores.is_empty()),
+                    0,
+                );
+                trace.images.push(crate::model::TracedImage {
+                    name: name.clone(),
+                    written: live.written.clone(),
+                    ..traced
+                });
+            }
             for level in 0..shape.map_or(1, |shape| shape.levels) {
                 let own = expectations.iter().filter(|expect| expect.resource == name && expect.level == level);
                 let output = Output {

@@ -28,13 +28,26 @@ pub struct Session {
     manual: Hazards,
     /// Whether a dispatch was refused, which makes the later steps meaningless.
     pub(super) stopped: bool,
+    /// The sanitizer's buffer, kept from one dispatch to the next.
+    pub(super) arena: Option<crate::gpu::Buffer>,
 }
 
 impl Session {
     pub fn new(device: &Device, rules: Rules, settings: Settings) -> Self {
         let resources = Resources::new(&device.context, settings.sanitize.unwrap_or(!rules.lenient), rules.origin);
         let (ledger, programs, issued, manual, stopped) = Default::default();
-        Self { device: device.clone(), rules, settings, resources, ledger, programs, issued, manual, stopped }
+        Self {
+            device: device.clone(),
+            rules,
+            settings,
+            resources,
+            ledger,
+            programs,
+            issued,
+            manual,
+            stopped,
+            arena: None,
+        }
     }
 
     pub fn add_image(&mut self, name: &str, image: Image) -> Result<()> {
@@ -151,7 +164,7 @@ impl Session {
     /// The copy that outputs are judged from.
     pub(super) fn judged(&self, id: usize) -> &Object {
         let live = self.resources.live(id);
-        live.twin.as_ref().filter(|_| self.ledger.outcome.plain_run_withheld).unwrap_or(&live.plain)
+        if self.ledger.outcome.plain_run_withheld { live.sanitized() } else { &live.plain }
     }
 
     /// glassay's own readback, which is not judged as an access.

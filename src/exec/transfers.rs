@@ -22,6 +22,7 @@ impl Session {
     fn mark(&mut self, id: usize, locations: Range<usize>) {
         let live = self.resources.live_mut(id);
         live.changed = true;
+        live.traced = live.traced.take().filter(|_| locations.start > 0);
         live.written.iter_mut().for_each(|written| written.set(locations.clone(), true));
     }
 

@@ -156,7 +156,7 @@ impl Layout {
         self.path_to(offset).map_or_else(|| format!("byte {offset}"), |path| path.trim_start_matches('.').to_owned())
     }
 
-    fn path_to(&self, offset: usize) -> Option<String> {
+    pub fn path_to(&self, offset: usize) -> Option<String> {
         match self {
             Self::Leaf(leaf) => {
                 let holds = |start: usize| (start..start + leaf.ty.scalar.bytes()).contains(&offset);

@@ -40,7 +40,7 @@ pub use interface::{Access, Interface, Role, Uniform, Variable};
 pub use layout::{Field, Layout, Leaf};
 pub use numeric::{Numeric, Scalar};
 pub use outcome::{Coverage, Mismatch, Outcome, Phase, Status};
-pub use output::{Contents, Output, Trace, TracedImage};
+pub use output::{Contents, Output, Store, Trace, TracedImage};
 pub use pixels::{Bytes, Pixels, Region};
 pub use place::Place;
 pub use settings::Settings;

@@ -1,0 +1,222 @@
+//! The order of passes: verify the barriers, check quickly, and look closer only if something is wrong.
+
+use std::collections::HashSet;
+
+use super::Obstacle;
+use super::passes::{Pass, Passes};
+use crate::model::words::thousands;
+use crate::model::{Code, Finding, NotChecked, Result, TracedImage, Written};
+use crate::plan::groups::volume;
+use crate::sanitize::arena::*;
+use crate::sanitize::decode::{self, Decoded};
+use crate::sanitize::divergence::{self, Search};
+use crate::sanitize::{Tier, races, truncation_probe};
+
+/// Verifying takes one pass for each barrier that a group runs, so its cost is quadratic.
+const MOST_TRIALS: usize = 4096;
+
+#[derive(Default)]
+pub struct Diagnosis {
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<NotChecked>,
+    pub prints: Vec<String>,
+    pub coverage: Vec<u32>,
+    /// For each memory that the dispatch changes and tracks.
+    pub written: Vec<Option<Written>>,
+    pub traces: Vec<Option<Vec<u32>>>,
+    /// Whether invocations were stopped or skipped, so that gaps in the outputs mean nothing.
+    pub derailed: bool,
+    /// The locations that had rivals, if any of them is a finding.
+    suspects: Vec<u32>,
+}
+
+impl Diagnosis {
+    pub fn of(passes: &mut Passes) -> Result<Self, Obstacle> {
+        let (program, mut diagnosis, mut pass) = (passes.program(), Self::default(), Pass::default());
+        let divergent = diagnosis.verify_barriers(passes, &mut pass)?;
+        let wants_detail = !program.prints.is_empty()
+            || program.memories.iter().any(|memory| memory.traced)
+            || passes.has_detailed_program();
+        let mut header = passes.run(if wants_detail { Tier::Detailed } else { Tier::Quick }, &pass)?;
+        let first_flags = header[FLAGS];
+        pass.distrusts_fences = first_flags & UNFENCED != 0;
+        let looks_closer = pass.distrusts_fences || (!wants_detail && first_flags & (FAULT | SUSPECT) != 0);
+        if looks_closer {
+            header = passes.run(Tier::Detailed, &pass)?;
+        }
+        let decoded = if header[FLAGS] & FAULT != 0 { read_findings(passes, &pass, &header)? } else { Vec::new() };
+        if first_flags & !header[FLAGS] & (FAULT | SUSPECT) != 0 {
+            diagnosis.gaps.push(NotChecked::new(
+                "all",
+                "a fault occurred once, but not when the dispatch was repeated to locate it",
+            ));
+        }
+        let stopped = |code| decoded.iter().any(|(finding, _)| finding.code == code);
+        let (ran_away, cut_short) = (stopped(Code::RunawayLoop), stopped(Code::LoopTruncated));
+        if header[FLAGS] & PARKED != 0 && divergent.is_empty() && !ran_away && !cut_short {
+            return Err(unverified("the number of barriers differs from one run to the next".into()));
+        }
+        diagnosis.derailed = ran_away || cut_short || !divergent.is_empty();
+        diagnosis.findings.extend(divergent.into_iter().filter(|_| !ran_away && !cut_short));
+        diagnosis.read_prints(passes, &header)?;
+        let raced = if header[FLAGS] & SUSPECT != 0 { diagnosis.judge_races(passes, &pass)? } else { HashSet::new() };
+        // A read that merely overtook the write is the race's doing.
+        diagnosis.findings.extend(
+            decoded
+                .into_iter()
+                .filter(|(_, blank)| blank.is_none_or(|blank| !raced.contains(&blank)))
+                .map(|(finding, _)| finding),
+        );
+        diagnosis.read_shadows(passes)?;
+        diagnosis.coverage = header.split_off(HEADER);
+        if cut_short && !diagnosis.findings.iter().any(|finding| finding.code.makes_plain_run_unsafe()) {
+            diagnosis.confirm_truncation(passes)?;
+        }
+        Ok(diagnosis)
+    }
+
+    /// Leaves in `pass` how many barriers each group may run, and gives the findings of those that diverge.
+    fn verify_barriers(&mut self, passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>, Obstacle> {
+        if passes.program().barriers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let area = passes.arena.groups.clone();
+        let mut search = Search::new(
+            volume(passes.planned.grid.groups) as usize,
+            passes.session.device.driver().identity.is_llvmpipe(),
+        );
+        let mut last = Vec::new();
+        for trial in 0.. {
+            pass.preset = vec![(area.start, search.words())];
+            if search.is_settled() {
+                break;
+            } else if trial == MOST_TRIALS {
+                return Err(unverified(format!(
+                    "a work group runs more than {} barriers that cannot be proved uniform",
+                    thousands(MOST_TRIALS)
+                )));
+            }
+            passes.run(Tier::Quick, pass)?;
+            last = passes.read(area.clone())?;
+            search.learn(&last);
+        }
+        if search.has_divergence() {
+            passes.run(Tier::Quick, pass)?;
+            last = passes.read(area)?;
+        }
+        let mut findings = Vec::new();
+        for (group, count) in search.divergent(&last) {
+            passes.run(Tier::Detailed, &Pass { focus: Some(group), ..pass.clone() })?;
+            findings.extend(divergence::explain(
+                passes.unit(),
+                &passes.scene(),
+                group,
+                count,
+                &passes.read(passes.arena.focus.clone())?,
+            ));
+        }
+        Ok(findings)
+    }
+
+    fn read_prints(&mut self, passes: &Passes, header: &[u32]) -> Result<()> {
+        let (area, count) = (&passes.arena.prints, header[PRINT_COUNT] as usize);
+        self.prints = decode::prints(
+            &passes.scene(),
+            &passes.read(area.start..area.start + count.min(area.len()))?,
+            count > area.len(),
+        );
+        Ok(())
+    }
+
+    /// Logs every access to the suspects, or to as many as the log can hold.
+    fn judge_races(&mut self, passes: &mut Passes, pass: &Pass) -> Result<HashSet<(usize, u32)>, Obstacle> {
+        let arena = passes.arena;
+        let (all, lowest) = (passes.read(arena.suspects.clone())?, passes.read(arena.lowest_suspects.clone())?);
+        let total: u32 = all.iter().map(|word| word.count_ones()).sum();
+        let mut kept = total.min(MOST_LOGGED as u32 / 8);
+        let logged = loop {
+            let mut suspects = all.clone();
+            races::thin(&mut suspects, &lowest, kept);
+            let preset = [pass.preset.clone(), vec![(arena.suspects.start, suspects)]].concat();
+            let logged =
+                passes.run(Tier::Detailed, &Pass { logs_races: true, preset, ..pass.clone() })?[LOG_COUNT] as usize;
+            if logged <= MOST_LOGGED || kept <= 1 {
+                break logged;
+            }
+            kept /= 32;
+        };
+        let partial = kept < total || logged > MOST_LOGGED;
+        let log = passes.read(arena.log.start..arena.log.start + logged.min(MOST_LOGGED) * LOG_WORDS)?;
+        let judgement = races::judge(passes.unit(), &passes.scene(), &log, partial);
+        if partial && judgement.raced.is_empty() {
+            self.gaps.push(NotChecked::new(
+                Code::Race,
+                format!(
+                    "{} locations are shared between invocations, and not every access to them could be examined",
+                    thousands(total)
+                ),
+            ));
+        } else if judgement.findings.is_empty() && !pass.distrusts_fences && !passes.program().has_barriers {
+            self.gaps.push(NotChecked::new(
+                Code::Race,
+                "invocations met at a location, but not when the dispatch was repeated to name them",
+            ));
+        }
+        self.suspects = if judgement.findings.is_empty() { Vec::new() } else { all };
+        self.findings.extend(judgement.findings);
+        Ok(judgement.raced)
+    }
+
+    fn read_shadows(&mut self, passes: &Passes) -> Result<()> {
+        for (memory, shadow) in passes.program().setup.memories.iter().zip(&passes.arena.shadows) {
+            let mut words = passes.read(if memory.access.changes() { shadow.init.clone() } else { 0..0 })?;
+            let by_atomics = words.split_off(shadow.locations.div_ceil(32).min(words.len()));
+            words.iter_mut().zip(by_atomics).for_each(|(word, more)| *word |= more);
+            self.written.push((!words.is_empty()).then_some(Written { words, len: shadow.locations }));
+            let mut trace = passes.read(shadow.trace.clone())?;
+            for (location, texel) in
+                trace.chunks_exact_mut(TracedImage::WORDS).enumerate().filter(|_| !self.suspects.is_empty())
+            {
+                let key = (shadow.first_key + location) % SUSPECT_BITS;
+                texel[0] |= (self.suspects[key / 32] >> (key % 32) & 1) * TracedImage::RACED;
+            }
+            self.traces.push(memory.traced.then_some(trace));
+        }
+        Ok(())
+    }
+
+    fn confirm_truncation(&mut self, passes: &mut Passes) -> Result<(), Obstacle> {
+        let probe = passes.compile(truncation_probe(passes.unit(), passes.planned.grid.local_size))?;
+        passes.reset(Tier::Quick, &[]);
+        if passes.launch(&probe, [3, 1, 0, 0])?[FLAGS] == 0 {
+            self.findings.retain(|finding| finding.code != Code::LoopTruncated);
+            self.gaps.push(NotChecked::new(
+                "all",
+                "the driver's cap on loop iterations cut the instrumented shader short, though not the plain one",
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn unverified(reason: String) -> Obstacle {
+    Obstacle::Unverified(NotChecked::new(Code::DivergentBarrier, reason))
+}
+
+fn read_findings(passes: &mut Passes, pass: &Pass, header: &[u32]) -> Result<Vec<Decoded>, Obstacle> {
+    let (arena, mut hit_count) = (passes.arena, header[HIT_COUNT] as usize);
+    for _ in 0..3 {
+        let (sites, gauges) = (passes.read(arena.sites.clone())?, passes.read(arena.gauges.clone())?);
+        let hits = passes.read(arena.hits.start..arena.hits.start + hit_count.min(MOST_HITS) * HIT_WORDS)?;
+        if let Some(decoded) = decode::findings(passes.unit(), &passes.scene(), &sites, &gauges, &hits) {
+            return Ok(decoded);
+        }
+        // The hits overflowed. Starting each site just above its lowest invocation leaves only that one to send.
+        let nearly = sites.chunks_exact(2).flat_map(|site| [0, site[1].saturating_sub(1)]).collect();
+        let preset = [pass.preset.clone(), vec![(arena.sites.start, nearly)]].concat();
+        hit_count = passes.run(Tier::Detailed, &Pass { preset, ..pass.clone() })?[HIT_COUNT] as usize;
+    }
+    Err(Obstacle::Error(crate::model::failed!(
+        "the shader has faults that differ so much between runs that they cannot be located"
+    )))
+}

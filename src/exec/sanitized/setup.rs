@@ -1,0 +1,174 @@
+//! Decides which shadows a dispatch needs, and which of them the device has room for.
+
+use crate::exec::Session;
+use crate::exec::dispatch::Planned;
+use crate::model::words::thousands;
+use crate::model::{Access, Code, NotChecked, Role};
+use crate::plan::views::{Facts, View};
+use crate::sanitize::setup::{Memory, Setup, Slot, Space};
+use crate::sanitize::{Instrumented, arena};
+
+impl Session {
+    /// Words that the arena may have.
+    pub(super) fn arena_capacity(&self) -> usize {
+        self.device.driver().limit("GL_MAX_SHADER_STORAGE_BLOCK_SIZE").min(1 << 30) as usize / 4
+    }
+
+    /// The setup, and the resource of each of its memories.
+    pub(super) fn setup(&mut self, planned: &Planned) -> (Setup, Vec<usize>) {
+        let interface = &planned.prepared.built.interface;
+        let expected = |code: &Code| self.rules.expected_findings.iter().any(|(expected, _)| expected == code);
+        let silenced: Vec<Code> = self.rules.allow.iter().copied().filter(|code| !expected(code)).collect();
+        let tracks_races = !(silenced.contains(&Code::Race) && silenced.contains(&Code::PossibleRace));
+        let unbound = |variable: &crate::model::Variable| Slot {
+            name: variable.name.clone(),
+            memory: None,
+            format: None,
+            levels: 1,
+            layout: variable.role.layout().cloned(),
+        };
+        let (mut slots, mut memories, mut resources): (Vec<Slot>, Vec<Memory>, Vec<usize>) =
+            (interface.variables.iter().map(unbound).collect(), Vec::new(), Vec::new());
+        for bound in
+            planned.bound.iter().filter(|bound| !matches!(bound.variable.role, Role::Uniform(_) | Role::Counters(_)))
+        {
+            let live = self.resources.live(bound.resource);
+            let memory = resources.iter().position(|&id| id == bound.resource).unwrap_or_else(|| {
+                let space = if matches!(live.facts, Facts::Image { .. }) { Space::Image } else { Space::Buffer };
+                memories.push(Memory {
+                    space,
+                    access: Access::empty(),
+                    tracks_init: live.written.is_some(),
+                    tracks_races,
+                    traced: false,
+                });
+                resources.push(bound.resource);
+                resources.len() - 1
+            });
+            memories[memory].access |= bound.variable.access;
+            slots[bound.index].memory = Some(memory);
+            if let View::Image { shape, format, .. } = bound.view {
+                memories[memory].traced |= self.settings.trace && bound.variable.access.contains(Access::WRITE);
+                slots[bound.index].format = Some(format);
+                slots[bound.index].levels =
+                    if matches!(bound.variable.role, Role::Sampler { .. }) { shape.levels } else { 1 };
+            }
+        }
+        self.shed(&mut memories, &resources, planned);
+        let has_shared_room = interface.shared_bytes * 2 < self.device.context.limits().shared_bytes.into();
+        let (local_size, loop_budget, coverage) =
+            (planned.grid.local_size, self.rules.loop_budget.clamp(1, u32::MAX - 2), self.settings.coverage);
+        (Setup { local_size, slots, memories, loop_budget, silenced, coverage, has_shared_room }, resources)
+    }
+
+    /// Gives up the largest shadows until the rest fit.
+    fn shed(&mut self, memories: &mut [Memory], resources: &[usize], planned: &Planned) {
+        let room = self
+            .arena_capacity()
+            .saturating_sub(arena::reserved_words(planned.prepared.built.interface.shared_bytes > 0));
+        let locations: Vec<usize> = resources.iter().map(|&id| self.resources.live(id).locations()).collect();
+        let words = |memories: &[Memory], index: usize| memories[index].shadow_words(locations[index]);
+        while (0..memories.len()).map(|index| words(memories, index)).sum::<usize>() > room {
+            let optional =
+                (0..memories.len()).filter(|&index| memories[index].traced || memories[index].planes().words > 0);
+            let Some(largest) = optional.max_by_key(|&index| (memories[index].traced, words(memories, index))) else {
+                return;
+            };
+            if !std::mem::take(&mut memories[largest].traced) {
+                memories[largest].tracks_races = false;
+                let name = planned
+                    .bound
+                    .iter()
+                    .find(|bound| bound.resource == resources[largest])
+                    .map_or("", |bound| bound.name);
+                let reason = format!(
+                    "the shadow of `{name}`, with {} locations, does not fit in a storage block of this device",
+                    thousands(locations[largest])
+                );
+                self.ledger.not_checked(NotChecked::new(Code::Race, reason), &self.rules);
+            }
+        }
+    }
+
+    /// Reads that the probes do not see texel by texel or word by word, where that could hide a fault.
+    pub(super) fn sampling_gaps(
+        &self,
+        planned: &Planned,
+        program: &Instrumented,
+        resources: &[usize],
+    ) -> Vec<NotChecked> {
+        let mut gaps = Vec::new();
+        for &(slot, sees_centre) in &program.sampled {
+            let (Some(memory), Some(bound)) =
+                (program.setup.slots[slot].memory, planned.bound.iter().find(|bound| bound.index == slot))
+            else {
+                continue;
+            };
+            let (live, View::Image { shape, .. }) = (self.resources.live(resources[memory]), &bound.view) else {
+                continue;
+            };
+            let partly = |level: u32| {
+                let texels = shape.level_start(level)..shape.level_start(level + 1);
+                live.written.as_ref().is_some_and(|written| (1..texels.len()).contains(&written.count(texels.clone())))
+            };
+            let reason = |state: &str| {
+                format!(
+                    "`{}` is sampled with filtering while {state}, and glassay cannot see every texel that is read",
+                    bound.name
+                )
+            };
+            if live.written.is_some() && (!sees_centre || (0..shape.levels).any(partly)) {
+                gaps.push(NotChecked::new(Code::UninitRead, reason("part of it is unwritten")));
+            }
+            if program.memories[memory].access.changes() && (!sees_centre || shape.levels == 1) {
+                gaps.push(NotChecked::new(Code::Race, reason("the same dispatch writes it")));
+            }
+        }
+        gaps
+    }
+
+    /// Uniform blocks and atomic counters have no probes, so what they use must be written beforehand.
+    pub(in crate::exec) fn check_unprobed(&mut self, planned: &Planned) {
+        for bound in planned.bound.iter().filter(|bound| bound.variable.named) {
+            let (Role::Uniform(layout) | Role::Counters(layout), View::Buffer(range)) =
+                (&bound.variable.role, &bound.view)
+            else {
+                continue;
+            };
+            let Some(written) = &self.resources.live(bound.resource).written else { continue };
+            let mut used = Vec::new();
+            let uses = &bound.variable.member_access;
+            layout.for_each_scalar(0, range.len(), &mut |offset, _| {
+                used.extend(
+                    (uses.is_empty() || uses.iter().any(|(member, _)| member.contains(&offset))).then_some(offset),
+                )
+            });
+            let blank = used.iter().filter(|&offset| !written.get((range.start + offset) / 4)).count();
+            if blank > 0 && blank < used.len() {
+                self.ledger.not_checked(
+                    NotChecked::new(
+                        Code::UninitRead,
+                        format!("the {} `{}` is only partly written", bound.variable.role.describe(), bound.name),
+                    ),
+                    &self.rules,
+                );
+            } else if blank > 0 {
+                let message =
+                    format!("the {} `{}` is used before anything wrote it", bound.variable.role.describe(), bound.name);
+                let finding = crate::model::Finding::new(Code::UninitRead, message)
+                    .at(&bound.variable.place)
+                    .help("give it contents in the case, such as `fill = 0`");
+                if !planned.prepared.built.allows(&finding) {
+                    self.report(finding);
+                }
+            }
+            if bound.variable.access.changes() {
+                self.resources
+                    .live_mut(bound.resource)
+                    .written
+                    .iter_mut()
+                    .for_each(|written| written.set(range.start / 4..(range.start + layout.end()) / 4, true));
+            }
+        }
+    }
+}

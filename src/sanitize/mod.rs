@@ -1,0 +1,24 @@
+//! A shader in; an instrumented shader and its decoder out.
+//!
+//! `rewrite` walks the syntax tree and raises `events`. Each file in `checks` answers the events that
+//! concern it with GLSL, through `probes`. At run time that GLSL writes to one buffer, the `arena`.
+
+pub mod arena;
+mod checks;
+pub mod decode;
+pub mod divergence;
+mod events;
+mod loops;
+mod printf;
+mod probes;
+pub mod races;
+mod rewrite;
+mod runtime;
+pub mod setup;
+mod uniformity;
+mod values;
+
+pub use loops::truncation_probe;
+pub use probes::{Instrumented, Scene};
+pub use rewrite::instrument;
+pub use runtime::Tier;

@@ -1,0 +1,72 @@
+//! Puts an instrumented shader together: the runtime's GLSL, the checks' functions and the user's code.
+
+use std::fmt::Write;
+
+use super::{Instrumented, arena};
+use crate::glsl::unit::split_declarations;
+use crate::model::words::joined;
+use crate::plan::groups::volume;
+
+/// The same probes compile to two programs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tier {
+    /// Only notices that something is wrong, without a branch. Correct shaders need no more.
+    Quick,
+    /// Records where, who and with what.
+    Detailed,
+}
+
+impl Instrumented {
+    pub fn source(&self, tier: Tier) -> String {
+        let setup = &self.setup;
+        let mut source = format!("{}{}\n", self.header, split_declarations());
+        let numbers = [
+            ("FLAGS", arena::FLAGS),
+            ("HIT_COUNT", arena::HIT_COUNT),
+            ("LOG_COUNT", arena::LOG_COUNT),
+            ("PRINT_COUNT", arena::PRINT_COUNT),
+            ("RUNAWAY", arena::RUNAWAY),
+            ("FAULT", arena::FAULT as usize),
+            ("SUSPECT", arena::SUSPECT as usize),
+            ("UNFENCED", arena::UNFENCED as usize),
+            ("PARKED", arena::PARKED as usize),
+            ("HIT_WORDS", arena::HIT_WORDS),
+            ("MOST_HITS", arena::MOST_HITS),
+            ("SUSPECT_BITS", arena::SUSPECT_BITS),
+            ("LOG_WORDS", arena::LOG_WORDS),
+            ("MOST_LOGGED", arena::MOST_LOGGED),
+            ("PRINT_WORDS", arena::PRINT_WORDS),
+            ("GROUP_WORDS", arena::GROUP_WORDS),
+            ("BUDGET", setup.loop_budget as usize),
+            ("GROUP_SIZE", volume(setup.local_size) as usize),
+        ];
+        let switches = [
+            ("DETAILED", tier == Tier::Detailed),
+            ("VERIFIES", !self.barriers.is_empty()),
+            ("GATES_INVOCATIONS", self.has_loops && !self.has_barriers),
+            ("GATES_GROUPS", self.has_loops && self.has_barriers && setup.has_shared_room),
+        ];
+        let lines = (numbers.iter().map(|(name, value)| format!("#define GLASSAY_{name} {value}u")))
+            .chain(switches.iter().map(|(name, on)| format!("#define GLASSAY_{name} {}", u8::from(*on))))
+            .chain([format!("#define GLASSAY_LOCAL_SIZE uvec3({})", joined(setup.local_size, ", "))])
+            .chain(include_str!("runtime.glsl").lines().map(|line| line.split("//").next().unwrap_or(line).to_owned()))
+            .chain(
+                (0..self.memories.len())
+                    .map(|id| format!("uniform uvec4 glassay_shadow{id}; uniform uint glassay_trace{id};")),
+            )
+            .chain(setup.slots.iter().enumerate().map(|(id, slot)| {
+                format!("uniform uvec4 glassay_view{id}; uniform uint glassay_levels{id}[{}];", slot.levels)
+            }))
+            .chain((0..self.lines.len().div_ceil(32)).map(|word| format!("uint glassay_lines{word} = 0u;")));
+        lines.for_each(|line| source.extend([&line, "\n"]));
+        let _ = write!(
+            source,
+            "{}{}\nvoid main() {{\nif (glassay_begin()) glassay_main();\nglassay_end();\n",
+            self.functions, self.body
+        );
+        for word in 0..self.lines.len().div_ceil(32) {
+            let _ = writeln!(source, "glassay_set({}u, glassay_lines{word});", arena::HEADER + word);
+        }
+        source + "}\n"
+    }
+}
