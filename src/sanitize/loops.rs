@@ -90,7 +90,7 @@ fn trips(module: &Module, repeat: &Loop) -> Option<i64> {
     plain.then_some(last.saturating_sub(first).saturating_add(1).max(1))
 }
 
-/// The uninstrumented shader, ending in a short loop that fails once the driver's cap is spent.
+/// The uninstrumented shader, which counts the invocations that can still finish a short loop at their end.
 ///
 /// Probes can keep a driver from unrolling, so only this tells whether the user's own shader is cut short.
 pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
@@ -102,10 +102,10 @@ pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
     format!(
         "{}{}\n{body}\nlayout(std430) buffer {} {{ uint glassay_words[]; }};\nuniform uvec4 glassay_pass;\n\
          void main() {{\nglassay_main();\nuint glassay_done = 0u;\nwhile (glassay_done < glassay_pass.x) glassay_done += glassay_pass.y;\n\
-         if (glassay_done < glassay_pass.x) glassay_words[{}] = 1u;\n}}\n",
+         if (glassay_done == glassay_pass.x) atomicAdd(glassay_words[{}], 1u);\n}}\n",
         super::rewrite::header(unit),
         split_declarations(),
         arena::BLOCK,
-        arena::FLAGS,
+        arena::HIT_COUNT,
     )
 }

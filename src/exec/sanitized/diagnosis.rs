@@ -188,7 +188,7 @@ impl Diagnosis {
     fn confirm_truncation(&mut self, passes: &mut Passes) -> Result<(), Obstacle> {
         let probe = passes.compile(truncation_probe(passes.unit(), passes.planned.grid.local_size))?;
         passes.reset(Tier::Quick, &[]);
-        if passes.launch(&probe, [3, 1, 0, 0])?[FLAGS] == 0 {
+        if u64::from(passes.launch(&probe, [3, 1, 0, 0])?[HIT_COUNT]) == volume(passes.planned.grid.invocations()) {
             self.findings.retain(|finding| finding.code != Code::LoopTruncated);
             self.gaps.push(NotChecked::new(
                 "all",
