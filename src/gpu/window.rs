@@ -23,6 +23,8 @@ use winit::window::{Window, WindowId};
 use crate::model::{Error, ErrorKind, Result};
 
 const SIZE: LogicalSize<u32> = LogicalSize::new(1200, 720);
+/// egui's own grey is too dim for paragraphs.
+const TEXT: egui::Color32 = egui::Color32::from_gray(190);
 
 /// Opens a window and calls `draw` for each frame, until it breaks or the user closes the window.
 pub fn show_window(draw: impl FnMut(&mut egui::Ui) -> ControlFlow<()>) -> Result<()> {
@@ -72,6 +74,7 @@ impl Open {
         let dithering = false;
         let egui = EguiGlow::new(events, Arc::new(gl), None, Some(window.scale_factor() as f32), dithering);
         egui.egui_ctx.set_theme(egui::Theme::Dark);
+        egui.egui_ctx.global_style_mut(|style| style.visuals.widgets.noninteractive.fg_stroke.color = TEXT);
         egui.egui_ctx.set_request_repaint_callback(move |request| {
             // Sending fails only once the window has closed.
             let _ = Instant::now().checked_add(request.delay).map(|due| proxy.send_event(due));

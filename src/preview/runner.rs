@@ -1,11 +1,10 @@
 //! Runs the subject in a worker process from a thread of its own, so the window never waits for a driver.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::subject::Overrides;
+use super::subject::{Golden, Overrides};
 use super::watch::Watch;
 use super::{Preview, Subject};
 use crate::model::{Action, Case, Error, Outcome, Result, Settings, Status};
@@ -31,7 +30,7 @@ pub struct Request {
 
 pub struct Answer {
     pub outcome: Outcome,
-    pub goldens: Vec<PathBuf>,
+    pub goldens: Vec<Golden>,
 }
 
 pub enum Event {

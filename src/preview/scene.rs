@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::look::{Look, Mark};
+use super::subject::Golden;
 use crate::check;
 use crate::model::output::Store;
 use crate::model::pixels::{coordinates, linear, show_coordinates, show_stored};
@@ -33,11 +34,11 @@ impl Snapshot {
         self.outputs.iter().filter(|output| output.level == 0).map(|output| &*output.name).collect()
     }
 
-    /// What the user most likely came for: an image with a golden, else one that was written.
-    pub fn foremost(&self) -> Option<&Output> {
+    /// What the user most likely came for: something that was written, an image, and one with a golden.
+    pub fn foremost(&self, goldens: &[Golden]) -> Option<&Output> {
         self.outputs.iter().min_by_key(|output| {
-            let has_golden = self.trace.goldens.iter().any(|(name, ..)| *name == output.name);
-            (!has_golden, !output.changed, !matches!(output.contents, Contents::Image(_)))
+            let has_golden = goldens.iter().any(|golden| golden.resource == output.name);
+            (!output.changed, !matches!(output.contents, Contents::Image(_)), !has_golden)
         })
     }
 }

@@ -1,13 +1,12 @@
 //! What has been run and what is to run next. One run is under way at a time, and only the newest wish waits.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::runner::{Answer, Event, Pass, Request, Runner};
 use super::scene::Snapshot;
-use super::subject::Overrides;
-use crate::model::{Layout, Outcome, Value};
+use super::subject::{Golden, Overrides};
+use crate::model::{Layout, Outcome, Status, Value};
 
 /// Lets an editor finish a save that takes several writes.
 const SETTLE: Duration = Duration::from_millis(10);
@@ -41,7 +40,7 @@ pub struct Session {
     pub snapshot_is_old: bool,
     /// The last verdict, with its findings.
     pub outcome: Option<Outcome>,
-    pub goldens: Vec<PathBuf>,
+    pub goldens: Vec<Golden>,
     pub uniforms: Vec<(String, Layout, Value)>,
     pub overrides: Overrides,
     pub steps: u64,
@@ -70,6 +69,15 @@ impl Session {
         };
         session.rerun();
         session
+    }
+
+    /// One word for the title. A case that has not reached its expectations has not passed.
+    pub fn status(&self) -> &'static str {
+        match self.outcome.as_ref().map(|outcome| outcome.status).filter(|_| !self.is_busy()) {
+            None => "running",
+            Some(Status::Pass) if self.stop_after.is_some() => "paused",
+            Some(status) => status.name(),
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -103,14 +111,13 @@ impl Session {
 
     /// Why blessing would store something that `glassay test` does not produce.
     pub fn bless_refusal(&self) -> Option<&'static str> {
-        match () {
-            () if self.goldens.is_empty() => {
-                Some("There is no golden to bless: an [[expect]] in a case file names one.")
-            }
-            () if !self.overrides.is_empty() => Some("Reset the uniforms first: a golden is of the case as written."),
-            () if self.stop_after.is_some() => Some("Go to the last step first: a golden is of the whole case."),
-            () => None,
-        }
+        let refusals = [
+            (self.snapshot_is_old, "There is no result to bless."),
+            (self.goldens.is_empty(), "There is no golden to bless: an [[expect]] in a case file names one."),
+            (!self.overrides.is_empty(), "Reset the uniforms first: a golden is of the case as written."),
+            (self.stop_after.is_some(), "Go to the last step first: a golden is of the whole case."),
+        ];
+        refusals.into_iter().find_map(|(applies, refusal)| applies.then_some(refusal))
     }
 
     pub fn bless(&mut self) {
@@ -163,10 +170,10 @@ impl Session {
                 (self.uniforms, self.steps) = (std::mem::take(&mut trace.uniforms), trace.steps);
             }
             self.snapshot = Arc::new(self.snapshot.followed_by(outputs, trace));
-            self.snapshot_is_old = false;
+            (self.goldens, self.snapshot_is_old) = (goldens, false);
         }
         if run.pass != Pass::Glance {
-            (self.outcome, self.goldens, self.snapshot_is_old) = (Some(outcome), goldens, !has_outputs);
+            (self.outcome, self.snapshot_is_old) = (Some(outcome), !has_outputs);
             self.playing &= has_outputs;
         }
         if self.wish.is_some() {

@@ -13,6 +13,11 @@ use crate::suite::{Job, Worker};
 /// Values that the user has given to uniforms in the window, by name.
 pub type Overrides = BTreeMap<String, Value>;
 
+pub struct Golden {
+    pub resource: String,
+    pub path: PathBuf,
+}
+
 pub enum Subject {
     Case(PathBuf),
     Shader(Box<Bare>),
@@ -52,9 +57,11 @@ impl Loaded {
         }
     }
 
-    pub fn goldens(&self) -> Vec<PathBuf> {
+    pub fn goldens(&self) -> Vec<Golden> {
         let golden = |action: &Action| match action {
-            Action::Expect(expect) if let Expected::Golden(path) = &expect.expected => Some(path.clone()),
+            Action::Expect(expect) if let Expected::Golden(path) = &expect.expected => {
+                Some(Golden { resource: expect.resource.clone(), path: path.clone() })
+            }
             _ => None,
         };
         self.actions().into_iter().filter_map(golden).collect()
@@ -66,7 +73,7 @@ impl Loaded {
             Self::Case(case) => case,
             Self::Shader(bare) => return bare.inputs.iter().map(|(_, path)| path.clone()).collect(),
         };
-        let mut files = self.goldens();
+        let mut files: Vec<PathBuf> = self.goldens().into_iter().map(|golden| golden.path).collect();
         for action in self.actions() {
             if let Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } = action {
                 files.extend(shader.sources.iter().map(Source::name).map(PathBuf::from));

@@ -32,7 +32,7 @@ impl App {
         ui.heading("Make this result the golden?");
         ui.label("Each of these files is replaced if it differs, unless the case has an error:");
         for golden in &self.session.goldens {
-            ui.monospace(golden.display().to_string());
+            ui.monospace(golden.path.display().to_string());
         }
         let buttons = ui.horizontal(|ui| (ui.button("Bless (Y)").clicked(), ui.button("Cancel (Esc)").clicked()));
         let (blessed, cancelled) = buttons.inner;
@@ -76,8 +76,8 @@ pub fn failure_banner(ui: &Ui, area: Rect, outcome: &Outcome) {
     Area::new(ui.scope_id().with("failure")).fixed_pos(area.min).fade_in(false).show(ui.ctx(), |ui| {
         Frame::NONE.fill(BANNER).inner_margin(8.0).show(ui, |ui| {
             ui.set_width((area.width() - 16.0).max(0.0));
-            ScrollArea::vertical().max_height(area.height() / 3.0).show(ui, |ui| {
-                ui.add(Label::new(RichText::new(text).monospace().color(Color32::WHITE)).wrap());
+            ScrollArea::both().max_height(area.height() / 3.0).show(ui, |ui| {
+                ui.add(Label::new(RichText::new(text).monospace().color(Color32::WHITE)).extend());
             });
         });
     });

@@ -116,7 +116,7 @@ impl App {
     /// Keeps the selection within what the last run has, and the scene in step with both.
     fn settle_selection(&mut self) {
         let snapshot = self.session.snapshot.clone();
-        match (snapshot.levels(&self.selection.resource).last(), snapshot.foremost()) {
+        match (snapshot.levels(&self.selection.resource).last(), snapshot.foremost(&self.session.goldens)) {
             (Some(last), _) => self.selection.level = self.selection.level.min(last.level),
             (None, Some(foremost)) => self.select(foremost.name.clone()),
             (None, None) => {}
@@ -151,12 +151,8 @@ impl App {
         }
     }
 
-    fn status(&self) -> &'static str {
-        self.session.outcome.as_ref().filter(|_| !self.session.is_busy()).map_or("running", |last| last.status.name())
-    }
-
     fn set_title(&mut self, window: &egui::Context) {
-        let title = format!("{} - {} - glassay", self.name, self.status());
+        let title = format!("{} - {} - glassay", self.name, self.session.status());
         if title != self.title {
             window.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

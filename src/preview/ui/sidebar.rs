@@ -13,7 +13,7 @@ impl App {
             _ => ui.visuals().text_color(),
         };
         ui.horizontal(|ui| {
-            ui.heading(RichText::new(self.status()).color(colour));
+            ui.heading(RichText::new(self.session.status()).color(colour));
             ui.add(Label::new(&self.name).truncate());
         });
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

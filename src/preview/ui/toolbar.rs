@@ -38,10 +38,6 @@ impl App {
             }
             ui.separator();
             self.range_control(ui);
-            ui.separator();
-            self.button(ui, "Save PNG", Command::Save, false);
-            self.button(ui, "Bless…", Command::Bless, false);
-            self.button(ui, "?", Command::Help, false);
         });
         ui.horizontal_wrapped(|ui| {
             self.button(ui, "Fit", Command::Fit, false);
@@ -50,6 +46,10 @@ impl App {
             ui.separator();
             self.button(ui, "Work groups", Command::Grid, self.view.grid);
             Mark::ALL.into_iter().for_each(|mark| self.mark_toggle(ui, mark));
+            ui.separator();
+            self.button(ui, "Save PNG", Command::Save, false);
+            self.button(ui, "Bless…", Command::Bless, false);
+            self.button(ui, "?", Command::Help, false);
         });
     }
 

@@ -176,6 +176,24 @@ fn steps_through_a_repeat_and_plays_it_to_the_end() {
 }
 
 #[test]
+fn any_layer_level_or_buffer_can_be_shown() {
+    let project = project("RED", "");
+    let layers = "[images.stack]\nsize = [8, 8, 2]\nkind = '2d-array'\nformat = 'rgba8'\nlevels = 2\nfill = [0, 0.2, 0.8, 1]\n\
+        [[step]]\nshader = 'a.comp'\nthreads = [4, 4]\nbind = { target = { image = 'stack', level = 1, layer = 1 } }\n\
+        [buffers.words]\nu32 = [1, 2, 3]\n";
+    project.write("a.case.toml", layers);
+    let desktop = Desktop::open(&project, &["a.case.toml"], 1);
+    desktop.sees(BLUE);
+    desktop.xdotool(&["key", "period", "Next"]);
+    desktop.sees(RED);
+    desktop.press("Prior");
+    desktop.sees(BLUE);
+    desktop.press("bracketright");
+    desktop.loses(BLUE);
+    desktop.quit();
+}
+
+#[test]
 fn dragging_a_uniform_runs_the_shader_with_it() {
     let project = project("amount > 1.0 ? GREEN : RED", "uniforms = { amount = 0.99 }\n");
     project.write("colours.glsl", project.read("colours.glsl") + "uniform float amount;\n");
