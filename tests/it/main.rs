@@ -24,3 +24,4 @@ mod steps;
 mod support;
 mod uniforms;
 mod workers;
+mod twins;

@@ -1,0 +1,65 @@
+//! Each check against small bad shaders, and against their good twins, which must stay silent.
+
+use std::collections::BTreeSet;
+
+use glassay::{Buffer, Dispatch, Format, Gpu, Image, Options, Result, Shader};
+
+const PRELUDE: &str = include_str!("../twins/prelude.glsl");
+
+fn run(source: &str, bad: bool) -> Result<Gpu> {
+    // Far below the cap at which older llvmpipe ends loops itself.
+    let mut gpu = Options::new().loop_budget(2000).open()?;
+    gpu.buffer("In", Buffer::slice(&(0..128).collect::<Vec<u32>>()))?;
+    for name in ["Out", "Real", "Spare"] {
+        gpu.buffer(name, Buffer::with_len(128).fill(0))?;
+    }
+    gpu.buffer("Blank", Buffer::with_len(128))?;
+    for name in ["colour", "counts", "bytes"] {
+        gpu.image(name, Image::new([16, 8]).fill(0))?;
+    }
+    gpu.image("fresh", Image::new([16, 8]))?;
+    gpu.image("mips", Image::new([16, 8]).format(Format::Rgba8).levels(3).pattern())?;
+    let shader = Shader::source(source).define("BAD", u8::from(bad));
+    match gpu.dispatch(Dispatch::new(&shader).groups([2])) {
+        Err(error) if gpu.findings().is_empty() => Err(error),
+        _ => Ok(gpu),
+    }
+}
+
+fn check(twins: &str) {
+    let mut wrong = Vec::new();
+    for (name, body) in twins.split("//// ").skip(1).filter_map(|twin| twin.split_once('\n')) {
+        let source = format!("{PRELUDE}{body}");
+        let marks = (1..).zip(source.lines()).skip(PRELUDE.lines().count());
+        let marked: BTreeSet<_> = marks.filter_map(|(line, text)| Some((text.split_once("// <- ")?.1, line))).collect();
+        assert!(!marked.is_empty(), "`{name}` marks no line");
+        for (bad, expected) in [(false, BTreeSet::new()), (true, marked)] {
+            let gpu = run(&source, bad).unwrap_or_else(|error| panic!("{name}: {error}"));
+            let found: BTreeSet<_> = gpu.findings().iter().map(|finding| (finding.code().name(), finding.line().unwrap())).collect();
+            if found != expected || !gpu.not_checked().is_empty() {
+                wrong.push(format!("{name} (BAD = {bad}): expected {expected:?}, found {found:?} {:?}", gpu.not_checked()));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn bounds() {
+    check(include_str!("../twins/bounds.glsl"));
+}
+
+#[test]
+fn values() {
+    check(include_str!("../twins/values.glsl"));
+}
+
+#[test]
+fn memory() {
+    check(include_str!("../twins/memory.glsl"));
+}
+
+#[test]
+fn control() {
+    check(include_str!("../twins/control.glsl"));
+}

@@ -1,0 +1,110 @@
+//// a read before the barrier
+shared uint tile[64];
+void main() {
+    tile[L] = G;
+    if (BAD == 0) barrier();
+    sums[G] = tile[63u - L]; // <- race
+}
+//// a write after a read
+shared uint tile[64];
+void main() {
+    tile[L] = G;
+    barrier();
+    uint x = tile[L ^ 1u]; // <- race
+    if (BAD == 0) barrier();
+    tile[L] = x;
+}
+//// components are separate locations
+shared uvec4 packed_[16];
+void main() { packed_[L / 4u][L % (4u - 2u * BAD)] = G; } // <- race
+//// members are too
+struct Pair { float a; mat2 m; };
+shared Pair pairs[32];
+void main() {
+    if (L < 32u) pairs[L].m[1].x = 1.0;
+    else if (BAD == 0) pairs[L - 32u].m[1].y = 2.0;
+    else pairs[L - 32u] = Pair(0.0, mat2(2.0)); // <- race
+}
+//// a sum without an atomic
+void main() {
+    if (BAD == 0) atomicAdd(sums[0], G);
+    else sums[0] = G; // <- race
+}
+//// a barrier does not reach another group
+void main() { if (L == 0u) sums[gl_WorkGroupID.x * (1u - BAD)] = G; barrier(); } // <- race
+//// texels
+void main() { imageStore(colour, P / (1 + BAD), vec4(float(G) / 128.0)); } // <- race
+//// clearing races with atomics
+shared uint total;
+void main() {
+    if (L == 0u) total = 0u;
+    if (BAD == 0) barrier();
+    atomicAdd(total, 1u); // <- race
+    barrier();
+    sums[G] = total;
+}
+//// through an inout argument
+shared uint tile[64];
+void bump(inout uint x) { x += 1u; }
+void main() { tile[L] = 0u; barrier(); bump(tile[L >> BAD]); } // <- race
+//// one value from everyone
+shared uint flag;
+void main() { if (BAD == 1 || L == 0u) flag = 1u; barrier(); sums[G] = flag; } // <- possible-race
+//// a plain read among atomics
+void main() {
+    atomicMax(sums[0], G);
+    reals[G] = BAD == 1 ? float(sums[0]) : 0.0; // <- possible-race
+}
+//// a barrier without a fence
+layout(std430) coherent buffer Spare { uint spare[]; };
+void main() {
+    spare[G] = G;
+    if (BAD == 0) memoryBarrierBuffer();
+    barrier();
+    sums[G] = spare[G ^ 1u]; // <- possible-race
+}
+//// a barrier without coherent
+void main() {
+    sums[G] = G;
+    memoryBarrierBuffer();
+    barrier();
+    reals[G] = float(sums[G ^ BAD]); // <- possible-race
+}
+//// reading before others overwrite needs only the barrier
+void main() {
+    uint x = sums[G ^ 1u]; // <- race
+    if (BAD == 0) barrier();
+    sums[G] = x;
+}
+//// the last group gathers
+layout(std430) coherent buffer Spare { uint spare[]; };
+void main() {
+    if (L != 0u) return;
+    spare[gl_WorkGroupID.x] = G + 1u;
+    memoryBarrierBuffer();
+    if (atomicAdd(sums[0], 1u) == 1u && BAD == 1) reals[0] = float(spare[1u - gl_WorkGroupID.x]); // <- possible-race
+}
+//// a shared histogram that is not cleared
+shared uint bins[4];
+void main() {
+    if (BAD == 0 && L < 4u) bins[L] = 0u;
+    barrier();
+    atomicAdd(bins[L & 3u], 1u); // <- uninit-read
+}
+//// copying a partly written vector is fine, computing with it is not
+void main() {
+    blank[G].x = 1.0;
+    vec4 copy = blank[G];
+    reals[G] = BAD == 1 ? dot(blank[G], vec4(0)) : copy.x; // <- uninit-read
+}
+//// copying a struct of which nothing is written
+struct Item { vec3 at; float weight; };
+shared Item items[64];
+void main() { if (BAD == 0) items[L].weight = 1.0; Item item = items[L]; sums[G] = 1u; } // <- uninit-read
+//// a whole array
+shared uint big[200];
+void main() { if (L == 0u) { if (BAD == 0) big[199] = 1u; uint copy[200] = big; sums[G] = copy[199]; } } // <- uninit-read
+//// an image that accumulates
+void main() { if (BAD == 0) imageStore(fresh, P, vec4(0)); imageStore(fresh, P, imageLoad(fresh, P) + 1.0); } // <- uninit-read
+//// a level that was never made
+void main() { reals[G] = textureLod(mips, (vec2(P) + 0.5) / vec2(16, 8), float(BAD)).x; } // <- uninit-read
