@@ -29,6 +29,8 @@ pub struct Oracle<'a> {
     pub symptom: Symptom,
     /// Each driver's run of the case as it was before any shrinking.
     baseline: Vec<Outcome>,
+    /// An edit can make a loop endless, and such a trial is not worth the whole timeout.
+    trial_timeout: Duration,
     refused: HashSet<u64>,
     hasher: RandomState,
     pub trials: usize,
@@ -85,7 +87,7 @@ impl<'a> Oracle<'a> {
             ));
         }
         let (refused, hasher, trials) = Default::default();
-        Ok(Self { bench, symptom, baseline, refused, hasher, trials, _scratch: scratch })
+        Ok(Self { trial_timeout: bench.timeout, bench, symptom, baseline, refused, hasher, trials, _scratch: scratch })
     }
 
     /// Takes the findings that are allowed from the first draft, whose comments no longer silence any.
@@ -93,8 +95,7 @@ impl<'a> Oracle<'a> {
         let (started, case) = (Instant::now(), draft.runnable());
         self.baseline = self.bench.run_all(&job(case.clone()))?;
         if !matches!(self.symptom.kind, Kind::Timeout { .. }) {
-            // An edit can make a loop endless, and such a trial is not worth the whole timeout.
-            self.bench.timeout = self.bench.timeout.min(Duration::from_secs(5) + 10 * started.elapsed());
+            self.trial_timeout = self.bench.timeout.min(Duration::from_secs(5) + 10 * started.elapsed());
         }
         match self.shows_symptom(&case)? {
             true => Ok(()),
@@ -112,7 +113,7 @@ impl<'a> Oracle<'a> {
             return Ok(false);
         }
         self.trials += 1;
-        let accepted = self.shows_symptom(&case)?;
+        let accepted = self.shows_symptom(&Case { timeout: Some(self.trial_timeout.as_secs_f64()), ..case })?;
         self.refused.extend((!accepted).then_some(key));
         Ok(accepted)
     }

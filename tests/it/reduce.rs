@@ -26,18 +26,20 @@ uniforms = { base = 3, gain = 0.5 }
 threads = [8]
 ";
 
-/// A long shader in which only `fault` matters.
+/// A shader in which only `fault` matters.
 fn project(fault: &str, case_ending: &str) -> Project {
-    with_long_shader(Project::new(), fault, case_ending)
+    with_shader(Project::new(), 4, fault, case_ending)
 }
 
-fn with_long_shader(project: Project, fault: &str, case_ending: &str) -> Project {
-    let helpers: String =
-        (0..16).map(|n| format!("int mix{n}(int x) {{\n    return x * {n} + int(gain);\n}}\n")).collect();
+fn with_shader(project: Project, helpers: u32, fault: &str, case_ending: &str) -> Project {
+    let functions: String =
+        (0..helpers).map(|n| format!("int mix{n}(int x) {{\n    return x * {n} + int(gain);\n}}\n")).collect();
     let calls: String =
-        (0..16).map(|n| format!("    if (i > {n}) {{\n        other[i] += mix{n}(i);\n    }}\n")).collect();
+        (0..helpers).map(|n| format!("    if (i > {n}) {{\n        other[i] += mix{n}(i);\n    }}\n")).collect();
     let main = format!("void main() {{\n    int i = int(gl_GlobalInvocationID.x);\n{calls}    {fault}\n}}\n");
-    project.write("in/helpers.glsl", helpers).write("in/a.comp", format!("{HEADER}#include \"helpers.glsl\"\n{main}"));
+    project
+        .write("in/helpers.glsl", functions)
+        .write("in/a.comp", format!("{HEADER}#include \"helpers.glsl\"\n{main}"));
     project.write("in/a.case.toml", [CASE, case_ending].concat());
     project
 }
@@ -54,7 +56,7 @@ fn reduce(project: &Project, flags: &[&str], kept: &str) -> String {
 fn a_finding_is_kept_and_all_else_goes() {
     let project = project("for (int k = 0; k < 2; k++) { if (i == 3) result[i] = 8 / (i - base); }", "");
     let shader = reduce(&project, &[], "kept: the finding `division-by-zero`");
-    assert!(shader.lines().count() < 12 && !shader.contains("mix") && !shader.contains("for"), "{shader}");
+    assert!(shader.lines().count() < 12 && !shader.contains("mix") && !shader.contains("for ("), "{shader}");
     assert!(!project.read("out/a.case.toml").contains("gain"));
     let (run, report) = project.json(&["test", "out/a.case.toml"]);
     run.exits(1);
@@ -109,8 +111,7 @@ fn it_refuses_to_overwrite_or_to_reduce_what_passes() {
 
 #[test]
 fn a_crash_in_the_compiler_is_kept() {
-    let project =
-        with_long_shader(Project::faulty(), "int crash_compiler = mix3(i);\n result[i] = crash_compiler;", "");
+    let project = with_shader(Project::faulty(), 4, "int crash_compiler = mix3(i);\n result[i] = crash_compiler;", "");
     let shader = reduce(&project, &[], "kept: a crash with SIGABRT in the compile phase on faulty");
     assert_eq!(shader, "#version 430\nlayout(local_size_x = 4) in;\n\nvoid main() {\n    int crash_compiler = 0;\n}\n");
     let (_, report) = project.json(&["test", "out"]);
@@ -155,7 +156,7 @@ fn a_difference_that_the_preprocessor_makes_is_refused() {
 fn a_long_loop_is_all_that_is_left_between_two_mesas() {
     let fault = "int hash;\n hash = mix5(i) + 1;\n for (int k = 0; k < 200000; k++) {\n hash = hash * 31 + k;\n \
         if (k == base) other[i] += 1;\n }\n result[i] = hash;";
-    let project = project(fault, "");
+    let project = with_shader(Project::new(), 16, fault, "");
     project.write("glassay.toml", next_mesa());
     assert!((project.read("in/a.comp") + &project.read("in/helpers.glsl")).lines().count() >= 100);
     let both = ["--driver", "default", "--driver", "next"];

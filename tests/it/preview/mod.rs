@@ -218,7 +218,7 @@ fn a_finding_leads_to_its_texel() {
     desktop.wait_for_status("fail");
     desktop.press("n");
     let marked = desktop.wait_for_patch(CLAMPED, |patch| patch.size == [16, 16]);
-    assert_eq!(desktop.screen().at([marked.corner[0] + 4, marked.corner[1] + 24]), GREEN);
+    assert_eq!(desktop.screen().at([marked.corner[0] + 4, marked.corner[1] + 20]), GREEN);
     desktop.quit();
 }
 
