@@ -39,3 +39,6 @@ pub use model::{
     Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,
 };
 mod sanitize;
+
+#[cfg(fuzzing)]
+pub use sanitize::exercise::exercise;

@@ -12,6 +12,8 @@ mod macros;
 mod parse;
 mod preprocess;
 pub mod sources;
+#[cfg(test)]
+mod tests;
 pub mod token;
 pub mod types;
 mod typing;

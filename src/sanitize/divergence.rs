@@ -81,10 +81,13 @@ impl Search {
 }
 
 /// `arrivals` has two words for each invocation of the group: its barrier plus one, and the way that it came.
+///
+/// `None` if those that are missing neither arrived nor ended, which is the driver's doing.
 pub fn explain(unit: &Unit, scene: &Scene, group: u32, count: u64, arrivals: &[u32]) -> Option<Finding> {
     let arrivals: Vec<&[u32]> = arrivals.chunks_exact(2).collect();
-    let waiting = arrivals.iter().position(|arrival| arrival[0] != 0)?;
-    let absent = arrivals.iter().position(|arrival| *arrival != arrivals[waiting])?;
+    let waiting =
+        (0..arrivals.len()).filter(|&local| arrivals[local][0] != 0).min_by_key(|&local| arrivals[local][0])?;
+    let absent = arrivals.iter().position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
     let (group_id, local_size) = (coordinates(scene.grid.groups, group as usize), scene.grid.local_size);
     let invocation = |local: usize| {
         std::array::from_fn::<_, 3, _>(|i| group_id[i] * local_size[i] + coordinates(local_size, local)[i])

@@ -8,6 +8,8 @@ mod checks;
 pub mod decode;
 pub mod divergence;
 mod events;
+#[cfg(any(test, fuzzing))]
+pub mod exercise;
 mod loops;
 mod printf;
 mod probes;

@@ -239,6 +239,10 @@ bool glassay_begin() {
 }
 
 void glassay_end() {
+#if GLASSAY_VERIFIES
+    // Tells an invocation that ended from one that the driver lost.
+    if (glassay_pass.z == glassay_group() + 1u && !glassay_parked) glassay_words[glassay_barriers.y + 2u * gl_LocalInvocationIndex + 1u] = 1u;
+#endif
     // Each loop has two sites: for running away, and for being cut short.
     bool stopped = (glassay_ran_away || glassay_cut_short) && glassay_longest != 0u;
     glassay_record(stopped, glassay_longest_site + (glassay_ran_away ? 0u : 1u), uvec4(glassay_longest, glassay_spent, 0u, 0u), uvec4(0u));

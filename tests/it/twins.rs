@@ -35,9 +35,13 @@ fn check(twins: &str) {
         assert!(!marked.is_empty(), "`{name}` marks no line");
         for (bad, expected) in [(false, BTreeSet::new()), (true, marked)] {
             let gpu = run(&source, bad).unwrap_or_else(|error| panic!("{name}: {error}"));
-            let found: BTreeSet<_> = gpu.findings().iter().map(|finding| (finding.code().name(), finding.line().unwrap())).collect();
+            let found: BTreeSet<_> =
+                gpu.findings().iter().map(|finding| (finding.code().name(), finding.line().unwrap())).collect();
             if found != expected || !gpu.not_checked().is_empty() {
-                wrong.push(format!("{name} (BAD = {bad}): expected {expected:?}, found {found:?} {:?}", gpu.not_checked()));
+                wrong.push(format!(
+                    "{name} (BAD = {bad}): expected {expected:?}, found {found:?} {:?}",
+                    gpu.not_checked()
+                ));
             }
         }
     }
@@ -62,4 +66,14 @@ fn memory() {
 #[test]
 fn control() {
     check(include_str!("../twins/control.glsl"));
+}
+
+/// Valid, but llvmpipe suspends at a barrier even where no invocation reaches it, and then loses some.
+#[test]
+fn a_barrier_that_no_one_reaches_is_not_blamed() -> Result<()> {
+    let body = "void main() { for (uint i = 0u; i < L; i++) if (zero == 1) barrier(); barrier(); }";
+    let gpu = run(&format!("{PRELUDE}{body}"), false)?;
+    assert_eq!(gpu.findings(), []);
+    assert!(gpu.not_checked().iter().all(|gap| gap.reason.contains("lost invocations")));
+    Ok(())
 }

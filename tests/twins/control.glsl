@@ -31,11 +31,6 @@ void main() {
         barrier();
     }
 }
-//// a barrier that no one reaches, in loops of any length
-void main() {
-    for (uint i = 0u; i < L; i++) if (zero + BAD == 1) barrier(); // <- divergent-barrier
-    barrier();
-}
 //// the outer loop is the endless one
 void main() {
     uint x = G;

@@ -15,6 +15,8 @@ use crate::sanitize::{Tier, races, truncation_probe};
 /// Verifying takes one pass for each barrier that a group runs, so its cost is quadratic.
 const MOST_TRIALS: usize = 4096;
 
+const LOST_INVOCATIONS: &str = "the driver lost invocations at a barrier, as llvmpipe does when a loop holds a barrier() that it skips and runs longer for some invocations than for others";
+
 #[derive(Default)]
 pub struct Diagnosis {
     pub findings: Vec<Finding>,
@@ -33,7 +35,7 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn of(passes: &mut Passes) -> Result<Self, Obstacle> {
         let (program, mut diagnosis, mut pass) = (passes.program(), Self::default(), Pass::default());
-        let divergent = diagnosis.verify_barriers(passes, &mut pass)?;
+        let divergent = verify_barriers(passes, &mut pass)?;
         let wants_detail = !program.prints.is_empty()
             || program.memories.iter().any(|memory| memory.traced)
             || passes.has_detailed_program();
@@ -75,49 +77,6 @@ impl Diagnosis {
         Ok(diagnosis)
     }
 
-    /// Leaves in `pass` how many barriers each group may run, and gives the findings of those that diverge.
-    fn verify_barriers(&mut self, passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>, Obstacle> {
-        if passes.program().barriers.is_empty() {
-            return Ok(Vec::new());
-        }
-        let area = passes.arena.groups.clone();
-        let mut search = Search::new(
-            volume(passes.planned.grid.groups) as usize,
-            passes.session.device.driver().identity.is_llvmpipe(),
-        );
-        let mut last = Vec::new();
-        for trial in 0.. {
-            pass.preset = vec![(area.start, search.words())];
-            if search.is_settled() {
-                break;
-            } else if trial == MOST_TRIALS {
-                return Err(unverified(format!(
-                    "a work group runs more than {} barriers that cannot be proved uniform",
-                    thousands(MOST_TRIALS)
-                )));
-            }
-            passes.run(Tier::Quick, pass)?;
-            last = passes.read(area.clone())?;
-            search.learn(&last);
-        }
-        if search.has_divergence() {
-            passes.run(Tier::Quick, pass)?;
-            last = passes.read(area)?;
-        }
-        let mut findings = Vec::new();
-        for (group, count) in search.divergent(&last) {
-            passes.run(Tier::Detailed, &Pass { focus: Some(group), ..pass.clone() })?;
-            findings.extend(divergence::explain(
-                passes.unit(),
-                &passes.scene(),
-                group,
-                count,
-                &passes.read(passes.arena.focus.clone())?,
-            ));
-        }
-        Ok(findings)
-    }
-
     fn read_prints(&mut self, passes: &Passes, header: &[u32]) -> Result<()> {
         let (area, count) = (&passes.arena.prints, header[PRINT_COUNT] as usize);
         self.prints = decode::prints(
@@ -134,20 +93,21 @@ impl Diagnosis {
         let (all, lowest) = (passes.read(arena.suspects.clone())?, passes.read(arena.lowest_suspects.clone())?);
         let total: u32 = all.iter().map(|word| word.count_ones()).sum();
         let mut kept = total.min(MOST_LOGGED as u32 / 8);
-        let logged = loop {
+        let (mut judgement, mut partial) = loop {
             let mut suspects = all.clone();
             races::thin(&mut suspects, &lowest, kept);
-            let preset = [pass.preset.clone(), vec![(arena.suspects.start, suspects)]].concat();
-            let logged =
-                passes.run(Tier::Detailed, &Pass { logs_races: true, preset, ..pass.clone() })?[LOG_COUNT] as usize;
-            if logged <= MOST_LOGGED || kept <= 1 {
-                break logged;
+            let (log, overflowed) = log_accesses(passes, pass, suspects)?;
+            if !overflowed || kept <= 1 {
+                let partial = kept < total || overflowed;
+                break (races::judge(passes.unit(), &passes.scene(), &log, partial), partial);
             }
             kept /= 32;
         };
-        let partial = kept < total || logged > MOST_LOGGED;
-        let log = passes.read(arena.log.start..arena.log.start + logged.min(MOST_LOGGED) * LOG_WORDS)?;
-        let judgement = races::judge(passes.unit(), &passes.scene(), &log, partial);
+        // Where atomics decide who touches what, the suspects of one pass are not those of the next.
+        if judgement.findings.is_empty() && !partial && !pass.distrusts_fences {
+            let (log, overflowed) = log_accesses(passes, pass, vec![u32::MAX; all.len()])?;
+            (judgement, partial) = (races::judge(passes.unit(), &passes.scene(), &log, overflowed), overflowed);
+        }
         if partial && judgement.raced.is_empty() {
             self.gaps.push(NotChecked::new(
                 Code::Race,
@@ -219,4 +179,51 @@ fn read_findings(passes: &mut Passes, pass: &Pass, header: &[u32]) -> Result<Vec
     Err(Obstacle::Error(crate::model::failed!(
         "the shader has faults that differ so much between runs that they cannot be located"
     )))
+}
+
+/// Leaves in `pass` how many barriers each group may run, and gives the findings of those that diverge.
+fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>, Obstacle> {
+    if passes.program().barriers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let area = passes.arena.groups.clone();
+    let mut search =
+        Search::new(volume(passes.planned.grid.groups) as usize, passes.session.device.driver().identity.is_llvmpipe());
+    let mut last = Vec::new();
+    for trial in 0.. {
+        pass.preset = vec![(area.start, search.words())];
+        if search.is_settled() {
+            break;
+        } else if trial == MOST_TRIALS {
+            return Err(unverified(format!(
+                "a work group runs more than {} barriers that cannot be proved uniform",
+                thousands(MOST_TRIALS)
+            )));
+        }
+        passes.run(Tier::Quick, pass)?;
+        last = passes.read(area.clone())?;
+        search.learn(&last);
+    }
+    if search.has_divergence() {
+        passes.run(Tier::Quick, pass)?;
+        last = passes.read(area)?;
+    }
+    let mut findings = Vec::new();
+    for (group, count) in search.divergent(&last) {
+        passes.run(Tier::Detailed, &Pass { focus: Some(group), ..pass.clone() })?;
+        let arrivals = passes.read(passes.arena.focus.clone())?;
+        match divergence::explain(passes.unit(), &passes.scene(), group, count, &arrivals) {
+            Some(finding) => findings.push(finding),
+            None => return Err(Obstacle::Gap(NotChecked::new("all", LOST_INVOCATIONS))),
+        }
+    }
+    Ok(findings)
+}
+
+/// The log of accesses to the suspects, and whether there were more than it holds.
+fn log_accesses(passes: &mut Passes, pass: &Pass, suspects: Vec<u32>) -> Result<(Vec<u32>, bool), Obstacle> {
+    let arena = passes.arena;
+    let preset = [pass.preset.clone(), vec![(arena.suspects.start, suspects)]].concat();
+    let logged = passes.run(Tier::Detailed, &Pass { logs_races: true, preset, ..pass.clone() })?[LOG_COUNT] as usize;
+    Ok((passes.read(arena.log.start..arena.log.start + logged.min(MOST_LOGGED) * LOG_WORDS)?, logged > MOST_LOGGED))
 }

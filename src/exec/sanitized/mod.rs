@@ -103,7 +103,8 @@ impl Session {
             self.arena = Some(Buffer::new(&self.device.context, arena.prints.end * 4)?);
         }
         let mut gaps = [program.gaps.clone(), self.sampling_gaps(planned, program, &resources)].concat();
-        let diagnosis = Diagnosis::of(&mut Passes::new(self, planned, &variant, &arena, &resources)?)?;
+        let mut passes = Passes::new(self, planned, &variant, &arena, &resources)?;
+        let diagnosis = Diagnosis::of(&mut passes).inspect_err(|_| passes.restore())?;
         self.device.context.barrier(Barriers::all());
         gaps.extend(diagnosis.gaps.iter().cloned());
         gaps.into_iter().for_each(|gap| self.ledger.not_checked(gap, &self.rules));

@@ -97,7 +97,7 @@ impl<'a> Passes<'a> {
         let compiled = &self.variant.programs[tier as usize];
         let program = match compiled.get() {
             Some(program) => Rc::clone(program),
-            None => self.compile(self.program().source(tier)).inspect_err(|_| self.restore())?,
+            None => self.compile(self.program().source(tier))?,
         };
         compiled.get_or_init(|| Rc::clone(&program));
         let invocations = self.planned.grid.invocations();
@@ -118,7 +118,7 @@ impl<'a> Passes<'a> {
         self.launch(&program, switches)
     }
 
-    fn restore(&self) {
+    pub fn restore(&self) {
         if self.done > 0 {
             self.saved.iter().for_each(|(id, copy)| self.session.resources.live(*id).sanitized().copy_from(copy));
         }

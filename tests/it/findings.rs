@@ -1,0 +1,184 @@
+//! What findings say, and what the sanitizer does around them.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Run};
+
+const BUGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/bugs");
+const HEAD: &str = "#version 430\nlayout(local_size_x = 4) in;\nlayout(std430) buffer Out { uint sums[]; };\n";
+const CASE: &str = "[buffers.Out]\nlen = 8\nfill = 0\n[[step]]\nshader = 'a.comp'\n";
+
+/// Runs a shader whose own text starts on line 4. `top` and `rest` go around [`CASE`].
+fn run(body: &str, top: &str, rest: &str, flags: &[&str]) -> (Run, Value) {
+    let project = Project::new();
+    project.write("a.comp", format!("{HEAD}{body}")).write("a.case.toml", format!("{top}\n{CASE}{rest}"));
+    let (run, report) = project.json(&[&["test", "a.case.toml"], flags].concat());
+    (run, report["cases"][0].clone())
+}
+
+fn findings(case: &Value) -> Vec<(&str, u64)> {
+    let all = case["findings"].as_array().into_iter().flatten();
+    all.map(|finding| (finding["code"].as_str().unwrap(), finding["line"].as_u64().unwrap_or(0))).collect()
+}
+
+fn check_bugs(project: &Project) {
+    let (_, report) = project.json(&["test", BUGS]);
+    let case = |name: String| report["cases"].as_array().unwrap().iter().find(|case| case["name"] == *name).unwrap();
+    for row in include_str!("../bugs/expected.tsv").lines().skip(1) {
+        let [name, status, codes, lines] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let (good, bad) = (case(format!("{name}/good")), case(format!("{name}/bad")));
+        assert!(good["status"] == "pass" && findings(good).is_empty() && good["not_checked"][0].is_null(), "{good:#}");
+        let listed = |(code, line): &(&str, u64)| {
+            codes.split('|').any(|listed| listed == *code)
+                && (lines == "-" || lines.split(',').any(|listed| listed == line.to_string()))
+        };
+        assert!(bad["status"] == status && findings(bad).iter().any(listed), "{bad:#}");
+    }
+}
+
+#[test]
+fn each_planted_bug_is_found_and_its_twin_is_silent() {
+    check_bugs(&Project::new());
+}
+
+#[test]
+#[ignore = "needs a second Mesa: `make test-mesas`"]
+fn each_planted_bug_is_found_on_the_new_mesa() {
+    let (project, prefix) = (Project::new(), std::env::var("NEW_MESA_PREFIX").unwrap());
+    let vendor = format!("{prefix}/share/glvnd/egl_vendor.d/50_mesa.json");
+    let env = format!("{{ __EGL_VENDOR_LIBRARY_FILENAMES = '{vendor}', LD_LIBRARY_PATH = '{prefix}/lib' }}");
+    check_bugs(project.write("glassay.toml", format!("driver = 'new'\n[drivers.new]\nenv = {env}")));
+}
+
+#[test]
+fn the_yellow_picture_is_explained_and_still_written() {
+    let project = Project::new();
+    project
+        .run(&["run", &format!("{BUGS}/coords-as-colour/bad.comp")])
+        .exits(1)
+        .says("error[clamped-store]: 307,196 of 307,200 stores to `target` (rgba8) were outside 0..1")
+        .says("first at invocation (2, 0, 0): (2.0, 0.0, 0.0, 1.0) was stored as (255, 0, 0, 255)")
+        .says("red reached 639.0 and green 479.0")
+        .says("these look like texel coordinates");
+    let picture = image::open(project.path("glassay-out/target.png")).unwrap().into_rgba8();
+    assert_eq!(
+        [(9, 9), (0, 9), (9, 479)].map(|at| picture[at].0),
+        [[255, 255, 0, 255], [0, 255, 0, 255], [255, 0, 0, 255]]
+    );
+}
+
+#[test]
+fn a_finding_names_the_included_line_the_step_and_the_iteration() {
+    let project = Project::new();
+    project.write("lib/divide.glsl", "// One line.\nuint divide(uint by) { return 8u / by; }\n");
+    project.write("a.comp", format!("{HEAD}#include <divide.glsl>\nuniform uint at;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = divide(gl_GlobalInvocationID.x ^ at); }}"));
+    let each = "each = [{ uniforms = { at = 9 } }, { uniforms = { at = 5 } }, { uniforms = { at = 2 } }]";
+    project.write("a.case.toml", format!("[[step]]\nclear = 'Out'\n{CASE}include = ['lib']\n{each}"));
+    let finding = &project.json(&["test", "a.case.toml"]).1["cases"][0]["findings"][0];
+    let told = ["code", "file", "line", "step", "iteration", "invocation"].map(|key| finding[key].clone());
+    assert_eq!(json!(told), json!(["division-by-zero", "lib/divide.glsl", 2, 1, 1, [5, 0, 0]]));
+}
+
+#[test]
+fn a_race_names_both_parties() {
+    let body = "shared uint tile[4];\nvoid main() {\ntile[gl_LocalInvocationIndex] = 1u;\nsums[gl_GlobalInvocationID.x] = tile[2];\n}";
+    let (run, case) = run(body, "", "", &[]);
+    run.exits(1).says("reads `tile[2]`");
+    assert_eq!(findings(&case), [("race", 7)]);
+    let race = &case["findings"][0];
+    assert_eq!(
+        json!([race["invocation"], race["other"]["line"], race["other"]["invocation"]]),
+        json!([[0, 0, 0], 6, [2, 0, 0]])
+    );
+}
+
+#[test]
+fn two_bindings_of_one_buffer_share_a_shadow() {
+    let body = "layout(std430) readonly buffer In { uint data[]; };\nvoid main() { sums[gl_GlobalInvocationID.x] = data[gl_GlobalInvocationID.x ^ 1u]; }";
+    assert_eq!(findings(&run(body, "", "bind = { In = 'Out' }", &[]).1), [("race", 5)]);
+}
+
+#[test]
+fn findings_can_be_allowed_expected_and_denied() {
+    let shift = "void main() { sums[gl_GlobalInvocationID.x] = 1u << (gl_GlobalInvocationID.x + 30u); }";
+    run(shift, "", "", &[]).0.exits(0).says("warning[undefined-math]");
+    run(shift, "", "", &["--deny-warnings"]).0.exits(1);
+    run(shift, "allow = ['undefined-math']", "", &["--deny-warnings"]).0.exits(0);
+    run(&format!("// glassay: allow(undefined-math)\n{shift}"), "", "", &["--deny-warnings"]).0.exits(0);
+    run(&format!("// glassay: allow(undefined-maths)\n{shift}"), "", "", &[])
+        .0
+        .exits(2)
+        .says("did you mean `undefined-math`?");
+    run(shift, "", "[[expect]]\nfinding = 'undefined-math'\nline = 4", &["--deny-warnings"]).0.exits(0);
+    run(shift, "", "[[expect]]\nfinding = 'undefined-math'\nline = 5", &[]).0.exits(1).says("did not occur");
+    assert_eq!(run(shift, "", "[[expect]]\nfinding = 'race'", &["--no-sanitize"]).1["status"], "skip");
+}
+
+#[test]
+fn an_unsafe_plain_run_is_withheld_even_when_allowed() {
+    let body = "void main() { sums[gl_GlobalInvocationID.x * 2u] = gl_GlobalInvocationID.x + 1u; }";
+    let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 0, 2, 0, 3, 0, 4, 0] }";
+    run(body, "allow = ['buffer-bounds']", expect, &[]).0.exits(0).says("the plain run was withheld");
+}
+
+#[test]
+fn prints_are_ordered_formatted_and_filtered() {
+    let body = "void main() {\nuint i = gl_GlobalInvocationID.x;\nGLASSAY_PRINTF(\"%02x: %.1v2f %d%%\\n\", i + 9u, vec2(i, -0.5), -int(sums[i]++) - 1);\n}";
+    let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 1, 1, 1, 1, 1, 1, 1] }";
+    run(body, "", expect, &[]).0.exits(0).says("(0, 0, 0): 09: (0.0, -0.5) -1%\n(1, 0, 0): 0a: (1.0, -0.5) -1%");
+    assert_eq!(run(body, "", "", &["--print-from", "6,0,0"]).1["prints"], json!(["(6, 0, 0): 0f: (6.0, -0.5) -1%"]));
+    run(&body.replace("%d", ""), "", "", &[]).0.exits(1).says("takes 2 arguments, not 3");
+}
+
+#[test]
+fn coverage_tells_the_lines_that_ran() {
+    let project = Project::new();
+    let body = "void unused() { sums[0] = 3u; }\nvoid main() {\nif (sums[gl_GlobalInvocationID.x] == 0u)\nsums[gl_GlobalInvocationID.x] = 1u;\nelse\nreturn;\n}";
+    project
+        .write("a.comp", format!("{HEAD}{body}"))
+        .write("a.case.toml", CASE)
+        .run(&["test", ".", "--lcov", "lcov"])
+        .exits(0);
+    assert!(project.read("lcov").contains("DA:4,0\nDA:6,1\nDA:7,1\nDA:9,0\n"), "{}", project.read("lcov"));
+}
+
+#[test]
+fn what_cannot_be_checked_is_named() {
+    let body = "shared uint odd[int(length(vec2(3, 4)) + 0.5)];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
+    let (run, case) = run(body, "", "", &["--deny-warnings"]);
+    run.exits(1).says("not checked[race]: `odd` at a.comp:4");
+    assert_eq!(case["not_checked"][0]["check"], "race");
+}
+
+#[test]
+fn limits_and_unset_uniforms_need_no_sanitizer() {
+    let body = "shared uint big[5000];\nuniform uint at;\nvoid main() { big[at] = 1u; sums[0] = big[at + 1u]; }";
+    let (_, case) = run(body, "", "", &["--no-sanitize", "--limits", "es31"]);
+    assert_eq!(findings(&case), [("over-limit", 4), ("unset-uniform", 5)]);
+}
+
+#[test]
+fn a_large_race_is_still_named() {
+    let body = "void main() { sums[gl_GlobalInvocationID.x & 1u] = gl_GlobalInvocationID.x; }";
+    let (_, case) = run(body, "", "threads = [1000000]", &[]);
+    assert_eq!(findings(&case), [("race", 4)]);
+}
+
+#[test]
+fn arrays_of_images_and_blocks_are_told_apart() {
+    let body = "layout(r8) writeonly uniform image2D tiles[2];\nlayout(std430) buffer Part { uint words[]; } parts[2];\n\
+        void put(writeonly image2D to, float x) { imageStore(to, ivec2(gl_GlobalInvocationID.x, 0), vec4(x)); }\n\
+        void main() { for (int i = 0; i < 2; i++) {\nput(tiles[i], float(2 * i));\nparts[i].words[gl_GlobalInvocationID.x] = 1u; } }";
+    let rest = "bind = { 'tiles[0]' = 'a', 'tiles[1]' = 'b', 'Part[0]' = 'Out', 'Part[1]' = 'Short' }\n\
+        [images.a]\nsize = [8, 1]\n[images.b]\nsize = [8, 1]\n[buffers.Short]\nlen = 6";
+    let (run, case) = run(body, "", rest, &[]);
+    run.says("8 of 8 stores to `b`").says("give `Short` room for 8 elements");
+    assert_eq!(findings(&case), [("clamped-store", 6), ("buffer-bounds", 9)]);
+}
+
+#[test]
+fn gles_shaders_are_instrumented_too() {
+    let body = "shared uint tile[4];\nvoid main() { for (uint i = 0u; i < sums[0] + 1u; i++) tile[gl_LocalInvocationIndex + 1u] = i; }";
+    let (_, case) = run(body, "", "version = '310 es'\ngroups = [1]", &[]);
+    assert_eq!(findings(&case), [("array-bounds", 5)], "{case:#}");
+}
