@@ -1,5 +1,10 @@
+#![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
+#![warn(missing_docs)]
+// The command uses parts of the lower layers that the library does not.
+#![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
+
+mod api;
 mod case;
 mod check;
 #[cfg(feature = "cli")]
@@ -19,16 +24,9 @@ mod recording;
 mod reduce;
 #[cfg(feature = "cli")]
 mod report;
+mod sanitize;
 mod suite;
 
-/// Property tests draw the same cases on every run.
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6C61_7373);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}
-
-mod api;
 pub use api::{Gpu, Options};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -38,7 +36,17 @@ pub use model::{
     Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity, Image, ImageKind,
     Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,
 };
-mod sanitize;
-
 #[cfg(fuzzing)]
+#[doc(hidden)]
 pub use sanitize::exercise::exercise;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6C61_7373);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

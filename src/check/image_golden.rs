@@ -91,7 +91,8 @@ impl<'a> ImageGolden<'a> {
             self.check_size(expected.size, self.actual.size)?;
             return Ok(self.pair(expected, tolerance));
         }
-        let picture = picture::read(self.path, self.judge.origin)?;
+        let ahead = self.judge.ahead.as_ref().and_then(|ahead| ahead.get(self.path));
+        let picture = ahead.unwrap_or_else(|| picture::read(self.path, self.judge.origin))?;
         let [width, height, depth] = self.actual.size;
         self.check_size(picture.size, [width, height * depth, 1])?;
         self.pair_with_picture(&Pixels { size: self.actual.size, ..picture }, tolerance).map_err(about)

@@ -1,5 +1,6 @@
 //! Whether texels and bytes are the expected ones, and how they differ. Nothing here touches GL.
 
+mod ahead;
 mod assertions;
 mod buffer;
 mod buffer_golden;
@@ -15,6 +16,7 @@ mod unordered;
 
 use std::path::{Path, PathBuf};
 
+pub use ahead::ReadAhead;
 pub use buffer::{buffer, buffer_scalars};
 pub use image::{image, image_region};
 pub use likeness::{Likeness, outputs};
@@ -34,6 +36,7 @@ pub struct Judge {
     /// Where a failed golden's pictures go, if anywhere.
     pub artifacts: Option<PathBuf>,
     pub bless_command: String,
+    pub ahead: Option<ReadAhead>,
 }
 
 #[derive(Debug)]

@@ -31,7 +31,7 @@ impl Session {
         }
         let (bless, bless_command) = (self.settings.bless, self.settings.bless_command.clone());
         let artifacts = (!self.settings.trace).then(|| self.settings.artifacts.clone());
-        let judge = Judge { origin: self.rules.origin, bless, artifacts, bless_command };
+        let judge = Judge { origin: self.rules.origin, bless, artifacts, bless_command, ahead: self.ahead.clone() };
         let Verdict { result, blessed, .. } = match (self.read(name, expect.level)?, shape) {
             (Contents::Buffer { layout, bytes }, _) => check::buffer(expect, &layout, &bytes, &judge),
             (Contents::Image(pixels), Some((shape, region))) => {

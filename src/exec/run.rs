@@ -69,6 +69,7 @@ impl Runner {
             ));
         }
         let session = &mut self.session;
+        session.ahead = crate::check::ReadAhead::start(case);
         session.ledger.outcome.trace =
             session.settings.trace.then(|| Trace { steps: count_work(&case.steps), ..Trace::default() });
         case.images.iter().try_for_each(|(name, image)| session.add_image(name, image.clone()))?;

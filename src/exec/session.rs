@@ -28,6 +28,7 @@ pub struct Session {
     manual: Hazards,
     /// Whether a dispatch was refused, which makes the later steps meaningless.
     pub(super) stopped: bool,
+    pub(super) ahead: Option<crate::check::ReadAhead>,
     /// The sanitizer's buffer, kept from one dispatch to the next.
     pub(super) arena: Option<crate::gpu::Buffer>,
 }
@@ -46,6 +47,7 @@ impl Session {
             issued,
             manual,
             stopped,
+            ahead: None,
             arena: None,
         }
     }

@@ -135,6 +135,7 @@ impl<'a> Passes<'a> {
         let bitmaps = bitmaps.filter_map(|(&id, shadow)| {
             Some((shadow.init.start, &self.session.resources.live(id).written.as_ref()?.words))
         });
+        let bitmaps = bitmaps.filter(|(_, words)| words.iter().any(|word| *word != 0));
         for (start, words) in bitmaps.chain(preset.iter().map(|(start, words)| (*start, words))) {
             self.buffer.write(start * 4, bytemuck::cast_slice(words));
         }
