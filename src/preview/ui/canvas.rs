@@ -1,7 +1,7 @@
 //! The picture, what is drawn over it, and the mouse.
 
 use egui::emath::GuiRounding;
-use egui::{Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind};
+use egui::{Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind};
 use egui::{TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2};
 
 use super::tiles::{Style, Tiles};
@@ -177,17 +177,23 @@ fn paint_grid(painter: &Painter, placement: Placement, scene: &Scene, [width, he
     const CLOSEST_LINES: f32 = 3.0;
     let visible = placement.camera.visible(scene.size(), placement.size());
     let shown = placement.rect(visible);
-    let stroke = Stroke::new(1.0, Color32::from_white_alpha(150));
+    // A light line on a dark one shows on any picture.
+    let strokes = [Stroke::new(2.0, Color32::from_black_alpha(110)), Stroke::new(1.0, Color32::from_white_alpha(150))];
     let is_legible = |side: u32| side as f32 * placement.camera.zoom >= CLOSEST_LINES && visible.is_positive();
     if is_legible(width) {
         for column in (visible.left().ceil() as u32..=visible.right() as u32).filter(|column| column % width == 0) {
-            painter.vline(placement.point(pos2(column as f32, 0.0)).x, shown.y_range(), stroke);
+            painter.extend(
+                strokes
+                    .map(|stroke| Shape::vline(placement.point(pos2(column as f32, 0.0)).x, shown.y_range(), stroke)),
+            );
         }
     }
     if is_legible(height) {
         let starts_group = |row: &u32| scene.flip(row - 1) / height != scene.flip(*row) / height;
         for row in ((visible.top().ceil() as u32).max(1)..visible.bottom().ceil() as u32).filter(starts_group) {
-            painter.hline(shown.x_range(), placement.point(pos2(0.0, row as f32)).y, stroke);
+            painter.extend(
+                strokes.map(|stroke| Shape::hline(shown.x_range(), placement.point(pos2(0.0, row as f32)).y, stroke)),
+            );
         }
     }
 }
