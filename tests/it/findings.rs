@@ -144,7 +144,8 @@ fn coverage_tells_the_lines_that_ran() {
 
 #[test]
 fn what_cannot_be_checked_is_named() {
-    let body = "shared uint odd[int(length(vec2(3, 4)) + 0.5)];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
+    let body =
+        "shared uint odd[int(mat2(5.0)[1][1])];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
     let (run, case) = run(body, "", "", &["--deny-warnings"]);
     run.exits(1).says("not checked[race]: `odd` at a.comp:4");
     assert_eq!(case["not_checked"][0]["check"], "race");
@@ -166,7 +167,7 @@ fn a_large_race_is_still_named() {
 
 #[test]
 fn arrays_of_images_and_blocks_are_told_apart() {
-    let body = "layout(r8) writeonly uniform image2D tiles[2];\nlayout(std430) buffer Part { uint words[]; } parts[2];\n\
+    let body = "writeonly uniform image2D tiles[2];\nlayout(std430) buffer Part { uint words[]; } parts[2];\n\
         void put(writeonly image2D to, float x) { imageStore(to, ivec2(gl_GlobalInvocationID.x, 0), vec4(x)); }\n\
         void main() { for (int i = 0; i < 2; i++) {\nput(tiles[i], float(2 * i));\nparts[i].words[gl_GlobalInvocationID.x] = 1u; } }";
     let rest = "bind = { 'tiles[0]' = 'a', 'tiles[1]' = 'b', 'Part[0]' = 'Out', 'Part[1]' = 'Short' }\n\
