@@ -6,8 +6,8 @@ use super::dispatch::Prepared;
 use super::{Device, Session};
 use crate::model::words::thousands;
 use crate::model::{
-    Action, Case, ErrorKind, Expect, Layout, Outcome, Output, Phase, Region, Result, Settings, Status, Step, Trace,
-    Value, bounds, invalid,
+    Action, Case, ErrorKind, Expect, Layout, Outcome, Output, Phase, Result, Settings, Status, Step, Trace, Value,
+    bounds, invalid,
 };
 use crate::plan::views::Facts;
 

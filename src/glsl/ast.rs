@@ -31,7 +31,8 @@ pub enum Storage {
     Shared,
     Uniform,
     UniformBlock,
-    StorageBlock,
+    /// A storage block.
+    Buffer,
     BuiltIn,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Unit;
+use super::addressing::Addresses;
 use super::ast::{self, Module, Storage};
 use super::layouts::{self, Rules};
 use super::types::{Len, Qualifiers, Type};
@@ -14,6 +15,7 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
     let mut interface = Interface { local_size: module.local_size, ..Interface::default() };
     interface.local_size_place = module.local_size_at.as_ref().map(|tokens| unit.place(tokens));
     let (mut largest_shared, mut counters) = (0, BTreeMap::new());
+    let addresses = Addresses::of(module, usage);
     for (id, variable) in module.variables.iter().enumerate() {
         match (variable.storage, role(variable)) {
             (Storage::Shared, _) if usage.is_used((id, 0)) => {
@@ -23,7 +25,7 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
                     (largest_shared, interface.shared_place) = (bytes, place(variable));
                 }
             }
-            (Storage::Uniform | Storage::UniformBlock | Storage::StorageBlock, Some(role)) => {
+            (Storage::Uniform | Storage::UniformBlock | Storage::Buffer, Some(role)) => {
                 let instances = element_names(&variable.name, &variable.ty);
                 for (element, name) in element_names(variable.outer_name(), &variable.ty).into_iter().enumerate() {
                     let binding =
@@ -36,6 +38,7 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
                     interface.variables.push(Variable {
                         place: place(variable),
                         named: usage.is_used((id, element)),
+                        addressing: addresses.of_variable(id),
                         ..declared
                     });
                 }
@@ -77,7 +80,7 @@ fn role(variable: &ast::Variable) -> Option<Role> {
     let layout =
         || layouts::of(variable.ty.innermost(), if is_std430 { Rules::Std430 } else { Rules::Std140 }, qualifiers);
     match (variable.storage, variable.ty.role()) {
-        (Storage::StorageBlock, _) => layout().map(Role::Storage),
+        (Storage::Buffer, _) => layout().map(Role::Storage),
         (Storage::UniformBlock, _) => layout().map(Role::Uniform),
         (_, Some(Role::Image { kind, scalar, .. })) => Some(Role::Image { kind, scalar, format: qualifiers.format() }),
         (_, role) => role,

@@ -1,5 +1,6 @@
 //! GLSL's front end: includes, macros, a typed syntax tree, and the way back to the user's lines.
 
+pub mod addressing;
 pub mod ast;
 pub mod builtins;
 mod condition;
@@ -20,8 +21,8 @@ mod typing;
 pub mod unit;
 pub mod usage;
 
-pub use parse::{ParseError, parse};
-pub use preprocess::{DriverMacros, preprocess};
+pub use parse::parse;
+pub use preprocess::preprocess;
 pub use unit::Unit;
 
 /// Runs `work` on a stack that holds the deepest nesting allowed, whatever thread this is.

@@ -80,7 +80,8 @@ fn expressions_have_the_types_that_the_specification_gives() {
 
 /// Text with only the parentheses that precedence needs, how tightly it binds, and its value.
 fn arithmetic() -> impl Strategy<Value = (String, u8, i32)> {
-    let operators: [(&str, u8, fn(i32, i32) -> i32); 6] = [
+    type Apply = fn(i32, i32) -> i32;
+    let operators: [(&str, u8, Apply); 6] = [
         ("*", 6, i32::wrapping_mul),
         ("+", 5, i32::wrapping_add),
         ("-", 5, i32::wrapping_sub),

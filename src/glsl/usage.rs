@@ -37,7 +37,9 @@ impl Usage {
         }
         usage.functions.reverse();
         for code in usage.code(module) {
-            code.walk_roots(&mut |root| usage.note(module, root, Access::READ));
+            code.walk_roots(&mut |root| {
+                each_access(module, root, Access::READ, &mut |expr, access| usage.note(module, expr, access))
+            });
         }
         usage
     }
@@ -49,16 +51,12 @@ impl Usage {
 
     fn note(&mut self, module: &Module, expr: &Expr, access: Access) {
         let (root, selections) = expr.chain();
-        for index in selections.iter().filter_map(|selection| selection.operands.get(1)) {
-            self.note(module, index, Access::READ);
-        }
-        for (index, operand) in root.operands.iter().enumerate() {
-            self.note(module, operand, module.operand_access(root, index));
-            if let ExprKind::Call(id) = root.kind
-                && operand.ty.is_opaque()
-            {
-                let handles = self.handles(module, operand);
-                self.arguments.entry(module.functions[id].parameters[index]).or_default().extend(handles);
+        if let ExprKind::Call(id) = root.kind {
+            for (argument, &parameter) in root.operands.iter().zip(&module.functions[id].parameters) {
+                if argument.ty.is_opaque() {
+                    let handles = self.handles(module, argument);
+                    self.arguments.entry(parameter).or_default().extend(handles);
+                }
             }
         }
         let ExprKind::Variable(id) = root.kind else { return };
@@ -116,6 +114,18 @@ impl Usage {
     pub fn is_used(&self, handle: Handle) -> bool {
         self.members(handle).next().is_some()
     }
+}
+
+/// Visits each whole chain of selections in `expr`, and every other node, with what is done to it.
+pub fn each_access(module: &Module, expr: &Expr, access: Access, visit: &mut impl FnMut(&Expr, Access)) {
+    let (root, selections) = expr.chain();
+    for index in selections.iter().filter_map(|selection| selection.operands.get(1)) {
+        each_access(module, index, Access::READ, visit);
+    }
+    for (index, operand) in root.operands.iter().enumerate() {
+        each_access(module, operand, module.operand_access(root, index), visit);
+    }
+    visit(expr, access);
 }
 
 fn globals(module: &Module) -> impl Iterator<Item = &Stmt> {

@@ -31,7 +31,6 @@ pub struct Opaque {
     pub name: String,
     pub role: Role,
     pub location: i32,
-    pub unit: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -163,11 +162,9 @@ impl Asker<'_> {
             };
             for element in 0..len {
                 let name = name.strip_suffix("[0]").map_or(name.clone(), |stem| format!("{stem}[{element}]"));
-                let (location, mut unit) = (super::uniforms::locate(self.context, self.program, &name), 0u32);
+                let location = super::uniforms::locate(self.context, self.program, &name);
                 if location >= 0 {
-                    // SAFETY: a unit is one integer.
-                    unsafe { (self.context.extra().get_uniform[0])(self.program, location, (&raw mut unit).cast()) };
-                    reflection.opaques.push(Opaque { name, role: role.clone(), location, unit });
+                    reflection.opaques.push(Opaque { name, role: role.clone(), location });
                 }
             }
         }

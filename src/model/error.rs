@@ -52,10 +52,6 @@ impl Error {
         self.message = format!("{subject}: {}", self.message);
         self
     }
-
-    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
-        Self { kind, ..self }
-    }
 }
 
 impl fmt::Display for Error {

@@ -74,6 +74,15 @@ impl Role {
     }
 }
 
+/// What is proved of the way that a shader addresses a variable. The default proves nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Addressing {
+    /// In a dispatch of at most so many axes nothing races, as each invocation keeps to the place of its own id.
+    pub own_axes: usize,
+    /// Whether no vector is indexed or written in part, so that its first word can stand for it.
+    pub whole_vectors: bool,
+}
+
 /// Something that a resource is bound to. Each element of an array is one, named like `tiles[1]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
@@ -90,6 +99,7 @@ pub struct Variable {
     pub access: Access,
     /// For a block, the bytes of each member that is used. Empty where that is unknown.
     pub member_access: Vec<(Range<usize>, Access)>,
+    pub addressing: Addressing,
     pub place: Option<Place>,
 }
 
@@ -104,6 +114,7 @@ impl Variable {
             named: true,
             access,
             member_access: Vec::new(),
+            addressing: Addressing::default(),
             place: None,
         }
     }

@@ -67,7 +67,6 @@ pub struct Tail<'a> {
     pub name: &'a str,
     pub offset: usize,
     pub stride: usize,
-    pub element: &'a Layout,
 }
 
 impl Tail<'_> {
@@ -99,9 +98,7 @@ impl Layout {
     pub fn tail(&self) -> Option<Tail<'_>> {
         let Field { name, offset, layout } = self.fields().last()?;
         match layout {
-            Self::Array { element, len: None, stride } => {
-                Some(Tail { name, offset: *offset, stride: *stride, element })
-            }
+            Self::Array { len: None, stride, .. } => Some(Tail { name, offset: *offset, stride: *stride }),
             _ => None,
         }
     }

@@ -36,7 +36,7 @@ pub use expect::{Expect, Expected, Tolerance};
 pub use finding::{Code, Finding, Level, NotChecked, Party};
 pub use format::{Class, Format};
 pub use image::{Filter, Image, ImageContents, ImageKind, Origin, Sampling, Shape, Wrap};
-pub use interface::{Access, Interface, Role, Uniform, Variable};
+pub use interface::{Access, Addressing, Interface, Role, Uniform, Variable};
 pub use layout::{Field, Layout, Leaf};
 pub use numeric::{Numeric, Scalar};
 pub use outcome::{Coverage, Mismatch, Outcome, Phase, Status};

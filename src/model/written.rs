@@ -36,7 +36,9 @@ impl Written {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.count(0..self.len) == self.len
+        let whole = self.len / 32;
+        self.words[..whole].iter().fold(u32::MAX, |all, word| all & word) == u32::MAX
+            && self.count(whole * 32..self.len) == self.len % 32
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Instrumented;
-use super::setup::Space;
+use super::setup::{Memory, Space};
 use crate::gpu::UniformValue;
 use crate::model::{Role, TracedImage};
 use crate::plan::extent::Grid;
@@ -12,7 +12,7 @@ use crate::plan::views::{Bound, View};
 
 pub const BLOCK: &str = "glassay_Arena";
 
-/// The first words. Coverage bits follow them.
+/// The first words. The switches that were asked for follow them, and then the coverage bits.
 pub const FLAGS: usize = 0;
 pub const HIT_COUNT: usize = 1;
 pub const LOG_COUNT: usize = 2;
@@ -57,6 +57,7 @@ pub struct Shadow {
 
 #[derive(Default)]
 pub struct Arena {
+    pub asks: Range<usize>,
     pub coverage: Range<usize>,
     pub shadows: Vec<Shadow>,
     /// The shadows of the shared variables, which each batch starts afresh.
@@ -94,7 +95,7 @@ impl Arena {
             end += words;
             end - words..end
         };
-        let coverage = take(program.lines.len().div_ceil(32));
+        let (asks, coverage) = (take(program.switch_words()), take(program.lines.len().div_ceil(32)));
         let shared_words = program.memories[locations.len()..]
             .iter()
             .zip(&program.shared)
@@ -109,7 +110,7 @@ impl Arena {
             .copied()
             .chain(program.shared.iter().map(|shared| shared.locations() * volume(batch) as usize));
         let mut keys = 0;
-        let shadow = |(memory, locations): (&super::setup::Memory, usize)| {
+        let shadow = |(memory, locations): (&Memory, usize)| {
             keys += locations;
             Shadow {
                 locations,
@@ -124,6 +125,7 @@ impl Arena {
         let verifies = usize::from(!program.barriers.is_empty());
         let races = usize::from(!program.accesses.is_empty());
         Self {
+            asks,
             coverage,
             per_batch: shadows.get(locations.len()).map_or(after, |first| first.init.start)..after,
             shadows,

@@ -1,9 +1,11 @@
-//! Reads what the detailed program recorded.
+//! Reads what the instrumented shader recorded.
 
 use std::collections::HashMap;
 
+use super::Scene;
 use super::arena::HIT_WORDS;
-use super::probes::{Hit, Scene};
+use super::printf::Print;
+use super::probes::{Hit, Site};
 use crate::glsl::Unit;
 use crate::model::words::{thousands, tuple};
 use crate::model::{Code, Finding};
@@ -20,7 +22,7 @@ pub fn findings(unit: &Unit, scene: &Scene, sites: &[u32], gauges: &[u32], hits:
         hits.chunks_exact(HIT_WORDS).map(|hit| ((hit[0], hit[1]), &hit[2..])).collect();
     let raised =
         (0..).zip(scene.program.sites.iter().zip(sites.chunks_exact(2))).filter(|(_, (_, words))| words[1] != 0);
-    let decode = |(index, (site, words)): (u32, (&super::probes::Site, &[u32]))| {
+    let decode = |(index, (site, words)): (u32, (&Site, &[u32]))| {
         let values = (*values.get(&(index, !words[1]))?).try_into().ok()?;
         let hit = Hit { count: words[0].into(), invocation: scene.invocation(!words[1]), values, gauges };
         let finding =
@@ -42,7 +44,7 @@ pub fn prints(scene: &Scene, mut words: &[u32], overflowed: bool) -> Vec<String>
         words = rest;
     }
     records.sort_by_key(|(invocation, ..)| *invocation);
-    let line = |(invocation, print, arguments): &(u32, &super::printf::Print, &[u32])| {
+    let line = |(invocation, print, arguments): &(u32, &Print, &[u32])| {
         format!("{}: {}", tuple(scene.invocation(*invocation)), print.format(arguments))
     };
     let mut lines: Vec<String> = records.iter().take(SHOWN_PRINTS).map(line).collect();

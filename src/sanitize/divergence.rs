@@ -2,8 +2,8 @@
 //!
 //! In a trial a group runs its first `limit` barriers, and only records its arrival at the next.
 
+use super::Scene;
 use super::arena::GROUP_WORDS;
-use super::probes::Scene;
 use crate::glsl::Unit;
 use crate::model::pixels::coordinates;
 use crate::model::words::{counted, tuple};
@@ -88,10 +88,8 @@ pub fn explain(unit: &Unit, scene: &Scene, group: u32, count: u64, arrivals: &[u
     let waiting =
         (0..arrivals.len()).filter(|&local| arrivals[local][0] != 0).min_by_key(|&local| arrivals[local][0])?;
     let absent = arrivals.iter().position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
-    let (group_id, local_size) = (coordinates(scene.grid.groups, group as usize), scene.grid.local_size);
-    let invocation = |local: usize| {
-        std::array::from_fn::<_, 3, _>(|i| group_id[i] * local_size[i] + coordinates(local_size, local)[i])
-    };
+    let group_id = coordinates(scene.grid.groups, group as usize);
+    let invocation = |local: usize| scene.invocation_in_group(group, local as u32);
     let place =
         |local: usize| Some(unit.place(scene.program.barriers.get((arrivals[local][0] as usize).checked_sub(1)?)?));
     let present = arrivals.iter().filter(|arrival| **arrival == arrivals[waiting]).count();

@@ -22,11 +22,12 @@ pub fn exercise(text: &str) -> Option<String> {
                 access: variable.access,
                 tracks_init: true,
                 tracks_races: true,
+                by_vector: variable.addressing.whole_vectors,
                 traced: true,
             });
             setup.slots.push(Slot { name: variable.name, memory, format: Some(Format::Rgba8), levels: 2, layout });
         }
-        Some(super::instrument(&unit, &module, &usage, &setup).ok()?.ok()?.source(super::Tier::Detailed))
+        Some(super::instrument(&unit, &module, &usage, &setup).ok()?.ok()?.source(&[]))
     })
 }
 

@@ -10,17 +10,20 @@ pub mod divergence;
 mod events;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
+mod footprint;
 mod loops;
 mod printf;
 mod probes;
 pub mod races;
 mod rewrite;
 mod runtime;
+mod scene;
 pub mod setup;
+mod switch;
 mod uniformity;
 mod values;
 
 pub use loops::truncation_probe;
-pub use probes::{Instrumented, Scene};
+pub use probes::Instrumented;
 pub use rewrite::instrument;
-pub use runtime::Tier;
+pub use scene::Scene;

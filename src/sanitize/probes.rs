@@ -3,15 +3,15 @@
 use std::fmt::Write;
 
 use super::printf::Print;
+use super::scene::Scene;
 use super::setup::{Memory, Setup};
+use super::switch::Switch;
 use super::values::uvec4;
 use crate::glsl::Unit;
 use crate::glsl::ast::Tokens;
-use crate::model::pixels::{coordinates, show_coordinates};
+
 use crate::model::words::tuple;
 use crate::model::{Access, Code, Finding, Layout, NotChecked, Place, Scalar};
-use crate::plan::extent::Grid;
-use crate::plan::views::{Bound, View};
 
 /// What a site recorded.
 pub struct Hit<'a> {
@@ -27,13 +27,6 @@ impl Hit<'_> {
     pub fn first(&self) -> String {
         format!("{}at invocation {}", if self.count > 1 { "first " } else { "" }, tuple(self.invocation))
     }
-}
-
-/// The dispatch that findings are worded for.
-pub struct Scene<'a> {
-    pub program: &'a Instrumented,
-    pub bound: &'a [Bound<'a>],
-    pub grid: &'a Grid,
 }
 
 type Explain = Box<dyn Fn(&Hit, &Scene) -> Finding>;
@@ -93,54 +86,17 @@ pub struct Instrumented {
 }
 
 impl Instrumented {
+    fn switch(&self, site: usize) -> Switch {
+        Switch::of_site(site, self.memories.len())
+    }
+
+    /// The words of a mask of switches.
+    pub fn switch_words(&self) -> usize {
+        self.switch(self.sites.len()).words()
+    }
+
     pub fn shared_variable(&self, memory: usize) -> Option<&SharedVariable> {
         self.shared.get(memory.checked_sub(self.setup.memories.len())?)
-    }
-}
-
-impl Scene<'_> {
-    pub fn bound(&self, slot: usize) -> Option<&Bound<'_>> {
-        self.bound.iter().find(|bound| bound.index == slot)
-    }
-
-    /// The name of the resource bound to a variable.
-    pub fn resource(&self, slot: usize) -> &str {
-        self.bound(slot).map_or(&self.program.setup.slots[slot].name, |bound| bound.name)
-    }
-
-    pub fn invocation(&self, index: u32) -> [u32; 3] {
-        coordinates(self.grid.invocations(), index as usize)
-    }
-
-    pub fn texel(&self, slot: usize, location: u32) -> Option<(String, u32, [u32; 3])> {
-        let Bound { name, view: View::Image { shape, .. }, .. } = self.bound(slot)? else { return None };
-        let (level, at) = shape.locate(location as usize);
-        Some(((*name).to_owned(), level, at))
-    }
-
-    /// A location as the user would name it.
-    pub fn describe(&self, memory: usize, slot: Option<usize>, location: u32) -> String {
-        let location = location as usize;
-        if let Some(shared) = self.program.shared_variable(memory) {
-            let path = shared.layout.path_to(location % shared.locations() * 4).unwrap_or_default();
-            return format!("`{}{path}`", shared.name);
-        }
-        match slot.and_then(|slot| self.bound(slot)) {
-            Some(Bound { name, view: View::Image { shape, .. }, .. }) => {
-                let (level, at) = shape.locate(location);
-                format!(
-                    "texel {}{} of `{name}`",
-                    show_coordinates(shape.size, at),
-                    if level > 0 { format!(" of level {level}") } else { String::new() }
-                )
-            }
-            Some(Bound { name, variable, view: View::Buffer(range), .. }) => {
-                let member =
-                    variable.role.layout().map(|layout| layout.describe((location * 4).saturating_sub(range.start)));
-                format!("`{}` of `{name}`", member.unwrap_or_default())
-            }
-            None => format!("location {location}"),
-        }
     }
 }
 
@@ -211,9 +167,11 @@ impl<'a> Probes<'a> {
     }
 
     /// The statement that reports a site, with up to two `uvec4`s.
-    pub fn report(site: usize, condition: &str, values: &[String]) -> String {
+    pub fn report(&self, site: usize, condition: &str, values: &[String]) -> String {
         let value = |index: usize| values.get(index).cloned().unwrap_or_else(|| uvec4(&[]));
-        format!("glassay_report({condition}, {site}u, {}, {});\n", value(0), value(1))
+        let switch = self.program.switch(site);
+        let record = switch.guard(&format!("if (glassay_on) glassay_record({site}u, {}, {});", value(0), value(1)));
+        format!("{{\nbool glassay_on = glassay_fault({condition});\n{}{record}}}\n", switch.ask_if("glassay_on"))
     }
 
     /// Raises a finding wherever `condition` holds.
@@ -227,7 +185,7 @@ impl<'a> Probes<'a> {
     ) {
         if self.wants(code, tokens) {
             let site = self.site(tokens, explain);
-            self.add(Self::report(site, condition, values));
+            self.add(self.report(site, condition, values));
         }
     }
 
@@ -235,6 +193,11 @@ impl<'a> Probes<'a> {
     pub fn gauges(&mut self, count: usize) -> usize {
         self.program.gauges += count;
         self.program.gauges - count
+    }
+
+    /// Adds statements that feed the gauges of the next site.
+    pub fn measure(&mut self, statements: &str) {
+        self.add(self.program.switch(self.program.sites.len()).guard(statements));
     }
 
     pub fn cannot_check(&mut self, check: impl ToString, tokens: &Tokens, reason: &str) {

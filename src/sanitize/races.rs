@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::Scene;
 use super::arena::{LOG_WORDS, SUSPECT_BITS};
-use super::probes::{AccessSite, Scene};
+use super::probes::AccessSite;
 use super::setup::Space;
 use crate::glsl::Unit;
-use crate::model::pixels::coordinates;
+
 use crate::model::words::{counted, tuple};
 use crate::model::{Access, Code, Finding, Party};
 use crate::plan::groups::volume;
@@ -198,12 +199,7 @@ pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgemen
 
 fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> Finding {
     let [own, other] = pair.parties.map(|party| &scene.program.accesses[party.site]);
-    let local_size = scene.grid.local_size;
-    let [own_id, other_id] = pair.parties.map(|party| {
-        let (group, local) =
-            (coordinates(scene.grid.groups, party.group as usize), coordinates(local_size, party.local as usize));
-        std::array::from_fn::<_, 3, _>(|i| group[i] * local_size[i] + local[i])
-    });
+    let [own_id, other_id] = pair.parties.map(|party| scene.invocation_in_group(party.group, party.local));
     let verb = |site: &AccessSite| {
         if site.kind == Access::READ {
             "reads"
@@ -268,7 +264,7 @@ fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> Finding {
             "invocation {} {} {}",
             tuple(own_id),
             verb(own),
-            scene.describe(own.memory, own.slot, pair.location)
+            scene.describe_shadowed(own.memory, own.slot, pair.location)
         ))
         .note(format!("invocation {} {} it at {other_place}, {relation}", tuple(other_id), verb(other)));
     (finding.count, finding.invocation) = (Some(pair.locations), Some(own_id));

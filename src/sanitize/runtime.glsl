@@ -44,39 +44,34 @@ void glassay_put(uint word, uvec4 values) {
 
 // Findings.
 
-void glassay_record(bool on, uint site, uvec4 first, uvec4 second) {
+bool glassay_fault(bool on) {
+    on = on && glassay_sound();
     glassay_flags |= on ? GLASSAY_FAULT : 0u;
-#if GLASSAY_DETAILED
-    if (on) {
-        uint slot = glassay_reports.x + 2u * site, id = glassay_invocation();
-        atomicAdd(glassay_words[slot], 1u);
-        // Only a new lowest invocation sends its values, so the example is the same on every run.
-        if (glassay_words[slot + 1u] < ~id && atomicMax(glassay_words[slot + 1u], ~id) < ~id) {
-            uint hit = atomicAdd(glassay_words[GLASSAY_HIT_COUNT], 1u);
-            if (hit < GLASSAY_MOST_HITS) {
-                uint word = glassay_reports.z + hit * GLASSAY_HIT_WORDS;
-                glassay_words[word] = site;
-                glassay_words[word + 1u] = id;
-                glassay_put(word + 2u, first);
-                glassay_put(word + 6u, second);
-            }
-        }
-    }
-#endif
+    return on;
 }
 
-void glassay_report(bool on, uint site, uvec4 first, uvec4 second) { glassay_record(on && glassay_sound(), site, first, second); }
+void glassay_record(uint site, uvec4 first, uvec4 second) {
+    uint slot = glassay_reports.x + 2u * site, id = glassay_invocation();
+    atomicAdd(glassay_words[slot], 1u);
+    // Only a new lowest invocation sends its values, so the example is the same on every run.
+    if (glassay_words[slot + 1u] < ~id && atomicMax(glassay_words[slot + 1u], ~id) < ~id) {
+        uint hit = atomicAdd(glassay_words[GLASSAY_HIT_COUNT], 1u);
+        if (hit < GLASSAY_MOST_HITS) {
+            uint word = glassay_reports.z + hit * GLASSAY_HIT_WORDS;
+            glassay_words[word] = site;
+            glassay_words[word + 1u] = id;
+            glassay_put(word + 2u, first);
+            glassay_put(word + 6u, second);
+        }
+    }
+}
 
 void glassay_count(bool on, uint gauge) {
-#if GLASSAY_DETAILED
     if (on) atomicAdd(glassay_words[glassay_reports.y + gauge], 1u);
-#endif
 }
 
 void glassay_most(bool on, uint gauge, uint value) {
-#if GLASSAY_DETAILED
     if (on && glassay_words[glassay_reports.y + gauge] < value) atomicMax(glassay_words[glassay_reports.y + gauge], value);
-#endif
 }
 
 // The first of `words` words for a print, or 0 if it is not to be made.
@@ -130,8 +125,6 @@ void glassay_append(uint site, uint location, uint value) {
 
 // One pass marks the locations that had a rival. The next logs every access to them.
 void glassay_touch(bool suspect, uint site, uint key, uint location, uint value, uint written_space) {
-    glassay_flags |= suspect ? GLASSAY_SUSPECT : 0u;
-#if GLASSAY_DETAILED
     key &= GLASSAY_SUSPECT_BITS - 1u;
     if (glassay_pass.x == 0u) {
         if (suspect) {
@@ -142,15 +135,12 @@ void glassay_touch(bool suspect, uint site, uint key, uint location, uint value,
         glassay_append(site + 1u, location, value);
         glassay_logged |= written_space;
     }
-#endif
 }
 
 bool glassay_fence(uint spaces) {
-#if GLASSAY_DETAILED
     if ((glassay_logged & spaces) != 0u) glassay_append(0u, spaces, 0u);
     glassay_logged &= ~spaces;
     glassay_fenced |= spaces;
-#endif
     glassay_unfenced &= ~spaces;
     return true;
 }
@@ -219,6 +209,15 @@ void glassay_leave(bool open, uint iterations, uint site) {
     glassay_longest = longer ? iterations : glassay_longest;
 }
 
+bool glassay_fault_in_loop() {
+    return (glassay_ran_away || glassay_cut_short) && glassay_longest != 0u;
+}
+
+// Each loop has two sites: for running away, and for being cut short.
+void glassay_record_loop() {
+    glassay_record(glassay_longest_site + (glassay_ran_away ? 0u : 1u), uvec4(glassay_longest, glassay_spent, 0u, 0u), uvec4(0u));
+}
+
 // The start and the end of an invocation.
 
 #if GLASSAY_GATES_GROUPS
@@ -243,9 +242,7 @@ void glassay_end() {
     // Tells an invocation that ended from one that the driver lost.
     if (glassay_pass.z == glassay_group() + 1u && !glassay_parked) glassay_words[glassay_barriers.y + 2u * gl_LocalInvocationIndex + 1u] = 1u;
 #endif
-    // Each loop has two sites: for running away, and for being cut short.
-    bool stopped = (glassay_ran_away || glassay_cut_short) && glassay_longest != 0u;
-    glassay_record(stopped, glassay_longest_site + (glassay_ran_away ? 0u : 1u), uvec4(glassay_longest, glassay_spent, 0u, 0u), uvec4(0u));
+    glassay_flags |= glassay_fault_in_loop() ? GLASSAY_FAULT : 0u;
     if (glassay_flags != 0u) {
         atomicOr(glassay_words[GLASSAY_FLAGS], glassay_flags);
         if (glassay_ran_away) atomicMax(glassay_words[GLASSAY_RUNAWAY], ~glassay_invocation());

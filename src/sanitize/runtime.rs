@@ -2,22 +2,15 @@
 
 use std::fmt::Write;
 
+use super::switch::Switch;
 use super::{Instrumented, arena};
 use crate::glsl::unit::split_declarations;
 use crate::model::words::joined;
 use crate::plan::groups::volume;
 
-/// The same probes compile to two programs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tier {
-    /// Only notices that something is wrong, without a branch. Correct shaders need no more.
-    Quick,
-    /// Records where, who and with what.
-    Detailed,
-}
-
 impl Instrumented {
-    pub fn source(&self, tier: Tier) -> String {
+    /// `switches` says what is recorded in detail. Words that it lacks are zero.
+    pub fn source(&self, switches: &[u32]) -> String {
         let setup = &self.setup;
         let mut source = format!("{}{}\n", self.header, split_declarations());
         let numbers = [
@@ -40,14 +33,13 @@ impl Instrumented {
             ("BUDGET", setup.loop_budget as usize),
             ("GROUP_SIZE", volume(setup.local_size) as usize),
         ];
-        let switches = [
-            ("DETAILED", tier == Tier::Detailed),
+        let options = [
             ("VERIFIES", !self.barriers.is_empty()),
             ("GATES_INVOCATIONS", self.has_loops && !self.has_barriers),
             ("GATES_GROUPS", self.has_loops && self.has_barriers && setup.has_shared_room),
         ];
         let lines = (numbers.iter().map(|(name, value)| format!("#define GLASSAY_{name} {value}u")))
-            .chain(switches.iter().map(|(name, on)| format!("#define GLASSAY_{name} {}", u8::from(*on))))
+            .chain(options.iter().map(|(name, on)| format!("#define GLASSAY_{name} {}", u8::from(*on))))
             .chain([format!("#define GLASSAY_LOCAL_SIZE uvec3({})", joined(setup.local_size, ", "))])
             .chain(include_str!("runtime.glsl").lines().map(|line| line.split("//").next().unwrap_or(line).to_owned()))
             .chain(
@@ -57,16 +49,20 @@ impl Instrumented {
             .chain(setup.slots.iter().enumerate().map(|(id, slot)| {
                 format!("uniform uvec4 glassay_view{id}; uniform uint glassay_levels{id}[{}];", slot.levels)
             }))
-            .chain((0..self.lines.len().div_ceil(32)).map(|word| format!("uint glassay_lines{word} = 0u;")));
+            .chain((0..self.lines.len().div_ceil(32)).map(|word| format!("uint glassay_lines{word} = 0u;")))
+            .chain((0..self.switch_words()).map(|word| {
+                let on = switches.get(word).unwrap_or(&0);
+                format!("uint glassay_asks{word} = 0u; const uint glassay_switches{word} = {on}u;")
+            }));
         lines.for_each(|line| source.extend([&line, "\n"]));
-        let _ = write!(
-            source,
-            "{}{}\nvoid main() {{\nif (glassay_begin()) glassay_main();\nglassay_end();\n",
-            self.functions, self.body
-        );
-        for word in 0..self.lines.len().div_ceil(32) {
-            let _ = writeln!(source, "glassay_set({}u, glassay_lines{word});", arena::HEADER + word);
+        source.extend([&self.functions, &self.body, "\nvoid main() {\nif (glassay_begin()) glassay_main();\n"]);
+        source += &Switch::LOOPS.ask_if("glassay_fault_in_loop()");
+        source += &Switch::LOOPS.guard("if (glassay_fault_in_loop()) glassay_record_loop();");
+        let asks = (0..self.switch_words()).map(|word| format!("glassay_asks{word}"));
+        let lines = (0..self.lines.len().div_ceil(32)).map(|word| format!("glassay_lines{word}"));
+        for (word, bits) in (arena::HEADER..).zip(asks.chain(lines)) {
+            let _ = writeln!(source, "glassay_set({word}u, {bits});");
         }
-        source + "}\n"
+        source + "glassay_end();\n}\n"
     }
 }

@@ -41,6 +41,8 @@ pub struct Memory {
     /// Whether part of it may be unwritten.
     pub tracks_init: bool,
     pub tracks_races: bool,
+    /// Whether the first word of a vector stands for it in the race shadow, and in all of shared memory's.
+    pub by_vector: bool,
     pub traced: bool,
 }
 

@@ -42,7 +42,7 @@ impl<'a> Uniformity<'a> {
     pub fn of(module: &'a Module, usage: &Usage, changes: impl Fn(VarId) -> bool) -> Self {
         let varies = |&(id, variable): &(VarId, &crate::glsl::ast::Variable)| match variable.storage {
             Storage::Shared => true,
-            Storage::StorageBlock => changes(id),
+            Storage::Buffer => changes(id),
             Storage::BuiltIn => !builtins::VARIABLES[id].2,
             _ => false,
         };

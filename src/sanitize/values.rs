@@ -38,6 +38,11 @@ pub fn uvec4(words: &[String]) -> String {
     format!("uvec4({})", joined((0..4).map(|index| words.get(index).map_or("0u", String::as_str)), ", "))
 }
 
+/// One word that differs, almost surely, wherever any of these does. A lone word is its own hash.
+pub fn hash(words: impl Iterator<Item = String>) -> String {
+    words.reduce(|hash, word| format!("glassay_mix({hash}, {word})")).unwrap_or("0u".into())
+}
+
 /// The bits of a scalar, lowest word first.
 pub fn words(scalar: Scalar, value: &str) -> Vec<String> {
     let halves = |pair: String| vec![format!("uint({pair}.x)"), format!("uint({pair}.y)")];

@@ -108,3 +108,71 @@ void main() { if (L == 0u) { if (BAD == 0) big[199] = 1u; uint copy[200] = big; 
 void main() { if (BAD == 0) imageStore(fresh, P, vec4(0)); imageStore(fresh, P, imageLoad(fresh, P) + 1.0); } // <- uninit-read
 //// a level that was never made
 void main() { reals[G] = textureLod(mips, (vec2(P) + 0.5) / vec2(16, 8), float(BAD)).x; } // <- uninit-read
+//// an index that is the invocation's own, until it is assigned to
+void main() {
+    uint i = G;
+#if BAD
+    i /= 2u;
+#endif
+    sums[i] = G; // <- race
+}
+//// or changed through an argument
+void halve(inout uint x) { x /= 2u; }
+void main() {
+    uint i = G, j = G;
+#if BAD
+    halve(i);
+#endif
+    halve(j);
+    sums[i] = G + j; // <- race
+}
+//// a parameter that one caller gives another index
+void put(uint i) { sums[i] = G; } // <- race
+void indirectly(uint i) {
+#if BAD
+    put(i ^ 1u);
+#endif
+    put(i);
+}
+void main() { put(G); indirectly(G); }
+//// its own element is written, and another is read
+void main() {
+    sums[G] = G;
+#if BAD
+    reals[G] = float(sums[L]); // <- race
+#endif
+}
+//// an id that names the wrong axis
+#if BAD
+#define AXIS y
+#else
+#define AXIS x
+#endif
+void main() { uvec3 id = gl_GlobalInvocationID; sums[id.AXIS] = G; } // <- race
+//// whole vectors that differ only in their last component
+shared uvec4 tile[64];
+void main() { tile[L >> BAD] = uvec4(0u, 0u, 0u, G); } // <- race
+//// one component is read from a whole vector
+shared uvec4 tile[64];
+void main() {
+    tile[L] = uvec4(G);
+    if (BAD == 0) barrier();
+    sums[G] = tile[L ^ 1u].w; // <- race
+}
+//// one component is written into a whole vector
+shared uvec4 tile[64];
+void main() {
+    tile[L] = uvec4(G);
+    if (BAD == 0) barrier();
+    tile[L ^ 1u].w = 200u; // <- race
+}
+//// one component of a vector that was never written
+shared uvec4 tile[64];
+void main() { if (BAD == 0 || L > 0u) tile[L] = uvec4(G); sums[G] = tile[L].z; } // <- uninit-read
+//// a later column of a matrix
+shared mat3 turns[64];
+void main() {
+    turns[L] = mat3(1.0);
+    if (BAD == 0) barrier();
+    reals[G] = turns[L ^ 1u][2].y; // <- race
+}

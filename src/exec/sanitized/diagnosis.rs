@@ -10,7 +10,7 @@ use crate::plan::groups::volume;
 use crate::sanitize::arena::*;
 use crate::sanitize::decode::{self, Decoded};
 use crate::sanitize::divergence::{self, Search};
-use crate::sanitize::{Tier, races, truncation_probe};
+use crate::sanitize::{races, truncation_probe};
 
 /// Verifying takes one pass for each barrier that a group runs, so its cost is quadratic.
 const MOST_TRIALS: usize = 4096;
@@ -34,18 +34,15 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub fn of(passes: &mut Passes) -> Result<Self, Obstacle> {
-        let (program, mut diagnosis, mut pass) = (passes.program(), Self::default(), Pass::default());
+        let (mut diagnosis, mut pass) = (Self::default(), Pass::default());
         let divergent = verify_barriers(passes, &mut pass)?;
-        let wants_detail = !program.prints.is_empty()
-            || program.memories.iter().any(|memory| memory.traced)
-            || passes.has_detailed_program();
-        let mut header = passes.run(if wants_detail { Tier::Detailed } else { Tier::Quick }, &pass)?;
+        let mut header = passes.run(&pass)?;
         let first_flags = header[FLAGS];
         pass.distrusts_fences = first_flags & UNFENCED != 0;
-        let looks_closer = pass.distrusts_fences || (!wants_detail && first_flags & (FAULT | SUSPECT) != 0);
-        if looks_closer {
-            header = passes.run(Tier::Detailed, &pass)?;
+        if pass.distrusts_fences {
+            header = passes.run(&pass)?;
         }
+        let mut header = passes.run_in_detail(&pass, header)?;
         let decoded = if header[FLAGS] & FAULT != 0 { read_findings(passes, &pass, &header)? } else { Vec::new() };
         if first_flags & !header[FLAGS] & (FAULT | SUSPECT) != 0 {
             diagnosis.gaps.push(NotChecked::new(
@@ -70,7 +67,7 @@ impl Diagnosis {
                 .map(|(finding, _)| finding),
         );
         diagnosis.read_shadows(passes)?;
-        diagnosis.coverage = header.split_off(HEADER);
+        diagnosis.coverage = header.split_off(passes.arena.coverage.start);
         if cut_short && !diagnosis.findings.iter().any(|finding| finding.code.makes_plain_run_unsafe()) {
             diagnosis.confirm_truncation(passes)?;
         }
@@ -147,7 +144,7 @@ impl Diagnosis {
 
     fn confirm_truncation(&mut self, passes: &mut Passes) -> Result<(), Obstacle> {
         let probe = passes.compile(truncation_probe(passes.unit(), passes.planned.grid.local_size))?;
-        passes.reset(Tier::Quick, &[]);
+        passes.reset(&[]);
         if u64::from(passes.launch(&probe, [3, 1, 0, 0])?[HIT_COUNT]) == volume(passes.planned.grid.invocations()) {
             self.findings.retain(|finding| finding.code != Code::LoopTruncated);
             self.gaps.push(NotChecked::new(
@@ -174,7 +171,7 @@ fn read_findings(passes: &mut Passes, pass: &Pass, header: &[u32]) -> Result<Vec
         // The hits overflowed. Starting each site just above its lowest invocation leaves only that one to send.
         let nearly = sites.chunks_exact(2).flat_map(|site| [0, site[1].saturating_sub(1)]).collect();
         let preset = [pass.preset.clone(), vec![(arena.sites.start, nearly)]].concat();
-        hit_count = passes.run(Tier::Detailed, &Pass { preset, ..pass.clone() })?[HIT_COUNT] as usize;
+        hit_count = passes.run(&Pass { preset, ..pass.clone() })?[HIT_COUNT] as usize;
     }
     Err(Obstacle::Error(crate::model::failed!(
         "the shader has faults that differ so much between runs that they cannot be located"
@@ -200,17 +197,17 @@ fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>,
                 thousands(MOST_TRIALS)
             )));
         }
-        passes.run(Tier::Quick, pass)?;
+        passes.run(pass)?;
         last = passes.read(area.clone())?;
         search.learn(&last);
     }
     if search.has_divergence() {
-        passes.run(Tier::Quick, pass)?;
+        passes.run(pass)?;
         last = passes.read(area)?;
     }
     let mut findings = Vec::new();
     for (group, count) in search.divergent(&last) {
-        passes.run(Tier::Detailed, &Pass { focus: Some(group), ..pass.clone() })?;
+        passes.run(&Pass { focus: Some(group), ..pass.clone() })?;
         let arrivals = passes.read(passes.arena.focus.clone())?;
         match divergence::explain(passes.unit(), &passes.scene(), group, count, &arrivals) {
             Some(finding) => findings.push(finding),
@@ -224,6 +221,6 @@ fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>,
 fn log_accesses(passes: &mut Passes, pass: &Pass, suspects: Vec<u32>) -> Result<(Vec<u32>, bool), Obstacle> {
     let arena = passes.arena;
     let preset = [pass.preset.clone(), vec![(arena.suspects.start, suspects)]].concat();
-    let logged = passes.run(Tier::Detailed, &Pass { logs_races: true, preset, ..pass.clone() })?[LOG_COUNT] as usize;
+    let logged = passes.run(&Pass { logs_races: true, preset, ..pass.clone() })?[LOG_COUNT] as usize;
     Ok((passes.read(arena.log.start..arena.log.start + logged.min(MOST_LOGGED) * LOG_WORDS)?, logged > MOST_LOGGED))
 }

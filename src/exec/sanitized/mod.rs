@@ -4,7 +4,7 @@ mod diagnosis;
 mod passes;
 mod setup;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use self::diagnosis::Diagnosis;
@@ -18,10 +18,13 @@ use crate::sanitize::arena::Arena;
 use crate::sanitize::setup::Setup;
 use crate::sanitize::{Instrumented, instrument};
 
-/// One way of instrumenting a program, with its two tiers compiled on demand.
+/// One way of instrumenting a program.
 pub struct Variant {
     instrumented: Instrumented,
-    programs: [OnceCell<Rc<Program>>; 2],
+    /// The switches that are on. They stay so, as the next dispatch will probably need them too.
+    switches: RefCell<Vec<u32>>,
+    /// Compiled with those, on demand.
+    program: RefCell<Option<Rc<Program>>>,
 }
 
 /// Why a dispatch was not sanitized.
@@ -81,7 +84,8 @@ impl Session {
             return Ok(Rc::clone(variant));
         }
         let instrumented = instrument(&source.unit, module, usage, &setup)?.map_err(Obstacle::Gap)?;
-        let variant = Rc::new(Variant { instrumented, programs: Default::default() });
+        let switches = vec![0; instrumented.switch_words()].into();
+        let variant = Rc::new(Variant { instrumented, switches, program: RefCell::default() });
         built.variants.borrow_mut().insert(setup, Rc::clone(&variant));
         Ok(variant)
     }

@@ -12,7 +12,7 @@ use crate::gpu::{Buffer, Program, UniformValue};
 use crate::model::{Barriers, Result};
 use crate::plan::groups;
 use crate::sanitize::arena::{self, Arena};
-use crate::sanitize::{Instrumented, Scene, Tier};
+use crate::sanitize::{Instrumented, Scene};
 
 /// What one pass is to do, beyond checking.
 #[derive(Clone, Default)]
@@ -80,9 +80,24 @@ impl<'a> Passes<'a> {
         Scene { program: self.program(), bound: &self.planned.bound, grid: &self.planned.grid }
     }
 
-    /// Whether an earlier dispatch needed the detailed program, so that this one probably will.
-    pub fn has_detailed_program(&self) -> bool {
-        self.variant.programs[Tier::Detailed as usize].get().is_some()
+    /// Runs passes until one has recorded all that it found, and gives its header.
+    pub fn run_in_detail(&mut self, pass: &Pass, mut header: Vec<u32>) -> Result<Vec<u32>, Obstacle> {
+        // Faults that differ from run to run would otherwise cost one compilation each.
+        const CHOOSY_ROUNDS: usize = 3;
+        for round in 0.. {
+            let (mut switches, asks) = (self.variant.switches.borrow_mut(), &header[self.arena.asks.clone()]);
+            if switches.iter().zip(asks).all(|(on, asked)| asked & !on == 0) {
+                break;
+            }
+            switches
+                .iter_mut()
+                .zip(asks)
+                .for_each(|(on, asked)| *on |= if round < CHOOSY_ROUNDS { *asked } else { u32::MAX });
+            drop(switches);
+            self.variant.program.take();
+            header = self.run(pass)?;
+        }
+        Ok(header)
     }
 
     pub fn compile(&self, source: String) -> Result<Rc<Program>, Obstacle> {
@@ -93,13 +108,12 @@ impl<'a> Passes<'a> {
     }
 
     /// Runs one pass, and gives the arena's header.
-    pub fn run(&mut self, tier: Tier, pass: &Pass) -> Result<Vec<u32>, Obstacle> {
-        let compiled = &self.variant.programs[tier as usize];
-        let program = match compiled.get() {
-            Some(program) => Rc::clone(program),
-            None => self.compile(self.program().source(tier))?,
+    pub fn run(&mut self, pass: &Pass) -> Result<Vec<u32>, Obstacle> {
+        let program = match self.variant.program.take() {
+            Some(program) => program,
+            None => self.compile(self.program().source(&self.variant.switches.borrow()))?,
         };
-        compiled.get_or_init(|| Rc::clone(&program));
+        self.variant.program.replace(Some(Rc::clone(&program)));
         let invocations = self.planned.grid.invocations();
         let printer = self.session.settings.print_from.map(|at| {
             if (0..3).all(|i| at[i] < invocations[i]) {
@@ -108,14 +122,14 @@ impl<'a> Passes<'a> {
                 u32::MAX
             }
         });
-        let switches = [
+        let options = [
             pass.logs_races.into(),
             pass.distrusts_fences.into(),
             pass.focus.map_or(0, |group| group + 1),
             printer.unwrap_or(0),
         ];
-        self.reset(tier, &pass.preset);
-        self.launch(&program, switches)
+        self.reset(&pass.preset);
+        self.launch(&program, options)
     }
 
     pub fn restore(&self) {
@@ -124,12 +138,13 @@ impl<'a> Passes<'a> {
         }
     }
 
-    pub fn reset(&self, tier: Tier, preset: &[(usize, Vec<u32>)]) {
+    pub fn reset(&self, preset: &[(usize, Vec<u32>)]) {
         self.restore();
         self.clear(0..self.arena.per_batch.start);
-        if tier == Tier::Detailed {
-            self.clear(self.arena.focus.start..self.arena.hits.start);
-            self.clear(self.arena.prints.clone());
+        self.clear(self.arena.focus.clone());
+        self.clear(self.arena.prints.clone());
+        if self.variant.switches.borrow().iter().any(|on| *on != 0) {
+            self.clear(self.arena.sites.start..self.arena.hits.start);
         }
         let bitmaps = self.resources.iter().zip(&self.arena.shadows).filter(|(_, shadow)| !shadow.init.is_empty());
         let bitmaps = bitmaps.filter_map(|(&id, shadow)| {
@@ -141,8 +156,8 @@ impl<'a> Passes<'a> {
         }
     }
 
-    pub fn launch(&mut self, program: &Program, switches: [u32; 4]) -> Result<Vec<u32>, Obstacle> {
-        let uniforms = [&self.uniforms[..], &[UniformValue::uints("glassay_pass", &switches)]].concat();
+    pub fn launch(&mut self, program: &Program, options: [u32; 4]) -> Result<Vec<u32>, Obstacle> {
+        let uniforms = [&self.uniforms[..], &[UniformValue::uints("glassay_pass", &options)]].concat();
         for piece in groups::split(self.planned.grid.groups, self.arena.batch) {
             self.clear(self.arena.per_batch.clone());
             program.bind_block(arena::BLOCK, self.buffer, 0..self.buffer.len());

@@ -3,7 +3,8 @@
 use crate::exec::Session;
 use crate::exec::dispatch::Planned;
 use crate::model::words::thousands;
-use crate::model::{Access, Code, NotChecked, Role};
+use crate::model::{Access, Addressing, Code, NotChecked, Role};
+use crate::plan::groups;
 use crate::plan::views::{Facts, View};
 use crate::sanitize::setup::{Memory, Setup, Slot, Space};
 use crate::sanitize::{Instrumented, arena};
@@ -35,11 +36,16 @@ impl Session {
             let live = self.resources.live(bound.resource);
             let memory = resources.iter().position(|&id| id == bound.resource).unwrap_or_else(|| {
                 let space = if matches!(live.facts, Facts::Image { .. }) { Space::Image } else { Space::Buffer };
+                let is_alone = planned.bound.iter().filter(|other| other.resource == bound.resource).count() == 1;
+                let addressing = if is_alone { bound.variable.addressing } else { Addressing::default() };
+                let tracks_init = live.written.is_some();
                 memories.push(Memory {
                     space,
                     access: Access::empty(),
-                    tracks_init: live.written.is_some(),
-                    tracks_races,
+                    tracks_init,
+                    tracks_races: tracks_races && addressing.own_axes < groups::axes(planned.grid.invocations()),
+                    // A read of what is unwritten is matched with its race by the word.
+                    by_vector: addressing.whole_vectors && !(tracks_init && bound.variable.access.observes()),
                     traced: false,
                 });
                 resources.push(bound.resource);

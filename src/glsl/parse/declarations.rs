@@ -170,7 +170,7 @@ impl Parser<'_> {
         let instance = self.word().unwrap_or_default();
         let ty = self.dimensions(body.clone())?;
         self.expect(";")?;
-        let storage = if is_storage { Storage::StorageBlock } else { Storage::UniformBlock };
+        let storage = if is_storage { Storage::Buffer } else { Storage::UniformBlock };
         let id = self.declare(instance.clone(), ty, storage, qualifiers, token);
         self.module.variables[id].block_name = Some(block_name);
         for (index, member) in body.members().iter().enumerate().filter(|_| instance.is_empty()) {

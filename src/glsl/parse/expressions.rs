@@ -17,10 +17,10 @@ impl Parser<'_> {
             ExprKind::Variable(id) => self.module.variables[*id].is_constant,
             ExprKind::Foreign => ty.scalar() == Some(Scalar::Int),
             ExprKind::Length => {
-                let in_buffer = operands[0]
-                    .root_variable()
-                    .is_some_and(|id| self.module.variables[id].storage == Storage::StorageBlock);
-                !(in_buffer && operands[0].ty.indexed().1 == Len::Open) && !self.module.has_effects(&operands[0])
+                let in_buffer =
+                    operands[0].root_variable().is_some_and(|id| self.module.variables[id].storage == Storage::Buffer);
+                let is_unsized = in_buffer && operands[0].ty.indexed().1 == Len::Open;
+                !is_unsized && !self.module.has_effects(&operands[0])
             }
             ExprKind::BuiltIn(name) if builtins::pure_result(name, &[]).is_none() => false,
             ExprKind::Call(_)

@@ -1,4 +1,4 @@
-//! The window's contents. Keys and buttons both end in a [`Command`].
+//! The window's contents. Keys and buttons both end in a [`commands::Command`].
 
 mod canvas;
 mod commands;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use egui::{CentralPanel, Panel, Ui, ViewportCommand};
 
 use self::canvas::Canvas;
-use self::commands::Command;
+
 use self::dialogs::Dialog;
 use super::look::{Channels, Look, usual_range};
 use super::scene::Scene;

@@ -4,8 +4,9 @@ use crate::model::format::{CHANNEL_NAMES, Channel};
 use crate::model::pixels::show_stored;
 use crate::model::words::{counted, joined, thousands};
 use crate::model::{Class, Code, Finding, Format, Scalar, TracedImage};
+use crate::sanitize::Scene;
 use crate::sanitize::events::{Check, ImageStore};
-use crate::sanitize::probes::{Hit, Probes, Scene};
+use crate::sanitize::probes::{Hit, Probes};
 use crate::sanitize::values::{self, Operand, number, uvec4};
 
 pub struct Clamped;
@@ -33,11 +34,11 @@ impl Check for Clamped {
         let outside = format!("{when} && ({})", Operand::any(2 * format.channels(), |i| test(i / 2, i % 2 == 1)));
         // The number of stores, then how far each channel went below and above.
         let gauges = probes.gauges(9);
-        probes.add(format!("glassay_count({when}, {gauges}u);\n"));
+        probes.measure(&format!("glassay_count({when}, {gauges}u);\n"));
         for (c, above) in (0..format.channels()).flat_map(|c| [(c, false), (c, true)]) {
             let bits = values::words(value.ty.scalar, &value.component(c)).remove(0);
             let distance = if above || value.ty.scalar == Scalar::Float { bits } else { format!("~{bits}") };
-            probes.add(format!(
+            probes.measure(&format!(
                 "glassay_most({when} && {}, {}u, {distance});\n",
                 test(c, above),
                 gauges + 1 + 2 * c + usize::from(above)

@@ -2,7 +2,8 @@
 
 use crate::model::words::counted;
 use crate::model::{Code, Finding, Scalar, TracedImage};
-use crate::sanitize::events::{Check, Footprint, ImageStore, MemoryAccess};
+use crate::sanitize::events::{Check, ImageStore, MemoryAccess};
+use crate::sanitize::footprint::Footprint;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{Operand, show, uvec4};
 
@@ -56,7 +57,7 @@ impl Check for Nan {
 
     fn access(&self, access: &MemoryAccess, probes: &mut Probes) {
         let &MemoryAccess { tokens, when, memory, slot: Some(slot), value: Some(_), .. } = access else { return };
-        let tests = access.for_each_cell(&|cell| {
+        let tests = access.for_each_cell(false, &|cell| {
             let test = cell.scalar.and_then(|(scalar, value)| is_nan(scalar, value));
             test.map_or(String::new(), |test| {
                 format!("glassay_nan = {test} ? min(glassay_nan, {}) : glassay_nan;\n", cell.location)
@@ -74,7 +75,7 @@ impl Check for Nan {
             .help(HELP)
         });
         let report =
-            Probes::report(site, &format!("{when} && glassay_nan != 0xFFFFFFFFu"), &[uvec4(&["glassay_nan".into()])]);
+            probes.report(site, &format!("{when} && glassay_nan != 0xFFFFFFFFu"), &[uvec4(&["glassay_nan".into()])]);
         probes.add(format!("{{\nuint glassay_nan = 0xFFFFFFFFu;\n{tests}{report}}}\n"));
     }
 }

@@ -10,6 +10,7 @@ use crate::sanitize::events::{Check, MemoryAccess};
 use crate::sanitize::probes::{AccessSite, Probes};
 use crate::sanitize::races::space_bit;
 use crate::sanitize::setup::{Memory, Space};
+use crate::sanitize::switch::Switch;
 
 pub struct Race;
 
@@ -27,7 +28,7 @@ impl Check for Race {
         if probes.program.memories[memory].planes().words > 0 {
             let site = probes.program.accesses.len();
             probes.program.accesses.push(AccessSite { tokens: tokens.clone(), kind, memory, slot, coherent });
-            let cells = access.for_each_cell(&|cell| {
+            let cells = access.for_each_cell(probes.program.memories[memory].by_vector, &|cell| {
                 format!(
                     "glassay_race{memory}_{}({site}u, {}, {}, {coherent});\n",
                     kind.bits(),
@@ -87,7 +88,12 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         let _ =
             writeln!(code, "glassay_unfenced |= is_coherent || {} ? {written_space}u : 0u;", planes.updaters.is_some());
     }
+    let switch = Switch::of_races(id);
+    let touch =
+        format!("glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);");
     format!(
-        "{code}glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);\n}}\n"
+        "{code}glassay_flags |= suspect ? GLASSAY_SUSPECT : 0u;\n{}{}}}\n",
+        switch.ask_if("suspect"),
+        switch.guard(&touch)
     )
 }

@@ -17,6 +17,8 @@ impl Check for Uninit {
             return;
         }
         let (by_writes, by_atomics) = (format!("glassay_shadow{memory}.x"), format!("glassay_shadow{memory}.y"));
+        // Other shaders and the CPU read a resource's bitmap word by word.
+        let by_vector = shadow.by_vector && slot.is_none();
         let mut code = String::new();
         if kind.observes() && !access.overwrites && probes.wants(Code::UninitRead, tokens) {
             let blank = |location: &str| match kind == Access::READ && shadow.init_bitmaps() == 2 {
@@ -24,7 +26,7 @@ impl Check for Uninit {
                 false => format!("!glassay_bit({by_writes}, {location})"),
             };
             code += "uint glassay_blank = 0xFFFFFFFFu;\nbool glassay_all = true;\n";
-            code += &access.for_each_cell(&|cell| {
+            code += &access.for_each_cell(by_vector, &|cell| {
                 format!(
                     "if ({}) glassay_blank = min(glassay_blank, {});\nelse glassay_all = false;\n",
                     blank(cell.location),
@@ -42,14 +44,14 @@ impl Check for Uninit {
                 };
                 let mut finding = Finding::new(Code::UninitRead, format!("`{text}` {verb} {subject} before anything wrote it, {}", counted(hit.count, "time")));
                 finding.texel = slot.and_then(|slot| scene.texel(slot, hit.values[0]));
-                finding.note(format!("{}: {}", hit.first(), scene.describe(memory, slot, hit.values[0]))).help(help)
+                finding.note(format!("{}: {}", hit.first(), scene.describe_shadowed(memory, slot, hit.values[0]))).help(help)
             });
             let fails = if access.copies { "glassay_all" } else { "glassay_blank != 0xFFFFFFFFu" };
-            code += &Probes::report(site, fails, &[uvec4(&["glassay_blank".into(), format!("{}u", memory + 1)])]);
+            code += &probes.report(site, fails, &[uvec4(&["glassay_blank".into(), format!("{}u", memory + 1)])]);
         }
         if kind.changes() {
             let bitmap = if kind == Access::WRITE || access.overwrites { by_writes } else { by_atomics };
-            code += &access.for_each_cell(&|cell| {
+            code += &access.for_each_cell(by_vector, &|cell| {
                 format!("atomicOr(glassay_words[{bitmap} + (({0}) >> 5)], 1u << (({0}) & 31u));\n", cell.location)
             });
         }

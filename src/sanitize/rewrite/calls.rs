@@ -61,7 +61,7 @@ impl Rewriter<'_> {
         let in_memory = |argument: &Expr| {
             argument
                 .root_variable()
-                .is_some_and(|id| matches!(self.module.variables[id].storage, Storage::Shared | Storage::StorageBlock))
+                .is_some_and(|id| matches!(self.module.variables[id].storage, Storage::Shared | Storage::Buffer))
         };
         let stands_in = call
             .operands

@@ -7,7 +7,8 @@ use super::{Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind, Storage};
 use crate::glsl::constant;
 use crate::model::{Access, Code, Layout};
-use crate::sanitize::events::{Footprint, Indexing, MemoryAccess};
+use crate::sanitize::events::{Indexing, MemoryAccess};
+use crate::sanitize::footprint::Footprint;
 
 /// A memory that an access goes to, when its condition holds.
 struct Target {
@@ -49,7 +50,7 @@ impl Rewriter<'_> {
         let (root, selections) = expr.chain();
         let ExprKind::Variable(id) = root.kind else { return None };
         let variable = &self.module.variables[id];
-        if !self.shared.contains_key(&id) && (variable.storage != Storage::StorageBlock || self.is_block(expr)) {
+        if !self.shared.contains_key(&id) && (variable.storage != Storage::Buffer || self.is_block(expr)) {
             return None;
         }
         let block_indices =

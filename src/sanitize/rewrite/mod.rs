@@ -18,6 +18,7 @@ use super::events::Check;
 use super::probes::{Instrumented, Probes, SharedVariable};
 use super::setup::{Memory, Setup, Space};
 use super::uniformity::Uniformity;
+use crate::glsl::addressing::Addresses;
 use crate::glsl::ast::{ExprKind, Item, ItemKind, Module, Storage, Tokens, VarId};
 use crate::glsl::declared::{element_names, tight};
 use crate::glsl::unit::split_builtin;
@@ -136,7 +137,7 @@ fn find_slots(module: &Module, setup: &Setup) -> HashMap<Handle, usize> {
 }
 
 fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<VarId, usize> {
-    let mut shared = HashMap::new();
+    let (mut shared, addresses) = (HashMap::new(), Addresses::of(module, usage));
     let tracks_races =
         ![Code::Race, Code::PossibleRace].iter().all(|code| probes.program.setup.silenced.contains(code));
     for (id, variable) in module
@@ -157,6 +158,7 @@ fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<Va
             access: usage.access((id, 0)),
             tracks_init: true,
             tracks_races,
+            by_vector: addresses.of_variable(id).whole_vectors,
             traced: false,
         });
         probes.program.shared.push(SharedVariable { name: variable.name.to_string(), layout });

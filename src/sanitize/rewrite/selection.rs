@@ -56,7 +56,7 @@ impl Rewriter<'_> {
         let text = self.expression(index, Purpose::Compute);
         let in_storage_block = array
             .root_variable()
-            .is_some_and(|id| self.module.variables[id].storage == Storage::StorageBlock && !self.is_block(array));
+            .is_some_and(|id| self.module.variables[id].storage == Storage::Buffer && !self.is_block(array));
         // The compiler checks a constant index into a sized array.
         if index.is_constant && (array.ty.indexed().1 != Len::Open || !in_storage_block) {
             return text;

@@ -7,8 +7,9 @@ use crate::glsl::ast::Expr;
 use crate::glsl::builtins::argument_access;
 use crate::model::words::joined;
 use crate::model::{Access, Code, ImageKind, Numeric, Scalar};
-use crate::sanitize::events::{Footprint, ImageStore, MemoryAccess, TexelAccess};
-use crate::sanitize::values::Operand;
+use crate::sanitize::events::{ImageStore, MemoryAccess, TexelAccess};
+use crate::sanitize::footprint::Footprint;
+use crate::sanitize::values::{self, Operand};
 
 /// How a call names its texel.
 enum Address {
@@ -59,8 +60,7 @@ impl Rewriter<'_> {
             let format = self.probes.program.setup.slots[slot].format;
             let stored = arguments.last().zip(format).filter(|_| access == Access::WRITE);
             let hash = stored.map(|(value, format)| {
-                (0..format.channels())
-                    .fold("0u".to_owned(), |hash, c| format!("glassay_mix({hash}, {}[{c}])", value.packed()))
+                values::hash((0..format.channels()).map(|c| format!("{}[{c}]", value.packed())))
             });
             let (coherent, overwrites) = (
                 self.module.variables[handle.0].qualifiers.is_coherent(),
