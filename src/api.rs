@@ -1,10 +1,11 @@
 //! The way in from a plain `#[test]`.
 
 use crate::exec::{Device, Session};
+use crate::files;
 use crate::model::settings::bless_requested;
 use crate::model::{
-    Action, Buffer, Code, Contents, Dispatch, Expect, Finding, Identity, Image, NotChecked, Origin, Pixels, Profile,
-    Result, Rules, Settings, Shader, Value, invalid,
+    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, Expect, Finding, Identity, Image, Layout, NotChecked,
+    Origin, Pixels, Profile, Result, Rules, Settings, Shader, Value, invalid,
 };
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
@@ -81,7 +82,7 @@ impl Options {
         // The test runner names each thread after its test, which keeps tests' pictures apart.
         self.settings
             .artifacts
-            .push(crate::files::safe_name(&std::thread::current().name().unwrap_or("test").replace("::", "-")));
+            .push(files::safe_name(&std::thread::current().name().unwrap_or("test").replace("::", "-")));
         let device = Device::open(self.device)?;
         Ok(Gpu { session: Session::new(&device, self.rules, self.settings), device })
     }
@@ -153,9 +154,7 @@ impl Gpu {
 
     /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or `"all"`.
     pub fn barrier(&mut self, bits: &[&str]) -> Result<()> {
-        self.session.perform(&Action::Barrier(
-            bits.iter().map(|bit| bit.parse::<crate::model::Barriers>()).collect::<Result<_>>()?,
-        ))
+        self.session.perform(&Action::Barrier(bits.iter().map(|bit| bit.parse::<Barriers>()).collect::<Result<_>>()?))
     }
 
     /// Stands for the application reading a resource back here, so that its barrier is checked.
@@ -221,7 +220,7 @@ impl Gpu {
         self.block(buffer).map(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes))
     }
 
-    fn block(&mut self, buffer: &str) -> Result<(crate::model::Layout, crate::model::Bytes)> {
+    fn block(&mut self, buffer: &str) -> Result<(Layout, Bytes)> {
         match self.session.read(buffer, 0)? {
             Contents::Buffer { layout, bytes } => Ok((layout, bytes)),
             Contents::Image(_) => Err(invalid!("`{buffer}` is an image, not a buffer")),

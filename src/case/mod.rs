@@ -4,6 +4,8 @@ mod bare;
 mod file;
 mod piglit;
 #[cfg(feature = "cli")]
+pub mod spelling;
+#[cfg(feature = "cli")]
 mod template;
 
 use std::path::Path;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Bare;
+use super::spelling::{key, quoted};
 use crate::files;
 use crate::model::words::joined;
 use crate::model::{
@@ -36,14 +37,6 @@ pub fn template(shader: &Path, interface: &Interface) -> String {
     lines.extend(uniforms_section(interface));
     lines.extend(expect_section(shader, interface));
     lines.join("\n") + "\n"
-}
-
-fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
-}
-
-fn key(name: &str) -> String {
-    if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') { name.to_owned() } else { quoted(name) }
 }
 
 fn heading(section: &str, variable: &Variable) -> Vec<String> {

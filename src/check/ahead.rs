@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::files::{self, picture};
-use crate::model::{Action, Case, Expected, Origin, Pixels, Result, Step};
+use crate::model::{Case, Origin, Pixels, Result};
 
 /// Below this, a thread costs more than it saves.
 const LEAST_TEXELS: u64 = 1 << 18;
@@ -19,14 +19,9 @@ impl ReadAhead {
             let mut sizes = case.images.iter().filter(|(image, _)| image == name).map(|(_, image)| &image.size);
             sizes.any(|size| size.iter().fold(1u64, |texels, &side| texels.saturating_mul(side.into())) >= LEAST_TEXELS)
         };
-        let path = Step::leaves(&case.steps).into_iter().find_map(|step| match &step.action {
-            Action::Expect(expect) if is_large(&expect.resource) => match &expect.expected {
-                Expected::Golden(path) if files::extension(path) != "npy" => Some(path.clone()),
-                _ => None,
-            },
-            _ => None,
-        })?;
-        let ahead = Self(Arc::new((path, case.rules.origin, OnceLock::new())));
+        let (_, path) =
+            case.goldens().find(|(resource, path)| is_large(resource) && files::extension(path) != "npy")?;
+        let ahead = Self(Arc::new((path.to_owned(), case.rules.origin, OnceLock::new())));
         let decoder = ahead.clone();
         std::thread::Builder::new().spawn(move || drop(decoder.pixels())).ok().map(|_| ahead)
     }

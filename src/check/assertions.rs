@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::colour;
 use super::texels::Comparison;
 use crate::model::format::CHANNEL_NAMES;
-use crate::model::pixels::{coordinates, linear, show_coordinates};
+use crate::model::region::{coordinates, linear, show_coordinates};
 use crate::model::words::{counted, dimensions, thousands};
 use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, failed, invalid};
 

@@ -7,7 +7,8 @@ use super::{Judge, Verdict, saving};
 use crate::files::npy::{Array, Element};
 use crate::files::{self, picture};
 use crate::model::format::complete;
-use crate::model::pixels::{show_coordinates, show_stored};
+use crate::model::pixels::show_stored;
+use crate::model::region::show_coordinates;
 use crate::model::words::dimensions;
 use crate::model::{Class, Error, Expect, Format, ImageKind, Pixels, Result, Tolerance, failed, invalid};
 

@@ -26,6 +26,7 @@ pub use saving::{difference, save};
 pub use {scalars::accepts as scalar_accepts, texels::Comparison};
 
 use crate::files;
+use crate::model::words::thousands;
 use crate::model::{Error, Origin, Pixels, Result, failed};
 
 /// How goldens are treated.
@@ -92,6 +93,6 @@ fn require_golden(path: &Path) -> Result<()> {
 fn allowance(max_pixels: u64) -> String {
     match max_pixels {
         0 => String::new(),
-        allowed => format!(", and only {} may", crate::model::words::thousands(allowed)),
+        allowed => format!(", and only {} may", thousands(allowed)),
     }
 }

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::sieve::{Sieve, WIDTH};
-use crate::model::pixels::{coordinates, show_stored};
+use crate::model::pixels::show_stored;
+use crate::model::region::coordinates;
 use crate::model::words::{counted, thousands, tuple};
 use crate::model::{Class, Format, Pixels, Region, Tolerance};
 

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::Exit;
 use super::console::Console;
 use super::session::find_cases;
-use crate::model::{Action, BufferContents, Case, Expect, Expected, ImageContents, Result, Step};
+use crate::model::Result;
 use crate::suite::Config;
 use crate::{case, files};
 
@@ -33,8 +33,9 @@ impl UnusedGoldens {
         for found in find_cases(&self.paths, &Config::find()?)? {
             // A case that cannot be read may use any golden, so nothing is listed then.
             let case = case::read(&found.path)?;
-            usual.extend(goldens(&case).filter_map(Path::parent).map(Path::to_owned));
-            used.extend(goldens(&case).chain(inputs(&case)).filter_map(|path| fs::canonicalize(path).ok()));
+            let goldens = || case.goldens().map(|(_, path)| path);
+            usual.extend(goldens().filter_map(Path::parent).map(Path::to_owned));
+            used.extend(goldens().chain(case.data_files()).filter_map(|path| fs::canonicalize(path).ok()));
         }
         usual.retain(|folder| folder.is_dir());
         for folder in if self.folders.is_empty() { usual.into_iter().collect() } else { self.folders } {
@@ -50,22 +51,4 @@ impl UnusedGoldens {
         }
         Ok(Exit::Success)
     }
-}
-
-fn goldens(case: &Case) -> impl Iterator<Item = &Path> {
-    Step::leaves(&case.steps).into_iter().filter_map(|step| match &step.action {
-        Action::Expect(Expect { expected: Expected::Golden(path), .. }) => Some(&**path),
-        _ => None,
-    })
-}
-
-fn inputs(case: &Case) -> impl Iterator<Item = &Path> {
-    let images = case.images.iter().filter_map(|(_, image)| match &image.contents {
-        ImageContents::File(path) => Some(&**path),
-        _ => None,
-    });
-    images.chain(case.buffers.iter().filter_map(|(_, buffer)| match &buffer.contents {
-        BufferContents::File(path) => Some(&**path),
-        _ => None,
-    }))
 }

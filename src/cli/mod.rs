@@ -23,6 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::exit::Exit;
 use crate::model::Result;
+use crate::suite;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,7 +69,7 @@ enum Command {
 /// The whole of the `glassay` executable. It is no part of the library's API.
 #[doc(hidden)]
 pub fn command_line() -> ExitCode {
-    crate::suite::serve_if_asked();
+    suite::serve_if_asked();
     let exit = execute(Cli::parse().command).unwrap_or_else(|error| console::error(&error));
     ExitCode::from(exit as u8)
 }

@@ -10,7 +10,7 @@ use crate::glsl::ast::Module;
 use crate::glsl::usage::Usage;
 use crate::glsl::{self, Unit, declared};
 use crate::gpu::{BuildLog, Program};
-use crate::model::{Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid};
+use crate::model::{Access, Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid};
 use crate::plan::{self, groups};
 use crate::sanitize::setup::Setup;
 
@@ -124,7 +124,7 @@ fn combine(sources: &[Analysed]) -> Interface {
         }
         // Calls between sources are not followed, so anything may happen to anything.
         for variable in &mut interface.variables {
-            (variable.access, variable.named, variable.member_access) = (crate::model::Access::all(), true, Vec::new());
+            (variable.access, variable.named, variable.member_access) = (Access::all(), true, Vec::new());
         }
     }
     interface

@@ -6,7 +6,7 @@ use crate::files::npy::Array;
 use crate::files::{self, picture};
 use crate::model::format::complete;
 use crate::model::packing::checked_size;
-use crate::model::pixels::linear;
+use crate::model::region::linear;
 use crate::model::{
     Buffer, BufferContents, Bytes, Class, Format, Layout, Origin, Pixels, Result, Scalar, Value, invalid,
 };

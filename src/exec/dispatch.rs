@@ -5,62 +5,14 @@ use std::sync::Arc;
 
 use super::Session;
 use super::build::{self, Built};
-use super::object::Object;
-use crate::glsl::unit::{FIRST_GROUP, GROUP_COUNT};
-use crate::gpu::{Launch, Program, Timer, UniformValue};
-use crate::model::words::{thousands, tuple};
+use super::planned::{Planned, Prepared};
+use crate::gpu::{Launch, Program, Timer};
 use crate::model::{
-    Barriers, Binding, Code, Dispatch, Extent, Finding, Interface, Limits, Place, Region, Result, Shader, bounds,
-    invalid,
+    Barriers, Binding, Code, Dispatch, Extent, Finding, Interface, Level, Limits, Place, Result, Shader, failed,
 };
-use crate::plan::extent::{self, Grid};
 use crate::plan::hazards::Use;
-use crate::plan::views::{self, Bound, Facts};
-use crate::plan::{bindings, groups, uniforms};
-
-/// What stays the same however often a step is repeated.
-pub struct Prepared {
-    pub built: Rc<Built>,
-    bindings: Vec<Option<Binding>>,
-    pub uniforms: Vec<UniformValue>,
-    findings: Vec<Finding>,
-}
-
-/// A dispatch with everything decided.
-pub struct Planned<'a> {
-    pub prepared: &'a Prepared,
-    pub bound: Vec<Bound<'a>>,
-    pub grid: Grid,
-    pub limits: Limits,
-}
-
-impl Planned<'_> {
-    /// Runs one box of groups, with each resource's object chosen by `object`.
-    pub fn launch<'o>(
-        &self,
-        program: &Program,
-        piece: Region,
-        more: &[UniformValue],
-        object: impl Fn(usize) -> &'o Object,
-    ) {
-        let shift =
-            [UniformValue::uints(FIRST_GROUP, &piece.start), UniformValue::uints(GROUP_COUNT, &self.grid.groups)];
-        self.select(program, shift.iter().chain(more), object);
-        program.launch(Launch::Groups(piece.size, self.grid.local_size));
-    }
-
-    fn select<'v, 'o>(
-        &'v self,
-        program: &Program,
-        more: impl Iterator<Item = &'v UniformValue>,
-        object: impl Fn(usize) -> &'o Object,
-    ) {
-        program.select(self.prepared.uniforms.iter().chain(more));
-        let variables = self.prepared.built.interface.variables.iter().zip(&self.prepared.bindings);
-        variables.filter(|(_, binding)| binding.is_none()).for_each(|(variable, _)| program.unbind(&variable.name));
-        self.bound.iter().for_each(|bound| object(bound.resource).bind(program, bound));
-    }
-}
+use crate::plan::views::{self, Bound};
+use crate::plan::{bindings, groups, mismatches, uniforms};
 
 impl Session {
     /// `axes` is that of the dispatch, where it does not follow from the shader.
@@ -97,7 +49,7 @@ impl Session {
         Ok(Prepared { uniforms: uniforms::values(interface, dispatch, self.rules.lenient)?, bindings, findings, built })
     }
 
-    fn limits(&self) -> Limits {
+    pub(super) fn limits(&self) -> Limits {
         self.device.context.limits().within(self.settings.limits)
     }
 
@@ -109,7 +61,7 @@ impl Session {
         let too_many = groups::check_count(grid.groups, self.device.context.limits(), "", None).is_some()
             && grid.threads.is_none();
         let impossible =
-            too_many || bound.iter().any(|bound| views::is_short(bound) && bindings::is_needed(bound.variable));
+            too_many || bound.iter().any(|bound| mismatches::is_short(bound) && bindings::is_needed(bound.variable));
         // A mismatched image is undefined enough to fault a GPU, so it runs only at the user's word.
         let undefined = |finding: &Finding| {
             let accepted = self.rules.allow.contains(&finding.code) || built.allows(finding) || self.rules.lenient;
@@ -151,10 +103,8 @@ impl Session {
     pub(super) fn refuse(&mut self, reason: &str) -> Result<()> {
         self.stopped = true;
         let message = format!("step {} was not run, nor any after it: {reason}", self.ledger.step);
-        if self.rules.lenient
-            || self.ledger.outcome.findings.iter().all(|finding| finding.level != crate::model::Level::Error)
-        {
-            return Err(crate::model::failed!("{message}"));
+        if self.rules.lenient || self.ledger.outcome.findings.iter().all(|finding| finding.level != Level::Error) {
+            return Err(failed!("{message}"));
         }
         self.ledger.note(message);
         Ok(())
@@ -175,87 +125,11 @@ impl Session {
                 .map_err(|error| error.at(&binding.place))?;
             let bound = Bound { index, variable, name: &binding.resource, resource, view };
             if variable.named {
-                findings.extend(views::mismatches(&bound, facts));
+                findings.extend(mismatches::find(&bound, facts));
             }
             all.push(bound);
         }
         Ok(all)
-    }
-
-    fn grid(
-        &mut self,
-        dispatch: &Dispatch,
-        interface: &Interface,
-        bound: &[Bound],
-        findings: &mut Vec<Finding>,
-        place: Option<&Place>,
-    ) -> Result<Grid> {
-        let local_size = interface
-            .local_size
-            .or(dispatch.variable_size)
-            .ok_or_else(|| invalid!("the shader has no fixed local size"))?;
-        let limits = self.limits();
-        let mut own = |groups, source: &str| {
-            findings.extend(groups::check_count(groups, &limits, source, place));
-            Ok(Grid { local_size, groups, threads: None, inferred_from: None })
-        };
-        let (threads, inferred_from) = match &dispatch.extent {
-            Extent::Groups(groups) => return own(*groups, "the dispatch"),
-            Extent::Indirect { buffer, offset } => {
-                return own(
-                    self.indirect_arguments(buffer, *offset, place)?,
-                    &format!("the indirect buffer `{buffer}`"),
-                );
-            }
-            Extent::Threads(threads) => (*threads, None),
-            Extent::Over(name) => {
-                let id = self.resources.make(name)?;
-                (extent::over(name, id, &self.resources.live(id).facts, bound)?, None)
-            }
-            Extent::Inferred => {
-                extent::inferred(bound, local_size).map(|(name, threads)| (threads, Some(name.to_owned())))?
-            }
-        };
-        let groups = groups::covering(threads, local_size);
-        if groups::volume(groups::covering(groups, limits.group_count)) > bounds::PIECES {
-            return Err(invalid!(
-                "{} invocations need more than the limit of {} dispatches",
-                tuple(threads),
-                thousands(bounds::PIECES)
-            ));
-        }
-        Ok(Grid { local_size, groups, threads: Some(threads), inferred_from })
-    }
-
-    /// Reads them back, since a count past the limit is undefined and can hang a GPU.
-    fn indirect_arguments(&mut self, name: &str, offset: usize, place: Option<&Place>) -> Result<[u32; 3]> {
-        let id = self.resources.make(name)?;
-        let part = offset..offset.saturating_add(12);
-        if !offset.is_multiple_of(4)
-            || !matches!(self.resources.live(id).facts, Facts::Buffer { len, .. } if part.end <= len)
-        {
-            return Err(invalid!("`{name}` is not a buffer with three aligned words at byte {offset}"));
-        }
-        let as_command =
-            Use { part: part.clone(), ..Use::by_command(id, Barriers::COMMAND, "read as indirect arguments") };
-        self.order(
-            vec![(Some(name), as_command), (None, Use::by_command(id, Barriers::BUFFER_UPDATE, "read back"))],
-            place,
-        );
-        let written = self.resources.live(id).written.as_ref();
-        if let Some(word) = (0..3).find(|word| written.is_some_and(|written| !written.get(offset / 4 + word))) {
-            let message = format!(
-                "the dispatch reads its {} group count from `{name}`, where nothing has written it",
-                &"xyz"[word..=word]
-            );
-            self.report(
-                Finding::new(Code::UninitRead, message)
-                    .at(place)
-                    .help("write all three counts; the unused ones must be 1"),
-            );
-        }
-        let words = self.judged(id).buffer().map_or(Ok(vec![0; 3]), |buffer| buffer.read(offset, 3))?;
-        Ok([words[0], words[1], words[2]])
     }
 
     /// `on_twins` keeps the second copies up to date where the sanitizer could not run.

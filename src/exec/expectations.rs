@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::check::{self, Judge, Verdict};
-use crate::model::pixels::linear;
+use crate::model::region::linear;
 use crate::model::{Contents, ErrorKind, Expect, Expected, Mismatch, Pixels, Place, Region, Result, Shape};
 use crate::plan::views::Facts;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::files;
 use crate::model::words::counted;
-use crate::model::{Code, Error, Finding, Level, NotChecked, Outcome, Rules, Settings, Status, failed};
+use crate::model::{Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Rules, Settings, Status, failed};
 
 /// Failed expectations that are spelt out. The rest are counted.
 const SHOWN_FAILURES: usize = 8;
@@ -66,7 +66,7 @@ impl Ledger {
 
     pub fn fail(&mut self, error: &Error) {
         self.failures += 1;
-        if self.failures <= SHOWN_FAILURES || error.kind() != crate::model::ErrorKind::Failed {
+        if self.failures <= SHOWN_FAILURES || error.kind() != ErrorKind::Failed {
             self.outcome.fail(error);
         }
     }

@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::dispatch::Prepared;
+use super::outputs::note_uniforms;
+use super::planned::Prepared;
 use super::{Device, Session};
+use crate::check::ReadAhead;
 use crate::model::words::thousands;
-use crate::model::{
-    Action, Case, ErrorKind, Expect, Layout, Outcome, Output, Phase, Result, Settings, Status, Step, Trace, Value,
-    bounds, invalid,
-};
-use crate::plan::views::Facts;
+use crate::model::{Action, Case, ErrorKind, Outcome, Phase, Result, Settings, Status, Step, Trace, bounds, invalid};
 
 impl Device {
     pub fn run(&self, case: &Case, settings: &Settings) -> Outcome {
@@ -69,7 +67,7 @@ impl Runner {
             ));
         }
         let session = &mut self.session;
-        session.ahead = crate::check::ReadAhead::start(case);
+        session.ahead = ReadAhead::start(case);
         session.ledger.outcome.trace =
             session.settings.trace.then(|| Trace { steps: count_work(&case.steps), ..Trace::default() });
         case.images.iter().try_for_each(|(name, image)| session.add_image(name, image.clone()))?;
@@ -103,7 +101,7 @@ impl Runner {
         }
         self.session.device.context.finish()?;
         if self.session.settings.keep_outputs && !self.session.stopped {
-            self.keep_outputs(case)?;
+            self.session.keep_outputs(case)?;
         }
         Ok(())
     }
@@ -145,58 +143,6 @@ impl Runner {
             result => result,
         }
     }
-
-    fn keep_outputs(&mut self, case: &Case) -> Result<()> {
-        let session = &mut self.session;
-        let leaves = Step::leaves(&case.steps);
-        let expectations: Vec<&Expect> = leaves
-            .iter()
-            .filter_map(|step| if let Action::Expect(expect) = &step.action { Some(expect) } else { None })
-            .collect();
-        for name in session.resources.names().into_iter().map(str::to_owned).collect::<Vec<_>>() {
-            let id = session.resources.id(&name)?;
-            let live = session.resources.live(id);
-            let (changed, shape) =
-                (live.changed, if let Facts::Image { shape, .. } = live.facts { Some(shape) } else { None });
-            if changed && session.settings.saves_images {
-                session.require_written(&name, 0)?;
-            }
-            let live = session.resources.live_mut(id);
-            if let Some(trace) = session
-                .ledger
-                .outcome
-                .trace
-                .as_mut()
-                .filter(|_| shape.is_some() && (live.traced.is_some() || live.written.is_some()))
-            {
-                let mut traced = live.traced.take().unwrap_or_default();
-                traced.texels.resize(
-                    live.locations() * crate::model::TracedImage::WORDS * usize::from(!traced.stores.is_empty()),
-                    0,
-                );
-                trace.images.push(crate::model::TracedImage {
-                    name: name.clone(),
-                    written: live.written.clone(),
-                    ..traced
-                });
-            }
-            for level in 0..shape.map_or(1, |shape| shape.levels) {
-                let own = expectations.iter().filter(|expect| expect.resource == name && expect.level == level);
-                let output = Output {
-                    contents: session.read(&name, level)?,
-                    name: name.clone(),
-                    level,
-                    changed,
-                    tolerance: own.clone().filter_map(|expect| expect.tolerance).next_back(),
-                    max_pixels: own.clone().map(|expect| expect.max_pixels).max().unwrap_or(0),
-                    any_order: own.clone().any(|expect| expect.any_order),
-                    origin: case.rules.origin,
-                };
-                session.ledger.outcome.outputs.push(output);
-            }
-        }
-        Ok(())
-    }
 }
 
 fn count_work(steps: &[Step]) -> u64 {
@@ -206,46 +152,4 @@ fn count_work(steps: &[Step]) -> u64 {
         action => u64::from(!matches!(action, Action::Expect(_))),
     };
     steps.iter().map(of).sum()
-}
-
-/// Lists each active uniform for the preview, with the value that its first dispatch gives it.
-fn note_uniforms(session: &mut Session, prepared: &Prepared) {
-    fn value(prepared: &Prepared, path: &str, layout: &Layout) -> Value {
-        match layout {
-            Layout::Leaf(leaf) => {
-                let set = prepared.uniforms.iter().rfind(|set| set.name == path).map(|set| set.bits.clone());
-                let initial = || {
-                    prepared
-                        .built
-                        .program
-                        .as_ref()
-                        .map(|program| program.initial_value(path, leaf.ty))
-                        .unwrap_or_default()
-                };
-                let mut bytes = vec![0; layout.end()];
-                leaf.offsets()
-                    .zip(set.unwrap_or_else(initial))
-                    .for_each(|(offset, bits)| leaf.ty.scalar.write(&mut bytes, offset, bits));
-                layout.unpack(&bytes, 0)
-            }
-            Layout::Array { element, len, .. } => {
-                (0..len.unwrap_or(0)).map(|index| value(prepared, &format!("{path}[{index}]"), element)).collect()
-            }
-            Layout::Struct(fields) => Value::table(
-                fields
-                    .iter()
-                    .map(|field| (&*field.name, value(prepared, &format!("{path}.{}", field.name), &field.layout))),
-            ),
-        }
-    }
-    let Some(trace) = &mut session.ledger.outcome.trace else { return };
-    for uniform in prepared.built.interface.uniforms.iter().filter(|uniform| uniform.active) {
-        if trace.uniforms.iter().all(|(name, ..)| *name != uniform.name) {
-            trace.uniforms.push((
-                uniform.name.clone(),
-                uniform.layout.clone(),
-                value(prepared, &uniform.name, &uniform.layout),
-            ));
-        }
-    }
 }

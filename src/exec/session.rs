@@ -9,8 +9,12 @@ use super::build::Built;
 use super::ledger::Ledger;
 use super::object::Object;
 use super::resources::{Resources, Spec};
+use crate::check::ReadAhead;
+use crate::gpu;
+use crate::model::words::joined;
 use crate::model::{
-    Action, Barriers, Buffer, Contents, ErrorKind, Finding, Image, Place, Result, Rules, Settings, Shader, failed,
+    Action, Barriers, Buffer, Contents, ErrorKind, Finding, Image, ImageKind, Outcome, Place, Result, Rules, Settings,
+    Shader, failed,
 };
 use crate::plan::hazards::{Hazards, Use};
 use crate::plan::views::Facts;
@@ -28,9 +32,9 @@ pub struct Session {
     manual: Hazards,
     /// Whether a dispatch was refused, which makes the later steps meaningless.
     pub(super) stopped: bool,
-    pub(super) ahead: Option<crate::check::ReadAhead>,
+    pub(super) ahead: Option<ReadAhead>,
     /// The sanitizer's buffer, kept from one dispatch to the next.
-    pub(super) arena: Option<crate::gpu::Buffer>,
+    pub(super) arena: Option<gpu::Buffer>,
 }
 
 impl Session {
@@ -99,7 +103,7 @@ impl Session {
         }
     }
 
-    pub fn outcome(&self) -> &crate::model::Outcome {
+    pub fn outcome(&self) -> &Outcome {
         &self.ledger.outcome
     }
 
@@ -113,7 +117,7 @@ impl Session {
                 Err(error) if *succeeds || error.kind() != ErrorKind::Failed => Err(error),
                 Ok(built) => match (&built.program, succeeds) {
                     (Ok(_), false) => Err(failed!("the program was expected not to link, but it did")),
-                    (Err(findings), true) => Err(failed!("{}", crate::model::words::joined(findings, "\n"))),
+                    (Err(findings), true) => Err(failed!("{}", joined(findings, "\n"))),
                     _ => Ok(()),
                 },
                 Err(error) if !self.device.compiles(shader)? => Err(error),
@@ -158,7 +162,7 @@ impl Session {
     /// The bit that orders a command's access to a resource after shaders.
     pub(super) fn update_bit(&self, id: usize) -> Barriers {
         match &self.resources.live(id).facts {
-            Facts::Image { shape, .. } if shape.kind != crate::model::ImageKind::Buffer => Barriers::TEXTURE_UPDATE,
+            Facts::Image { shape, .. } if shape.kind != ImageKind::Buffer => Barriers::TEXTURE_UPDATE,
             _ => Barriers::BUFFER_UPDATE,
         }
     }

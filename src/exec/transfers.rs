@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::object::Object;
 use super::{Session, contents};
 use crate::model::words::dimensions;
-use crate::model::{Barriers, Place, Result, Value, Written, invalid};
+use crate::model::{Barriers, Error, Place, Result, Value, Written, invalid};
 use crate::plan::hazards::{MIPMAPS, Use};
 use crate::plan::views::Facts;
 
@@ -33,7 +33,7 @@ impl Session {
     pub(super) fn clear(&mut self, name: &str, value: &Value, place: Option<&Place>) -> Result<()> {
         let id = self.access(name, Barriers::FRAMEBUFFER, "cleared", place)?;
         let live = self.resources.live(id);
-        let about = |error: crate::model::Error| error.about(format_args!("`{name}`"));
+        let about = |error: Error| error.about(format_args!("`{name}`"));
         match &live.facts {
             Facts::Image { shape, .. } => {
                 let texel = contents::texel(shape.format, value).map_err(about)?;

@@ -1,15 +1,15 @@
 //! The `unwritten` finding: what is about to be judged or saved, but was never stored.
 
 use super::Session;
-use crate::model::pixels::linear;
+use crate::model::region::linear;
 use crate::model::words::{counted, thousands, tuple};
-use crate::model::{Code, Finding, Layout, Place, Region};
+use crate::model::{Code, Finding, Layout, Place, Region, Result};
 use crate::plan::groups;
 use crate::plan::views::Facts;
 
 impl Session {
     /// Reports the gaps in a level of an image that is about to be used whole.
-    pub fn require_written(&mut self, name: &str, level: u32) -> crate::model::Result<()> {
+    pub fn require_written(&mut self, name: &str, level: u32) -> Result<()> {
         let id = self.resources.make(name)?;
         if let Facts::Image { shape, .. } = self.resources.live(id).facts {
             let gap = self.unwritten_texels(name, id, level, shape.view(level, None)?, None);

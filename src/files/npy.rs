@@ -7,7 +7,8 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBu
 
 use super::unreadable;
 use crate::model::format::complete;
-use crate::model::pixels::{coordinates, linear};
+use crate::model::packing::checked_size;
+use crate::model::region::{coordinates, linear};
 use crate::model::words::{dimensions, tuple};
 use crate::model::{Class, Format, Pixels, Region, Result, Scalar, Value, failed, invalid};
 
@@ -145,7 +146,7 @@ impl Array {
         if channels < format.channels() && (channels, format.channels()) != (3, 4) {
             return Err(invalid!("it has {channels} of the {} channels of {format}", format.channels()));
         }
-        crate::model::packing::checked_size(Region::whole(size).count() * format.texel_bytes())?;
+        checked_size(Region::whole(size).count() * format.texel_bytes())?;
         let shared = channels.min(format.channels());
         let colour = |at| {
             let mut colour = [0.0; 4];

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,12 @@ pub enum BufferContents {
     Random(u64),
     Bytes(Bytes),
     File(PathBuf),
+}
+
+impl BufferContents {
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
 }
 
 /// A buffer to be made. The first shader that binds it gives its layout.

@@ -1,11 +1,13 @@
 //! A case: resources, and steps to run on them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Barriers, Buffer, Bytes, Code, Dispatch, Expect, Identity, Image, Origin, Place, Shader, Value};
+use super::{
+    Barriers, Buffer, Bytes, Code, Dispatch, Expect, Expected, Identity, Image, Origin, Place, Shader, Source, Value,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Case {
@@ -20,6 +22,42 @@ pub struct Case {
     pub images: Vec<(String, Image)>,
     pub buffers: Vec<(String, Buffer)>,
     pub steps: Vec<Step>,
+}
+
+impl Case {
+    pub fn expectations(&self) -> impl Iterator<Item = &Expect> + Clone {
+        Step::leaves(&self.steps).into_iter().filter_map(|step| match &step.action {
+            Action::Expect(expect) => Some(expect),
+            _ => None,
+        })
+    }
+
+    /// Each golden's resource and file.
+    pub fn goldens(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.expectations().filter_map(|expect| match &expect.expected {
+            Expected::Golden(path) => Some((&*expect.resource, &**path)),
+            _ => None,
+        })
+    }
+
+    pub fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
+        Step::leaves(&self.steps).into_iter().filter_map(|step| match &step.action {
+            Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } => Some(shader),
+            _ => None,
+        })
+    }
+
+    /// Its shaders' files, without those that they include.
+    pub fn source_files(&self) -> impl Iterator<Item = &Path> {
+        self.shaders().flat_map(|shader| &shader.sources).map(Source::name)
+    }
+
+    /// The files that its resources are filled from.
+    #[cfg(feature = "cli")]
+    pub fn data_files(&self) -> impl Iterator<Item = &Path> {
+        let images = self.images.iter().filter_map(|(_, image)| image.contents.file());
+        images.chain(self.buffers.iter().filter_map(|(_, buffer)| buffer.contents.file()))
+    }
 }
 
 /// How a run is judged.
@@ -144,7 +182,7 @@ impl KnownFailure {
         // A bound compares only the parts that it gives, so `<= 22.3` takes in 22.3.6.
         let within = |(accepted, bound): &([bool; 3], Vec<u32>)| {
             let parts = (0..bound.len()).map(|i| release.get(i).copied().unwrap_or(0));
-            super::Expected::probe_accepts(*accepted, parts.cmp(bound.iter().copied()))
+            Expected::probe_accepts(*accepted, parts.cmp(bound.iter().copied()))
         };
         (named || driver_name == Some(&self.driver)) && self.versions.iter().all(within)
     }

@@ -1,6 +1,6 @@
 //! What a case says of an image, and the shape that it has on the device.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -115,6 +115,12 @@ pub enum ImageContents {
     Levels(Vec<Pixels>),
 }
 
+impl ImageContents {
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
 /// An image to be made. What is left unsaid comes from the first shader that binds it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[must_use]
@@ -225,7 +231,7 @@ impl Shape {
     /// The level and coordinates of a texel, counted through all levels.
     pub fn locate(&self, index: usize) -> (u32, [u32; 3]) {
         let level = (0..self.levels).rfind(|&level| self.level_start(level) <= index).unwrap_or(0);
-        (level, super::pixels::coordinates(self.level_size(level), index - self.level_start(level)))
+        (level, super::region::coordinates(self.level_size(level), index - self.level_start(level)))
     }
 
     /// The texels of one layer of a level, or of the whole level.

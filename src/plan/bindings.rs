@@ -2,7 +2,7 @@
 
 use crate::model::interface::root_of;
 use crate::model::words::suggestion;
-use crate::model::{Binding, Dispatch, Interface, Result, Role, Slot, Variable, invalid};
+use crate::model::{Binding, Dispatch, Error, Interface, Result, Role, Slot, Variable, invalid};
 
 /// One entry for each variable. `known` lists the resources' names.
 pub fn choose(
@@ -80,7 +80,7 @@ pub fn is_needed(variable: &Variable) -> bool {
     variable.active && variable.named
 }
 
-fn unbound(variable: &Variable, known: &[&str]) -> crate::model::Error {
+fn unbound(variable: &Variable, known: &[&str]) -> Error {
     let (name, role) = (&variable.name, variable.role.describe());
     let table = if variable.role.layout().is_some() { "buffers" } else { "images" };
     let declared = variable.place.as_ref().map_or(String::new(), |place| format!(" ({place})"));

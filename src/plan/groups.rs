@@ -1,5 +1,6 @@
 //! Group counts, the limits on them, and splitting what exceeds those.
 
+use crate::model::region::coordinates;
 use crate::model::words::{thousands, tuple};
 use crate::model::{Code, Finding, Interface, Limits, Place, Region};
 
@@ -23,7 +24,7 @@ pub fn axes(size: [u32; 3]) -> usize {
 pub fn split(groups: [u32; 3], most: [u32; 3]) -> impl Iterator<Item = Region> {
     let counts = covering(groups, most);
     (0..volume(counts) as usize).map(move |index| {
-        let piece = crate::model::pixels::coordinates(counts, index);
+        let piece = coordinates(counts, index);
         let start: [u32; 3] = std::array::from_fn(|i| piece[i] * most[i]);
         Region { start, size: std::array::from_fn(|i| most[i].min(groups[i] - start[i])) }
     })
@@ -103,7 +104,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::pixels::{coordinates, linear};
+    use crate::model::region::{coordinates, linear};
 
     proptest! {
         #![proptest_config(crate::seeded(200))]

@@ -5,6 +5,7 @@ pub mod extent;
 pub mod groups;
 pub mod hazards;
 pub mod interface;
+pub mod mismatches;
 pub mod shape;
 pub mod uniforms;
 pub mod views;

@@ -4,7 +4,7 @@ use super::bindings::opaque_named;
 use crate::gpu::UniformValue;
 use crate::model::interface::root_of;
 use crate::model::words::suggestion;
-use crate::model::{Code, Dispatch, Finding, Interface, Result, Setting, invalid};
+use crate::model::{Code, Dispatch, Finding, Interface, Result, Setting, Uniform, invalid};
 
 pub fn values(interface: &Interface, dispatch: &Dispatch, lenient: bool) -> Result<Vec<UniformValue>> {
     let mut values = Vec::new();
@@ -46,7 +46,7 @@ pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
         .uniforms
         .iter()
         .filter(|uniform| uniform.active && !uniform.has_initialiser && !is_set(&uniform.name));
-    let finding = |uniform: &crate::model::Uniform| {
+    let finding = |uniform: &Uniform| {
         let name = &uniform.name;
         Finding::new(Code::UnsetUniform, format!("the uniform `{name}` was given no value, so it is zero"))
             .at(&uniform.place)

@@ -17,6 +17,7 @@ use std::time::Duration;
 
 pub use subject::Subject;
 
+use crate::gpu;
 use crate::model::{Result, Settings};
 use crate::suite::Worker;
 
@@ -35,6 +36,6 @@ impl Preview {
         let (name, out) = (self.subject.name(), self.out.clone());
         let runner = runner::Runner::start(self)?;
         let mut app = ui::App::new(name, out, session::Session::new(runner));
-        crate::gpu::show_window(|ui| app.draw(ui))
+        gpu::show_window(|ui| app.draw(ui))
     }
 }

@@ -8,7 +8,8 @@ use super::look::{Look, Mark};
 use super::subject::Golden;
 use crate::check;
 use crate::model::output::Store;
-use crate::model::pixels::{coordinates, linear, show_coordinates, show_stored};
+use crate::model::pixels::show_stored;
+use crate::model::region::{coordinates, linear, show_coordinates};
 use crate::model::words::{joined, tuple};
 use crate::model::{Class, Contents, Origin, Output, Pixels, Region, Tolerance, Trace, TracedImage};
 

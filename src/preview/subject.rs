@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use crate::case::{self, Bare};
 use crate::model::interface::root_of;
-use crate::model::{
-    Action, BufferContents, Case, Dispatch, Expected, ImageContents, Result, Source, Step, Uniform, Value,
-};
+use crate::model::{Action, Case, Dispatch, Result, Step, Uniform, Value};
 use crate::suite::{Job, Worker};
 
 /// Values that the user has given to uniforms in the window, by name.
@@ -50,46 +48,20 @@ impl Subject {
 }
 
 impl Loaded {
-    fn actions(&self) -> Vec<&Action> {
-        match self {
-            Self::Case(case) => Step::leaves(&case.steps).into_iter().map(|step| &step.action).collect(),
-            Self::Shader(_) => Vec::new(),
-        }
-    }
-
     pub fn goldens(&self) -> Vec<Golden> {
-        let golden = |action: &Action| match action {
-            Action::Expect(expect) if let Expected::Golden(path) = &expect.expected => {
-                Some(Golden { resource: expect.resource.clone(), path: path.clone() })
-            }
-            _ => None,
-        };
-        self.actions().into_iter().filter_map(golden).collect()
+        let Self::Case(case) = self else { return Vec::new() };
+        case.goldens().map(|(resource, path)| Golden { resource: resource.into(), path: path.into() }).collect()
     }
 
     /// The files that it names, which are watched before a run that may never end.
     pub fn files(&self) -> Vec<PathBuf> {
-        let case = match self {
-            Self::Case(case) => case,
-            Self::Shader(bare) => return bare.inputs.iter().map(|(_, path)| path.clone()).collect(),
-        };
-        let mut files: Vec<PathBuf> = self.goldens().into_iter().map(|golden| golden.path).collect();
-        for action in self.actions() {
-            if let Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } = action {
-                files.extend(shader.sources.iter().map(Source::name).map(PathBuf::from));
+        match self {
+            Self::Shader(bare) => bare.inputs.iter().map(|(_, path)| path.clone()).collect(),
+            Self::Case(case) => {
+                let goldens = case.goldens().map(|(_, path)| path);
+                goldens.chain(case.source_files()).chain(case.data_files()).map(PathBuf::from).collect()
             }
         }
-        for (_, image) in &case.images {
-            if let ImageContents::File(path) = &image.contents {
-                files.push(path.clone());
-            }
-        }
-        for (_, buffer) in &case.buffers {
-            if let BufferContents::File(path) = &buffer.contents {
-                files.push(path.clone());
-            }
-        }
-        files
     }
 
     /// Leaves only what makes the outputs: no expectation, and no timeout of its own.

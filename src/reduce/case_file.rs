@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::draft::{Draft, free_name};
+use crate::case::spelling::{Table, key, list, names, quoted, value};
 use crate::files;
 use crate::model::words::joined;
 use crate::model::{
@@ -17,57 +18,6 @@ pub fn write(draft: &Draft, comment: &str, path: &Path) -> Result<()> {
         files::write(&path.with_file_name(&listing.name), listing.text.as_bytes())?;
     }
     files::write(path, (comment.to_owned() + writer.document()?.trim_start()).as_bytes())
-}
-
-/// The entries of a table, each as `key = value`.
-#[derive(Default)]
-struct Table(Vec<String>);
-
-impl Table {
-    fn with(mut self, name: &str, value: impl ToString) -> Self {
-        self.0.push(format!("{} = {}", key(name), value.to_string()));
-        self
-    }
-
-    fn maybe(self, name: &str, value: Option<impl ToString>) -> Self {
-        value.into_iter().fold(self, |table, value| table.with(name, value))
-    }
-
-    fn inline(self) -> String {
-        format!("{{ {} }}", self.0.join(", "))
-    }
-
-    fn under(self, heading: &str) -> String {
-        format!("\n{heading}\n{}\n", self.0.join("\n"))
-    }
-}
-
-fn quoted(text: impl ToString) -> String {
-    toml::Value::String(text.to_string()).to_string()
-}
-
-fn key(name: &str) -> String {
-    let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    if is_bare { name.to_owned() } else { quoted(name) }
-}
-
-fn list<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    format!("[{}]", joined(items, ", "))
-}
-
-fn names<T: ToString>(items: &[T]) -> Option<String> {
-    (!items.is_empty()).then(|| list(items.iter().map(|item| quoted(item.to_string()))))
-}
-
-/// Unlike `Display`, it quotes a key such as `items[3]`.
-fn value(given: &Value) -> String {
-    match given {
-        Value::List(items) => list(items.iter().map(value)),
-        Value::Table(members) => {
-            members.iter().fold(Table::default(), |table, (name, member)| table.with(name, value(member))).inline()
-        }
-        scalar => scalar.to_string(),
-    }
 }
 
 fn unless<T: PartialEq>(default: T, given: T) -> Option<T> {

@@ -78,13 +78,6 @@ pub struct Draft {
     pub sources: Vec<Rc<Listing>>,
 }
 
-pub fn shader_of(action: &Action) -> Option<&Arc<Shader>> {
-    match action {
-        Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } => Some(shader),
-        _ => None,
-    }
-}
-
 fn change_shaders(case: &mut Case, mut change: impl FnMut(&Arc<Shader>) -> Arc<Shader>) {
     let mut changed = HashMap::new();
     Step::change_leaves(&mut case.steps, &mut |action| {
@@ -105,7 +98,7 @@ pub fn free_name(wanted: &Path, extension: &str, is_taken: impl Fn(&Path) -> boo
 impl Draft {
     pub fn new(original: &Case, worker: &mut Worker) -> Result<Self> {
         let (mut sources, mut flat) = (Vec::<Rc<Listing>>::new(), HashMap::new());
-        for shader in Step::leaves(&original.steps).into_iter().filter_map(|step| shader_of(&step.action)) {
+        for shader in original.shaders() {
             if flat.contains_key(shader) {
                 continue;
             }
@@ -130,8 +123,7 @@ impl Draft {
     }
 
     pub fn uses(&self, source: usize) -> bool {
-        let mut shaders = Step::leaves(&self.case.steps).into_iter().filter_map(|step| shader_of(&step.action));
-        shaders.any(|shader| shader.sources.iter().any(|named| named.name() == self.sources[source].name))
+        self.case.source_files().any(|file| file == self.sources[source].name)
     }
 
     pub fn used_sources(&self) -> impl Iterator<Item = &Listing> {

@@ -1,7 +1,7 @@
 //! What is wrong with a case, in a form that can be looked for in a smaller one.
 
 use crate::check::{self, Likeness};
-use crate::model::{Action, Case, Code, Level, Outcome, Output, Phase, Status, Step};
+use crate::model::{Case, Code, Level, Outcome, Output, Phase, Status};
 
 /// Drivers are counted in the order that they were named.
 pub struct Symptom {
@@ -101,12 +101,7 @@ impl Symptom {
                             && check::outputs(then, now) == Likeness::Same
                     })
                 };
-                let steps = Step::leaves(&case.steps);
-                let is_checked = |output: &&Output| {
-                    steps
-                        .iter()
-                        .any(|step| matches!(&step.action, Action::Expect(expect) if expect.resource == output.name))
-                };
+                let is_checked = |output: &&Output| case.expectations().any(|expect| expect.resource == output.name);
                 let checked: Vec<&Output> = outcome.outputs.iter().filter(is_checked).collect();
                 outcome.status == Status::Fail && !checked.is_empty() && checked.into_iter().all(is_unchanged)
             }
@@ -145,6 +140,7 @@ pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Action;
     use crate::model::{Contents, Expect, Finding, Format, Origin, Pixels};
 
     fn crash(signal: &str, phase: Phase) -> Outcome {

@@ -5,7 +5,7 @@
 use super::Scene;
 use super::arena::GROUP_WORDS;
 use crate::glsl::Unit;
-use crate::model::pixels::coordinates;
+use crate::model::region::coordinates;
 use crate::model::words::{counted, tuple};
 use crate::model::{Code, Finding, Party};
 

@@ -6,7 +6,7 @@ use crate::glsl::Unit;
 use crate::glsl::ast::{Expr, ExprKind, Loop, Module, Stmt, StmtKind};
 use crate::glsl::constant;
 use crate::glsl::unit::{split_builtin, split_declarations};
-use crate::model::words::{counted, thousands};
+use crate::model::words::{counted, joined, thousands};
 use crate::model::{Code, Finding, Scalar};
 
 /// Iterations, inner loops included, up to which a counted loop needs no guard.
@@ -98,7 +98,7 @@ pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
         "main" => "glassay_main".to_owned(),
         text => split_builtin(text, local_size).unwrap_or_else(|| text.to_owned()),
     };
-    let body = crate::model::words::joined((0..unit.tokens.len()).map(token), " ");
+    let body = joined((0..unit.tokens.len()).map(token), " ");
     format!(
         "{}{}\n{body}\nlayout(std430) buffer {} {{ uint glassay_words[]; }};\nuniform uvec4 glassay_pass;\n\
          void main() {{\nglassay_main();\nuint glassay_done = 0u;\nwhile (glassay_done < glassay_pass.x) glassay_done += glassay_pass.y;\n\

@@ -2,7 +2,7 @@
 
 use super::Instrumented;
 use crate::model::Layout;
-use crate::model::pixels::{coordinates, show_coordinates};
+use crate::model::region::{coordinates, show_coordinates};
 use crate::plan::extent::Grid;
 use crate::plan::views::{Bound, View};
 

@@ -1,6 +1,6 @@
 //! What instrumenting needs to know of a dispatch. Sizes are left out, so that one program serves many.
 
-use crate::model::{Access, Code, Format, Layout};
+use crate::model::{Access, Code, Format, Layout, TracedImage};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Setup {
@@ -81,7 +81,7 @@ impl Memory {
 
     /// Words of shadow for so many locations.
     pub fn shadow_words(&self, locations: usize) -> usize {
-        let traced = usize::from(self.traced) * crate::model::TracedImage::WORDS;
+        let traced = usize::from(self.traced) * TracedImage::WORDS;
         locations.div_ceil(32) * self.init_bitmaps() + locations * (self.planes().words as usize + traced)
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::glsl::ast::{Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, StmtKind, Storage, VarId};
+use crate::glsl::ast::{Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, StmtKind, Storage, VarId, Variable};
 use crate::glsl::builtins;
 use crate::glsl::usage::Usage;
 
@@ -40,7 +40,7 @@ pub struct Uniformity<'a> {
 impl<'a> Uniformity<'a> {
     /// `changes` tells whether the dispatch can write to what a storage block is bound to.
     pub fn of(module: &'a Module, usage: &Usage, changes: impl Fn(VarId) -> bool) -> Self {
-        let varies = |&(id, variable): &(VarId, &crate::glsl::ast::Variable)| match variable.storage {
+        let varies = |&(id, variable): &(VarId, &Variable)| match variable.storage {
             Storage::Shared => true,
             Storage::Buffer => changes(id),
             Storage::BuiltIn => !builtins::VARIABLES[id].2,

@@ -1,7 +1,7 @@
 //! Values on their way from GLSL to a message.
 
 use crate::model::words::{joined, tuple};
-use crate::model::{Numeric, Scalar};
+use crate::model::{Numeric, Scalar, Value};
 
 /// A scalar or vector that generated code may name as often as it likes.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ pub fn words(scalar: Scalar, value: &str) -> Vec<String> {
 }
 
 /// What [`Operand::packed`] sent.
-pub fn number(scalar: Scalar, word: u32) -> crate::model::Value {
+pub fn number(scalar: Scalar, word: u32) -> Value {
     match scalar {
         Scalar::Int64 | Scalar::Uint64 => (f32::from_bits(word) as i64).into(),
         Scalar::Double => Scalar::Float.decode(word.into()),

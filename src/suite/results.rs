@@ -1,6 +1,6 @@
 //! What happened to the cases of a run, and what that means for the run.
 
-use crate::model::{Outcome, Status};
+use crate::model::{Driver, Outcome, Status};
 
 /// An outcome, held against what its case expects of this driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,6 @@ pub struct CaseReport {
 #[cfg(feature = "cli")]
 #[derive(Debug, Default)]
 pub struct Report {
-    pub drivers: Vec<(Option<String>, crate::model::Driver)>,
+    pub drivers: Vec<(Option<String>, Driver)>,
     pub cases: Vec<CaseReport>,
 }

@@ -1,6 +1,7 @@
 //! The worker's side: one context, and one job after another.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -9,10 +10,10 @@ use std::{env, process, thread};
 
 use super::protocol::{self, GREETING, Job, Preamble, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use super::timeout_from_seconds;
-use crate::case;
 use crate::exec::{self, Device};
 use crate::glsl::Unit;
-use crate::model::{Action, Case, Outcome, Result, Settings, Source, Step};
+use crate::model::{Case, Outcome, Result, Settings};
+use crate::{case, gpu};
 
 /// The exit status of a Rust program that panics.
 pub const PANICKED: i32 = 101;
@@ -24,7 +25,7 @@ pub fn serve_if_asked() {
         return;
     }
     let device = arguments.next().and_then(|device| device.to_str()?.parse().ok());
-    crate::gpu::die_of_faults();
+    gpu::die_of_faults();
     let (sender, requests) = mpsc::channel();
     let deep = || thread::Builder::new().stack_size(STACK_BYTES);
     // This thread never calls the driver, so it sees the parent go even while a case hangs.
@@ -126,12 +127,6 @@ fn run(device: &Device, job: Job, mut settings: Settings, parent: &Parent) -> Re
 }
 
 fn named_files(case: &Case) -> Vec<PathBuf> {
-    let shaders = Step::leaves(&case.steps).into_iter().filter_map(|step| match &step.action {
-        Action::Dispatch(dispatch) => Some(&dispatch.shader),
-        Action::Build { shader, .. } => Some(shader),
-        _ => None,
-    });
-    let sources = shaders.flat_map(|shader| &shader.sources).map(Source::name);
-    let files: std::collections::BTreeSet<_> = sources.chain([&*case.path]).collect();
+    let files: BTreeSet<_> = case.source_files().chain([&*case.path]).collect();
     files.into_iter().filter(|file| file.is_file()).map(Into::into).collect()
 }

@@ -8,7 +8,7 @@ use super::DriverChoice;
 use super::process::{Event, Process, signal_name};
 use super::protocol::{self, Job, Preamble, Reply, Request};
 use super::serve::PANICKED;
-use crate::model::{Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed};
+use crate::model::{Driver, Error, ErrorKind, Interface, Outcome, Phase, Result, Settings, Shader, Status, failed};
 
 /// How long a driver may take to start, or to build one shader outside any case.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -71,7 +71,7 @@ impl Worker {
     }
 
     #[cfg(feature = "cli")]
-    pub fn interface(&mut self, shader: &crate::model::Shader) -> Result<crate::model::Interface> {
+    pub fn interface(&mut self, shader: &Shader) -> Result<Interface> {
         let request = protocol::encode(&<Request>::Interface(Box::new(shader.clone())))?;
         match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
             Ok(Reply::Interface(interface)) => *interface,
@@ -81,7 +81,7 @@ impl Worker {
 
     /// Each of a shader's sources, with its includes and this driver's macros expanded.
     #[cfg(feature = "cli")]
-    pub fn listings(&mut self, shader: &crate::model::Shader) -> Result<Vec<String>> {
+    pub fn listings(&mut self, shader: &Shader) -> Result<Vec<String>> {
         let request = protocol::encode(&<Request>::Listings(Box::new(shader.clone())))?;
         match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
             Ok(Reply::Listings(listings)) => listings,

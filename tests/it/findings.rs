@@ -183,3 +183,13 @@ fn gles_shaders_are_instrumented_too() {
     let (_, case) = run(body, "", "version = '310 es'\ngroups = [1]", &[]);
     assert_eq!(findings(&case), [("array-bounds", 5)], "{case:#}");
 }
+
+#[test]
+fn an_own_id_races_if_it_leaves_out_an_axis_or_the_buffer_has_two_names() {
+    let own = "void main() { sums[gl_GlobalInvocationID.x] = gl_GlobalInvocationID.y; }";
+    assert_eq!(findings(&run(own, "", "groups = [2, 1, 1]", &[]).1), []);
+    assert_eq!(findings(&run(own, "", "groups = [2, 2, 1]", &[]).1), [("race", 4)]);
+    let shifted = "layout(std430) buffer In { uint first, rest[]; };\n\
+        void main() { uint i = gl_GlobalInvocationID.x; sums[i] = rest[i]; }";
+    assert_eq!(findings(&run(shifted, "", "threads = 4\nbind = { In = 'Out' }", &[]).1), [("race", 5)]);
+}

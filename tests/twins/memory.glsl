@@ -143,12 +143,14 @@ void main() {
 #endif
 }
 //// an id that names the wrong axis
+void main() {
+    uvec3 id = gl_GlobalInvocationID;
 #if BAD
-#define AXIS y
+    sums[id.y] = G; // <- race
 #else
-#define AXIS x
+    sums[id.x] = G;
 #endif
-void main() { uvec3 id = gl_GlobalInvocationID; sums[id.AXIS] = G; } // <- race
+}
 //// whole vectors that differ only in their last component
 shared uvec4 tile[64];
 void main() { tile[L >> BAD] = uvec4(0u, 0u, 0u, G); } // <- race

@@ -15,7 +15,7 @@ use toml::de::DeTable;
 
 use crate::model::driver::version_number;
 use crate::model::words::{choose, thousands};
-use crate::model::{Case, Result, Rules, Step, bounds, invalid};
+use crate::model::{Case, Result, Rules, Step, Value, bounds, invalid};
 
 const KEYS: &[&str] = &[
     "images",
@@ -112,7 +112,7 @@ fn timeout(node: Node) -> Result<f64> {
 
 /// A value as a case file writes it. The brackets around a list may be left out.
 #[cfg(feature = "cli")]
-pub fn parse_value(text: &str) -> Result<crate::model::Value> {
+pub fn parse_value(text: &str) -> Result<Value> {
     let parse = |text: &str| {
         let value = toml::de::DeValue::parse(text).ok()?;
         let document = Document::new(Path::new(""), text);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Obstacle;
 use super::passes::{Pass, Passes};
 use crate::model::words::thousands;
-use crate::model::{Code, Finding, NotChecked, Result, TracedImage, Written};
+use crate::model::{Code, Finding, NotChecked, Result, TracedImage, Written, failed};
 use crate::plan::groups::volume;
 use crate::sanitize::arena::*;
 use crate::sanitize::decode::{self, Decoded};
@@ -173,9 +173,7 @@ fn read_findings(passes: &mut Passes, pass: &Pass, header: &[u32]) -> Result<Vec
         let preset = [pass.preset.clone(), vec![(arena.sites.start, nearly)]].concat();
         hit_count = passes.run(&Pass { preset, ..pass.clone() })?[HIT_COUNT] as usize;
     }
-    Err(Obstacle::Error(crate::model::failed!(
-        "the shader has faults that differ so much between runs that they cannot be located"
-    )))
+    Err(Obstacle::Error(failed!("the shader has faults that differ so much between runs that they cannot be located")))
 }
 
 /// Leaves in `pass` how many barriers each group may run, and gives the findings of those that diverge.

@@ -10,9 +10,9 @@ use std::rc::Rc;
 use self::diagnosis::Diagnosis;
 use self::passes::Passes;
 use super::Session;
-use super::dispatch::Planned;
+use super::planned::Planned;
 use crate::gpu::{Buffer, Program};
-use crate::model::{Barriers, Code, Finding, NotChecked, Result, Store, TracedImage};
+use crate::model::{Barriers, Code, Error, Finding, NotChecked, Result, Store, TracedImage};
 use crate::plan::groups::volume;
 use crate::sanitize::arena::Arena;
 use crate::sanitize::setup::Setup;
@@ -32,11 +32,11 @@ enum Obstacle {
     Gap(NotChecked),
     /// Its barriers could not all be verified, so neither run is safe.
     Unverified(NotChecked),
-    Error(crate::model::Error),
+    Error(Error),
 }
 
-impl From<crate::model::Error> for Obstacle {
-    fn from(error: crate::model::Error) -> Self {
+impl From<Error> for Obstacle {
+    fn from(error: Error) -> Self {
         Self::Error(error)
     }
 }

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use super::{Obstacle, Variant, gap};
 use crate::exec::Session;
-use crate::exec::dispatch::Planned;
 use crate::exec::object::Object;
+use crate::exec::planned::Planned;
 use crate::glsl::Unit;
 use crate::gpu::{Buffer, Program, UniformValue};
+use crate::model::region::linear;
 use crate::model::{Barriers, Result};
 use crate::plan::groups;
 use crate::sanitize::arena::{self, Arena};
@@ -116,11 +117,7 @@ impl<'a> Passes<'a> {
         self.variant.program.replace(Some(Rc::clone(&program)));
         let invocations = self.planned.grid.invocations();
         let printer = self.session.settings.print_from.map(|at| {
-            if (0..3).all(|i| at[i] < invocations[i]) {
-                crate::model::pixels::linear(invocations, at) as u32 + 1
-            } else {
-                u32::MAX
-            }
+            if (0..3).all(|i| at[i] < invocations[i]) { linear(invocations, at) as u32 + 1 } else { u32::MAX }
         });
         let options = [
             pass.logs_races.into(),

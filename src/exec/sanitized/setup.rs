@@ -1,9 +1,9 @@
 //! Decides which shadows a dispatch needs, and which of them the device has room for.
 
 use crate::exec::Session;
-use crate::exec::dispatch::Planned;
+use crate::exec::planned::Planned;
 use crate::model::words::thousands;
-use crate::model::{Access, Addressing, Code, NotChecked, Role};
+use crate::model::{Access, Addressing, Code, Finding, NotChecked, Role, Variable};
 use crate::plan::groups;
 use crate::plan::views::{Facts, View};
 use crate::sanitize::setup::{Memory, Setup, Slot, Space};
@@ -21,7 +21,7 @@ impl Session {
         let expected = |code: &Code| self.rules.expected_findings.iter().any(|(expected, _)| expected == code);
         let silenced: Vec<Code> = self.rules.allow.iter().copied().filter(|code| !expected(code)).collect();
         let tracks_races = !(silenced.contains(&Code::Race) && silenced.contains(&Code::PossibleRace));
-        let unbound = |variable: &crate::model::Variable| Slot {
+        let unbound = |variable: &Variable| Slot {
             name: variable.name.clone(),
             memory: None,
             format: None,
@@ -161,7 +161,7 @@ impl Session {
             } else if blank > 0 {
                 let message =
                     format!("the {} `{}` is used before anything wrote it", bound.variable.role.describe(), bound.name);
-                let finding = crate::model::Finding::new(Code::UninitRead, message)
+                let finding = Finding::new(Code::UninitRead, message)
                     .at(&bound.variable.place)
                     .help("give it contents in the case, such as `fill = 0`");
                 if !planned.prepared.built.allows(&finding) {

@@ -3,7 +3,7 @@
 use crate::model::format::{CHANNEL_NAMES, Channel};
 use crate::model::pixels::show_stored;
 use crate::model::words::{counted, joined, thousands};
-use crate::model::{Class, Code, Finding, Format, Scalar, TracedImage};
+use crate::model::{Class, Code, Finding, Format, Numeric, Scalar, TracedImage};
 use crate::sanitize::Scene;
 use crate::sanitize::events::{Check, ImageStore};
 use crate::sanitize::probes::{Hit, Probes};
@@ -79,7 +79,7 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
         scene.resource(slot)
     );
     let stored = show_stored(format, &format.texel(std::array::from_fn(|c| decode(hit.values[c]))));
-    let given = values::show(crate::model::Numeric::vector(scalar, 4), &hit.values);
+    let given = values::show(Numeric::vector(scalar, 4), &hit.values);
     let reached = extremes
         .iter()
         .enumerate()

@@ -3,12 +3,12 @@
 use super::expressions::Purpose;
 use super::memory::Manner;
 use super::{Rewriter, sequence};
-use crate::glsl::ast::{Expr, ExprKind, Storage};
+use crate::glsl::ast::{Expr, ExprKind, Storage, precedence};
 use crate::glsl::builtins;
 use crate::glsl::token::Kind;
 use crate::glsl::types::Type;
 use crate::model::words::joined;
-use crate::model::{Access, failed};
+use crate::model::{Access, Error, Scalar, failed};
 use crate::sanitize::printf::Print;
 use crate::sanitize::races::space_bit;
 use crate::sanitize::setup::Space;
@@ -152,12 +152,11 @@ impl Rewriter<'_> {
             return self.misuse(call, failed!("GLASSAY_ASSERT takes one condition"));
         };
         let is_vector = |side: &Expr| side.ty.numeric().is_some_and(|ty| !ty.is_matrix());
-        let compares = matches!(&condition.kind, ExprKind::Binary(operator) if crate::glsl::ast::precedence(operator).is_some_and(|level| matches!(level, 7 | 8)));
+        let compares = matches!(&condition.kind, ExprKind::Binary(operator) if precedence(operator).is_some_and(|level| matches!(level, 7 | 8)));
         let sides = if compares && condition.operands.iter().all(is_vector) { &condition.operands[..] } else { &[] };
         let mut texts: Vec<String> = sides.iter().map(|side| self.expression(side, Purpose::Compute)).collect();
         let whole = if sides.is_empty() { self.expression(condition, Purpose::Compute) } else { String::new() };
-        let boolean =
-            if condition.ty == Type::Unknown { crate::model::Scalar::Bool.into() } else { condition.ty.clone() };
+        let boolean = if condition.ty == Type::Unknown { Scalar::Bool.into() } else { condition.ty.clone() };
         let types: Vec<&Type> = std::iter::once(&boolean).chain(sides.iter().map(|side| &side.ty)).collect();
         let mut steps = Vec::new();
         let operands = self.observe(call, "GLASSAY_ASSERT", &types);
@@ -195,7 +194,7 @@ impl Rewriter<'_> {
         sequence(steps, self.probes.call())
     }
 
-    fn misuse(&mut self, call: &Expr, error: crate::model::Error) -> String {
+    fn misuse(&mut self, call: &Expr, error: Error) -> String {
         self.error.get_or_insert(error.at(&self.probes.unit.place(&call.tokens)));
         "true".into()
     }

@@ -6,6 +6,8 @@ use super::expressions::Purpose;
 use super::{Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind, Storage};
 use crate::glsl::constant;
+use crate::glsl::usage::Handle;
+use crate::model::words::joined;
 use crate::model::{Access, Code, Layout};
 use crate::sanitize::events::{Indexing, MemoryAccess};
 use crate::sanitize::footprint::Footprint;
@@ -124,7 +126,7 @@ impl Rewriter<'_> {
     }
 
     /// An element of an array of blocks, by the number of its handle.
-    fn block_path(&self, block: &Expr, chosen: &str, slots: &[(crate::glsl::usage::Handle, usize)]) -> String {
+    fn block_path(&self, block: &Expr, chosen: &str, slots: &[(Handle, usize)]) -> String {
         let Some(&((id, element), _)) = slots.first() else { return String::new() };
         let flat = if slots.len() > 1 {
             format!("({chosen} - {})", super::selection::handle_number((id, 0)))
@@ -150,10 +152,7 @@ impl Rewriter<'_> {
         let within = located.within.clone();
         self.probes.add(format!(
             "{within} = {};\n",
-            crate::model::words::joined(
-                located.targets.iter().map(|target| target.when.as_str()).chain(["false"]),
-                " || "
-            )
+            joined(located.targets.iter().map(|target| target.when.as_str()).chain(["false"]), " || ")
         ));
         for (selection, index) in selections.iter().zip(indices) {
             let Some((part, step)) = narrow(&located.footprint, selection) else { continue };

@@ -3,14 +3,15 @@
 use super::Rewriter;
 use super::expressions::Purpose;
 use crate::glsl::ast::{Expr, ExprKind, Storage};
-use crate::glsl::types::Len;
+use crate::glsl::types::{Len, Type};
+use crate::glsl::usage::Handle;
 use crate::model::{Code, bounds};
 use crate::sanitize::events::Indexing;
 
 /// What a variable's id is multiplied by in a handle's number.
 const ELEMENTS: usize = bounds::OPAQUE_ELEMENTS;
 
-pub(super) fn handle_number((variable, element): crate::glsl::usage::Handle) -> String {
+pub(super) fn handle_number((variable, element): Handle) -> String {
     format!("{}u", variable * ELEMENTS + element)
 }
 
@@ -63,7 +64,7 @@ impl Rewriter<'_> {
         }
         let len = match (array.ty.indexed().1, self.first_element(array)) {
             (Len::Known(len), _) => format!("{len}u"),
-            (_, Some(array_text)) if array.ty != crate::glsl::types::Type::Unknown => {
+            (_, Some(array_text)) if array.ty != Type::Unknown => {
                 format!("uint({array_text}.length())")
             }
             _ => {

@@ -1,19 +1,20 @@
 //! A session's images and buffers, each made when it is first needed.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+mod making;
 
-use super::contents;
-use super::object::Object;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::exec::object::Object;
 use crate::gpu::Context;
 use crate::model::image::padded;
-use crate::model::words::{dimensions, suggestion};
+use crate::model::words::suggestion;
 use crate::model::{
-    Binding, Buffer, BufferContents, Class, Filter, Format, Image, ImageContents, ImageKind, Layout, Origin, Pixels,
-    Place, Region, Result, Role, Sampling, Scalar, Variable, Written, bounds, invalid,
+    Binding, Buffer, Format, Image, ImageKind, Layout, Origin, Place, Result, Role, Sampling, Scalar, TracedImage,
+    Variable, Written, invalid,
 };
 use crate::plan::extent::Grid;
-use crate::plan::shape;
+use crate::plan::groups;
 use crate::plan::views::Facts;
 
 pub enum Spec {
@@ -52,7 +53,7 @@ pub struct Live {
     /// `None` where all is written, or nothing is known.
     pub written: Option<Written>,
     pub changed: bool,
-    pub traced: Option<crate::model::TracedImage>,
+    pub traced: Option<TracedImage>,
     /// The last dispatch that could write it, with the variable's declaration and the step.
     pub last_writer: Option<(Grid, Option<Place>, usize)>,
 }
@@ -124,7 +125,7 @@ impl Resources {
     pub fn stated_axes(&self, name: &str) -> Result<Option<usize>> {
         Ok(match &self.all[self.id(name)?].spec {
             Spec::Image(image) if image.size.is_empty() => None,
-            Spec::Image(image) => Some(crate::plan::groups::axes(padded(&image.size))),
+            Spec::Image(image) => Some(groups::axes(padded(&image.size))),
             Spec::Buffer(_) => Some(1),
         })
     }
@@ -175,11 +176,7 @@ impl Resources {
         let id = self.id(name)?;
         if self.all[id].live.is_none() {
             let Resource { spec, hints, .. } = &self.all[id];
-            if let Spec::Image(Image { contents: ImageContents::File(path), .. })
-            | Spec::Buffer(Buffer { contents: BufferContents::File(path), .. }) = spec
-            {
-                self.inputs.push(path.clone());
-            }
+            self.inputs.extend(spec.file().map(Path::to_owned));
             let made = match spec {
                 Spec::Image(image) => self.make_image(image, hints),
                 Spec::Buffer(buffer) => self.make_buffer(buffer, hints),
@@ -200,96 +197,16 @@ impl Resources {
     pub fn live_mut(&mut self, id: usize) -> &mut Live {
         self.all[id].live.as_mut().expect("the resource was made")
     }
-
-    fn allocate(&self, facts: Facts, sampling: Sampling) -> Result<Live> {
-        if self.bytes + bytes_of(&facts) > bounds::TOTAL_BYTES {
-            return Err(invalid!(
-                "with it, the resources are larger than the limit of {} GiB in all",
-                bounds::TOTAL_BYTES >> 30
-            ));
-        }
-        let object = || Object::new(&self.context, &facts, sampling);
-        let (plain, twin) = (object()?, self.sanitize.then(object).transpose()?);
-        Ok(Live { facts, sampling, plain, twin, written: None, changed: false, traced: None, last_writer: None })
-    }
-
-    fn make_image(&self, image: &Image, hints: &Hints) -> Result<Live> {
-        let suggested = image.kind.or(hints.kind).or(hints.layered_kind);
-        let (format, scalar) = (image.format.or(hints.format), hints.scalar.unwrap_or(Scalar::Float));
-        let mut given = match &image.contents {
-            ImageContents::File(path) => {
-                vec![contents::load_image(path, format, scalar, suggested.map_or(2, ImageKind::axes), self.origin)?]
-            }
-            ImageContents::Levels(levels) => levels.clone(),
-            _ => Vec::new(),
-        };
-        let size = size_of(image, given.first(), suggested)?;
-        let whole = |class| Format::with(class, 32, 4).unwrap_or(Format::Rgba8);
-        let fallback = match scalar {
-            Scalar::Int => whole(Class::Sint),
-            Scalar::Uint => whole(Class::Uint),
-            _ => Format::Rgba8,
-        };
-        let format = format.or(given.first().map(Pixels::format)).unwrap_or(fallback);
-        let kind = image.kind.unwrap_or_else(|| shape::kind_for(&size, suggested));
-        let shape = shape::settle(
-            &size,
-            kind,
-            format,
-            image.levels.unwrap_or(given.len().max(1) as u32),
-            self.context.driver(),
-        )?;
-        let fill = if let ImageContents::Fill(colour) = &image.contents {
-            Some(contents::texel(format, colour)?)
-        } else {
-            None
-        };
-        let mut live =
-            self.allocate(Facts::Image { shape, filters: image.sampling.filter != Filter::Nearest }, image.sampling)?;
-        match image.contents {
-            ImageContents::Random(seed) => given.push(contents::random_pixels(format, shape.size, seed)),
-            ImageContents::Pattern => given.push(contents::pattern(format, shape.size)),
-            _ => {}
-        }
-        let poison = vec![bounds::POISON; format.texel_bytes()];
-        for level in 0..shape.levels {
-            let pixels = given.get(level as usize).map(|pixels| pixels.convert(format));
-            if let Some(pixels) = pixels
-                .as_ref()
-                .filter(|pixels| Region::whole(pixels.size).count() != Region::whole(shape.level_size(level)).count())
-            {
-                return Err(invalid!(
-                    "its contents are {}, but it is {}",
-                    dimensions(pixels.size),
-                    dimensions(shape.level_size(level))
-                ));
-            }
-            live.objects().filter_map(Object::texture).for_each(|texture| match &pixels {
-                Some(pixels) => texture.write(level, &pixels.bytes),
-                None => texture.fill(level, fill.as_ref().unwrap_or(&poison)),
-            });
-        }
-        let mut written = Written::nothing(shape.texels());
-        written.set(0..shape.level_start(if fill.is_some() { shape.levels } else { given.len() as u32 }), true);
-        live.written = Some(written);
-        self.context.check().map(|()| live)
-    }
-
-    fn make_buffer(&self, buffer: &Buffer, hints: &Hints) -> Result<Live> {
-        let layout = hints.layout.clone().unwrap_or_else(|| Layout::words(Scalar::Uint));
-        let (len, bytes) = contents::block(buffer, &layout)?;
-        let mut live = self.allocate(Facts::Buffer { len, layout, stride: buffer.stride }, Sampling::default())?;
-        for buffer in live.objects().filter_map(Object::buffer) {
-            let start = if bytes.is_some() { len / 4 * 4 } else { 0 };
-            buffer.fill(start..buffer.capacity(), u32::from_le_bytes([bounds::POISON; 4]));
-            bytes.iter().for_each(|bytes| buffer.write(0, bytes));
-        }
-        live.written = bytes.is_none().then(|| Written::nothing(len.div_ceil(4)));
-        self.context.check().map(|()| live)
-    }
 }
 
 impl Spec {
+    fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Image(image) => image.contents.file(),
+            Self::Buffer(buffer) => buffer.contents.file(),
+        }
+    }
+
     fn place(&self) -> &Option<Place> {
         match self {
             Self::Image(Image { place, .. }) | Self::Buffer(Buffer { place, .. }) => place,
@@ -301,23 +218,5 @@ fn bytes_of(facts: &Facts) -> u64 {
     match facts {
         Facts::Image { shape, .. } => (shape.texels() * shape.format.texel_bytes()) as u64,
         Facts::Buffer { len, .. } => *len as u64,
-    }
-}
-
-/// A picture may hold the slices of a volume, or the faces of a cube, one after another.
-fn size_of(image: &Image, given: Option<&Pixels>, kind: Option<ImageKind>) -> Result<Vec<u32>> {
-    let stated = padded(&image.size);
-    match given.map(Pixels::size) {
-        None if image.size.is_empty() => Err(invalid!("it needs a `size` or a `file`")),
-        Some([width, height, 1])
-            if image.size.is_empty() && kind.is_some_and(ImageKind::is_cube) && height.is_multiple_of(width.max(1)) =>
-        {
-            Ok(vec![width, width, height / width.max(1)])
-        }
-        Some(size) if image.size.is_empty() => Ok(size.to_vec()),
-        Some(size) if size[0] != stated[0] => {
-            Err(invalid!("its contents are {}, but its size is {}", dimensions(size), dimensions(stated)))
-        }
-        _ => Ok(image.size.clone()),
     }
 }

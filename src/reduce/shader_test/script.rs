@@ -1,95 +1,29 @@
-//! Writes piglit's `.shader_test`, which a driver's developers can run without glassay.
+//! A case's steps as the commands of a `[test]` section.
 
-use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::collections::HashMap;
 
-use super::draft::{Draft, shader_of};
-use super::oracle::Oracle;
-use crate::files;
+use super::{cannot, is_active};
+use crate::model::format::complete;
 use crate::model::interface::root_of;
 use crate::model::words::joined;
 use crate::model::{
-    Action, Binding, Case, Class, Contents, Dispatch, Error, Expect, Expected, Extent, ImageKind, Interface, Layout,
-    Output, Pixels, Result, Role, Scalar, Source, Step, Tolerance, Value, Variable, bounds, failed,
+    Action, Binding, Class, Contents, Dispatch, Expect, Expected, Extent, ImageKind, Interface, Layout, Output, Pixels,
+    Result, Role, Scalar, Step, Tolerance, Value, Variable, failed,
 };
 use crate::plan::{bindings, groups};
-use crate::suite::Worker;
 
 /// More commands than anyone would read in a bug report.
 const MOST_COMMANDS: usize = 2_000;
 
-/// The user's own `.shader_test`, with the reduced shaders and without the commands that went.
-pub fn rewritten(path: &Path, draft: &Draft, worker: &mut Worker) -> Result<String> {
-    let lines_of = |case: &Case| -> HashSet<u32> {
-        Step::leaves(&case.steps).iter().filter_map(|step| Some(step.place.as_ref()?.line)).collect()
-    };
-    let dropped = &lines_of(&crate::case::read(path)?) - &lines_of(&draft.case);
-    let mut replaced = HashMap::new();
-    for listing in &draft.sources {
-        if let Source::Text { first_line, text, .. } = &listing.original {
-            replaced.extend((*first_line..).take(text.lines().count()).map(|line| (line, String::new())));
-            replaced.insert(*first_line, listing.unit.plain_listing() + "\n");
-        }
-    }
-    // `shader_runner` refuses to set a uniform that the program no longer has.
-    let shader = Step::leaves(&draft.case.steps).into_iter().find_map(|step| shader_of(&step.action));
-    let interface = shader.and_then(|shader| worker.interface(&draft.runnable_shader(shader)).ok());
-    let is_needed = |line: &str| match (&line.split_whitespace().collect::<Vec<_>>()[..], &interface) {
-        (["uniform", _, name, ..], Some(interface)) => is_active(interface, name),
-        _ => true,
-    };
-    let text = files::read_text(path, bounds::CASE_BYTES)?;
-    let kept = (1..).zip(text.lines()).filter(|(number, _)| !dropped.contains(number));
-    let written =
-        |(number, line): (u32, &str)| replaced.remove(&number).or_else(|| is_needed(line).then(|| format!("{line}\n")));
-    Ok(kept.filter_map(written).collect())
-}
-
-fn is_active(interface: &Interface, path: &str) -> bool {
-    interface.uniforms.iter().any(|uniform| uniform.active && uniform.name == root_of(path))
-        || bindings::opaque_named(interface, path).is_some_and(|variable| variable.active)
-}
-
-fn cannot(what: &str) -> Error {
-    failed!("piglit's format cannot express {what}")
-}
-
-/// A case file's draft in piglit's terms, or why it has none.
-pub fn translated(draft: &Draft, oracle: &mut Oracle) -> Result<String> {
-    let leaves = Step::leaves(&draft.case.steps);
-    let shaders: HashSet<_> = leaves.iter().filter_map(|step| shader_of(&step.action)).collect();
-    let ([shader], [listing]) =
-        (&shaders.into_iter().collect::<Vec<_>>()[..], &draft.used_sources().collect::<Vec<_>>()[..])
-    else {
-        return Err(cannot("more than one shader"));
-    };
-    let (mut unit, mut commands) = (listing.unit.clone(), vec!["link success".to_owned()]);
-    // A shader that does not build needs no more than that.
-    if let Ok(interface) = oracle.worker().interface(&draft.runnable_shader(shader)) {
-        if let (Some(size), None) = (interface.local_size, &listing.module.local_size_at) {
-            unit.declare_local_size(size);
-        }
-        let initial = oracle.before_steps(draft)?.outputs;
-        let mut script =
-            Script { interface: &interface, initial: &initial, commands: Vec::new(), made: HashMap::new() };
-        script.steps(&draft.case.steps)?;
-        commands = script.commands;
-    }
-    let version = unit.version_number();
-    let requires = draft.case.requires.iter().map(|requirement| requirement.replacen(' ', " >= ", 1) + "\n");
-    Ok(format!(
-        "[require]\nGL >= 4.3\nGLSL >= {}.{:02}\n{}\n[compute shader]\n{}\n[test]\n{}\n",
-        version / 100,
-        version % 100,
-        requires.collect::<String>(),
-        unit.plain_listing(),
-        commands.join("\n")
-    ))
+/// `initial` is every resource before the first step.
+pub fn commands(steps: &[Step], interface: &Interface, initial: &[Output]) -> Result<Vec<String>> {
+    let mut script = Script { interface, initial, commands: Vec::new(), made: HashMap::new() };
+    script.steps(steps)?;
+    Ok(script.commands)
 }
 
 struct Script<'a> {
     interface: &'a Interface,
-    /// Every resource before the first step.
     initial: &'a [Output],
     commands: Vec<String>,
     /// The unit of each resource that has been made.
@@ -223,11 +157,7 @@ impl<'a> Script<'a> {
             }
             (Expected::Colour(colour), Contents::Image(pixels)) if expect.level == 0 => {
                 let given = colour.colour().unwrap_or_default();
-                self.probe_image(
-                    unit,
-                    expect,
-                    crate::model::format::complete(&given[..given.len().min(pixels.format.channels())]),
-                )
+                self.probe_image(unit, expect, complete(&given[..given.len().min(pixels.format.channels())]))
             }
             (Expected::Rgba8(bytes), _) => self.probe_image(unit, expect, bytes.map(|byte| f64::from(byte) / 255.0)),
             _ => Err(cannot("a golden, a mip level, or values in any order")),

@@ -1,15 +1,17 @@
-//! Directives: includes, conditionals and the version.
+//! Reads a source line by line, and carries out its directives.
+
+mod conditionals;
+mod includes;
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::macros::{Fault, Macros};
-use super::token::{Kind, Lexed, Span, Token, spell, tokens_at};
-use super::unit::Directive;
-use super::{Unit, condition};
-use crate::files;
-use crate::model::words::joined;
+use self::conditionals::Conditional;
+use crate::glsl::macros::{Fault, Macros};
+use crate::glsl::token::{Lexed, Span, Token, spell, tokens_at};
+use crate::glsl::unit::Directive;
+use crate::glsl::{Unit, condition, on_deep_stack};
 use crate::model::{Error, Result, Shader, Source, bounds, failed, invalid};
 
 /// Whether the driver defines a macro, under a `#version`.
@@ -33,15 +35,8 @@ pub fn preprocess(shader: &Shader, source: &Source, driver: DriverMacros, inputs
         once: HashSet::new(),
         bytes: 0,
     };
-    super::on_deep_stack(|| reader.read_root(source))?;
+    on_deep_stack(|| reader.read_root(source))?;
     Ok(reader.unit)
-}
-
-struct Conditional {
-    at: Span,
-    active: bool,
-    /// Whether no later branch may be taken.
-    settled: bool,
 }
 
 struct Reader<'a> {
@@ -99,17 +94,6 @@ impl Reader<'_> {
         self.flush()
     }
 
-    fn load(&mut self, path: &Path) -> Result<(u32, Rc<Lexed>)> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if !self.files.contains_key(&identity) {
-            self.inputs.push(path.to_owned());
-            let file = self.unit.sources.paths().count() as u32;
-            let lexed = self.unit.sources.add(path.to_owned(), 1, &files::read_text(path, bounds::SOURCE_BYTES)?)?;
-            self.files.insert(identity.clone(), (file, Rc::new(lexed)));
-        }
-        Ok(self.files[&identity].clone())
-    }
-
     fn read_file(&mut self, file: u32, lexed: &Lexed) -> Result<()> {
         if let Some(span) = lexed.open_comment {
             return Err(self.fault((span, "this comment never ends".into())));
@@ -138,67 +122,6 @@ impl Reader<'_> {
         self.chain.pop();
         open.last()
             .map_or(Ok(()), |unclosed| Err(self.fault((unclosed.at, "this conditional lacks its #endif".into()))))
-    }
-
-    fn conditional(
-        &mut self,
-        open: &mut Vec<Conditional>,
-        name: &Token,
-        rest: &[Token],
-        active: bool,
-    ) -> Result<(), Fault> {
-        if name.text.starts_with("if") {
-            open.push(Conditional { at: name.span, active: false, settled: !active });
-        }
-        let mut innermost = open.pop().ok_or_else(|| (name.span, format!("#{} has no #if", name.text)))?;
-        let named = || {
-            rest.first()
-                .map(|name| self.is_defined(&name.text))
-                .ok_or((name.span, "a macro's name must follow".to_owned()))
-        };
-        innermost.active = match &*name.text {
-            "endif" => return Ok(()),
-            _ if innermost.settled => false,
-            "ifdef" => named()?,
-            "ifndef" => !named()?,
-            "else" => true,
-            _ => self.evaluate(name.span, rest)? != 0,
-        };
-        innermost.settled |= innermost.active;
-        open.push(innermost);
-        Ok(())
-    }
-
-    fn is_defined(&self, name: &str) -> bool {
-        let reserved = name.starts_with("GL_") || name.starts_with("__");
-        self.macros.is_defined(name) || (reserved && (self.driver)(&self.unit.version, name))
-    }
-
-    fn evaluate(&mut self, at: Span, tokens: &[Token]) -> Result<i64, Fault> {
-        let expanded = self.macros.expand(self.resolve_defined(tokens))?;
-        // What is left is the driver's own macro, which is 1, or nobody's, which is 0.
-        let settle =
-            |token: Token| if token.kind == Kind::Word { flag(self.is_defined(&token.text), &token) } else { token };
-        let numbers: Vec<Token> = self.resolve_defined(&expanded).into_iter().map(settle).collect();
-        condition::evaluate(&numbers).ok_or((at, "this is not a valid integer expression".into()))
-    }
-
-    fn resolve_defined(&self, mut tokens: &[Token]) -> Vec<Token> {
-        let mut resolved = Vec::new();
-        while let Some(first) = tokens.split_off_first() {
-            resolved.push(match tokens {
-                [open, name, close, rest @ ..] if first.is("defined") && open.is("(") && close.is(")") => {
-                    tokens = rest;
-                    flag(self.is_defined(&name.text), first)
-                }
-                [name, rest @ ..] if first.is("defined") => {
-                    tokens = rest;
-                    flag(self.is_defined(&name.text), first)
-                }
-                _ => first.clone(),
-            });
-        }
-        resolved
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -232,49 +155,6 @@ impl Reader<'_> {
         }
         Ok(())
     }
-
-    fn include(&mut self, span: Span, rest: &[Token]) -> Result<()> {
-        let place = self.unit.sources.place(span);
-        let computed = rest.first().is_some_and(|first| first.kind == Kind::Word);
-        let written = spell(&if computed {
-            self.macros.expand(rest.to_vec()).map_err(|fault| self.fault(fault))?
-        } else {
-            rest.to_vec()
-        });
-        let quoted = written.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
-        let name = quoted.or(written.strip_prefix('<').and_then(|name| name.strip_suffix('>')));
-        let name = name.ok_or_else(|| failed!("#include needs \"file\" or <file>").at(&place))?.replace('\\', "/");
-        // GL's named strings start with a slash, and stand for the include folders.
-        let relative = name.trim_start_matches('/');
-        let mut candidates: Vec<PathBuf> = self.shader.include.iter().map(|folder| folder.join(relative)).collect();
-        candidates.insert(if quoted.is_some() { 0 } else { candidates.len() }, files::beside(&place.file, relative));
-        candidates.extend([files::beside(self.unit.sources.path(0), relative), files::beside(&place.file, &name)]);
-        let Some(path) = candidates.iter().find(|candidate| candidate.is_file()) else {
-            candidates.dedup();
-            let tried = joined(candidates.iter().map(|candidate| candidate.display()), ", ");
-            self.inputs.extend(candidates);
-            return Err(failed!("cannot find the include `{name}`; tried {tried}").at(&place));
-        };
-        let (file, lexed) = self.load(path).map_err(|error| error.at(&place))?;
-        if self.once.contains(&file) {
-            return Ok(());
-        }
-        // A guarded file may be entered a second time, and then includes nothing more.
-        if let Some(first) = self.chain.iter().position(|&open| open == file)
-            && let Some(second) = self.chain.iter().rposition(|&open| open == file).filter(|&second| second > first)
-        {
-            let cycle = self.chain[first..=second].iter().map(|&file| self.unit.sources.path(file).display());
-            return Err(failed!("the includes form a cycle: {}", joined(cycle, " -> ")).at(&place));
-        }
-        if self.chain.len() > bounds::INCLUDE_DEPTH {
-            return Err(failed!("includes nest deeper than the limit of {}", bounds::INCLUDE_DEPTH).at(&place));
-        }
-        self.read_file(file, &lexed)
-    }
-}
-
-fn flag(set: bool, at: &Token) -> Token {
-    Token { kind: Kind::Number, text: if set { "1" } else { "0" }.into(), ..at.clone() }
 }
 
 fn too_long() -> Error {
