@@ -1,10 +1,12 @@
-//! What all the checks add to a dispatch. A sanitized step includes its plain run.
+//! What all the checks add to a dispatch: a sanitized step, less the plain run that it ends with.
 
 use anyhow::{Result, ensure};
 use glassay::{Buffer, Dispatch, Format, Gpu, Image, Shader};
 
 use crate::Setup;
 use crate::timing::{self, median, report, timed};
+
+const ROUNDS: usize = 3;
 
 pub fn blur(setup: &Setup) -> Result<()> {
     let side = 2048 / setup.shrink;
@@ -48,6 +50,10 @@ fn compare(
         ensure!(gpu.findings().is_empty() && gpu.not_checked().is_empty(), "not every check ran and was silent");
         Ok(seconds)
     };
-    report(&format!("{work}, sanitized"), measure(true)?, "plain", measure(false)?);
+    // The middle one of several rounds, as a machine's speed drifts between the two measurements.
+    let mut rounds = (0..ROUNDS).map(|_| Ok((measure(true)?, measure(false)?))).collect::<Result<Vec<_>>>()?;
+    rounds.sort_by(|a, b| f64::total_cmp(&(a.0 / a.1), &(b.0 / b.1)));
+    let (sanitized, plain) = rounds[ROUNDS / 2];
+    report(&format!("{work}, the sanitizer's passes"), sanitized - plain, "the plain dispatch", plain);
     Ok(())
 }

@@ -75,7 +75,7 @@ fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<
 }
 
 fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Vec<String> {
-    let mut lines = vec![String::new(), "[[step]]".into(), format!("shader = {}", quoted(&super::file_name(shader)))];
+    let mut lines = vec![String::new(), "[[step]]".into(), format!("shader = {}", quoted(super::file_name(shader)))];
     if interface.local_size_place.is_none() {
         lines.push("local_size = \"auto\"".into());
     }
@@ -112,7 +112,7 @@ fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
             Role::Image { .. } => ("image", "npy"),
             _ => ("buffer", "npy"),
         };
-        let golden = quoted(&format!("{stem}.{}.{ending}", files::safe_name(&variable.name)));
+        let golden = quoted(format!("{stem}.{}.{ending}", files::safe_name(&variable.name)));
         [
             String::new(),
             "# [[expect]]".into(),

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::Session;
 use super::build::{self, Built};
 use super::planned::{Planned, Prepared};
+use crate::glsl::log;
 use crate::gpu::{Launch, Program, Timer};
 use crate::model::{
-    Barriers, Binding, Code, Dispatch, Extent, Finding, Interface, Level, Limits, Place, Result, Shader, failed,
+    Barriers, Binding, Code, Dispatch, Error, Extent, Finding, Interface, Level, Limits, Place, Result, Shader, failed,
 };
 use crate::plan::hazards::Use;
 use crate::plan::views::{self, Bound};
@@ -37,7 +38,11 @@ impl Session {
         };
         let built = self.build(&dispatch.shader, axes)?;
         let interface = &built.interface;
-        let bindings = bindings::choose(interface, dispatch, &self.resources.names(), self.rules.lenient)?;
+        // NVIDIA's compiler lets Vulkan's qualifiers pass, so they first show as a name that nothing matches.
+        let explained = |error: Error| error.with_help(built.sources.iter().find_map(|source| log::hint(&source.unit)));
+        let bindings =
+            bindings::choose(interface, dispatch, &self.resources.names(), self.rules.lenient).map_err(explained)?;
+        let uniforms = uniforms::values(interface, dispatch, self.rules.lenient).map_err(explained)?;
         for (variable, binding) in interface.variables.iter().zip(&bindings) {
             binding.iter().try_for_each(|binding| self.resources.learn(variable, binding))?;
         }
@@ -46,7 +51,7 @@ impl Session {
             Err(findings) => findings.clone(),
         };
         findings.extend(uniforms::unset(interface, dispatch));
-        Ok(Prepared { uniforms: uniforms::values(interface, dispatch, self.rules.lenient)?, bindings, findings, built })
+        Ok(Prepared { uniforms, bindings, findings, built })
     }
 
     pub(super) fn limits(&self) -> Limits {

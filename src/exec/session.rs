@@ -132,9 +132,8 @@ impl Session {
             Action::Copy { from, to } => self.copy(from, to, place),
             Action::Upload { buffer, offset, bytes } => self.upload(buffer, *offset, bytes, place),
             Action::Mipmaps(image) => self.mipmaps(image, place),
-            Action::Swap(first, second) => {
-                self.resources.liken(first, second).and_then(|()| self.resources.swap(first, second))
-            }
+            // It makes no GL call, so there is none to check.
+            Action::Swap(first, second) => return self.resources.swap(first, second),
             Action::Expect(expect) => self.expect(expect, place),
             Action::Repeat { .. } | Action::Each(_) => unreachable!("groups are opened by the runner"),
         }

@@ -39,7 +39,7 @@ pub fn explain(unit: &Unit, rendered: &Rendered, log: &str) -> String {
 }
 
 /// A cause that drivers word badly.
-fn hint(unit: &Unit) -> Option<String> {
+pub fn hint(unit: &Unit) -> Option<String> {
     unit.tokens.windows(3).find_map(|window| {
         let [before, token, after] = window else { return None };
         let in_list = before.is("(") || before.is(",");

@@ -83,9 +83,15 @@ impl Buffer {
     pub fn read<T: bytemuck::Pod>(&self, offset: usize, count: usize) -> Result<Vec<T>> {
         self.context.finish()?;
         self.context.enter(Phase::Readback);
+        let (target, len) = (self.bound(glow::COPY_READ_BUFFER), count * size_of::<T>());
+        let copy = || unsafe {
+            self.context.gl().copy_buffer_sub_data(target, glow::PIXEL_PACK_BUFFER, offset as i32, 0, len as i32)
+        };
+        if let Some(bytes) = self.context.staging().borrow_mut().read(&self.context, len, copy)? {
+            return Ok(bytemuck::pod_collect_to_vec(&bytes));
+        }
         let mut items = vec![T::zeroed(); count];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
-        let target = self.bound(glow::COPY_READ_BUFFER);
         // SAFETY: GL writes no more than the length that it is given.
         unsafe { (self.context.extra().get_buffer)(target, offset as isize, bytes.len() as isize, bytes.as_mut_ptr()) };
         self.context.check()?;

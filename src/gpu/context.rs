@@ -34,6 +34,7 @@ struct Inner {
     limits: Limits,
     debug_errors: Arc<Mutex<Vec<String>>>,
     staging: RefCell<Staging>,
+    program: Cell<Option<glow::Program>>,
     phase: Cell<Phase>,
     on_phase: RefCell<Box<dyn Fn(Phase)>>,
     lost: Cell<bool>,
@@ -74,6 +75,7 @@ impl Context {
             driver,
             debug_errors,
             staging: RefCell::default(),
+            program: Cell::default(),
             phase: Cell::default(),
             on_phase: RefCell::new(Box::new(drop)),
             lost: Cell::new(false),
@@ -97,6 +99,12 @@ impl Context {
 
     pub(super) fn staging(&self) -> &RefCell<Staging> {
         &self.0.staging
+    }
+
+    pub(super) fn use_program(&self, program: Option<glow::Program>) {
+        if self.0.program.replace(program) != program {
+            unsafe { self.gl().use_program(program) }
+        }
     }
 
     pub fn driver(&self) -> &Driver {

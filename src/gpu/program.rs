@@ -78,8 +78,8 @@ impl Program {
     fn assign_units(&mut self) {
         let gl = self.context.gl();
         let (mut images, mut samplers) = (0.., 0..);
+        self.context.use_program(Some(self.name));
         unsafe {
-            gl.use_program(Some(self.name));
             for opaque in &self.reflection.opaques {
                 let unit @ (Unit::Image(number) | Unit::Sampler(number, _) | Unit::Block(_, number)) = match opaque.role
                 {
@@ -106,7 +106,7 @@ impl Program {
 
     /// Makes it the program in use, with these uniforms and no others.
     pub fn select<'a>(&self, uniforms: impl Iterator<Item = &'a UniformValue>) {
-        unsafe { self.context.gl().use_program(Some(self.name)) };
+        self.context.use_program(Some(self.name));
         self.uniforms.borrow_mut().set(&self.context, self.name.0.get(), uniforms);
     }
 
@@ -207,9 +207,7 @@ fn compile(context: &Context, source: &str) -> Result<Result<glow::Shader, Strin
 
 impl Drop for Program {
     fn drop(&mut self) {
-        unsafe {
-            self.context.gl().use_program(None);
-            self.context.gl().delete_program(self.name);
-        }
+        self.context.use_program(None);
+        unsafe { self.context.gl().delete_program(self.name) }
     }
 }

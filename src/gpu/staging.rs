@@ -7,7 +7,7 @@ use glow::HasContext;
 use super::Context;
 use crate::model::{Bytes, Result, failed};
 
-/// Below this, mapping costs more than it saves.
+/// Mapping is slow, so small reads share one buffer of this size.
 const LEAST_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
@@ -38,28 +38,25 @@ impl Staging {
         Arc::get_mut(&mut self.lease).is_none()
     }
 
-    /// The `len` bytes that `pack` writes through the pointer that it is given.
-    pub fn read(&mut self, context: &Context, len: usize, pack: impl FnOnce(*mut u8)) -> Result<Bytes> {
+    /// The `len` bytes that `pack` writes to the pixel pack buffer, or `None` where a plain read must do.
+    pub fn read(&mut self, context: &Context, len: usize, pack: impl FnOnce()) -> Result<Option<Bytes>> {
         let driver = context.driver();
-        let pays = (LEAST_BYTES..=i32::MAX as usize).contains(&len) && !driver.identity.is_llvmpipe();
+        let pays = (1..=i32::MAX as usize).contains(&len) && !driver.identity.is_llvmpipe();
         if !pays || !driver.meets("GL_ARB_buffer_storage") || self.is_lent() {
-            let mut bytes = vec![0; len];
-            pack(bytes.as_mut_ptr());
-            return context.check().map(|()| bytes.into());
+            return Ok(None);
         }
         let gl = context.gl();
         let (buffer, start, _) = match self.buffer {
             Some(mapped @ (_, _, capacity)) if capacity >= len => mapped,
-            _ => self.map(gl, len)?,
+            _ => self.map(gl, len.max(LEAST_BYTES))?,
         };
         unsafe {
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer));
-            // With a pack buffer bound, the pointer is an offset into it.
-            pack(std::ptr::null_mut());
+            pack();
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
         }
         context.finish()?;
-        Ok(Bytes(Arc::new(View { start, len, _lease: Arc::clone(&self.lease) })))
+        Ok(Some(Bytes(Arc::new(View { start, len, _lease: Arc::clone(&self.lease) }))))
     }
 
     fn map(&mut self, gl: &glow::Context, len: usize) -> Result<(glow::Buffer, *const u8, usize)> {
@@ -76,7 +73,7 @@ impl Staging {
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
             if start.is_null() {
                 gl.delete_buffer(buffer);
-                return Err(failed!("the driver has no memory to read an image back"));
+                return Err(failed!("the driver has no memory to read results back"));
             }
             Ok(*self.buffer.insert((buffer, start, len)))
         }

@@ -1,7 +1,10 @@
 use glow::{HasContext, PixelUnpackData};
 
 use super::{Buffer, Context, enums};
-use crate::model::{ImageKind, Phase, Pixels, Region, Result, Sampling, Shape, failed};
+use crate::model::{Bytes, ImageKind, Phase, Pixels, Region, Result, Sampling, Shape, failed};
+
+/// Staged pixels hold the staging buffer for as long as they live, which small ones are not worth.
+const LEAST_STAGED_BYTES: usize = 1 << 20;
 
 /// A texture with immutable storage.
 pub struct Texture {
@@ -138,9 +141,23 @@ impl Texture {
         };
         let bytes = match &self.store {
             Some(store) => store.read::<u8>(0, len)?.into(),
-            None => self.context.staging().borrow_mut().read(&self.context, len, pack)?,
+            None => self.packed(len, pack)?,
         };
         Ok(Pixels { format: self.shape.format, size: self.shape.level_size(level), bytes })
+    }
+
+    /// The `len` bytes that `pack` writes through the pointer that it is given.
+    fn packed(&self, len: usize, pack: impl Fn(*mut u8)) -> Result<Bytes> {
+        // With a pack buffer bound, the pointer is an offset into it.
+        let staged = || self.context.staging().borrow_mut().read(&self.context, len, || pack(std::ptr::null_mut()));
+        if len >= LEAST_STAGED_BYTES
+            && let Some(bytes) = staged()?
+        {
+            return Ok(bytes);
+        }
+        let mut bytes = vec![0; len];
+        pack(bytes.as_mut_ptr());
+        self.context.check().map(|()| bytes.into())
     }
 
     /// Copies the levels that both have, from a texture of the same size.

@@ -47,6 +47,12 @@ impl Error {
         self
     }
 
+    /// Adds a line, if there is one.
+    pub(crate) fn with_help(mut self, help: Option<String>) -> Self {
+        self.message.extend(help.map(|help| format!("\n{help}")));
+        self
+    }
+
     /// Puts `subject` in front of the message.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.message = format!("{subject}: {}", self.message);

@@ -18,7 +18,8 @@ fn scalars_and_vectors() {
     let project = Project::new();
     for (scalar, prefix, suffix, values) in [
         ("float", "", "", ["-1.5", "2", "3e8", "0.25"]),
-        ("double", "d", "lf", ["1.0000000001", "2.0", "-3e100", "0.1"]),
+        // Exact in binary, since NVIDIA's compiler rounds other literals to the wrong neighbour.
+        ("double", "d", "lf", ["4294967297.5", "2.0", "-3e15", "0.25"]),
         ("int", "i", "", ["-2147483647", "2", "0x7FFFFFFF", "4"]),
         ("uint", "u", "u", ["4294967295", "2", "3", "0"]),
         ("bool", "b", "", ["true", "false", "false", "true"]),

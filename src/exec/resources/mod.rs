@@ -131,7 +131,9 @@ impl Resources {
     }
 
     pub fn swap(&mut self, first: &str, second: &str) -> Result<()> {
-        for (name, id) in [(first, self.id(second)?), (second, self.id(first)?)] {
+        let ids = [self.id(first)?, self.id(second)?];
+        self.share_hints(ids);
+        for (name, id) in [second, first].into_iter().zip(ids) {
             self.ids.get_mut(name).into_iter().for_each(|slot| *slot = id);
         }
         Ok(())
@@ -160,7 +162,11 @@ impl Resources {
 
     /// Resources that are swapped or copied are alike, so each takes what the other knows.
     pub fn liken(&mut self, first: &str, second: &str) -> Result<()> {
-        let (first, second) = (self.id(first)?, self.id(second)?);
+        self.share_hints([self.id(first)?, self.id(second)?]);
+        Ok(())
+    }
+
+    fn share_hints(&mut self, [first, second]: [usize; 2]) {
         for (learner, teacher) in [(first, second), (second, first)] {
             let mut hints = self.all[teacher].hints.clone();
             if let Spec::Image(image) = &self.all[teacher].spec {
@@ -168,7 +174,6 @@ impl Resources {
             }
             self.all[learner].hints.learn(hints);
         }
-        Ok(())
     }
 
     /// The resource's id, once it is on the device.

@@ -52,7 +52,13 @@ impl Check for Uninit {
         if kind.changes() {
             let bitmap = if kind == Access::WRITE || access.overwrites { by_writes } else { by_atomics };
             code += &access.for_each_cell(by_vector, &|cell| {
-                format!("atomicOr(glassay_words[{bitmap} + (({0}) >> 5)], 1u << (({0}) & 31u));\n", cell.location)
+                let (word, bit) =
+                    (format!("{bitmap} + (({}) >> 5)", cell.location), format!("1u << (({}) & 31u)", cell.location));
+                // Shared memory is often written again, and looking first costs less than the atomic.
+                match slot {
+                    None => format!("glassay_set({word}, {bit});\n"),
+                    Some(_) => format!("atomicOr(glassay_words[{word}], {bit});\n"),
+                }
             });
         }
         probes.add(format!("if ({when}) {{\n{code}}}\n"));
