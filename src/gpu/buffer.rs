@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glow::HasContext;
@@ -81,6 +82,16 @@ impl Buffer {
     }
 
     pub fn read<T: bytemuck::Pod>(&self, offset: usize, count: usize) -> Result<Vec<T>> {
+        self.inspect(offset, count, |items| items.into_owned())
+    }
+
+    /// Shows `count` items to `look`, without copying them out of the staging buffer.
+    pub fn inspect<T: bytemuck::Pod, R>(
+        &self,
+        offset: usize,
+        count: usize,
+        look: impl FnOnce(Cow<[T]>) -> R,
+    ) -> Result<R> {
         self.context.finish()?;
         self.context.enter(Phase::Readback);
         let (target, len) = (self.bound(glow::COPY_READ_BUFFER), count * size_of::<T>());
@@ -88,14 +99,15 @@ impl Buffer {
             self.context.gl().copy_buffer_sub_data(target, glow::PIXEL_PACK_BUFFER, offset as i32, 0, len as i32)
         };
         if let Some(bytes) = self.context.staging().borrow_mut().read(&self.context, len, copy)? {
-            return Ok(bytemuck::pod_collect_to_vec(&bytes));
+            // GL aligns a mapping to at least 64 bytes.
+            return Ok(look(bytemuck::cast_slice(&bytes).into()));
         }
         let mut items = vec![T::zeroed(); count];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
         // SAFETY: GL writes no more than the length that it is given.
         unsafe { (self.context.extra().get_buffer)(target, offset as isize, bytes.len() as isize, bytes.as_mut_ptr()) };
         self.context.check()?;
-        Ok(items)
+        Ok(look(items.into()))
     }
 
     /// Copies as much as both hold.

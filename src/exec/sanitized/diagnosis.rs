@@ -23,8 +23,8 @@ pub struct Diagnosis {
     pub gaps: Vec<NotChecked>,
     pub prints: Vec<String>,
     pub coverage: Vec<u32>,
-    /// For each memory that the dispatch changes and tracks.
-    pub written: Vec<Option<Written>>,
+    /// For each memory that the dispatch changes and tracks: what is written, unless all is.
+    pub written: Vec<Option<Option<Written>>>,
     pub traces: Vec<Option<Vec<u32>>>,
     /// Whether invocations were stopped or skipped, so that gaps in the outputs mean nothing.
     pub derailed: bool,
@@ -126,10 +126,8 @@ impl Diagnosis {
 
     fn read_shadows(&mut self, passes: &Passes) -> Result<()> {
         for (memory, shadow) in passes.program().setup.memories.iter().zip(&passes.arena.shadows) {
-            let mut words = passes.read(if memory.access.changes() { shadow.init.clone() } else { 0..0 })?;
-            let by_atomics = words.split_off(shadow.locations.div_ceil(32).min(words.len()));
-            words.iter_mut().zip(by_atomics).for_each(|(word, more)| *word |= more);
-            self.written.push((!words.is_empty()).then_some(Written { words, len: shadow.locations }));
+            let is_tracked = memory.access.changes() && !shadow.init.is_empty();
+            self.written.push(is_tracked.then(|| passes.written(shadow)).transpose()?);
             let mut trace = passes.read(shadow.trace.clone())?;
             for (location, texel) in
                 trace.chunks_exact_mut(TracedImage::WORDS).enumerate().filter(|_| !self.suspects.is_empty())

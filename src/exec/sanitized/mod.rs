@@ -121,7 +121,7 @@ impl Session {
         for ((&id, written), trace) in resources.iter().zip(written).zip(traces) {
             let live = self.resources.live_mut(id);
             if let Some(written) = written {
-                live.written = (!written.is_complete()).then_some(written);
+                live.written = written;
             }
             trace
                 .into_iter()

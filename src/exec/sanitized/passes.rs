@@ -10,9 +10,9 @@ use crate::exec::planned::Planned;
 use crate::glsl::Unit;
 use crate::gpu::{Buffer, Program, UniformValue};
 use crate::model::region::linear;
-use crate::model::{Barriers, Result};
+use crate::model::{Barriers, Result, Written};
 use crate::plan::groups;
-use crate::sanitize::arena::{self, Arena};
+use crate::sanitize::arena::{self, Arena, Shadow};
 use crate::sanitize::{Instrumented, Scene};
 
 /// What one pass is to do, beyond checking.
@@ -147,7 +147,7 @@ impl<'a> Passes<'a> {
         let bitmaps = bitmaps.filter_map(|(&id, shadow)| {
             Some((shadow.init.start, &self.session.resources.live(id).written.as_ref()?.words))
         });
-        let bitmaps = bitmaps.filter(|(_, words)| words.iter().any(|word| *word != 0));
+        let bitmaps = bitmaps.filter(|(_, words)| !words.is_empty());
         for (start, words) in bitmaps.chain(preset.iter().map(|(start, words)| (*start, words))) {
             self.buffer.write(start * 4, bytemuck::cast_slice(words));
         }
@@ -169,6 +169,11 @@ impl<'a> Passes<'a> {
         if !words.is_empty() {
             self.buffer.fill(words.start * 4..words.end * 4, 0);
         }
+    }
+
+    /// What is now written of a memory, or `None` if all of it is.
+    pub fn written(&self, Shadow { init, locations, .. }: &Shadow) -> Result<Option<Written>> {
+        self.buffer.inspect(init.start * 4, init.len(), |words| Written::union(&words, *locations))
     }
 
     pub fn read(&self, words: Range<usize>) -> Result<Vec<u32>> {
