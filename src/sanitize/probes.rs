@@ -171,7 +171,7 @@ impl<'a> Probes<'a> {
         let value = |index: usize| values.get(index).cloned().unwrap_or_else(|| uvec4(&[]));
         let switch = self.program.switch(site);
         let record = switch.guard(&format!("if (glassay_on) glassay_record({site}u, {}, {});", value(0), value(1)));
-        format!("{{\nbool glassay_on = glassay_fault({condition});\n{}{record}}}\n", switch.ask_if("glassay_on"))
+        format!("{{\nbool glassay_on = ({condition}) && GLASSAY_SOUND;\n{}{record}}}\n", switch.ask_if("glassay_on"))
     }
 
     /// Raises a finding wherever `condition` holds.

@@ -14,7 +14,8 @@ uint glassay_epoch = 0u;
 // After any of these, what the invocation does says nothing about the shader.
 bool glassay_ran_away = false, glassay_cut_short = false, glassay_parked = false;
 
-bool glassay_sound() { return !(glassay_ran_away || glassay_cut_short || glassay_parked); }
+// A macro, since Mesa takes quadratic time and memory to inline a function at every site.
+#define GLASSAY_SOUND !(glassay_ran_away || glassay_cut_short || glassay_parked)
 
 uint glassay_flatten(uvec3 at, uvec3 size) { return at.x + size.x * (at.y + size.y * at.z); }
 uvec3 glassay_global_id() { return gl_GlobalInvocationID + glassay_first_group * GLASSAY_LOCAL_SIZE; }
@@ -44,12 +45,6 @@ void glassay_put(uint word, uvec4 values) {
 
 // Findings.
 
-bool glassay_fault(bool on) {
-    on = on && glassay_sound();
-    glassay_flags |= on ? GLASSAY_FAULT : 0u;
-    return on;
-}
-
 void glassay_record(uint site, uvec4 first, uvec4 second) {
     uint slot = glassay_reports.x + 2u * site, id = glassay_invocation();
     atomicAdd(glassay_words[slot], 1u);
@@ -76,7 +71,7 @@ void glassay_most(bool on, uint gauge, uint value) {
 
 // The first of `words` words for a print, or 0 if it is not to be made.
 uint glassay_print(uint site, uint words) {
-    if (!glassay_sound() || (glassay_pass.w != 0u && glassay_pass.w != glassay_invocation() + 1u)) return 0u;
+    if (!(GLASSAY_SOUND) || (glassay_pass.w != 0u && glassay_pass.w != glassay_invocation() + 1u)) return 0u;
     if (glassay_words[GLASSAY_PRINT_COUNT] > GLASSAY_PRINT_WORDS) return 0u;
     uint start = atomicAdd(glassay_words[GLASSAY_PRINT_COUNT], words + 2u);
     if (start + words + 2u > GLASSAY_PRINT_WORDS) return 0u;
@@ -242,7 +237,6 @@ void glassay_end() {
     // Tells an invocation that ended from one that the driver lost.
     if (glassay_pass.z == glassay_group() + 1u && !glassay_parked) glassay_words[glassay_barriers.y + 2u * gl_LocalInvocationIndex + 1u] = 1u;
 #endif
-    glassay_flags |= glassay_fault_in_loop() ? GLASSAY_FAULT : 0u;
     if (glassay_flags != 0u) {
         atomicOr(glassay_words[GLASSAY_FLAGS], glassay_flags);
         if (glassay_ran_away) atomicMax(glassay_words[GLASSAY_RUNAWAY], ~glassay_invocation());

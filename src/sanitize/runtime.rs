@@ -58,6 +58,7 @@ impl Instrumented {
         source.extend([&self.functions, &self.body, "\nvoid main() {\nif (glassay_begin()) glassay_main();\n"]);
         source += &Switch::LOOPS.ask_if("glassay_fault_in_loop()");
         source += &Switch::LOOPS.guard("if (glassay_fault_in_loop()) glassay_record_loop();");
+        source.extend((0..self.switch_words()).map(|word| Switch::raise_flags(word, self.memories.len())));
         let asks = (0..self.switch_words()).map(|word| format!("glassay_asks{word}"));
         let lines = (0..self.lines.len().div_ceil(32)).map(|word| format!("glassay_lines{word}"));
         for (word, bits) in (arena::HEADER..).zip(asks.chain(lines)) {

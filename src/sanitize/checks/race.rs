@@ -36,7 +36,7 @@ impl Check for Race {
                     cell.bits
                 )
             });
-            probes.add(format!("if ({when} && glassay_sound()) {{\n{cells}}}\n"));
+            probes.add(format!("if ({when} && GLASSAY_SOUND) {{\n{cells}}}\n"));
         }
     }
 }
@@ -91,9 +91,5 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
     let switch = Switch::of_races(id);
     let touch =
         format!("glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);");
-    format!(
-        "{code}glassay_flags |= suspect ? GLASSAY_SUSPECT : 0u;\n{}{}}}\n",
-        switch.ask_if("suspect"),
-        switch.guard(&touch)
-    )
+    format!("{code}{}{}}}\n", switch.ask_if("suspect"), switch.guard(&touch))
 }
