@@ -67,7 +67,7 @@ fn golden(expect: &Expect, path: &Path, layout: &Layout, bytes: &[u8], judge: &J
     let Err(reason) = result else { return Ok(()).into() };
     let save_evidence =
         |folder: &Path, stem: &str| saving::save_buffer(layout, bytes, folder, &format!("{stem}.actual"));
-    judge.unmatched(path, reason, || buffer_golden::encode(layout, bytes), save_evidence)
+    judge.unmatched(reason, || buffer_golden::encode(layout, bytes), save_evidence)
 }
 
 fn probe(bytes: &[u8], offset: usize, scalar: Scalar, accepted: [bool; 3], value: &Value) -> Result<()> {

@@ -60,7 +60,7 @@ impl<'a> ImageGolden<'a> {
         };
         let verdict = match result {
             Ok(()) => Ok(()).into(),
-            Err(reason) => self.judge.unmatched(self.path, reason, || self.encode(), save_evidence),
+            Err(reason) => self.judge.unmatched(reason, || self.encode(), save_evidence),
         };
         Verdict { golden: pair.map(|pair| pair.expected.convert(self.actual.format)), ..verdict }
     }

@@ -34,9 +34,10 @@ use crate::model::{Error, Origin, Pixels, Result, failed};
 pub struct Judge {
     pub origin: Origin,
     pub bless: bool,
-    /// Where a failed golden's pictures go, if anywhere.
-    pub artifacts: Option<PathBuf>,
-    pub bless_command: String,
+    /// The folder of a failed golden's pictures, if they are kept, and how their names start.
+    pub evidence: Option<(PathBuf, String)>,
+    /// What to do about a golden that is not matched.
+    pub advice: String,
     pub ahead: Option<ReadAhead>,
 }
 
@@ -46,7 +47,7 @@ pub struct Verdict {
     /// The golden, with the size and format of the compared region.
     pub golden: Option<Pixels>,
     /// A golden to be written, once the case is known to have no error.
-    pub blessed: Option<(PathBuf, Vec<u8>)>,
+    pub blessed: Option<Vec<u8>>,
 }
 
 impl From<Result<()>> for Verdict {
@@ -56,28 +57,27 @@ impl From<Result<()>> for Verdict {
 }
 
 impl Judge {
-    /// What follows when the golden at `path` is not matched: a new one, or a failure with evidence.
+    /// What follows when a golden is not matched: a new one, or a failure with evidence.
     fn unmatched(
         &self,
-        path: &Path,
         reason: Error,
         encode: impl FnOnce() -> Result<Vec<u8>>,
         save_evidence: impl FnOnce(&Path, &str) -> Result<Vec<PathBuf>>,
     ) -> Verdict {
         if self.bless {
             return match encode() {
-                Ok(file) => Verdict { blessed: Some((path.to_owned(), file)), ..Ok(()).into() },
+                Ok(file) => Verdict { blessed: Some(file), ..Ok(()).into() },
                 Err(error) => Err(error).into(),
             };
         }
-        let stem = files::safe_name(&path.file_stem().unwrap_or_default().to_string_lossy());
-        let evidence: String = match self.artifacts.as_ref().map(|folder| save_evidence(folder, &stem)) {
+        let evidence: String = match self.evidence.as_ref().map(|(folder, stem)| save_evidence(folder, stem)) {
             None => String::new(),
             Some(Ok(saved)) => saved.iter().map(|path| format!("\n  = wrote {}", path.display())).collect(),
             Some(Err(error)) => format!("\n  = {error}"),
         };
-        Err(failed!("{reason}{evidence}\n  = if the new result is right, accept it with: {}", self.bless_command))
-            .into()
+        // The real golden has not been seen, so nothing may be accepted in its place.
+        let advice = (!reason.to_string().contains(files::LFS_POINTER)).then(|| format!("  = {}", self.advice));
+        Err(failed!("{reason}{evidence}").with_help(advice)).into()
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Exit;
 use crate::files;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, invalid};
 use crate::report::terminal::{BAD, paint};
 
 /// Where the text for people goes.
@@ -49,7 +49,18 @@ pub fn print_data(bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// `--json a.case.toml` is what a user types who takes the flag for a switch.
+pub fn check_report_path(path: &Path) -> Result<()> {
+    const ENDINGS: [&str; 10] = ["toml", "shader_test", "comp", "glsl", "cs", "png", "jpg", "jpeg", "exr", "npy"];
+    if ENDINGS.contains(&&*files::extension(path)) && path.exists() { Err(would_replace(path)) } else { Ok(()) }
+}
+
+pub fn would_replace(input: &Path) -> Error {
+    invalid!("a report would replace {}; give the report a file of its own, or `-` for stdout", input.display())
+}
+
 /// Writes a report to its file, or for `-` to stdout.
 pub fn write_report(path: &Path, text: &str) -> Result<()> {
+    check_report_path(path)?;
     if is_stdout(path) { print_data(text.as_bytes()) } else { files::write(path, text.as_bytes()) }
 }

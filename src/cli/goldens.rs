@@ -1,4 +1,6 @@
-use std::collections::{BTreeSet, HashSet};
+//! Which cases use which goldens.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +10,8 @@ use walkdir::WalkDir;
 use super::Exit;
 use super::console::Console;
 use super::session::find_cases;
-use crate::model::Result;
-use crate::suite::Config;
+use crate::model::{Case, Result};
+use crate::suite::{Config, Found};
 use crate::{case, files};
 
 const ENDINGS: [&str; 3] = ["png", "exr", "npy"];
@@ -51,4 +53,19 @@ impl UnusedGoldens {
         }
         Ok(Exit::Success)
     }
+}
+
+/// By the name of a case: each of its goldens that an earlier case uses too, with that case's name.
+pub fn borrowed(cases: &[Found]) -> HashMap<String, Vec<(PathBuf, String)>> {
+    let (mut owners, mut borrowed) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    for Found { name, path } in cases {
+        // A case that cannot be read blesses nothing, and says why when it runs.
+        for (_, golden) in case::read(path).iter().flat_map(Case::goldens) {
+            let owner: &String = owners.entry(files::resolved(golden)).or_insert(name);
+            if owner != name {
+                borrowed.entry(name.clone()).or_default().push((golden.to_owned(), owner.clone()));
+            }
+        }
+    }
+    borrowed
 }

@@ -30,8 +30,10 @@ impl New {
         let interface = worker.interface(&Shader::file(&self.shader).auto_local_size())?;
         create(&path, &case::template(&self.shader, &interface))?;
         let word = shell_word(&path.to_string_lossy());
-        Console::Stdout
-            .say(format_args!("wrote {}\nedit it, and then run: glassay test --bless {word}", path.display()));
+        Console::Stdout.say(format_args!(
+            "wrote {}\nedit it, uncomment an [[expect]], and then run: glassay test --bless {word}",
+            path.display()
+        ));
         Ok(Exit::Success)
     }
 }

@@ -1,11 +1,13 @@
 //! The flags that ask for report files.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::Exit;
 use super::console::{self, Console, write_report};
+use crate::files;
 use crate::model::{Coverage, Result, Settings, invalid};
 use crate::recording::Comparison;
 use crate::report::{html, json, junit, lcov};
@@ -40,11 +42,16 @@ impl ReportFlags {
     }
 
     pub fn console(&self) -> Console {
-        Console::beside([&self.json, &self.junit, &self.lcov].into_iter().flatten())
+        Console::beside(self.files())
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.json, &self.junit, &self.lcov].into_iter().flatten()
     }
 
     /// `settings`, made to gather what these reports show.
     pub fn gathering(&self, settings: Settings) -> Result<Settings> {
+        self.files().try_for_each(|path| console::check_report_path(path))?;
         if self.lcov.is_some() && settings.sanitize == Some(false) {
             return Err(invalid!("--lcov needs the sanitizer, which measures coverage; leave out --no-sanitize"));
         }
@@ -53,11 +60,16 @@ impl ReportFlags {
 
     /// Writes every report, also after one has failed.
     pub fn write(&self, report: &Report, coverage: &Coverage, baseline: Option<&Comparison>) -> Exit {
+        let inputs: BTreeSet<_> = report.cases.iter().flat_map(|case| &case.outcome.inputs).collect();
+        let save = |path: &Path, text: &str| match files::find_same(path, inputs.iter().copied()) {
+            Some(input) => Err(console::would_replace(input)),
+            None => write_report(path, text),
+        };
         let written = [
-            self.json.as_ref().map(|path| write_report(path, &json::render(report, baseline))),
-            self.junit.as_ref().map(|path| write_report(path, &junit::render(report, baseline)?)),
-            self.html.as_ref().map(|folder| html::write(report, folder)),
-            self.lcov.as_ref().map(|path| write_report(path, &lcov::render(coverage))),
+            self.json.as_ref().map(|path| save(path, &json::render(report, baseline))),
+            self.junit.as_ref().map(|path| save(path, &junit::render(report, baseline)?)),
+            self.html.as_ref().map(|folder| html::write(report, baseline, folder)),
+            self.lcov.as_ref().map(|path| save(path, &lcov::render(coverage))),
         ];
         written
             .into_iter()

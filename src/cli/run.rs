@@ -78,8 +78,7 @@ impl Run {
 /// Saves an output, unless that could replace a file that the run read.
 fn save(output: &Output, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let targets = ["png", "npy"].map(|ending| folder.join(format!("{}.{ending}", files::safe_name(&output.name))));
-    let targets: Vec<PathBuf> = targets.iter().filter_map(|target| target.canonicalize().ok()).collect();
-    match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| targets.contains(&input))) {
+    match targets.iter().find_map(|target| files::find_same(target, inputs)) {
         Some(input) => {
             Err(invalid!("`{}` would replace the input {}; choose another --out", output.name, input.display()))
         }

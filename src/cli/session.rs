@@ -1,20 +1,21 @@
 //! One run of a suite, as `test` and `record` share it.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Exit;
 use super::console::{self, Console};
 use super::flags::{self, CheckFlags, DriverFlags};
 use super::reports::ReportFlags;
+use super::{Exit, goldens};
 use crate::files;
-use crate::model::{Coverage, Result, Settings};
+use crate::model::{Coverage, Result, Settings, invalid};
 use crate::recording::{Comparison, Recorder, Recording, Take};
-use crate::report::{lcov, terminal};
+use crate::report::{changes, lcov, terminal};
 use crate::suite::pool::{self, Progress};
 use crate::suite::{self, CaseReport, Config, DriverChoice, Found, Job, Report, Shard, Worker, shell_word};
 
@@ -58,8 +59,11 @@ impl SuiteFlags {
 
 /// The cases in `paths`, else in those of `glassay.toml`, else in `glsl`.
 pub fn find_cases(paths: &[PathBuf], config: &Config) -> Result<Vec<Found>> {
-    let default = ["glsl".into()];
-    suite::discover([paths, &config.paths].into_iter().find(|paths| !paths.is_empty()).unwrap_or(&default))
+    match [paths, &config.paths].into_iter().find(|paths| !paths.is_empty()) {
+        Some(paths) => suite::discover(paths),
+        None if Path::new("glsl").exists() => suite::discover(&["glsl".into()]),
+        None => Err(invalid!("there is no glsl folder here; name the case files or their folder, such as `.`")),
+    }
 }
 
 pub struct Session<'a> {
@@ -120,8 +124,12 @@ impl<'a> Session<'a> {
     }
 
     fn run(&mut self, driver: &DriverChoice, default_jobs: usize, recorder: Option<&Recorder>) -> Result<()> {
+        let borrowed = if self.settings.bless { goldens::borrowed(&self.cases) } else { HashMap::new() };
+        // In order, so that a shared golden is written before the other cases are held to it.
+        let jobs = if borrowed.is_empty() { self.jobs.map_or(default_jobs, NonZeroUsize::get) } else { 1 };
         let work = |worker: &mut Worker, case: &Found| {
-            let (job, settings) = (Job::File(case.path.clone()), settings_for(case, driver, &self.settings));
+            let (job, mut settings) = (Job::File(case.path.clone()), settings_for(case, driver, &self.settings));
+            settings.borrowed_goldens = borrowed.get(&case.name).cloned().unwrap_or_default();
             let start = Instant::now();
             let mut run = |settings: &Settings| worker.run(&job, settings, self.timeout);
             let outcome = match recorder {
@@ -155,7 +163,7 @@ impl<'a> Session<'a> {
                 report.cases.push(case);
             }
         };
-        let result = pool::for_each(driver, self.jobs.map_or(default_jobs, NonZeroUsize::get), &self.cases, work, tell);
+        let result = pool::for_each(driver, jobs, &self.cases, work, tell);
         bar.finish_and_clear();
         result
     }
@@ -169,6 +177,9 @@ impl<'a> Session<'a> {
         }
         if !report.drivers.is_empty() {
             self.console.say(format_args!("\n{}", terminal::summary(&report, self.start.elapsed().as_secs_f64())));
+        }
+        if let Some(comparison) = baseline {
+            self.console.say(format_args!("\n{}", changes::render(comparison)));
         }
         exit.max(self.reports.write(&report, &coverage, baseline))
     }

@@ -7,7 +7,6 @@ use super::session::{Session, SuiteFlags};
 use crate::model::Result;
 use crate::model::settings::bless_requested;
 use crate::recording::{self, Change, Recording};
-use crate::report::changes;
 use crate::suite::Config;
 
 const EXAMPLES: &str = "\
@@ -57,7 +56,6 @@ impl Test {
         if self.suite.is_partial() {
             comparison.cases.retain(|case| case.difference.change != Change::Removed);
         }
-        session.console.say(format_args!("\n{}", changes::render(&comparison)));
         session.raise(Exit::failure_if(comparison.fails()));
         Ok(session.finish(Some(&comparison)))
     }

@@ -2,8 +2,11 @@
 
 use super::Session;
 use crate::check::{self, Judge, Verdict};
+use crate::files;
 use crate::model::region::linear;
-use crate::model::{Contents, ErrorKind, Expect, Expected, Mismatch, Pixels, Place, Region, Result, Shape};
+use crate::model::{
+    Class, Contents, ErrorKind, Expect, Expected, Format, Mismatch, Pixels, Place, Region, Result, Settings, Shape,
+};
 use crate::plan::views::Facts;
 
 impl Session {
@@ -29,9 +32,7 @@ impl Session {
         if self.report_gap(gap) && !self.rules.lenient && !self.settings.trace {
             return Ok(());
         }
-        let (bless, bless_command) = (self.settings.bless, self.settings.bless_command.clone());
-        let artifacts = (!self.settings.trace).then(|| self.settings.artifacts.clone());
-        let judge = Judge { origin: self.rules.origin, bless, artifacts, bless_command, ahead: self.ahead.clone() };
+        let judge = self.judge(expect);
         let Verdict { result, blessed, .. } = match (self.read(name, expect.level)?, shape) {
             (Contents::Buffer { layout, bytes }, _) => check::buffer(expect, &layout, &bytes, &judge),
             (Contents::Image(pixels), Some((shape, region))) => {
@@ -41,8 +42,38 @@ impl Session {
             }
             (Contents::Image(_), None) => unreachable!("an image has a shape"),
         };
-        self.ledger.blessed.extend(blessed);
+        match &expect.expected {
+            _ if result.is_err() => self.explain_tolerance(expect, shape.map(|(shape, _)| shape.format)),
+            Expected::Golden(path) => self.ledger.goldens.settle(path, blessed)?,
+            _ => {}
+        }
         result
+    }
+
+    fn judge(&mut self, expect: &Expect) -> Judge {
+        let mut judge = Judge { origin: self.rules.origin, ahead: self.ahead.clone(), ..Judge::default() };
+        let Expected::Golden(path) = &expect.expected else { return judge };
+        let Settings { bless, bless_command, borrowed_goldens, artifacts, trace, .. } = &self.settings;
+        let owner = borrowed_goldens.iter().find(|(golden, _)| golden == path);
+        (judge.bless, judge.advice) = match owner {
+            _ if files::find_same(path, &self.resources.inputs).is_some() => {
+                (false, "the golden is also an input, so it is never blessed".into())
+            }
+            Some((_, owner)) => (false, format!("the case `{owner}` has the same golden; give each its own")),
+            None => (*bless, format!("if the new result is right, accept it with: {bless_command}")),
+        };
+        judge.evidence = (!trace).then(|| (artifacts.clone(), self.ledger.goldens.evidence_stem(path, expect)));
+        judge
+    }
+
+    fn explain_tolerance(&mut self, expect: &Expect, format: Option<Format>) {
+        let counts_steps = format.is_some_and(|format| matches!(format.class(), Class::Unorm | Class::Snorm));
+        if let Some(steps) =
+            expect.tolerance.map(|given| given.steps).filter(|steps| counts_steps && *steps > 0.0 && *steps < 1.0)
+        {
+            self.ledger
+                .note(format!("a tolerance of {steps} counts stored steps; for a distance, give {{ abs = {steps} }}"));
+        }
     }
 
     fn keep_pictures(&mut self, expect: &Expect, shape: Shape, region: Region, pixels: &Pixels, verdict: &Verdict) {

@@ -1,8 +1,6 @@
 //! Gathers what happens in a session, and gives the verdict.
 
-use std::path::PathBuf;
-
-use crate::files;
+use super::goldens::Goldens;
 use crate::model::words::counted;
 use crate::model::{Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Rules, Settings, Status, failed};
 
@@ -16,8 +14,7 @@ pub struct Ledger {
     pub outcome: Outcome,
     pub step: usize,
     pub iteration: Option<u64>,
-    /// Goldens to write, if the case ends with no error.
-    pub blessed: Vec<(PathBuf, Vec<u8>)>,
+    pub goldens: Goldens,
     failures: usize,
 }
 
@@ -85,8 +82,7 @@ impl Ledger {
     }
 
     pub fn write_goldens(&mut self) -> Result<(), Error> {
-        for (path, bytes) in std::mem::take(&mut self.blessed) {
-            files::write(&path, &bytes)?;
+        for path in self.goldens.write()? {
             self.note(format!("blessed {}", path.display()));
         }
         Ok(())
@@ -111,7 +107,7 @@ impl Ledger {
         }
         if self.outcome.status == Status::Pass {
             self.write_goldens().unwrap_or_else(|error| self.outcome.fail(&error));
-        } else if !self.blessed.is_empty() {
+        } else if !self.goldens.blessed.is_empty() {
             self.note("no golden was written, since the case fails for another reason".into());
         }
         self.outcome

@@ -5,6 +5,7 @@ mod contents;
 mod device;
 mod dispatch;
 mod expectations;
+mod goldens;
 mod grid;
 mod ledger;
 mod object;

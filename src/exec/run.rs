@@ -90,6 +90,7 @@ impl Runner {
                 session.resources.liken(first, second).map_err(|error| error.at(&step.place))?;
             }
         }
+        session.resources.check_total()?;
         let mut names = case.images.iter().map(|(name, _)| name).chain(case.buffers.iter().map(|(name, _)| name));
         names.try_for_each(|name| session.resources.make(name).map(drop))
     }

@@ -90,10 +90,12 @@ impl Session {
         self.ledger.outcome.prints.clear();
         match objections {
             Some(objections) => {
-                self.ledger.blessed.clear();
+                self.ledger.goldens.blessed.clear();
                 Err(failed!("found {objections}\n{}", news.join("\n")))
             }
-            None if self.ledger.objections(false).is_some() && !std::mem::take(&mut self.ledger.blessed).is_empty() => {
+            None if self.ledger.objections(false).is_some()
+                && !std::mem::take(&mut self.ledger.goldens.blessed).is_empty() =>
+            {
                 Err(failed!("no golden was written, since an earlier step had an error"))
             }
             None => {

@@ -11,6 +11,8 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::model::{Error, Result, bounds, invalid};
 
+pub const LFS_POINTER: &str = "is a Git LFS pointer, not the file itself; run `git lfs pull`";
+
 pub fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
     invalid!("cannot read {}: {error}", path.display())
 }
@@ -29,7 +31,7 @@ fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize);
     file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(invalid!("{} is a Git LFS pointer, not the file itself; run `git lfs pull`", path.display()));
+        return Err(invalid!("{} {LFS_POINTER}", path.display()));
     }
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
@@ -52,6 +54,17 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
     }
 }
 
+/// The same for every way to name one file, which need not exist yet.
+pub fn resolved(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The one of `paths` that names the same file as `path`.
+pub fn find_same<'a>(path: &Path, paths: impl IntoIterator<Item = &'a PathBuf>) -> Option<&'a PathBuf> {
+    let wanted = resolved(path);
+    paths.into_iter().find(|other| resolved(other) == wanted)
+}
+
 /// Replaces the file whole or not at all, and makes its folder.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || -> io::Result<()> {
@@ -59,7 +72,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
             return fs::write(path, bytes);
         }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        if let Some(file) = path.ancestors().skip(1).find(|above| above.is_file()) {
+            return Err(io::Error::other(format!("{} is not a folder", file.display())));
+        }
+        let target = resolved(path);
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
         let mut file = AtomicWriteFile::open(&target)?;
         file.write_all(bytes)?;

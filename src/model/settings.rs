@@ -10,6 +10,8 @@ pub struct Settings {
     /// `None` leaves it to the kind of case.
     pub sanitize: Option<bool>,
     pub bless: bool,
+    /// Goldens that another case blesses, each with its name.
+    pub borrowed_goldens: Vec<(PathBuf, String)>,
     pub deny_warnings: bool,
     pub limits: Option<Profile>,
     pub coverage: bool,
@@ -37,6 +39,7 @@ impl Default for Settings {
         Self {
             sanitize: None,
             bless: false,
+            borrowed_goldens: Vec::new(),
             deny_warnings: false,
             limits: None,
             coverage: false,

@@ -101,6 +101,10 @@ fn answer(preview: &mut Preview, watch: &mut Watch, request: &Request) -> Result
         stop_after: request.stop_after,
         ..preview.settings.clone()
     };
+    if !request.overrides.is_empty() {
+        settings.bless_command =
+            format!("the changed uniforms written into the case, and then {}", settings.bless_command);
+    }
     if request.pass == Pass::Glance {
         loaded.strip();
         timeout = timeout.min(GLANCE_TIMEOUT);

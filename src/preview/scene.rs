@@ -169,13 +169,18 @@ impl Scene {
             lines.push(("work group", format!("{group}, local {local}")));
             lines.push(("written at", store.place.to_string()));
             let source = store.place.excerpt.as_ref().map(|line| [&*line.before, &line.marked, &line.after].concat());
-            lines.extend(source.map(|source| ("", source.trim().chars().take(64).collect())));
+            lines.extend(source.map(|source| ("", shortened(source.trim()))));
         }
         if self.marks[index] != 0 {
             lines.push(("flagged", joined(Mark::among(self.marks[index]).map(Mark::name), ", ")));
         }
         lines
     }
+}
+
+fn shortened(line: &str) -> String {
+    const WIDTH: usize = 80;
+    line.char_indices().nth(WIDTH).map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
 }
 
 fn marks(pixels: &Pixels, traced: Option<&TracedImage>, first: usize) -> Vec<u8> {

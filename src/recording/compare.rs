@@ -75,6 +75,14 @@ impl Comparison {
         self.cases.binary_search_by(|case| case.name.as_str().cmp(name)).ok().map(|index| &self.cases[index])
     }
 
+    /// How many cases have each change that occurs, and how many are slower.
+    pub fn totals(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        let count = |change| self.cases.iter().filter(|case| case.difference.change == change).count();
+        let slower = ("slower", self.cases.iter().filter(|case| case.difference.slower).count());
+        let changes = Change::NAMED.iter().map(move |&(name, change)| (name, count(change)));
+        changes.chain([slower]).filter(|(_, count)| *count > 0)
+    }
+
     pub fn fails(&self) -> bool {
         self.cases.iter().any(|case| case.difference.change.fails())
     }

@@ -26,7 +26,7 @@ pub fn render(comparison: &Comparison) -> String {
         ));
         lines.extend(difference.details.iter().flat_map(|detail| detail.lines()).map(|line| format!("    {line}")));
     }
-    lines.push(totals(&comparison.cases));
+    lines.push(totals(comparison));
     lines.join("\n")
 }
 
@@ -39,11 +39,9 @@ fn style(change: Change) -> anstyle::Style {
     }
 }
 
-fn totals(cases: &[CaseChange]) -> String {
-    let count = |change| cases.iter().filter(|case| case.difference.change == change).count();
-    let changes = Change::NAMED.iter().map(|&(name, change)| (style(change), count(change), name));
-    let slower = (NOTABLE, cases.iter().filter(|case| case.difference.slower).count(), "slower");
-    let totals = changes.chain([slower]).filter(|(_, count, _)| *count > 0);
-    let totals = totals.map(|(style, count, name)| paint(style, format_args!("{} {name}", thousands(count))));
-    format!("{} compared: {}", counted(cases.len(), "case"), joined(totals, ", "))
+fn totals(comparison: &Comparison) -> String {
+    let painted = |(name, count): (&str, usize)| {
+        paint(name.parse().map_or(NOTABLE, style), format_args!("{} {name}", thousands(count)))
+    };
+    format!("{} compared: {}", counted(comparison.cases.len(), "case"), joined(comparison.totals().map(painted), ", "))
 }

@@ -143,3 +143,12 @@ fn bad_toml_gets_its_line_however_deep_it_nests() {
     let deep = format!("a = {}", "[".repeat(100_000));
     Project::single("", &deep).test().exits(2).says("main.case.toml:1: this is not valid TOML");
 }
+
+#[test]
+fn resources_past_the_total_are_refused_before_any_is_made() {
+    let large: String =
+        (0..5).map(|i| format!("images.i{i} = {{ size = [16384, 16384], format = 'rgba8' }}\n")).collect();
+    // Making the first would fail for another reason.
+    let case = format!("images.first.file = 'missing.png'\n{large}step = [{{ read = 'first' }}]");
+    Project::single("", &case).test().exits(2).says("main.case.toml:5: with this one").says("limit of 4 GiB");
+}

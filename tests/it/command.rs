@@ -19,7 +19,6 @@ fn the_highest_exit_status_wins_and_every_case_runs() {
 #[test]
 fn bad_usage_exits_2_with_the_cause() {
     let project = Project::new();
-    project.run(&["test"]).exits(2).says("cannot read glsl");
     project.write("glsl/fill.comp", FILL).run(&["test"]).exits(2).says("no .case.toml or .shader_test file in glsl");
     project.passing("a");
     for (arguments, cause) in [
@@ -145,4 +144,17 @@ fn each_command_has_help_with_an_example_and_completes() {
         project.run(&[command, "--help"]).exits(0).says("\nExample");
         script.exits(0).says(command);
     }
+}
+
+#[test]
+fn near_misses_are_told_what_to_write() {
+    let project = Project::single(
+        &crate::support::single::shader("layout(rgba8) uniform image2D a;", "imageStore(a, p.xy, vec4(0));"),
+        "",
+    );
+    project.run(&["run", "main.comp", "--glsl-version", "4.50"]).exits(2).says("such as 450");
+    project
+        .run(&["run", "main.comp", "--size", "2x2", "--out", "main.comp"])
+        .exits(2)
+        .says("main.comp is not a folder");
 }

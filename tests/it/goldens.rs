@@ -170,3 +170,47 @@ fn a_buffer_golden_is_its_scalars_or_its_bytes() {
     project.write("a.npy", npy("<f4", "(5,)", false, &padded[..5]));
     project.test().exits(1).says("has 5 values, but the buffer has 6 values in 32 bytes");
 }
+
+#[test]
+fn an_input_is_never_blessed() {
+    let project = with_golden("[images.source]\nfile = 'golden/ramp.png'", |golden| golden[(0, 0)].0[2] = 9);
+    let before = fs::read(project.path("golden/ramp.png")).unwrap();
+    project.bless().exits(1).says("the golden is also an input");
+    assert_eq!(fs::read(project.path("golden/ramp.png")).unwrap(), before);
+}
+
+fn two_images(first: (u8, &str), second: (u8, &str)) -> String {
+    let one = |name, (fill, golden)| {
+        format!("[images.{name}]\nsize = [2, 2]\nfill = {fill}\n[[expect]]\nimage = '{name}'\ngolden = '{golden}'\n")
+    };
+    format!("step = [{{ read = 'a' }}]\n{}{}", one("a", first), one("b", second))
+}
+
+#[test]
+fn results_may_share_a_golden_only_if_they_agree() {
+    let project = Project::single("", &two_images((0, "out.png"), (1, "out.png")));
+    project.bless().exits(1).says("two results that differ have the golden");
+    assert!(!project.path("out.png").exists());
+
+    project.write("main.case.toml", two_images((0, "out.png"), (0, "out.png")));
+    project.write("other.case.toml", two_images((0, "out.png"), (1, "other.png"))).bless().exits(0);
+    project.write("other.case.toml", two_images((1, "out.png"), (1, "other.png")));
+    project.bless().exits(1).says("the case `main` has the same golden");
+    project.run(&["test", "main.case.toml"]).exits(0);
+}
+
+#[test]
+fn goldens_of_one_name_keep_their_own_pictures() {
+    let project = Project::single("", &two_images((0, "a/out.png"), (1, "b/out.png")));
+    project.test().exits(1);
+    let red =
+        |name| image::open(project.path(format!("glassay-out/main/{name}.actual.png"))).unwrap().to_rgba8()[(0, 0)][0];
+    assert_eq!([red("out"), red("out~2")], [0, 255]);
+}
+
+#[test]
+fn an_lfs_pointer_and_a_fraction_of_a_step_get_their_own_advice() {
+    let run = ramp_project("").write("golden/ramp.png", "version https://git-lfs.github.com/spec/v1\n").test();
+    assert!(!run.exits(1).says("git lfs pull").stdout.contains("--bless"));
+    with_golden("tolerance = 0.01", |golden| golden[(0, 0)].0[2] = 1).test().exits(1).says("{ abs = 0.01 }");
+}

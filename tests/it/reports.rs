@@ -82,3 +82,30 @@ fn a_report_that_cannot_be_written_is_an_error_and_the_others_are_written() {
         .says("cannot write /dev/full");
     assert!(project.path("j.xml").exists());
 }
+
+#[test]
+fn a_report_never_replaces_what_the_user_wrote() {
+    let files = [
+        ("main.comp", "#version 430\n#include \"size.h\"\nvoid main() {}\n"),
+        ("size.h", "layout(local_size_x = 1) in;"),
+        ("main.case.toml", "[[step]]\nshader = 'main.comp'\nthreads = 1"),
+        ("other.case.toml", "# not run"),
+    ];
+    let project = Project::new();
+    files.iter().for_each(|(name, text)| _ = project.write(name, text));
+    for ((name, text), flag) in files.into_iter().zip(["--lcov", "--json", "--junit", "--json"]) {
+        project.run(&["test", flag, name, "main.case.toml"]).exits(2).says("a report would replace");
+        assert_eq!(project.read(name), text);
+    }
+}
+
+#[test]
+fn a_change_from_the_baseline_ends_the_log_and_is_on_the_page() {
+    let case = |fill| format!("images.a.size = [8, 8]\nstep = [{{ clear = 'a', fill = {fill} }}]");
+    let project = Project::single("", &case(0));
+    project.run(&["record", ".", "--out", "before"]).exits(0);
+    let run = project.write("main.case.toml", case(1)).run(&["test", ".", "--baseline", "before", "--html", "page"]);
+    assert!(run.exits(1).stdout.ends_with("1 case compared: 1 changed\n"));
+    let page = project.read("page/index.html");
+    assert!(["1 changed", "64 of 64 texels differ", " open>"].iter().all(|text| page.contains(text)));
+}

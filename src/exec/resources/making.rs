@@ -1,6 +1,6 @@
 //! Puts an image or a buffer on the device, with its first contents.
 
-use super::{Hints, Live, Resources, bytes_of};
+use super::{Hints, Live, Resource, Resources, Spec, bytes_of};
 use crate::exec::contents;
 use crate::exec::object::Object;
 use crate::model::image::padded;
@@ -13,13 +13,29 @@ use crate::plan::shape;
 use crate::plan::views::Facts;
 
 impl Resources {
-    fn allocate(&self, facts: Facts, sampling: Sampling) -> Result<Live> {
-        if self.bytes + bytes_of(&facts) > bounds::TOTAL_BYTES {
-            return Err(invalid!(
-                "with it, the resources are larger than the limit of {} GiB in all",
-                bounds::TOTAL_BYTES >> 30
-            ));
+    /// Refuses what the stated sizes already put past the limit, before anything is allocated.
+    pub fn check_total(&self) -> Result<()> {
+        let least = |Resource { spec, hints, .. }: &Resource| match spec {
+            Spec::Image(image) => {
+                let texel = image.format.or(hints.format).map_or(1, Format::texel_bytes) as u64;
+                image.size.iter().fold(texel, |bytes, &side| bytes.saturating_mul(side.into()))
+            }
+            Spec::Buffer(buffer) => {
+                let stride = hints.layout.as_ref().map_or(4, |layout| layout.tail().map_or(0, |tail| tail.stride));
+                (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64)
+            }
+        };
+        let mut total = 0;
+        // One that is too large alone is refused for that, when it is made.
+        for resource in self.all.iter().take_while(|resource| least(resource) <= bounds::RESOURCE_BYTES) {
+            total += least(resource);
+            within_total(total).map_err(|error| error.at(resource.spec.place()))?;
         }
+        Ok(())
+    }
+
+    fn allocate(&self, facts: Facts, sampling: Sampling) -> Result<Live> {
+        within_total(self.bytes + bytes_of(&facts))?;
         let object = || Object::new(&self.context, &facts, sampling);
         let (plain, twin) = (object()?, self.sanitize.then(object).transpose()?);
         Ok(Live { facts, sampling, plain, twin, written: None, changed: false, traced: None, last_writer: None })
@@ -98,6 +114,16 @@ impl Resources {
         }
         live.written = bytes.is_none().then(|| Written::nothing(len.div_ceil(4)));
         self.context.check().map(|()| live)
+    }
+}
+
+fn within_total(bytes: u64) -> Result<()> {
+    match bytes <= bounds::TOTAL_BYTES {
+        true => Ok(()),
+        false => Err(invalid!(
+            "with this one, the resources are larger than the limit of {} GiB in all",
+            bounds::TOTAL_BYTES >> 30
+        )),
     }
 }
 

@@ -82,6 +82,9 @@ impl Reader<'_> {
         } else {
             &version
         });
+        if let Some(given) = self.shader.version.as_ref().filter(|given| given.contains('.')) {
+            return Err(invalid!("`{given}` is no GLSL version; write it as #version does, such as 450"));
+        }
         self.unit.version_span = written.map_or(Span::default(), |line| line[2].span);
         self.macros.version = self.unit.version_number();
         for (name, value) in [("GLASSAY".into(), "1".into())].iter().chain(&self.shader.defines) {

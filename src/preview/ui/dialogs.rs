@@ -1,6 +1,6 @@
 //! What is laid over the rest: the help, the question before blessing, and a run that gave no picture.
 
-use egui::{Area, Color32, Frame, Grid, Key, Label, Modal, Rect, RichText, ScrollArea, Ui};
+use egui::{Area, Color32, Frame, Grid, Key, Label, Modal, Rect, RichText, ScrollArea, Ui, Vec2};
 
 use super::App;
 use super::commands::KEYS;
@@ -18,7 +18,10 @@ impl App {
     pub(super) fn show_dialog(&mut self, ui: &Ui) {
         let Some(dialog) = self.dialog else { return };
         let modal = Modal::new(ui.scope_id().with("dialog")).show(ui.ctx(), |ui| match dialog {
-            Dialog::Help => help(ui),
+            Dialog::Help => {
+                let room = ui.ctx().content_rect().size() - Vec2::splat(48.0);
+                ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, help).inner
+            }
             Dialog::Bless => self.confirm_bless(ui),
         });
         if modal.should_close() || modal.inner {
@@ -64,7 +67,12 @@ fn help(ui: &mut Ui) -> bool {
 }
 
 fn key_name(key: Key) -> String {
-    if key.symbol_or_name().is_ascii() { key.symbol_or_name() } else { key.name() }.into()
+    match key.symbol_or_name() {
+        _ if key == Key::Minus => "-",
+        symbol if symbol.is_ascii() => symbol,
+        _ => key.name(),
+    }
+    .into()
 }
 
 /// Says why there is no new picture, over the top of the last good one.

@@ -12,20 +12,22 @@ use sha2::{Digest, Sha256};
 use crate::files;
 use crate::model::words::thousands;
 use crate::model::{Outcome, Result, Status};
+use crate::recording::{Comparison, Difference};
 use crate::suite::{CaseReport, Report, Verdict};
 
 const SCRIPT: &str = include_str!("report.js");
 const STYLE: &str = include_str!("report.css");
 
 /// Writes `index.html` in `folder`.
-pub fn write(report: &Report, folder: &Path) -> Result<()> {
-    files::write(&folder.join("index.html"), page(report)?.into_string().as_bytes())
+pub fn write(report: &Report, baseline: Option<&Comparison>, folder: &Path) -> Result<()> {
+    files::write(&folder.join("index.html"), page(report, baseline)?.into_string().as_bytes())
 }
 
-fn page(report: &Report) -> Result<Markup> {
+fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
+    let change = |case: &CaseReport| Some(&baseline?.case(&case.name)?.difference);
     let mut cases: Vec<&CaseReport> = report.cases.iter().collect();
-    cases.sort_by_key(|CaseReport { outcome, .. }| {
-        (!is_failure(outcome), outcome.status.is_ok(), outcome.findings.is_empty())
+    cases.sort_by_key(|case @ CaseReport { outcome, .. }| {
+        (!is_failure(outcome, change(case)), outcome.status.is_ok(), outcome.findings.is_empty())
     });
     let count = |status| cases.iter().filter(|case| case.outcome.status == status).count();
     // The page may load nothing and run no other script, whatever a shader's text holds.
@@ -54,24 +56,37 @@ fn page(report: &Report) -> Result<Markup> {
                     @for (name, driver) in &report.drivers {
                         p.quiet { @if let Some(name) = name { b { (name) } ": " } (driver.identity) }
                     }
+                    @if let Some(baseline) = baseline {
+                        p.quiet { "Baseline: " (baseline.old) }
+                        p {
+                            @for (name, count) in baseline.totals() {
+                                span class={ "status " (name) } { (thousands(count)) " " (name) } " "
+                            }
+                        }
+                        @for note in &baseline.notes { p.warning { (note) } }
+                    }
                 }
-                main { @for case in &cases { (section(case)?) } }
+                main { @for case in &cases { (section(case, change(case))?) } }
                 script type="module" { (PreEscaped(SCRIPT)) }
             }
         }
     })
 }
 
-fn is_failure(outcome: &Outcome) -> bool {
+fn is_failure(outcome: &Outcome, difference: Option<&Difference>) -> bool {
     matches!(Verdict::of(outcome), Verdict::Failed | Verdict::Malformed)
+        || difference.is_some_and(|difference| difference.change.fails())
 }
 
-fn section(case: &CaseReport) -> Result<Markup> {
+fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup> {
     let outcome = &case.outcome;
     Ok(html! {
-        details.case open[is_failure(outcome)] {
+        details.case open[is_failure(outcome, difference)] {
             summary {
                 span class={ "status " (outcome.status) } { (outcome.status) } " "
+                @if let Some(Difference { change, .. }) = difference {
+                    span class={ "status " (change) } { (change) } " "
+                }
                 b.name { (case.name) }
                 @if let Some(driver) = &case.driver_name { " on " (driver) }
                 @for finding in &outcome.findings { " " code class=(finding.level) { (finding.code) } }
@@ -79,6 +94,9 @@ fn section(case: &CaseReport) -> Result<Markup> {
             }
             p.quiet { (case.path.display()) }
             @if let Some(reason) = &outcome.known_failure { p { "Known to fail: " (reason) } }
+            @if let Some(difference) = difference.filter(|difference| !difference.details.is_empty()) {
+                pre.message { (difference.details.join("\n")) }
+            }
             @for found in &outcome.findings { (finding::render(found)) }
             @if let Some(message) = &outcome.message { pre.message { (message) } }
             @for mismatch in &outcome.mismatches { (pictures::render(mismatch)?) }
