@@ -2,6 +2,8 @@
 //!
 //! In a trial a group runs its first `limit` barriers, and only records its arrival at the next.
 
+use std::cmp::Reverse;
+
 use super::Scene;
 use super::arena::GROUP_WORDS;
 use crate::glsl::Unit;
@@ -85,14 +87,17 @@ impl Search {
 /// `None` if those that are missing neither arrived nor ended, which is the driver's doing.
 pub fn explain(unit: &Unit, scene: &Scene, group: u32, count: u64, arrivals: &[u32]) -> Option<Finding> {
     let arrivals: Vec<&[u32]> = arrivals.chunks_exact(2).collect();
-    let waiting =
-        (0..arrivals.len()).filter(|&local| arrivals[local][0] != 0).min_by_key(|&local| arrivals[local][0])?;
+    let company = |local: usize| arrivals.iter().filter(|arrival| **arrival == arrivals[local]).count();
+    // At the first barrier, the way that most came counts as the right one.
+    let waiting = (0..arrivals.len())
+        .filter(|&local| arrivals[local][0] != 0)
+        .min_by_key(|&local| (arrivals[local][0], Reverse(company(local))))?;
     let absent = arrivals.iter().position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
     let group_id = coordinates(scene.grid.groups, group as usize);
     let invocation = |local: usize| scene.invocation_in_group(group, local as u32);
     let place =
         |local: usize| Some(unit.place(scene.program.barriers.get((arrivals[local][0] as usize).checked_sub(1)?)?));
-    let present = arrivals.iter().filter(|arrival| **arrival == arrivals[waiting]).count();
+    let present = company(waiting);
     let is_padding = scene.grid.threads.is_some_and(|threads| (0..3).any(|i| invocation(absent)[i] >= threads[i]));
     let (fate, help) = match arrivals[absent][0] {
         0 if is_padding => (

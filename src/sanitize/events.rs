@@ -15,6 +15,7 @@ pub trait Check {
     }
     fn index(&self, _: &Indexing, _: &mut Probes) {}
     fn texel(&self, _: &TexelAccess, _: &mut Probes) {}
+    fn sample(&self, _: &Sample, _: &mut Probes) {}
     fn access(&self, _: &MemoryAccess, _: &mut Probes) {}
     fn image_store(&self, _: &ImageStore, _: &mut Probes) {}
     fn operation(&self, _: &Operation, _: &mut Probes) {}
@@ -43,6 +44,17 @@ pub struct TexelAccess<'a> {
     pub size: &'a str,
     pub level: &'a str,
     pub inside: &'a str,
+}
+
+/// A texture that may be partly unwritten is about to be sampled by position.
+pub struct Sample<'a> {
+    pub call: &'a Expr,
+    pub when: &'a str,
+    pub slot: usize,
+    pub memory: usize,
+    /// A `float`, and whether nothing is written of a level that it selects.
+    pub lod: &'a str,
+    pub blank: &'a str,
 }
 
 /// Memory that other invocations can see is about to be accessed, within range.

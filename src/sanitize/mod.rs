@@ -5,6 +5,7 @@
 
 pub mod arena;
 mod checks;
+mod collate;
 pub mod decode;
 pub mod divergence;
 mod events;
@@ -23,7 +24,8 @@ mod switch;
 mod uniformity;
 mod values;
 
+pub use collate::collate;
 pub use loops::truncation_probe;
-pub use probes::Instrumented;
+pub use probes::{Instrumented, Sight};
 pub use rewrite::instrument;
 pub use scene::Scene;

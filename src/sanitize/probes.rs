@@ -75,8 +75,8 @@ pub struct Instrumented {
     /// The line of each coverage bit.
     pub lines: Vec<Place>,
     pub gaps: Vec<NotChecked>,
-    /// Variables that are sampled with filtering, and whether the central texel is known everywhere.
-    pub sampled: Vec<(usize, bool)>,
+    /// Variables that are sampled by position.
+    pub sampled: Vec<(usize, Sight)>,
     pub has_barriers: bool,
     pub has_loops: bool,
     /// `#version` and its like; declarations that checks need; and the user's code.
@@ -98,6 +98,14 @@ impl Instrumented {
     pub fn shared_variable(&self, memory: usize) -> Option<&SharedVariable> {
         self.shared.get(memory.checked_sub(self.setup.memories.len())?)
     }
+}
+
+/// How much a probe knows of what a sample reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    Nothing,
+    Level,
+    CentralTexel,
 }
 
 /// Collects the statements that run at one point of the shader.

@@ -80,6 +80,15 @@ uint glassay_print(uint site, uint words) {
     return glassay_reports.w + start + 2u;
 }
 
+// `blank` has a bit for each level of which nothing is written, whether levels are blended, and their number.
+// Near the point where the choice of levels changes, drivers may go either way.
+bool glassay_samples_blank(uvec3 blank, float lod) {
+    lod = clamp(lod, 0.0, float(blank.z - 1u));
+    uvec2 levels = uvec2(lod + (blank.y != 0u ? vec2(0.05, 0.95) : vec2(0.45, 0.55)));
+    bvec2 are_blank = notEqual(uvec2(blank.x) >> levels & 1u, uvec2(0u));
+    return blank.y != 0u ? any(are_blank) : all(are_blank);
+}
+
 // Races. A stamp orders accesses by group, then epoch, then invocation, and is never 0.
 // Past the last epoch that fits, stamps only make more locations suspect, and the log decides.
 

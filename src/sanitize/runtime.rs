@@ -47,7 +47,7 @@ impl Instrumented {
                     .map(|id| format!("uniform uvec4 glassay_shadow{id}; uniform uint glassay_trace{id};")),
             )
             .chain(setup.slots.iter().enumerate().map(|(id, slot)| {
-                format!("uniform uvec4 glassay_view{id}; uniform uint glassay_levels{id}[{}];", slot.levels)
+                format!("uniform uvec4 glassay_view{id}; uniform uvec3 glassay_blank{id}; uniform uint glassay_levels{id}[{}];", slot.levels)
             }))
             .chain((0..self.lines.len().div_ceil(32)).map(|word| format!("uint glassay_lines{word} = 0u;")))
             .chain((0..self.switch_words()).map(|word| {

@@ -193,3 +193,68 @@ fn an_own_id_races_if_it_leaves_out_an_axis_or_the_buffer_has_two_names() {
         void main() { uint i = gl_GlobalInvocationID.x; sums[i] = rest[i]; }";
     assert_eq!(findings(&run(shifted, "", "threads = 4\nbind = { In = 'Out' }", &[]).1), [("race", 5)]);
 }
+
+#[test]
+fn every_way_to_sample_a_blank_texture_is_found() {
+    for (ty, call) in [
+        ("2D", "texture(blank, vec2(0.5))"),
+        ("2D", "textureGather(blank, vec2(0.3))"),
+        ("2D", "textureGrad(blank, vec2(0.3), vec2(0), vec2(0))"),
+        ("Cube", "texture(blank, vec3(1, 0, 0))"),
+    ] {
+        let body =
+            format!("uniform sampler{ty} blank;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = uint({call}.x); }}");
+        let image = format!("[images.blank]\nsize = [4, 4, {}]\n", if ty == "Cube" { 6 } else { 1 });
+        let (_, case) = run(&body, "", &image, &[]);
+        assert!(findings(&case) == [("uninit-read", 5)] && case["findings"][0]["count"] == 8, "{case:#}");
+        run(&body, "", &format!("{image}fill = 0"), &["--deny-warnings"]).0.exits(0);
+    }
+}
+
+#[test]
+fn blending_reads_the_next_level_too() {
+    let body = "uniform sampler2D mips;\nvoid main() { sums[gl_GlobalInvocationID.x] = uint(textureLod(mips, vec2(0.3), 0.25).x); }";
+    let with = |filter| {
+        run(body, "", &format!("[images.mips]\nsize = [4, 4]\nlevels = 2\npattern = true\nfilter = '{filter}'"), &[]).1
+    };
+    assert_eq!(findings(&with("linear_mipmap_nearest")), []);
+    assert_eq!(findings(&with("linear_mipmap_linear")), [("uninit-read", 5)]);
+}
+
+#[test]
+fn a_macro_gives_one_finding_from_its_lowest_invocation() {
+    let body = "#define BOX(i) (sums[i + 1u] + sums[i + 2u])\nvoid main() { uint x = BOX(gl_GlobalInvocationID.x); }";
+    let (run, case) = run(body, "", "threads = 8", &[]);
+    assert_eq!(findings(&case), [("buffer-bounds", 5)]);
+    run.says("at invocation (6, 0, 0)").says("and 1 more elsewhere in this macro").says("room for 10 elements");
+    assert!(!run.stdout.contains("later dispatches"));
+}
+
+#[test]
+fn a_race_that_steers_the_barriers_is_found_on_every_run() {
+    let body = "shared uint job;\nvoid main() { for (;;) {\n\
+        if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\nif (job >= 4u) break; } }";
+    let project = Project::new();
+    project.write("a.comp", format!("{HEAD}{body}").replace("x = 4", "x = 16"));
+    (0..30).for_each(|i| _ = project.write(format!("{i}.case.toml"), format!("{CASE}groups = 2")));
+    let (_, report) = project.json(&["test", "."]);
+    report["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|case| assert!(findings(case).contains(&("race", 8)), "{case:#}"));
+}
+
+#[test]
+fn advice_fits_the_fault() {
+    for (main, groups, advice) in [
+        ("if (i > sums[0]) sums[0] = i;", 1, "such as atomicAdd or atomicMax"),
+        ("sums[i] += sums[i + 1u];", 1, "call memoryBarrier() and barrier()"),
+        ("sums[i] += sums[(i + 1u) % 8u];", 2, "use two dispatches"),
+        ("sums[i] = 8u / (sums[i * 3u] + uint(i < 3u));", 1, "also went out of range at a.comp:4"),
+        ("for (int k = 0; k < 2; k++) if (k > 0 || i > 0u) barrier();", 1, "3 of 4 reached it; invocation (0, 0, 0)"),
+    ] {
+        let body = format!("void main() {{ uint i = gl_GlobalInvocationID.x; {main} }}");
+        run(&body, "", &format!("groups = {groups}"), &[]).0.says(advice);
+    }
+}

@@ -178,3 +178,13 @@ void main() {
     if (BAD == 0) barrier();
     reals[G] = turns[L ^ 1u][2].y; // <- race
 }
+//// sampled on a texel's edge, and beyond the image's
+void main() {
+    reals[G] = textureLod(mips, vec2(P) / vec2(8, 4), float(BAD)).x; // <- uninit-read
+    reals[G] += textureLod(mips, vec2(1.3), float(BAD)).x; // <- uninit-read
+}
+//// sampled with an offset or a projection
+void main() {
+    reals[G] = textureLodOffset(mips, vec2(0.3), 2 * BAD, ivec2(1)).x; // <- uninit-read
+    reals[G] += textureProjLod(mips, vec3(0.3, 0.3, 1), float(BAD)).x + textureGather(mips, vec2(0.3), 1).x; // <- uninit-read
+}

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Obstacle;
 use super::passes::{Pass, Passes};
+use super::{Obstacle, gap};
 use crate::model::words::thousands;
 use crate::model::{Code, Finding, NotChecked, Result, TracedImage, Written, failed};
 use crate::plan::groups::volume;
@@ -28,6 +28,8 @@ pub struct Diagnosis {
     pub traces: Vec<Option<Vec<u32>>>,
     /// Whether invocations were stopped or skipped, so that gaps in the outputs mean nothing.
     pub derailed: bool,
+    /// Why the barriers could not be followed to the end. Only races can be trusted then.
+    pub(super) obstacle: Option<Obstacle>,
     /// The locations that had rivals, if any of them is a finding.
     suspects: Vec<u32>,
 }
@@ -35,7 +37,10 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn of(passes: &mut Passes) -> Result<Self, Obstacle> {
         let (mut diagnosis, mut pass) = (Self::default(), Pass::default());
-        let divergent = verify_barriers(passes, &mut pass)?;
+        let divergent = verify_barriers(passes, &mut pass)?.unwrap_or_else(|| {
+            diagnosis.obstacle = Some(gap(LOST_INVOCATIONS));
+            Vec::new()
+        });
         let mut header = passes.run(&pass)?;
         let first_flags = header[FLAGS];
         pass.distrusts_fences = first_flags & UNFENCED != 0;
@@ -53,7 +58,9 @@ impl Diagnosis {
         let stopped = |code| decoded.iter().any(|(finding, _)| finding.code == code);
         let (ran_away, cut_short) = (stopped(Code::RunawayLoop), stopped(Code::LoopTruncated));
         if header[FLAGS] & PARKED != 0 && divergent.is_empty() && !ran_away && !cut_short {
-            return Err(unverified("the number of barriers differs from one run to the next".into()));
+            diagnosis
+                .obstacle
+                .get_or_insert(unverified("the number of barriers differs from one run to the next".into()));
         }
         diagnosis.derailed = ran_away || cut_short || !divergent.is_empty();
         diagnosis.findings.extend(divergent.into_iter().filter(|_| !ran_away && !cut_short));
@@ -175,9 +182,11 @@ fn read_findings(passes: &mut Passes, pass: &Pass, header: &[u32]) -> Result<Vec
 }
 
 /// Leaves in `pass` how many barriers each group may run, and gives the findings of those that diverge.
-fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>, Obstacle> {
+///
+/// `None` if the driver lost invocations.
+fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Option<Vec<Finding>>, Obstacle> {
     if passes.program().barriers.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Some(Vec::new()));
     }
     let area = passes.arena.groups.clone();
     let mut search =
@@ -205,12 +214,9 @@ fn verify_barriers(passes: &mut Passes, pass: &mut Pass) -> Result<Vec<Finding>,
     for (group, count) in search.divergent(&last) {
         passes.run(&Pass { focus: Some(group), ..pass.clone() })?;
         let arrivals = passes.read(passes.arena.focus.clone())?;
-        match divergence::explain(passes.unit(), &passes.scene(), group, count, &arrivals) {
-            Some(finding) => findings.push(finding),
-            None => return Err(Obstacle::Gap(NotChecked::new("all", LOST_INVOCATIONS))),
-        }
+        findings.push(divergence::explain(passes.unit(), &passes.scene(), group, count, &arrivals));
     }
-    Ok(findings)
+    Ok(findings.into_iter().collect())
 }
 
 /// The log of accesses to the suspects, and whether there were more than it holds.

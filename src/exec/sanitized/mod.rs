@@ -3,6 +3,7 @@
 mod diagnosis;
 mod passes;
 mod setup;
+mod unprobed;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -16,7 +17,7 @@ use crate::model::{Barriers, Code, Error, Finding, NotChecked, Result, Store, Tr
 use crate::plan::groups::volume;
 use crate::sanitize::arena::Arena;
 use crate::sanitize::setup::Setup;
-use crate::sanitize::{Instrumented, instrument};
+use crate::sanitize::{Instrumented, collate, instrument};
 
 /// One way of instrumenting a program.
 pub struct Variant {
@@ -108,7 +109,14 @@ impl Session {
         }
         let mut gaps = [program.gaps.clone(), self.sampling_gaps(planned, program, &resources)].concat();
         let mut passes = Passes::new(self, planned, &variant, &arena, &resources)?;
-        let diagnosis = Diagnosis::of(&mut passes).inspect_err(|_| passes.restore())?;
+        let mut diagnosis = Diagnosis::of(&mut passes).inspect_err(|_| passes.restore())?;
+        if let Some(obstacle) = diagnosis.obstacle.take() {
+            passes.restore();
+            // A race that steers the barriers is the usual cause.
+            diagnosis.findings.retain(|finding| finding.code == Code::Race);
+            self.report_all(planned, diagnosis.findings);
+            return Err(obstacle);
+        }
         self.device.context.barrier(Barriers::all());
         gaps.extend(diagnosis.gaps.iter().cloned());
         gaps.into_iter().for_each(|gap| self.ledger.not_checked(gap, &self.rules));
@@ -117,7 +125,7 @@ impl Session {
     }
 
     fn absorb(&mut self, planned: &Planned, program: &Instrumented, resources: &[usize], diagnosis: Diagnosis) {
-        let Diagnosis { mut findings, prints, coverage, written, traces, derailed, .. } = diagnosis;
+        let Diagnosis { findings, prints, coverage, written, traces, derailed, .. } = diagnosis;
         for ((&id, written), trace) in resources.iter().zip(written).zip(traces) {
             let live = self.resources.live_mut(id);
             if let Some(written) = written {
@@ -136,7 +144,11 @@ impl Session {
                 u64::from(coverage[bit / 32] >> (bit % 32) & 1);
         }
         self.ledger.print(prints);
-        findings.sort_by_cached_key(|finding| (finding.place.clone(), finding.code));
+        self.report_all(planned, findings);
+    }
+
+    fn report_all(&mut self, planned: &Planned, findings: Vec<Finding>) {
+        let findings = collate(findings);
         if let Some(Finding { code, .. }) = findings.iter().find(|finding| finding.code.makes_plain_run_unsafe()) {
             self.withhold(*code);
         }

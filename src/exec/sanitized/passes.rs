@@ -65,7 +65,8 @@ impl<'a> Passes<'a> {
             }
         }
         let buffer = session.arena.as_ref().ok_or_else(|| gap("there is no memory for its shadow"))?;
-        let uniforms = arena.uniforms(&variant.instrumented, &planned.bound, &planned.grid);
+        let mut uniforms = arena.uniforms(&variant.instrumented, &planned.bound, &planned.grid);
+        uniforms.extend(session.sampling_uniforms(planned));
         Ok(Self { session, planned, arena, resources, variant, buffer, uniforms, saved, done: 0 })
     }
 

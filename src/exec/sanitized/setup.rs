@@ -3,11 +3,11 @@
 use crate::exec::Session;
 use crate::exec::planned::Planned;
 use crate::model::words::thousands;
-use crate::model::{Access, Addressing, Code, Finding, NotChecked, Role, Variable};
+use crate::model::{Access, Addressing, Code, NotChecked, Role, Variable};
 use crate::plan::groups;
 use crate::plan::views::{Facts, View};
+use crate::sanitize::arena;
 use crate::sanitize::setup::{Memory, Setup, Slot, Space};
-use crate::sanitize::{Instrumented, arena};
 
 impl Session {
     /// Words that the arena may have.
@@ -92,88 +92,6 @@ impl Session {
                     thousands(locations[largest])
                 );
                 self.ledger.not_checked(NotChecked::new(Code::Race, reason), &self.rules);
-            }
-        }
-    }
-
-    /// Reads that the probes do not see texel by texel or word by word, where that could hide a fault.
-    pub(super) fn sampling_gaps(
-        &self,
-        planned: &Planned,
-        program: &Instrumented,
-        resources: &[usize],
-    ) -> Vec<NotChecked> {
-        let mut gaps = Vec::new();
-        for &(slot, sees_centre) in &program.sampled {
-            let (Some(memory), Some(bound)) =
-                (program.setup.slots[slot].memory, planned.bound.iter().find(|bound| bound.index == slot))
-            else {
-                continue;
-            };
-            let (live, View::Image { shape, .. }) = (self.resources.live(resources[memory]), &bound.view) else {
-                continue;
-            };
-            let partly = |level: u32| {
-                let texels = shape.level_start(level)..shape.level_start(level + 1);
-                live.written.as_ref().is_some_and(|written| (1..texels.len()).contains(&written.count(texels.clone())))
-            };
-            let reason = |state: &str| {
-                format!(
-                    "`{}` is sampled with filtering while {state}, and glassay cannot see every texel that is read",
-                    bound.name
-                )
-            };
-            if live.written.is_some() && (!sees_centre || (0..shape.levels).any(partly)) {
-                gaps.push(NotChecked::new(Code::UninitRead, reason("part of it is unwritten")));
-            }
-            if program.memories[memory].access.changes() && (!sees_centre || shape.levels == 1) {
-                gaps.push(NotChecked::new(Code::Race, reason("the same dispatch writes it")));
-            }
-        }
-        gaps
-    }
-
-    /// Uniform blocks and atomic counters have no probes, so what they use must be written beforehand.
-    pub(in crate::exec) fn check_unprobed(&mut self, planned: &Planned) {
-        for bound in planned.bound.iter().filter(|bound| bound.variable.named) {
-            let (Role::Uniform(layout) | Role::Counters(layout), View::Buffer(range)) =
-                (&bound.variable.role, &bound.view)
-            else {
-                continue;
-            };
-            let Some(written) = &self.resources.live(bound.resource).written else { continue };
-            let mut used = Vec::new();
-            let uses = &bound.variable.member_access;
-            layout.for_each_scalar(0, range.len(), &mut |offset, _| {
-                used.extend(
-                    (uses.is_empty() || uses.iter().any(|(member, _)| member.contains(&offset))).then_some(offset),
-                )
-            });
-            let blank = used.iter().filter(|&offset| !written.get((range.start + offset) / 4)).count();
-            if blank > 0 && blank < used.len() {
-                self.ledger.not_checked(
-                    NotChecked::new(
-                        Code::UninitRead,
-                        format!("the {} `{}` is only partly written", bound.variable.role.describe(), bound.name),
-                    ),
-                    &self.rules,
-                );
-            } else if blank > 0 {
-                let message =
-                    format!("the {} `{}` is used before anything wrote it", bound.variable.role.describe(), bound.name);
-                let finding = Finding::new(Code::UninitRead, message)
-                    .at(&bound.variable.place)
-                    .help("give it contents in the case, such as `fill = 0`");
-                if !planned.prepared.built.allows(&finding) {
-                    self.report(finding);
-                }
-            }
-            if bound.variable.access.changes() {
-                self.resources
-                    .live_mut(bound.resource)
-                    .written
-                    .iter_mut()
-                    .for_each(|written| written.set(range.start / 4..(range.start + layout.end()) / 4, true));
             }
         }
     }

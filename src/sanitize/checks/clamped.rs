@@ -64,7 +64,7 @@ fn bounds(channel: Channel) -> [f64; 2] {
 }
 
 fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]) -> Finding {
-    let (scalar, (low, high)) = (format.scalar(), format.channel(0).range());
+    let scalar = format.scalar();
     let decode = |word| number(scalar, word).number().unwrap_or(0.0);
     let furthest = |c: usize, above: bool| {
         let word = Some(gauges[1 + 2 * c + usize::from(above)]).filter(|word| *word != 0)?;
@@ -72,9 +72,10 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
     };
     let extremes: Vec<_> =
         (0..format.channels()).flat_map(|c| [furthest(c, false), furthest(c, true)]).flatten().collect();
-    let stores = counted(gauges[0], "store");
+    let (low, high) = format.channel(extremes.first().map_or(0, |(c, _)| *c)).range();
+    let (stores, verb) = (counted(gauges[0], "store"), if hit.count == 1 { "was" } else { "were" });
     let message = format!(
-        "{} of {stores} to `{}` ({format}) were outside {low}..{high}",
+        "{} of {stores} to `{}` ({format}) {verb} outside {low}..{high}",
         thousands(hit.count),
         scene.resource(slot)
     );

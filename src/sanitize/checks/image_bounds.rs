@@ -28,6 +28,10 @@ impl Check for ImageBounds {
             };
             let (effect, help) = match function.as_str() {
                 "imageLoad" => ("such a load gives zero", "clamp the coordinates to `imageSize(…) - 1`"),
+                _ if level as u32 >= levels => (
+                    "such a fetch is undefined",
+                    "clamp the level to `textureQueryLevels(…) - 1`, or give the texture more levels",
+                ),
                 _ if function.starts_with("texel") => {
                     ("such a fetch is undefined", "clamp the coordinates to `textureSize(…) - 1`")
                 }

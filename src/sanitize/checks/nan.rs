@@ -1,5 +1,6 @@
 //! `nan-store`.
 
+use crate::glsl::Unit;
 use crate::model::words::counted;
 use crate::model::{Code, Finding, Scalar, TracedImage};
 use crate::sanitize::events::{Check, ImageStore, MemoryAccess};
@@ -7,7 +8,13 @@ use crate::sanitize::footprint::Footprint;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{Operand, show, uvec4};
 
-const HELP: &str = "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; drivers store NaN differently";
+fn help(unit: &Unit) -> String {
+    let casts = unit.mentions("uintBitsToFloat") || unit.mentions("intBitsToFloat");
+    let packed = if casts { ", so keep packed bits in an integer" } else { "" };
+    format!(
+        "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; drivers store NaN differently{packed}"
+    )
+}
 
 pub struct Nan;
 
@@ -31,7 +38,7 @@ impl Check for Nan {
         let any = Operand::any(format.channels(), |c| is_nan(Scalar::Float, &value.component(c)).unwrap_or_default());
         let (condition, ty) = (format!("{when} && ({any})"), value.ty);
         super::trace::flag(store, &condition, TracedImage::NAN, probes);
-        let tokens = &call.operands[call.operands.len() - 1].tokens;
+        let (tokens, help) = (&call.operands[call.operands.len() - 1].tokens, help(probes.unit));
         probes.check(
             Code::NanStore,
             tokens,
@@ -50,7 +57,7 @@ impl Check for Nan {
                         show(ty, &hit.values),
                         scene.describe(memory, Some(slot), hit.values[4])
                     ))
-                    .help(HELP)
+                    .help(&help)
             },
         );
     }
@@ -66,13 +73,14 @@ impl Check for Nan {
         if tests.is_empty() || matches!(access.footprint, Footprint::Texel) || !probes.wants(Code::NanStore, tokens) {
             return;
         }
+        let help = help(probes.unit);
         let site = probes.site(tokens, move |hit, scene| {
             Finding::new(
                 Code::NanStore,
                 format!("NaN was stored to `{}` {}", scene.resource(slot), counted(hit.count, "time")),
             )
             .note(format!("{}: to {}", hit.first(), scene.describe(memory, Some(slot), hit.values[0])))
-            .help(HELP)
+            .help(&help)
         });
         let report =
             probes.report(site, &format!("{when} && glassay_nan != 0xFFFFFFFFu"), &[uvec4(&["glassay_nan".into()])]);

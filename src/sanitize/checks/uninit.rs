@@ -2,14 +2,33 @@
 
 use crate::model::words::counted;
 use crate::model::{Access, Code, Finding};
-use crate::sanitize::events::{Check, MemoryAccess};
+use crate::sanitize::events::{Check, MemoryAccess, Sample};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::setup::Memory;
 use crate::sanitize::values::uvec4;
 
 pub struct Uninit;
 
+const GIVE_CONTENTS: &str = "give it contents in the case, such as `fill = 0`, or write it in an earlier step; the application must do the same";
+
 impl Check for Uninit {
+    fn sample(&self, &Sample { call, when, slot, memory, lod, blank }: &Sample, probes: &mut Probes) {
+        let text = probes.unit.quote(&call.tokens);
+        let values = uvec4(&["0xFFFFFFFFu".into(), format!("{}u", memory + 1), format!("floatBitsToUint({lod})")]);
+        probes.check(Code::UninitRead, &call.tokens, &format!("{when} && {blank}"), &[values], move |hit, scene| {
+            let (name, lod) = (scene.resource(slot), f32::from_bits(hit.values[2]));
+            let (example, help) = match scene.program.setup.slots[slot].levels > 1 && lod > 0.0 {
+                true => (
+                    format!("level of detail {lod} needs a level of which nothing is written"),
+                    "write that level first, or make the levels with a `mipmaps` step and glGenerateMipmap",
+                ),
+                false => ("nothing of the sampled level is written".to_owned(), GIVE_CONTENTS),
+            };
+            let message = format!("`{text}` sampled `{name}` before anything wrote it, {}", counted(hit.count, "time"));
+            Finding::new(Code::UninitRead, message).note(format!("{}: {example}", hit.first())).help(help)
+        });
+    }
+
     fn access(&self, access: &MemoryAccess, probes: &mut Probes) {
         let &MemoryAccess { tokens, kind, when, memory, slot, .. } = access;
         let shadow: Memory = probes.program.memories[memory];
@@ -40,7 +59,7 @@ impl Check for Uninit {
                 let help = match slot {
                     None if kind == Access::READ => "shared memory starts undefined: write every element that is read, the edges too, and then call barrier()",
                     None => "shared memory starts undefined: clear it first, and then call barrier()",
-                    Some(_) => "give it contents in the case, such as `fill = 0`, or write it in an earlier step; the application must do the same",
+                    Some(_) => GIVE_CONTENTS,
                 };
                 let mut finding = Finding::new(Code::UninitRead, format!("`{text}` {verb} {subject} before anything wrote it, {}", counted(hit.count, "time")));
                 finding.texel = slot.and_then(|slot| scene.texel(slot, hit.values[0]));

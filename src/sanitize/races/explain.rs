@@ -4,6 +4,7 @@ use super::{Conflict, Pair};
 use crate::glsl::Unit;
 use crate::model::words::{counted, tuple};
 use crate::model::{Access, Code, Finding, Party};
+use crate::plan::groups::volume;
 use crate::sanitize::Scene;
 use crate::sanitize::probes::AccessSite;
 
@@ -27,19 +28,7 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
     let same_group = pair.parties[0].group == pair.parties[1].group;
     let (code, message, help) = match pair.conflict {
         Conflict::Unordered => {
-            let help = match (own.kind | other.kind, own.slot) {
-                (Access::WRITE, _) => {
-                    "give each invocation its own location, let one of them write it, or use an atomic function"
-                }
-                _ if own.tokens == other.tokens => "use an atomic function, such as atomicAdd",
-                (_, None) => "call barrier() between the two accesses, in every iteration",
-                _ if own.slot != other.slot => {
-                    "one resource is bound as both source and target; use two, and swap them between steps"
-                }
-                _ => {
-                    "read from one resource and write to another, or use two dispatches; barrier() orders only one work group"
-                }
-            };
+            let help = cure(unit, scene, pair, partial);
             (Code::Race, format!("invocations race on {extent} of `{subject}`"), help)
         }
         Conflict::SameValue => (
@@ -81,4 +70,29 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
     finding.texel = own.slot.and_then(|slot| scene.texel(slot, pair.location));
     finding.other = Some(Party { place: other_place, invocation: Some(other_id) });
     finding.at(&place).help(help)
+}
+
+fn cure(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> &'static str {
+    let [own, other] = pair.parties.map(|party| &scene.program.accesses[party.site]);
+    let [own_line, other_line] = [own, other].map(|site| unit.place(&site.tokens).line);
+    let updates_in_place = own_line == other_line && unit.quote(&own.tokens) == unit.quote(&other.tokens);
+    let is_within_groups = !pair.crosses_groups && (!partial || volume(scene.grid.groups) == 1);
+    let has_atomics = scene.program.memories.iter().any(|memory| memory.access.contains(Access::ATOMIC));
+    match (own.kind | other.kind, own.slot) {
+        (Access::WRITE, _) => {
+            "give each invocation its own location, let one of them write it, or use an atomic function"
+        }
+        _ if updates_in_place => "use an atomic function, such as atomicAdd or atomicMax",
+        (_, None) => "call barrier() between the two accesses, in every iteration",
+        _ if own.slot != other.slot => {
+            "one resource is bound as both source and target; use two, and swap them between steps"
+        }
+        _ if is_within_groups => {
+            "declare it `coherent`, and call memoryBarrier() and barrier() between the two accesses, in every iteration"
+        }
+        _ if own.coherent && other.coherent && has_atomics => {
+            "if an atomic hands it from one group to another, call memoryBarrier() between the write and that atomic; or use two dispatches"
+        }
+        _ => "read from one resource and write to another, or use two dispatches; barrier() orders only one work group",
+    }
 }

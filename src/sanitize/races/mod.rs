@@ -30,6 +30,8 @@ struct Pair {
     parties: [Entry; 2],
     locations: u64,
     last_counted: usize,
+    /// Whether work groups meet here too, so that no barrier() can help.
+    crosses_groups: bool,
 }
 
 pub struct Judgement {
@@ -110,16 +112,19 @@ pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgemen
                     (sites[party.site].kind != Access::READ, std::cmp::Reverse(sites[party.site].tokens.start))
                 });
                 let tokens = &sites[parties[0].site].tokens;
-                let pair = pairs.entry((tokens.start, tokens.end)).or_insert(Pair {
+                let fresh = || Pair {
                     conflict,
                     location,
                     parties,
                     locations: 0,
                     last_counted: usize::MAX,
-                });
+                    crosses_groups: false,
+                };
+                let pair = pairs.entry((tokens.start, tokens.end)).or_insert_with(fresh);
                 if conflict < pair.conflict {
-                    *pair = Pair { conflict, location, parties, locations: 0, last_counted: usize::MAX };
+                    *pair = fresh();
                 }
+                pair.crosses_groups |= earlier.group != later.group;
                 pair.locations +=
                     u64::from(conflict == pair.conflict && std::mem::replace(&mut pair.last_counted, index) != index);
             }

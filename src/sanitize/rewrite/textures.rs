@@ -5,9 +5,11 @@ use super::selection::handle_number;
 use super::{Rewriter, sequence};
 use crate::glsl::ast::Expr;
 use crate::glsl::builtins::argument_access;
+use crate::glsl::usage::Handle;
 use crate::model::words::joined;
 use crate::model::{Access, Code, ImageKind, Numeric, Scalar};
-use crate::sanitize::events::{ImageStore, MemoryAccess, TexelAccess};
+use crate::sanitize::Sight;
+use crate::sanitize::events::{ImageStore, MemoryAccess, Sample, TexelAccess};
 use crate::sanitize::footprint::Footprint;
 use crate::sanitize::values::{self, Operand};
 
@@ -34,12 +36,10 @@ impl Rewriter<'_> {
             if !access.is_empty() && slots.is_empty() {
                 self.probes.cannot_check(Code::ImageBounds, &call.tokens, "glassay cannot tell which texture it uses");
             }
-            self.probes
-                .program
-                .sampled
-                .extend(slots.iter().filter(|_| !access.is_empty()).map(|&(_, slot)| (slot, false)));
-            let rest: Vec<String> =
-                call.operands[1..].iter().map(|argument| self.expression(argument, Purpose::Compute)).collect();
+            let rest = match access.is_empty() || slots.is_empty() {
+                true => call.operands[1..].iter().map(|argument| self.expression(argument, Purpose::Compute)).collect(),
+                false => self.sample_without_texel(call, name, &number, &slots, &mut steps),
+            };
             return sequence(steps, self.around(call, std::iter::once(text).chain(rest)));
         };
         let keep = |(argument, ty): (&Expr, Numeric)| {
@@ -54,7 +54,11 @@ impl Rewriter<'_> {
         let address = address(name, kind, &arguments);
         for &(handle, slot) in &slots {
             let Some(memory) = self.probes.program.setup.slots[slot].memory else { continue };
-            let when = if slots.len() > 1 { format!("{chosen} == {}", handle_number(handle)) } else { "true".into() };
+            let mut when = is_chosen(&chosen, handle, &slots);
+            if let Address::Filtered(_, lod) = &address {
+                let blank = self.sample(call, &when, slot, Some(lod), Sight::CentralTexel);
+                when = format!("{when} && !({blank})");
+            }
             self.locate_texel(call, &address, slot, kind, &when);
             let (when, location) = (&format!("{when} && glassay_inside"), "glassay_location");
             let format = self.probes.program.setup.slots[slot].format;
@@ -97,6 +101,55 @@ impl Rewriter<'_> {
         sequence(steps, self.around(call, std::iter::once(text).chain(used)))
     }
 
+    /// The arguments after the first, for a call such as `textureGather` or one on a cube map.
+    fn sample_without_texel(
+        &mut self,
+        call: &Expr,
+        name: &str,
+        number: &str,
+        slots: &[(Handle, usize)],
+        steps: &mut Vec<String>,
+    ) -> Vec<String> {
+        let rest = &call.operands[1..];
+        let (mut arguments, mut lod) = (Vec::new(), None);
+        if let [point, level, ..] = rest
+            && name.contains("Lod")
+            && let Some(ty) = point.ty.numeric()
+        {
+            arguments =
+                vec![self.keep_value(ty.of(Scalar::Float), point, steps), self.keep_value("float", level, steps)];
+            lod = arguments.last().cloned();
+        } else if name.starts_with("texture") && !name.contains("Lod") && !name.contains("Grad") {
+            // Outside fragment shaders, the implicit level is the first.
+            lod = Some("0.0".to_owned());
+        }
+        arguments.extend(rest[arguments.len()..].iter().map(|argument| self.expression(argument, Purpose::Compute)));
+        let (chosen, sight) =
+            (self.keep("uint", number, steps), if lod.is_some() { Sight::Level } else { Sight::Nothing });
+        for &(handle, slot) in slots {
+            self.sample(call, &is_chosen(&chosen, handle, slots), slot, lod.as_deref(), sight);
+        }
+        steps.push(self.probes.call());
+        arguments
+    }
+
+    /// Gives the condition under which the sample reads a level of which nothing is written.
+    fn sample(&mut self, call: &Expr, when: &str, slot: usize, lod: Option<&str>, sight: Sight) -> String {
+        let program = &mut self.probes.program;
+        program.sampled.push((slot, sight));
+        let Some(memory) = program.setup.slots[slot].memory.filter(|&memory| program.memories[memory].tracks_init)
+        else {
+            return "false".into();
+        };
+        let blank = match lod {
+            Some(lod) => format!("glassay_samples_blank(glassay_blank{slot}, {lod})"),
+            None => format!("bitCount(glassay_blank{slot}.x) == {}", program.setup.slots[slot].levels),
+        };
+        let event = Sample { call, when, slot, memory, lod: lod.unwrap_or("0.0"), blank: &blank };
+        self.notify(|check, probes| check.sample(&event, probes));
+        blank
+    }
+
     /// Opens a block that declares `glassay_inside` and `glassay_location`.
     fn locate_texel(&mut self, call: &Expr, address: &Address, slot: usize, kind: ImageKind, when: &str) {
         let (levels, view) = (self.probes.program.setup.slots[slot].levels, format!("glassay_view{slot}"));
@@ -127,7 +180,6 @@ impl Rewriter<'_> {
                     axes(kind.shrinking_axes(), "true", "false")
                 );
                 self.probes.add(format!("vec3 glassay_point = {at} * {scale} + vec3({});\nivec3 glassay_at = ivec3(floor(glassay_point));\n", axes(spatial, "0.0", "0.5")));
-                self.probes.program.sampled.push((slot, true));
                 format!("all(lessThan(abs(fract(glassay_point) - 0.5), vec3(0.49))) && abs(fract({level}) - 0.5) > 0.1")
             }
         };
@@ -150,6 +202,10 @@ impl Rewriter<'_> {
             self.notify(|check, probes| check.texel(&event, probes));
         }
     }
+}
+
+fn is_chosen(chosen: &str, handle: Handle, slots: &[(Handle, usize)]) -> String {
+    if slots.len() > 1 { format!("{chosen} == {}", handle_number(handle)) } else { "true".into() }
 }
 
 /// The types of the arguments after the first, for the calls whose texel can be worked out.
