@@ -118,31 +118,35 @@ bool glassay_rival(uint other, uvec4 mine) {
 
 bool glassay_stranger(uint other) { return other != 0u && (other - 1u) % GLASSAY_GROUP_SIZE != gl_LocalInvocationIndex; }
 
-void glassay_append(uint site, uint location, uint value) {
-    if (glassay_words[GLASSAY_LOG_COUNT] > GLASSAY_MOST_LOGGED) return;
-    uint entry = atomicAdd(glassay_words[GLASSAY_LOG_COUNT], 1u);
-    if (entry >= GLASSAY_MOST_LOGGED) return;
-    uint word = glassay_races.z + entry * GLASSAY_LOG_WORDS;
-    glassay_put(word, uvec4(site | glassay_fenced << 30, location, glassay_group() * GLASSAY_GROUP_SIZE + gl_LocalInvocationIndex, glassay_epoch));
-    glassay_words[word + 4u] = value;
+bool glassay_log_is_full = false;
+
+// This and glassay_touch are inlined at every access, and llvmpipe's compile time is quadratic in
+// memory operations and branches, so they have as few as can be.
+void glassay_append(bool on, uint site, uint location, uint value) {
+    uint entry = GLASSAY_MOST_LOGGED;
+    on = on && !glassay_log_is_full;
+    if (on) entry = atomicAdd(glassay_words[GLASSAY_LOG_COUNT], 1u);
+    glassay_log_is_full = glassay_log_is_full || (on && entry >= GLASSAY_MOST_LOGGED);
+    if (entry < GLASSAY_MOST_LOGGED) {
+        uint word = glassay_races.z + entry * GLASSAY_LOG_WORDS;
+        glassay_put(word, uvec4(site | glassay_fenced << 30, location, glassay_group() * GLASSAY_GROUP_SIZE + gl_LocalInvocationIndex, glassay_epoch));
+        glassay_words[word + 4u] = value;
+    }
 }
 
 // One pass marks the locations that had a rival. The next logs every access to them.
 void glassay_touch(bool suspect, uint site, uint key, uint location, uint value, uint written_space) {
     key &= GLASSAY_SUSPECT_BITS - 1u;
-    if (glassay_pass.x == 0u) {
-        if (suspect) {
-            glassay_set(glassay_races.y + (key >> 5), 1u << (key & 31u));
-            if (glassay_words[glassay_races.x + site] < ~key) atomicMax(glassay_words[glassay_races.x + site], ~key);
-        }
-    } else if (glassay_bit(glassay_races.y, key)) {
-        glassay_append(site + 1u, location, value);
-        glassay_logged |= written_space;
-    }
+    bool logs = glassay_pass.x != 0u, marks = suspect && !logs;
+    uint bit = 1u << (key & 31u), marked = atomicOr(glassay_words[glassay_races.y + (key >> 5)], marks ? bit : 0u);
+    if (marks) atomicMax(glassay_words[glassay_races.x + site], ~key);
+    logs = logs && (marked & bit) != 0u;
+    glassay_append(logs, site + 1u, location, value);
+    glassay_logged |= logs ? written_space : 0u;
 }
 
 bool glassay_fence(uint spaces) {
-    if ((glassay_logged & spaces) != 0u) glassay_append(0u, spaces, 0u);
+    if ((glassay_logged & spaces) != 0u) glassay_append(true, 0u, spaces, 0u);
     glassay_logged &= ~spaces;
     glassay_fenced |= spaces;
     glassay_unfenced &= ~spaces;
