@@ -233,10 +233,10 @@ fn a_macro_gives_one_finding_from_its_lowest_invocation() {
 #[test]
 fn a_race_that_steers_the_barriers_is_found_on_every_run() {
     let body = "shared uint job;\nvoid main() { for (;;) {\n\
-        if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\nif (job >= 4u) break; } }";
+        if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\nuint j = job;\nif (j >= 4u) break;\nsums[1u + j * 16u + gl_LocalInvocationIndex] = 1u; } }";
     let project = Project::new();
     project.write("a.comp", format!("{HEAD}{body}").replace("x = 4", "x = 16"));
-    (0..30).for_each(|i| _ = project.write(format!("{i}.case.toml"), format!("{CASE}groups = 2")));
+    (0..60).for_each(|i| _ = project.write(format!("{i}.case.toml"), CASE.replace("= 8", "= 65") + "groups = 2"));
     let (_, report) = project.json(&["test", "."]);
     report["cases"]
         .as_array()
