@@ -20,7 +20,13 @@ impl App {
         let modal = Modal::new(ui.scope_id().with("dialog")).show(ui.ctx(), |ui| match dialog {
             Dialog::Help => {
                 let room = ui.ctx().content_rect().size() - Vec2::splat(48.0);
-                ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, help).inner
+                ScrollArea::both()
+                    .max_width(room.x)
+                    .max_height(room.y)
+                    .min_scrolled_width(room.x)
+                    .min_scrolled_height(room.y)
+                    .show(ui, help)
+                    .inner
             }
             Dialog::Bless => self.confirm_bless(ui),
         });
