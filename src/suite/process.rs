@@ -41,6 +41,7 @@ impl Process {
             .arg(WORKER_FLAG)
             .args(choice.device.map(|device| device.to_string()))
             .envs(shader_cache_switch(choice))
+            .envs(huge_pages())
             .envs(&choice.env)
             .stdin(Stdio::piped())
             .stdout(replies_end)
@@ -108,6 +109,11 @@ impl Drop for Process {
 fn shader_cache_switch(choice: &DriverChoice) -> Option<(&'static str, &'static str)> {
     let would_share = !choice.env.is_empty() && !choice.env.contains_key("MESA_SHADER_CACHE_DIR");
     would_share.then_some(("MESA_SHADER_CACHE_DISABLE", "true"))
+}
+
+/// Has glibc ask for huge pages. Faulting large images in by small ones takes as long as all the rest.
+fn huge_pages() -> Option<(&'static str, &'static str)> {
+    std::env::var_os("GLIBC_TUNABLES").is_none().then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"))
 }
 
 fn forward(replies: impl Read, events: &Sender<Event>) {
