@@ -85,7 +85,7 @@ def scaling_row(bench: Bench) -> None:
         command = [bench.glassay, "test", "--quiet", "."]
         # This run also warms the caches for the timed one.
         worker_memory = max(peak_mebibytes(command, folder)[1])
-        return seconds(partial(run, command, folder)), worker_memory
+        return seconds(partial(run, command, folder), runs=3), worker_memory
 
     few, many = 1000 // bench.shrink, 10 * (1000 // bench.shrink)
     (few_time, few_memory), (many_time, many_memory) = measure(few), measure(many)
