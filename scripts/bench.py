@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from piglit import ENVIRONMENT, Piglit
 from processes import peak_mebibytes, run, seconds
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+PIGLIT_TURNS = 12
 IN_PROCESS_ROWS = ["readback", "compare", "blur", "reduction", "ping-pong"]
 
 
@@ -44,14 +46,21 @@ def piglit_row(bench: Bench) -> None:
     first_run = statuses(piglit.compute_tests()[:: bench.shrink], 2)
     tests = [test for test, status in first_run.items() if status == "pass"]
 
-    def all_pass(runner: str, verdicts: list[str]) -> None:
-        if verdicts != ["pass"] * len(tests):
-            raise SystemExit(f"{runner} did not pass all {len(tests)} tests: {Counter(verdicts)}")
+    runners: list[Callable[[list[str]], Iterable[str]]] = [
+        lambda part: statuses(part, 1).values(),
+        lambda part: statuses(part, 2).values(),
+        lambda part: map(piglit.verdict, part),
+        piglit.verdicts_in_one_process,
+    ]
 
-    one_job = seconds(lambda: all_pass("glassay", list(statuses(tests, 1).values())))
-    two_jobs = seconds(lambda: all_pass("glassay", list(statuses(tests, 2).values())))
-    apart = seconds(lambda: all_pass("shader_runner", [piglit.verdict(test) for test in tests]))
-    together = seconds(lambda: all_pass("shader_runner", piglit.verdicts_in_one_process(tests)))
+    def all_pass(runner: Callable[[list[str]], Iterable[str]], part: list[str]) -> None:
+        if (verdicts := Counter(runner(part))) != {"pass": len(part)}:
+            raise SystemExit(f"a runner did not pass all {len(part)} tests: {verdicts}")
+
+    # The runners take turns, so that a machine whose speed drifts slows them all alike.
+    parts = [tests[start::PIGLIT_TURNS] for start in range(min(PIGLIT_TURNS, len(tests)))]
+    turns = [[seconds(partial(all_pass, runner, part)) for runner in runners] for part in parts]
+    one_job, two_jobs, apart, together = (sum(times) for times in zip(*turns, strict=True))
     report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, a process a test", apart)
     report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, one process", together)
     report(f"{len(tests)} piglit tests, --jobs 2", two_jobs, "shader_runner, one process", together)

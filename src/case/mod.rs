@@ -24,14 +24,19 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The file's name without `ending`, if it has that in any case.
+fn stem(path: &Path, ending: &str) -> Option<String> {
+    let name = file_name(path);
+    name.to_ascii_lowercase().strip_suffix(ending).map(|stem| name[..stem.len()].to_owned())
+}
+
 pub fn is_case(path: &Path) -> bool {
-    [CASE_ENDING, PIGLIT_ENDING].iter().any(|ending| file_name(path).ends_with(ending))
+    [CASE_ENDING, PIGLIT_ENDING].iter().any(|ending| stem(path, ending).is_some())
 }
 
 /// The file's name without the ending that makes it a case.
 pub fn name(path: &Path) -> String {
-    let name = file_name(path);
-    name.strip_suffix(CASE_ENDING).or(name.strip_suffix(PIGLIT_ENDING)).unwrap_or(&name).to_owned()
+    stem(path, CASE_ENDING).or_else(|| stem(path, PIGLIT_ENDING)).unwrap_or_else(|| file_name(path))
 }
 
 pub fn read(path: &Path) -> Result<Case> {
@@ -42,5 +47,5 @@ pub fn read(path: &Path) -> Result<Case> {
         ));
     }
     let text = files::read_text(path, bounds::CASE_BYTES)?;
-    if file_name(path).ends_with(PIGLIT_ENDING) { piglit::parse(path, &text) } else { file::parse(path, &text) }
+    if stem(path, PIGLIT_ENDING).is_some() { piglit::parse(path, &text) } else { file::parse(path, &text) }
 }

@@ -49,7 +49,7 @@ pub struct Mismatches {
 impl Mismatches {
     /// `3 of 64 values`.
     pub fn share(&self) -> String {
-        format!("{} of {}", thousands(self.count), counted(self.total, "value"))
+        format!("{} of {} values", thousands(self.count), thousands(self.total))
     }
 }
 

@@ -103,7 +103,7 @@ impl Differences {
 
     /// `12 of 64 texels`.
     pub fn share(&self, of: &Pixels) -> String {
-        format!("{} of {}", thousands(self.count), counted(Region::whole(of.size).count(), "texel"))
+        format!("{} of {} texels", thousands(self.count), thousands(Region::whole(of.size).count()))
     }
 
     /// The lines below a headline, for images that were cut out of a larger one at `start`.

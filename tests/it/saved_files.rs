@@ -145,3 +145,9 @@ fn arrays_in_fortran_order_big_endian_or_of_doubles_read_the_same() {
     }
     project.test().exits(0);
 }
+
+#[test]
+fn an_ending_in_capitals_is_still_a_case() {
+    let project = Project::single(SHADER, CASE);
+    project.write("two.glsl", INCLUDE).write("Loud.Case.TOML", CASE).test().exits(0).says("pass    Loud (");
+}

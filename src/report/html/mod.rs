@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use crate::files;
-use crate::model::words::thousands;
+use crate::model::words::{joined, thousands};
 use crate::model::{Outcome, Result, Status};
 use crate::recording::{Comparison, Difference};
 use crate::suite::{CaseReport, Report, Verdict};
@@ -80,6 +80,8 @@ fn is_failure(outcome: &Outcome, difference: Option<&Difference>) -> bool {
 
 fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup> {
     let outcome = &case.outcome;
+    let details = difference.iter().flat_map(|difference| &difference.details);
+    let change = joined(details.filter(|detail| Some(*detail) != outcome.message.as_ref()), "\n");
     Ok(html! {
         details.case open[is_failure(outcome, difference)] {
             summary {
@@ -94,9 +96,7 @@ fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup>
             }
             p.quiet { (case.path.display()) }
             @if let Some(reason) = &outcome.known_failure { p { "Known to fail: " (reason) } }
-            @if let Some(difference) = difference.filter(|difference| !difference.details.is_empty()) {
-                pre.message { (difference.details.join("\n")) }
-            }
+            @if !change.is_empty() { pre.message { (change) } }
             @for found in &outcome.findings { (finding::render(found)) }
             @if let Some(message) = &outcome.message { pre.message { (message) } }
             @for mismatch in &outcome.mismatches { (pictures::render(mismatch)?) }
