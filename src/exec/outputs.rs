@@ -7,6 +7,7 @@ use crate::plan::views::Facts;
 
 impl Session {
     pub(super) fn keep_outputs(&mut self, case: &Case) -> Result<()> {
+        let expectations: Vec<_> = case.expectations().collect();
         for name in self.resources.names().into_iter().map(str::to_owned).collect::<Vec<_>>() {
             let id = self.resources.id(&name)?;
             let live = self.resources.live(id);
@@ -28,13 +29,13 @@ impl Session {
                 trace.images.push(TracedImage { name: name.clone(), written: live.written.clone(), ..traced });
             }
             for level in 0..shape.map_or(1, |shape| shape.levels) {
-                let own = case.expectations().filter(|expect| expect.resource == name && expect.level == level);
+                let own = expectations.iter().filter(|expect| expect.resource == name && expect.level == level);
                 let output = Output {
                     contents: self.read(&name, level)?,
                     name: name.clone(),
                     level,
                     changed,
-                    tolerance: own.clone().filter_map(|expect| expect.tolerance).last(),
+                    tolerance: own.clone().filter_map(|expect| expect.tolerance).next_back(),
                     max_pixels: own.clone().map(|expect| expect.max_pixels).max().unwrap_or(0),
                     any_order: own.clone().any(|expect| expect.any_order),
                     origin: case.rules.origin,

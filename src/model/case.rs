@@ -25,7 +25,7 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn expectations(&self) -> impl Iterator<Item = &Expect> + Clone {
+    pub fn expectations(&self) -> impl Iterator<Item = &Expect> {
         Step::leaves(&self.steps).into_iter().filter_map(|step| match &step.action {
             Action::Expect(expect) => Some(expect),
             _ => None,

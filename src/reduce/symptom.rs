@@ -140,8 +140,7 @@ pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Action;
-    use crate::model::{Contents, Expect, Finding, Format, Origin, Pixels};
+    use crate::model::{Action, Contents, Expect, Finding, Format, Origin, Pixels};
 
     fn crash(signal: &str, phase: Phase) -> Outcome {
         Outcome { signal: Some(signal.into()), phase: Some(phase), ..Outcome::ended(Status::Crash, "") }

@@ -11,7 +11,7 @@ use crate::model::{Result, bounds, failed};
 
 impl Reader<'_> {
     pub(super) fn load(&mut self, path: &Path) -> Result<(u32, Rc<Lexed>)> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let identity = files::resolved(path);
         if !self.files.contains_key(&identity) {
             self.inputs.push(path.to_owned());
             let file = self.unit.sources.paths().count() as u32;

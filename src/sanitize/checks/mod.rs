@@ -25,7 +25,7 @@ pub fn all(module: &Module, usage: &Usage, probes: &mut Probes) -> Vec<Box<dyn C
         Box::new(race::Race),
         Box::new(trace::Trace),
         Box::new(clamped::Clamped),
-        Box::new(nan::Nan),
+        Box::new(nan::Nan::new(probes.unit)),
         Box::new(division::Division),
         Box::new(math::Math),
         Box::new(wrap::Wrap::new(module, usage, probes)),

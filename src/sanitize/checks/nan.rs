@@ -8,15 +8,19 @@ use crate::sanitize::footprint::Footprint;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{Operand, show, uvec4};
 
-fn help(unit: &Unit) -> String {
-    let casts = unit.mentions("uintBitsToFloat") || unit.mentions("intBitsToFloat");
-    let packed = if casts { ", so keep packed bits in an integer" } else { "" };
-    format!(
-        "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; drivers store NaN differently{packed}"
-    )
+const HELP: &str = "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; drivers store NaN differently";
+
+pub struct Nan {
+    help: String,
 }
 
-pub struct Nan;
+impl Nan {
+    pub fn new(unit: &Unit) -> Self {
+        let casts = unit.mentions("uintBitsToFloat") || unit.mentions("intBitsToFloat");
+        let packed = if casts { ", so keep packed bits in an integer" } else { "" };
+        Self { help: format!("{HELP}{packed}") }
+    }
+}
 
 /// By its bits, as a compiler may assume that `isnan` is false.
 fn is_nan(scalar: Scalar, value: &str) -> Option<String> {
@@ -38,7 +42,7 @@ impl Check for Nan {
         let any = Operand::any(format.channels(), |c| is_nan(Scalar::Float, &value.component(c)).unwrap_or_default());
         let (condition, ty) = (format!("{when} && ({any})"), value.ty);
         super::trace::flag(store, &condition, TracedImage::NAN, probes);
-        let (tokens, help) = (&call.operands[call.operands.len() - 1].tokens, help(probes.unit));
+        let (tokens, help) = (&call.operands[call.operands.len() - 1].tokens, self.help.clone());
         probes.check(
             Code::NanStore,
             tokens,
@@ -73,7 +77,7 @@ impl Check for Nan {
         if tests.is_empty() || matches!(access.footprint, Footprint::Texel) || !probes.wants(Code::NanStore, tokens) {
             return;
         }
-        let help = help(probes.unit);
+        let help = self.help.clone();
         let site = probes.site(tokens, move |hit, scene| {
             Finding::new(
                 Code::NanStore,

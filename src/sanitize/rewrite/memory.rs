@@ -3,6 +3,7 @@
 //! The access itself moves into the probe, where it is skipped if an index is out of range.
 
 use super::expressions::Purpose;
+use super::selection::{handle_number, is_chosen};
 use super::{Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind, Storage};
 use crate::glsl::constant;
@@ -88,17 +89,10 @@ impl Rewriter<'_> {
             // A constant index may name a local constant, which the probe cannot see.
             path = self.block_path(block, &chosen, &slots);
         }
-        let when = |handle| {
-            if slots.len() > 1 {
-                format!("{chosen} == {}", super::selection::handle_number(handle))
-            } else {
-                "true".into()
-            }
-        };
         let program = &self.probes.program;
         let of_slot = |&(handle, slot): &(_, usize)| {
             Some(Target {
-                when: when(handle),
+                when: is_chosen(&chosen, handle, &slots),
                 memory: program.setup.slots[slot].memory?,
                 slot: Some(slot),
                 start: format!("glassay_view{slot}.w"),
@@ -128,11 +122,8 @@ impl Rewriter<'_> {
     /// An element of an array of blocks, by the number of its handle.
     fn block_path(&self, block: &Expr, chosen: &str, slots: &[(Handle, usize)]) -> String {
         let Some(&((id, element), _)) = slots.first() else { return String::new() };
-        let flat = if slots.len() > 1 {
-            format!("({chosen} - {})", super::selection::handle_number((id, 0)))
-        } else {
-            format!("{element}u")
-        };
+        let flat =
+            if slots.len() > 1 { format!("({chosen} - {})", handle_number((id, 0))) } else { format!("{element}u") };
         let index = |selection: &Expr| {
             let (each, all) = (selection.ty.elements().unwrap_or(1), selection.operands[0].ty.elements().unwrap_or(1));
             format!("[{flat} % {all}u / {each}u]")

@@ -15,6 +15,11 @@ pub(super) fn handle_number((variable, element): Handle) -> String {
     format!("{}u", variable * ELEMENTS + element)
 }
 
+/// The condition under which `handle` is the one of `slots` that the variable `chosen` numbers.
+pub(super) fn is_chosen(chosen: &str, handle: Handle, slots: &[(Handle, usize)]) -> String {
+    if slots.len() > 1 { format!("{chosen} == {}", handle_number(handle)) } else { "true".into() }
+}
+
 impl Rewriter<'_> {
     /// The selection with each index checked and kept in range. It can still be assigned to.
     ///

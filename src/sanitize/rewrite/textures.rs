@@ -1,7 +1,7 @@
 //! Calls on images and samplers. The call stays in place, as an image may be a parameter.
 
 use super::expressions::Purpose;
-use super::selection::handle_number;
+use super::selection::is_chosen;
 use super::{Rewriter, sequence};
 use crate::glsl::ast::Expr;
 use crate::glsl::builtins::argument_access;
@@ -202,10 +202,6 @@ impl Rewriter<'_> {
             self.notify(|check, probes| check.texel(&event, probes));
         }
     }
-}
-
-fn is_chosen(chosen: &str, handle: Handle, slots: &[(Handle, usize)]) -> String {
-    if slots.len() > 1 { format!("{chosen} == {}", handle_number(handle)) } else { "true".into() }
 }
 
 /// The types of the arguments after the first, for the calls whose texel can be worked out.
