@@ -4,8 +4,8 @@ use crate::exec::{Device, Session};
 use crate::files;
 use crate::model::settings::bless_requested;
 use crate::model::{
-    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, Expect, Finding, Identity, Image, Layout, NotChecked,
-    Origin, Pixels, Profile, Result, Rules, Settings, Shader, Value, invalid,
+    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, Expect, Finding, Identity, Image,
+    Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader, Value, invalid,
 };
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
@@ -25,7 +25,10 @@ impl Options {
 
     /// Uses this device, as `glassay doctor` numbers them.
     pub fn device(self, index: usize) -> Self {
-        Self { device: Some(index), ..self }
+        Self {
+            device: Some(index),
+            ..self
+        }
     }
 
     /// Turns the sanitizer on or off.
@@ -80,11 +83,17 @@ impl Options {
     pub fn open(mut self) -> Result<Gpu> {
         self.settings.bless = bless_requested();
         // The test runner names each thread after its test, which keeps tests' pictures apart.
-        self.settings
-            .artifacts
-            .push(files::safe_name(&std::thread::current().name().unwrap_or("test").replace("::", "-")));
+        self.settings.artifacts.push(files::safe_name(
+            &std::thread::current()
+                .name()
+                .unwrap_or("test")
+                .replace("::", "-"),
+        ));
         let device = Device::open(self.device)?;
-        Ok(Gpu { session: Session::new(&device, self.rules, self.settings), device })
+        Ok(Gpu {
+            session: Session::new(&device, self.rules, self.settings),
+            device,
+        })
     }
 }
 
@@ -134,7 +143,10 @@ impl Gpu {
 
     /// Compiles and links a shader. [`Self::dispatch`] does so too, the first time that it meets one.
     pub fn compile(&mut self, shader: &Shader) -> Result<()> {
-        self.session.perform(&Action::Build { shader: shader.clone().into(), succeeds: true })
+        self.session.perform(&Action::Build {
+            shader: shader.clone().into(),
+            succeeds: true,
+        })
     }
 
     /// Declares an image. It is made when it is first used.
@@ -154,7 +166,11 @@ impl Gpu {
 
     /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or `"all"`.
     pub fn barrier(&mut self, bits: &[&str]) -> Result<()> {
-        self.session.perform(&Action::Barrier(bits.iter().map(|bit| bit.parse::<Barriers>()).collect::<Result<_>>()?))
+        self.session.perform(&Action::Barrier(
+            bits.iter()
+                .map(|bit| bit.parse::<Barriers>())
+                .collect::<Result<_>>()?,
+        ))
     }
 
     /// Stands for the application reading a resource back here, so that its barrier is checked.
@@ -164,16 +180,27 @@ impl Gpu {
 
     /// Fills an image with a colour, or a buffer with a number.
     pub fn clear(&mut self, resource: &str, value: impl Into<Value>) -> Result<()> {
-        self.session.perform(&Action::Clear { resource: resource.into(), value: value.into() })
+        self.session.perform(&Action::Clear {
+            resource: resource.into(),
+            value: value.into(),
+        })
     }
 
     /// Copies one resource to another of its shape.
     pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
-        self.session.perform(&Action::Copy { from: from.into(), to: to.into() })
+        self.session.perform(&Action::Copy {
+            from: from.into(),
+            to: to.into(),
+        })
     }
 
     /// Overwrites part of a buffer, from byte `offset` on.
-    pub fn upload<T: bytemuck::NoUninit>(&mut self, buffer: &str, offset: usize, items: &[T]) -> Result<()> {
+    pub fn upload<T: bytemuck::NoUninit>(
+        &mut self,
+        buffer: &str,
+        offset: usize,
+        items: &[T],
+    ) -> Result<()> {
         self.session.perform(&Action::Upload {
             buffer: buffer.into(),
             offset,
@@ -188,7 +215,8 @@ impl Gpu {
 
     /// Exchanges what two names refer to.
     pub fn swap(&mut self, first: &str, second: &str) -> Result<()> {
-        self.session.perform(&Action::Swap(first.into(), second.into()))
+        self.session
+            .perform(&Action::Swap(first.into(), second.into()))
     }
 
     /// Checks a resource against colours, values or a golden.
@@ -203,7 +231,8 @@ impl Gpu {
 
     /// Reads one mip level of an image back.
     pub fn level(&mut self, image: &str, level: u32) -> Result<Pixels> {
-        self.session.judging(|session| session.require_written(image, level))?;
+        self.session
+            .judging(|session| session.require_written(image, level))?;
         match self.session.read(image, level)? {
             Contents::Image(pixels) => Ok(pixels),
             Contents::Buffer { .. } => Err(invalid!("`{image}` is a buffer, not an image")),
@@ -212,12 +241,14 @@ impl Gpu {
 
     /// Reads a buffer back by member name.
     pub fn values(&mut self, buffer: &str) -> Result<Value> {
-        self.block(buffer).map(|(layout, bytes)| layout.unpack(&bytes, 0))
+        self.block(buffer)
+            .map(|(layout, bytes)| layout.unpack(&bytes, 0))
     }
 
     /// Reads a buffer's bytes back as plain values, padding included.
     pub fn slice<T: bytemuck::Pod>(&mut self, buffer: &str) -> Result<Vec<T>> {
-        self.block(buffer).map(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes))
+        self.block(buffer)
+            .map(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes))
     }
 
     fn block(&mut self, buffer: &str) -> Result<(Layout, Bytes)> {

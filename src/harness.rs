@@ -32,7 +32,9 @@ pub fn harness(folder: impl AsRef<Path>) -> ! {
         std::process::exit(2)
     });
     let conclusion = libtest_mimic::run(&arguments, trials);
-    lock(&remarks).iter().for_each(|remark| eprintln!("{remark}\n"));
+    lock(&remarks)
+        .iter()
+        .for_each(|remark| eprintln!("{remark}\n"));
     conclusion.exit()
 }
 
@@ -47,10 +49,15 @@ struct Runner {
 
 fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>> {
     let config = Config::find()?;
-    let named = std::env::var("GLASSAY_DRIVER").ok().filter(|name| !name.is_empty());
+    let named = std::env::var("GLASSAY_DRIVER")
+        .ok()
+        .filter(|name| !name.is_empty());
     let runner = Arc::new(Runner {
         driver: config.drivers(named.as_slice())?.swap_remove(0),
-        settings: Settings { bless: bless_requested(), ..config.settings() },
+        settings: Settings {
+            bless: bless_requested(),
+            ..config.settings()
+        },
         timeout: config.timeout()?,
         idle: Mutex::default(),
         remarks: Arc::clone(remarks),
@@ -59,28 +66,47 @@ fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>
         let runner = Arc::clone(&runner);
         Trial::ignorable_test(case.name.clone(), move || runner.run(&case))
     };
-    Ok(suite::discover(&[folder.to_owned()])?.into_iter().map(trial).collect())
+    Ok(suite::discover(&[folder.to_owned()])?
+        .into_iter()
+        .map(trial)
+        .collect())
 }
 
 impl Runner {
     fn run(&self, case: &Found) -> Result<Completion, Failed> {
-        let driver = self.driver.name.as_deref().map(|name| format!("GLASSAY_DRIVER={} ", suite::shell_word(name)));
-        let bless = format!("GLASSAY_BLESS=1 cargo test -- --exact {}", suite::shell_word(&case.name));
+        let driver = self
+            .driver
+            .name
+            .as_deref()
+            .map(|name| format!("GLASSAY_DRIVER={} ", suite::shell_word(name)));
+        let bless = format!(
+            "GLASSAY_BLESS=1 cargo test -- --exact {}",
+            suite::shell_word(&case.name)
+        );
         let settings = Settings {
             artifacts: case.folder_in(&self.settings.artifacts),
             bless_command: driver.unwrap_or_default() + &bless,
             ..self.settings.clone()
         };
-        let mut worker = lock(&self.idle).pop().unwrap_or_else(|| Worker::new(&self.driver));
+        let mut worker = lock(&self.idle)
+            .pop()
+            .unwrap_or_else(|| Worker::new(&self.driver));
         let outcome = worker.run(&Job::File(case.path.clone()), &settings, self.timeout)?;
         lock(&self.idle).push(worker);
 
         let verdict = Verdict::of(&outcome);
-        let details = outcome.details().into_iter().chain(verdict.remark()).collect::<Vec<_>>().join("\n");
+        let details = outcome
+            .details()
+            .into_iter()
+            .chain(verdict.remark())
+            .collect::<Vec<_>>()
+            .join("\n");
         match verdict {
             Verdict::Failed | Verdict::Malformed => Err(details.into()),
             Verdict::Skipped => Ok(Completion::ignored_with(details)),
-            Verdict::KnownFailure { .. } => Ok(Completion::ignored_with(verdict.remark().unwrap_or_default())),
+            Verdict::KnownFailure { .. } => Ok(Completion::ignored_with(
+                verdict.remark().unwrap_or_default(),
+            )),
             Verdict::Passed | Verdict::UnexpectedPass { .. } => {
                 if !details.is_empty() {
                     lock(&self.remarks).push(format!("---- {} ----\n{details}", case.name));

@@ -33,8 +33,9 @@ pub use api::{Gpu, Options};
 pub use cli::command_line;
 pub use harness::harness;
 pub use model::{
-    Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity, Image, ImageKind,
-    Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value, Wrap,
+    Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity,
+    Image, ImageKind, Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value,
+    Wrap,
 };
 #[cfg(fuzzing)]
 #[doc(hidden)]
@@ -48,5 +49,10 @@ struct LibraryPage;
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6C61_7373);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

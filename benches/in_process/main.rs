@@ -29,16 +29,33 @@ const ROWS: [(&str, Row); 5] = [
 ];
 
 fn main() -> Result<()> {
-    let (mut setup, mut rows) = (Setup { shrink: 1, glassay: None }, Vec::new());
+    let (mut setup, mut rows) = (
+        Setup {
+            shrink: 1,
+            glassay: None,
+        },
+        Vec::new(),
+    );
     // `cargo bench` adds `--bench`.
-    for argument in std::env::args().skip(1).filter(|argument| argument != "--bench") {
-        match (argument.split_once('='), ROWS.iter().find(|(name, _)| *name == argument)) {
+    for argument in std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+    {
+        match (
+            argument.split_once('='),
+            ROWS.iter().find(|(name, _)| *name == argument),
+        ) {
             (Some(("--shrink", by)), _) => setup.shrink = by.parse::<u32>()?.clamp(1, 16),
             (Some(("--glassay", path)), _) => setup.glassay = Some(std::path::absolute(path)?),
             (_, Some(row)) => rows.push(*row),
-            _ => bail!("unknown argument `{argument}`; the rows are {}", ROWS.map(|(name, _)| name).join(", ")),
+            _ => bail!(
+                "unknown argument `{argument}`; the rows are {}",
+                ROWS.map(|(name, _)| name).join(", ")
+            ),
         }
     }
     println!("driver: {}", glassay::Gpu::new()?.driver());
-    if rows.is_empty() { ROWS.to_vec() } else { rows }.iter().try_for_each(|(_, row)| row(&setup))
+    if rows.is_empty() { ROWS.to_vec() } else { rows }
+        .iter()
+        .try_for_each(|(_, row)| row(&setup))
 }

@@ -17,9 +17,19 @@ pub fn run(setup: &Setup) -> Result<()> {
     let side = 256 / setup.shrink.next_power_of_two();
     let theirs = raw_calls(side)?;
     let work = format!("{STEPS} ping-pong steps at {side}x{side}");
-    report(&format!("{work}, from Rust"), library(side)?, "raw GL calls", theirs);
+    report(
+        &format!("{work}, from Rust"),
+        library(side)?,
+        "raw GL calls",
+        theirs,
+    );
     if let Some(glassay) = &setup.glassay {
-        report(&format!("{work}, from a case file"), case_file(glassay, side, theirs)?, "raw GL calls", theirs);
+        report(
+            &format!("{work}, from a case file"),
+            case_file(glassay, side, theirs)?,
+            "raw GL calls",
+            theirs,
+        );
     }
     Ok(())
 }
@@ -27,7 +37,10 @@ pub fn run(setup: &Setup) -> Result<()> {
 fn raw_calls(side: u32) -> Result<f64> {
     raw::with(|gl| {
         gl.use_shader(INCREMENT)?;
-        let mut images = [gl.zeroed_texture(side, glow::R32UI)?, gl.zeroed_texture(side, glow::R32UI)?];
+        let mut images = [
+            gl.zeroed_texture(side, glow::R32UI)?,
+            gl.zeroed_texture(side, glow::R32UI)?,
+        ];
         let mut bytes = vec![0; 4 * (side * side) as usize];
         median(|run| {
             let seconds = timed(|| {
@@ -38,7 +51,10 @@ fn raw_calls(side: u32) -> Result<f64> {
                 gl.read(images[0], &mut bytes);
                 Ok::<_, Infallible>(())
             });
-            ensure!(bytes[..4] == (STEPS * (run as u32 + 1)).to_le_bytes(), "the peer lost steps");
+            ensure!(
+                bytes[..4] == (STEPS * (run as u32 + 1)).to_le_bytes(),
+                "the peer lost steps"
+            );
             seconds
         })
     })
@@ -51,10 +67,14 @@ fn library(side: u32) -> Result<f64> {
     let step = Dispatch::new(&Shader::source(INCREMENT));
     median(|run| {
         let seconds = timed(|| {
-            (0..STEPS).try_for_each(|_| gpu.dispatch(step.clone()).and_then(|()| gpu.swap("source", "target")))?;
+            (0..STEPS).try_for_each(|_| {
+                gpu.dispatch(step.clone())
+                    .and_then(|()| gpu.swap("source", "target"))
+            })?;
             gpu.pixels("source")
         });
-        gpu.pixels("source")?.check_texel([0, 0], STEPS * (run as u32 + 1))?;
+        gpu.pixels("source")?
+            .check_texel([0, 0], STEPS * (run as u32 + 1))?;
         seconds
     })
 }
@@ -72,8 +92,15 @@ fn case_file(glassay: &Path, side: u32, estimate: f64) -> Result<f64> {
         std::fs::write(folder.path().join("steps.case.toml"), case)?;
         median(|_| {
             timed(|| {
-                let run = Command::new(glassay).args(["test", "--no-sanitize", "."]).current_dir(&folder).output()?;
-                ensure!(run.status.success(), "{}", String::from_utf8_lossy(&run.stdout));
+                let run = Command::new(glassay)
+                    .args(["test", "--no-sanitize", "."])
+                    .current_dir(&folder)
+                    .output()?;
+                ensure!(
+                    run.status.success(),
+                    "{}",
+                    String::from_utf8_lossy(&run.stdout)
+                );
                 Ok(())
             })
         })

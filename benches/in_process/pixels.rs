@@ -33,8 +33,16 @@ pub fn readback(setup: &Setup) -> Result<()> {
         timing::wait(&mut gpu)?;
         timed(|| gpu.pixels("target"))
     })?;
-    ensure!(gpu.pixels("target")?.bytes() == bytes, "the two readbacks differ");
-    report(&format!("{side}x{side} readback"), ours, "glGetTexImage to client memory", theirs);
+    ensure!(
+        gpu.pixels("target")?.bytes() == bytes,
+        "the two readbacks differ"
+    );
+    report(
+        &format!("{side}x{side} readback"),
+        ours,
+        "glGetTexImage to client memory",
+        theirs,
+    );
     Ok(())
 }
 
@@ -42,7 +50,9 @@ pub fn compare(setup: &Setup) -> Result<()> {
     let side = 4096 / setup.shrink;
     let image = |steps: u32| {
         let channel = |at: u32| f64::from(at % 255 + steps) / 255.0;
-        Pixels::from_fn(Format::Rgba8, [side; 2], |[x, y, _]| [channel(x), channel(y), channel(x + y), 1.0])
+        Pixels::from_fn(Format::Rgba8, [side; 2], |[x, y, _]| {
+            [channel(x), channel(y), channel(x + y), 1.0]
+        })
     };
     let actual = image(0);
     let mut copy = vec![1; actual.bytes().len()];
@@ -55,7 +65,12 @@ pub fn compare(setup: &Setup) -> Result<()> {
     for (steps, likeness) in [(0, "equal"), (1, "one step apart in every texel")] {
         let expected = image(steps);
         let ours = median(|_| timed(|| actual.check_matches(&expected)))?;
-        report(&format!("comparing two {side}x{side} images, {likeness}"), ours, "memcpy of one", theirs);
+        report(
+            &format!("comparing two {side}x{side} images, {likeness}"),
+            ours,
+            "memcpy of one",
+            theirs,
+        );
     }
     Ok(())
 }

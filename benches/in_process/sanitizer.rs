@@ -45,15 +45,28 @@ fn compare(
             // This makes it, before the clock starts.
             gpu.read(&target)?;
             timing::wait(&mut gpu)?;
-            timed(|| gpu.dispatch(dispatch.clone().bind("target", &*target)).and_then(|()| timing::wait(&mut gpu)))
+            timed(|| {
+                gpu.dispatch(dispatch.clone().bind("target", &*target))
+                    .and_then(|()| timing::wait(&mut gpu))
+            })
         })?;
-        ensure!(gpu.findings().is_empty() && gpu.not_checked().is_empty(), "not every check ran and was silent");
+        ensure!(
+            gpu.findings().is_empty() && gpu.not_checked().is_empty(),
+            "not every check ran and was silent"
+        );
         Ok(seconds)
     };
     // The middle one of several rounds, as a machine's speed drifts between the two measurements.
-    let mut rounds = (0..ROUNDS).map(|_| Ok((measure(true)?, measure(false)?))).collect::<Result<Vec<_>>>()?;
+    let mut rounds = (0..ROUNDS)
+        .map(|_| Ok((measure(true)?, measure(false)?)))
+        .collect::<Result<Vec<_>>>()?;
     rounds.sort_by(|a, b| f64::total_cmp(&(a.0 / a.1), &(b.0 / b.1)));
     let (sanitized, plain) = rounds[ROUNDS / 2];
-    report(&format!("{work}, the sanitizer's passes"), sanitized - plain, "the plain dispatch", plain);
+    report(
+        &format!("{work}, the sanitizer's passes"),
+        sanitized - plain,
+        "the plain dispatch",
+        plain,
+    );
     Ok(())
 }

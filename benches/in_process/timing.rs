@@ -18,15 +18,25 @@ pub fn timed<T, E: Into<anyhow::Error>>(work: impl FnOnce() -> Result<T, E>) -> 
 
 /// The median of what `measure` gives in the steady state. It is told which run this is.
 pub fn median(measure: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
-    let mut times = (0..WARM_UPS + RUNS).map(measure).collect::<Result<Vec<_>>>()?.split_off(WARM_UPS);
+    let mut times = (0..WARM_UPS + RUNS)
+        .map(measure)
+        .collect::<Result<Vec<_>>>()?
+        .split_off(WARM_UPS);
     times.sort_by(f64::total_cmp);
     Ok(times[RUNS / 2])
 }
 
 pub fn report(work: &str, ours: f64, peer: &str, theirs: f64) {
-    let ratio =
-        if ours < theirs { format!("{:.2}x less", theirs / ours) } else { format!("{:.2}x as much", ours / theirs) };
-    println!("{work}: {:.3} ms; {peer}: {:.3} ms; {ratio}", 1e3 * ours, 1e3 * theirs);
+    let ratio = if ours < theirs {
+        format!("{:.2}x less", theirs / ours)
+    } else {
+        format!("{:.2}x as much", ours / theirs)
+    };
+    println!(
+        "{work}: {:.3} ms; {peer}: {:.3} ms; {ratio}",
+        1e3 * ours,
+        1e3 * theirs
+    );
 }
 
 /// A context on which [`wait`] works.

@@ -21,22 +21,31 @@ const CASE_ENDING: &str = ".case.toml";
 const PIGLIT_ENDING: &str = ".shader_test";
 
 fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// The file's name without `ending`, if it has that in any case.
 fn stem(path: &Path, ending: &str) -> Option<String> {
     let name = file_name(path);
-    name.to_ascii_lowercase().strip_suffix(ending).map(|stem| name[..stem.len()].to_owned())
+    name.to_ascii_lowercase()
+        .strip_suffix(ending)
+        .map(|stem| name[..stem.len()].to_owned())
 }
 
 pub fn is_case(path: &Path) -> bool {
-    [CASE_ENDING, PIGLIT_ENDING].iter().any(|ending| stem(path, ending).is_some())
+    [CASE_ENDING, PIGLIT_ENDING]
+        .iter()
+        .any(|ending| stem(path, ending).is_some())
 }
 
 /// The file's name without the ending that makes it a case.
 pub fn name(path: &Path) -> String {
-    stem(path, CASE_ENDING).or_else(|| stem(path, PIGLIT_ENDING)).unwrap_or_else(|| file_name(path))
+    stem(path, CASE_ENDING)
+        .or_else(|| stem(path, PIGLIT_ENDING))
+        .unwrap_or_else(|| file_name(path))
 }
 
 pub fn read(path: &Path) -> Result<Case> {
@@ -47,5 +56,9 @@ pub fn read(path: &Path) -> Result<Case> {
         ));
     }
     let text = files::read_text(path, bounds::CASE_BYTES)?;
-    if stem(path, PIGLIT_ENDING).is_some() { piglit::parse(path, &text) } else { file::parse(path, &text) }
+    if stem(path, PIGLIT_ENDING).is_some() {
+        piglit::parse(path, &text)
+    } else {
+        file::parse(path, &text)
+    }
 }

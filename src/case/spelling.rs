@@ -9,12 +9,15 @@ pub struct Table(pub Vec<String>);
 
 impl Table {
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        self.0.push(format!("{} = {}", key(name), value.to_string()));
+        self.0
+            .push(format!("{} = {}", key(name), value.to_string()));
         self
     }
 
     pub fn maybe(self, name: &str, value: Option<impl ToString>) -> Self {
-        value.into_iter().fold(self, |table, value| table.with(name, value))
+        value
+            .into_iter()
+            .fold(self, |table, value| table.with(name, value))
     }
 
     pub fn inline(self) -> String {
@@ -31,8 +34,15 @@ pub fn quoted(text: impl ToString) -> String {
 }
 
 pub fn key(name: &str) -> String {
-    let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    if is_bare { name.to_owned() } else { quoted(name) }
+    let is_bare = !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    if is_bare {
+        name.to_owned()
+    } else {
+        quoted(name)
+    }
 }
 
 pub fn list<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
@@ -47,9 +57,12 @@ pub fn names<T: ToString>(items: &[T]) -> Option<String> {
 pub fn value(given: &Value) -> String {
     match given {
         Value::List(items) => list(items.iter().map(value)),
-        Value::Table(members) => {
-            members.iter().fold(Table::default(), |table, (name, member)| table.with(name, value(member))).inline()
-        }
+        Value::Table(members) => members
+            .iter()
+            .fold(Table::default(), |table, (name, member)| {
+                table.with(name, value(member))
+            })
+            .inline(),
         scalar => scalar.to_string(),
     }
 }

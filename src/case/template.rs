@@ -7,8 +7,8 @@ use super::spelling::{key, quoted};
 use crate::files;
 use crate::model::words::joined;
 use crate::model::{
-    Action, Buffer, BufferContents, Dispatch, Extent, Image, ImageContents, Interface, Layout, Role, Scalar, Shader,
-    Slot, Value, Variable,
+    Action, Buffer, BufferContents, Dispatch, Extent, Image, ImageContents, Interface, Layout,
+    Role, Scalar, Shader, Slot, Value, Variable,
 };
 
 /// Elements shown of an array. Those left out are zero.
@@ -16,18 +16,35 @@ const SHOWN: usize = 4;
 
 /// The text of a case file that is to lie beside `shader`.
 pub fn template(shader: &Path, interface: &Interface) -> String {
-    let bare = Bare { dispatch: Dispatch::new(&Shader::file(shader)), size: None, inputs: Vec::new() };
+    let bare = Bare {
+        dispatch: Dispatch::new(&Shader::file(shader)),
+        size: None,
+        inputs: Vec::new(),
+    };
     // Only a size or an input can be refused, and there is neither.
     let case = bare.case(interface).unwrap_or_default();
     let mut lines = vec![
-        "# Run this with `glassay test`. With no [[expect]], it checks only for findings.".to_owned(),
+        "# Run this with `glassay test`. With no [[expect]], it checks only for findings."
+            .to_owned(),
         "# Paths are relative to this file.".to_owned(),
     ];
     for variable in &interface.variables {
         let image = case.images.iter().find(|(name, _)| *name == variable.name);
-        lines.extend(image.map(|(_, image)| image_section(variable, image)).unwrap_or_default());
-        let buffer = case.buffers.iter().find(|(name, _)| *name == variable.name).zip(variable.role.layout());
-        lines.extend(buffer.map(|((_, buffer), layout)| buffer_section(variable, buffer, layout)).unwrap_or_default());
+        lines.extend(
+            image
+                .map(|(_, image)| image_section(variable, image))
+                .unwrap_or_default(),
+        );
+        let buffer = case
+            .buffers
+            .iter()
+            .find(|(name, _)| *name == variable.name)
+            .zip(variable.role.layout());
+        lines.extend(
+            buffer
+                .map(|((_, buffer), layout)| buffer_section(variable, buffer, layout))
+                .unwrap_or_default(),
+        );
     }
     for step in &case.steps {
         if let Action::Dispatch(dispatch) = &step.action {
@@ -45,46 +62,84 @@ fn heading(section: &str, variable: &Variable) -> Vec<String> {
         (false, true) => "written",
         _ => "read",
     };
-    vec![String::new(), format!("[{section}.{}] # {}, {usage}", key(&variable.name), variable.role.describe())]
+    vec![
+        String::new(),
+        format!(
+            "[{section}.{}] # {}, {usage}",
+            key(&variable.name),
+            variable.role.describe()
+        ),
+    ]
 }
 
 fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
     let mut lines = heading("images", variable);
     lines.push(format!("size = [{}]", joined(&image.size, ", ")));
-    if let Role::Image { format: Some(format), .. } = variable.role {
-        lines.push(format!("format = \"{format}\" # the format of your application's texture"));
+    if let Role::Image {
+        format: Some(format),
+        ..
+    } = variable.role
+    {
+        lines.push(format!(
+            "format = \"{format}\" # the format of your application's texture"
+        ));
     }
     if matches!(variable.role, Role::Sampler { .. }) {
         lines.push("# filter = \"linear\"".into());
         lines.push("# wrap = \"repeat\"".into());
     }
     if matches!(image.contents, ImageContents::Pattern) {
-        lines.push("pattern = true # or fill = [0, 0, 0, 1], random = 1, or file = \"input.png\"".into());
+        lines.push(
+            "pattern = true # or fill = [0, 0, 0, 1], random = 1, or file = \"input.png\"".into(),
+        );
     }
     lines
 }
 
 fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<String> {
     let mut lines = heading("buffers", variable);
-    lines.extend(layout.listing().iter().map(|member| format!("#   {member}")));
-    lines.extend(buffer.len.zip(layout.tail()).map(|(len, tail)| format!("len = {len} # elements of `{}`", tail.name)));
+    lines.extend(
+        layout
+            .listing()
+            .iter()
+            .map(|member| format!("#   {member}")),
+    );
+    lines.extend(
+        buffer
+            .len
+            .zip(layout.tail())
+            .map(|(len, tail)| format!("len = {len} # elements of `{}`", tail.name)),
+    );
     if matches!(buffer.contents, BufferContents::Fill(_)) {
-        lines.push(format!("fill = 0 # or random = 1, or values = {}", example(layout)));
+        lines.push(format!(
+            "fill = 0 # or random = 1, or values = {}",
+            example(layout)
+        ));
     }
     lines
 }
 
 fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Vec<String> {
-    let mut lines = vec![String::new(), "[[step]]".into(), format!("shader = {}", quoted(super::file_name(shader)))];
+    let mut lines = vec![
+        String::new(),
+        "[[step]]".into(),
+        format!("shader = {}", quoted(super::file_name(shader))),
+    ];
     if interface.local_size_place.is_none() {
         lines.push("local_size = \"auto\"".into());
     }
-    let bound = dispatch.bindings.iter().filter_map(|(slot, binding)| match slot {
-        Slot::Name(name) => Some(format!("{} = {}", key(name), quoted(&binding.resource))),
-        _ => None,
-    });
+    let bound = dispatch
+        .bindings
+        .iter()
+        .filter_map(|(slot, binding)| match slot {
+            Slot::Name(name) => Some(format!("{} = {}", key(name), quoted(&binding.resource))),
+            _ => None,
+        });
     if !dispatch.bindings.is_empty() {
-        lines.push(format!("bind = {{ {} }} # these share a binding point", joined(bound, ", ")));
+        lines.push(format!(
+            "bind = {{ {} }} # these share a binding point",
+            joined(bound, ", ")
+        ));
     }
     lines.push(match dispatch.extent {
         Extent::Threads(threads) => {
@@ -96,23 +151,46 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
 }
 
 fn uniforms_section(interface: &Interface) -> Vec<String> {
-    let settings = interface.uniforms.iter().filter(|uniform| uniform.active).map(|uniform| {
-        let (lead, note) = if uniform.has_initialiser { ("# ", ", which has an initialiser") } else { ("", "") };
-        format!("{lead}{} = {} # {}{note}", key(&uniform.name), example(&uniform.layout), uniform.layout.type_name())
-    });
+    let settings = interface
+        .uniforms
+        .iter()
+        .filter(|uniform| uniform.active)
+        .map(|uniform| {
+            let (lead, note) = if uniform.has_initialiser {
+                ("# ", ", which has an initialiser")
+            } else {
+                ("", "")
+            };
+            format!(
+                "{lead}{} = {} # {}{note}",
+                key(&uniform.name),
+                example(&uniform.layout),
+                uniform.layout.type_name()
+            )
+        });
     let settings: Vec<String> = settings.collect();
-    if settings.is_empty() { settings } else { [vec![String::new(), "[step.uniforms]".into()], settings].concat() }
+    if settings.is_empty() {
+        settings
+    } else {
+        [vec![String::new(), "[step.uniforms]".into()], settings].concat()
+    }
 }
 
 fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
     let stem = files::safe_name(&shader.file_stem().unwrap_or_default().to_string_lossy());
     let expectation = |variable: &Variable| {
         let (sort, ending) = match variable.role {
-            Role::Image { format: Some(format), .. } if files::picture::png_is_exact(format) => ("image", "png"),
+            Role::Image {
+                format: Some(format),
+                ..
+            } if files::picture::png_is_exact(format) => ("image", "png"),
             Role::Image { .. } => ("image", "npy"),
             _ => ("buffer", "npy"),
         };
-        let golden = quoted(format!("{stem}.{}.{ending}", files::safe_name(&variable.name)));
+        let golden = quoted(format!(
+            "{stem}.{}.{ending}",
+            files::safe_name(&variable.name)
+        ));
         [
             String::new(),
             "# [[expect]]".into(),
@@ -120,7 +198,12 @@ fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
             format!("# golden = {golden} # `glassay test --bless` writes it"),
         ]
     };
-    interface.variables.iter().filter(|variable| variable.access.changes()).flat_map(expectation).collect()
+    interface
+        .variables
+        .iter()
+        .filter(|variable| variable.access.changes())
+        .flat_map(expectation)
+        .collect()
 }
 
 /// Ones, which unlike zeros are safe to divide by, and the identity for a matrix.
@@ -133,15 +216,24 @@ fn example(layout: &Layout) -> Value {
                 scalar if scalar.is_float() => f64::from(is_one).into(),
                 _ => i32::from(is_one).into(),
             };
-            let column =
-                |column| (0..ty.rows).map(|row| number(row == column || !ty.is_matrix())).collect::<Vec<Value>>();
+            let column = |column| {
+                (0..ty.rows)
+                    .map(|row| number(row == column || !ty.is_matrix()))
+                    .collect::<Vec<Value>>()
+            };
             match (ty.columns, ty.rows) {
                 (1, 1) => number(true),
                 (1, _) => column(0).into(),
                 (columns, _) => (0..columns).map(column).collect(),
             }
         }
-        Layout::Array { element, len, .. } => vec![example(element); len.unwrap_or(SHOWN).min(SHOWN)].into(),
-        Layout::Struct(fields) => Value::table(fields.iter().map(|field| (&*field.name, example(&field.layout)))),
+        Layout::Array { element, len, .. } => {
+            vec![example(element); len.unwrap_or(SHOWN).min(SHOWN)].into()
+        }
+        Layout::Struct(fields) => Value::table(
+            fields
+                .iter()
+                .map(|field| (&*field.name, example(&field.layout))),
+        ),
     }
 }

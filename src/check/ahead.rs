@@ -16,14 +16,30 @@ pub struct ReadAhead(Arc<(PathBuf, Origin, OnceLock<Result<Pixels>>)>);
 impl ReadAhead {
     pub fn start(case: &Case) -> Option<Self> {
         let is_large = |name: &str| {
-            let mut sizes = case.images.iter().filter(|(image, _)| image == name).map(|(_, image)| &image.size);
-            sizes.any(|size| size.iter().fold(1u64, |texels, &side| texels.saturating_mul(side.into())) >= LEAST_TEXELS)
+            let mut sizes = case
+                .images
+                .iter()
+                .filter(|(image, _)| image == name)
+                .map(|(_, image)| &image.size);
+            sizes.any(|size| {
+                size.iter()
+                    .fold(1u64, |texels, &side| texels.saturating_mul(side.into()))
+                    >= LEAST_TEXELS
+            })
         };
-        let (_, path) =
-            case.goldens().find(|(resource, path)| is_large(resource) && files::extension(path) != "npy")?;
-        let ahead = Self(Arc::new((path.to_owned(), case.rules.origin, OnceLock::new())));
+        let (_, path) = case
+            .goldens()
+            .find(|(resource, path)| is_large(resource) && files::extension(path) != "npy")?;
+        let ahead = Self(Arc::new((
+            path.to_owned(),
+            case.rules.origin,
+            OnceLock::new(),
+        )));
         let decoder = ahead.clone();
-        std::thread::Builder::new().spawn(move || drop(decoder.pixels())).ok().map(|_| ahead)
+        std::thread::Builder::new()
+            .spawn(move || drop(decoder.pixels()))
+            .ok()
+            .map(|_| ahead)
     }
 
     fn pixels(&self) -> Result<Pixels> {

@@ -27,13 +27,30 @@ use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, fail
 /// ```
 impl Pixels {
     /// Checks the texel at `[x, y]` or `[x, y, z]`. Only the channels given are compared.
-    pub fn check_texel<const N: usize>(&self, at: [u32; N], colour: impl Into<Value>) -> Result<()> {
-        self.check_region(Region::texel(std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))), &colour.into())
+    pub fn check_texel<const N: usize>(
+        &self,
+        at: [u32; N],
+        colour: impl Into<Value>,
+    ) -> Result<()> {
+        self.check_region(
+            Region::texel(std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))),
+            &colour.into(),
+        )
     }
 
     /// Checks each texel in `[x, y, width, height]`, through all slices.
-    pub fn check_rect(&self, [x, y, width, height]: [u32; 4], colour: impl Into<Value>) -> Result<()> {
-        self.check_region(Region { start: [x, y, 0], size: [width, height, self.size[2]] }, &colour.into())
+    pub fn check_rect(
+        &self,
+        [x, y, width, height]: [u32; 4],
+        colour: impl Into<Value>,
+    ) -> Result<()> {
+        self.check_region(
+            Region {
+                start: [x, y, 0],
+                size: [width, height, self.size[2]],
+            },
+            &colour.into(),
+        )
     }
 
     /// Checks each texel against the colour that `colour(x, y)` gives.
@@ -49,17 +66,28 @@ impl Pixels {
         tolerance: Tolerance,
         colour: impl Fn(u32, u32, u32) -> [f64; 4] + Sync,
     ) -> Result<()> {
-        self.check_function("the expected colours", self.format.channels(), tolerance, |[x, y, z]| colour(x, y, z))
+        self.check_function(
+            "the expected colours",
+            self.format.channels(),
+            tolerance,
+            |[x, y, z]| colour(x, y, z),
+        )
     }
 
     /// Checks each texel against `expected`, which must have the same size and format.
     pub fn check_matches(&self, expected: &Self) -> Result<()> {
         if (self.format, self.size) != (expected.format, expected.size) {
-            let [actual, expected] =
-                [self, expected].map(|pixels| format!("{} {}", dimensions(pixels.size), pixels.format));
-            return Err(failed!("the image is {actual}, but the expected one is {expected}"));
+            let [actual, expected] = [self, expected]
+                .map(|pixels| format!("{} {}", dimensions(pixels.size), pixels.format));
+            return Err(failed!(
+                "the image is {actual}, but the expected one is {expected}"
+            ));
         }
-        self.check_against("the expected image", expected, Comparison::new(self.format, None))
+        self.check_against(
+            "the expected image",
+            expected,
+            Comparison::new(self.format, None),
+        )
     }
 
     /// Checks, exactly, that each texel was stored by the invocation with its coordinates.
@@ -77,7 +105,9 @@ impl Pixels {
     pub fn check_id_mapping(&self) -> Result<()> {
         let (format, size) = (self.format, self.size);
         let id = |at: [u32; 3]| match (format, format.channels()) {
-            (Format::Rgba8, _) => (linear(size, at) as u32).to_le_bytes().map(|byte| f64::from(byte) / 255.0),
+            (Format::Rgba8, _) => (linear(size, at) as u32)
+                .to_le_bytes()
+                .map(|byte| f64::from(byte) / 255.0),
             (_, 1) => [linear(size, at) as f64, 0.0, 0.0, 0.0],
             _ => [at[0], at[1], at[2], 0].map(f64::from),
         };
@@ -90,9 +120,15 @@ impl Pixels {
         let last = id(size.map(|side| side.saturating_sub(1)));
         if last.iter().any(|&part| part > largest) || (format.channels() == 2 && size[2] > 1) {
             let size = dimensions(size);
-            return Err(invalid!("{format} cannot hold the ids of a {size} image exactly; use rgba32ui or rgba8"));
+            return Err(invalid!(
+                "{format} cannot hold the ids of a {size} image exactly; use rgba32ui or rgba8"
+            ));
         }
-        let channels = if format == Format::Rgba8 { 4 } else { format.channels().min(3) };
+        let channels = if format == Format::Rgba8 {
+            4
+        } else {
+            format.channels().min(3)
+        };
         self.check_function("their own invocation ids", channels, Tolerance::exact(), id)
     }
 
@@ -114,9 +150,13 @@ impl Pixels {
         });
         let found = saturated
             .map(|(index, _)| (1, Region::texel(coordinates(self.size, index)), index))
-            .reduce_with(|earlier, later| (earlier.0 + later.0, earlier.1.union(later.1), earlier.2));
+            .reduce_with(|earlier, later| {
+                (earlier.0 + later.0, earlier.1.union(later.1), earlier.2)
+            });
         let total = Region::whole(self.size).count();
-        let Some((count, bounds, first)) = found.filter(|(count, ..)| *count > total / 2) else { return Ok(()) };
+        let Some((count, bounds, first)) = found.filter(|(count, ..)| *count > total / 2) else {
+            return Ok(());
+        };
         Err(failed!(
             "{} is saturated in {} of {} ({format})\n  = they lie within {bounds}\n  = first at {}\n  \
              = help: stores are clamped to {low}..{high}; were the values normalised?",
@@ -129,7 +169,13 @@ impl Pixels {
 
     fn check_region(&self, region: Region, value: &Value) -> Result<()> {
         region.check_within(self.size)?;
-        colour::check(self, region, &colour::channels(value, self.format)?, None, 0)
+        colour::check(
+            self,
+            region,
+            &colour::channels(value, self.format)?,
+            None,
+            0,
+        )
     }
 
     fn check_function(
@@ -153,14 +199,29 @@ impl Pixels {
         if let Ok(index @ ..usize::MAX) = first_unheld.into_inner() {
             let at = coordinates(self.size, index);
             let about = format!("at {}", show_coordinates(self.size, at));
-            colour::check_held(&colour(at)[..channels], format).map_err(|error| error.about(about))?;
+            colour::check_held(&colour(at)[..channels], format)
+                .map_err(|error| error.about(about))?;
         }
-        self.check_against(what, &expected, Comparison { format, tolerance, channels })
+        self.check_against(
+            what,
+            &expected,
+            Comparison {
+                format,
+                tolerance,
+                channels,
+            },
+        )
     }
 
     fn check_against(&self, what: &str, expected: &Self, comparison: Comparison) -> Result<()> {
-        let Some(found) = comparison.run(self, expected) else { return Ok(()) };
+        let Some(found) = comparison.run(self, expected) else {
+            return Ok(());
+        };
         let (share, details) = (found.share(self), found.details(self, expected, [0; 3]));
-        Err(failed!("{share} differ from {what} ({}, tolerance {}){details}", self.format, comparison.tolerance))
+        Err(failed!(
+            "{share} differ from {what} ({}, tolerance {}){details}",
+            self.format,
+            comparison.tolerance
+        ))
     }
 }

@@ -7,7 +7,9 @@ use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, fail
 
 /// The channels that `value` gives. A lone number stands for each channel that the format has.
 pub fn channels(value: &Value, format: Format) -> Result<Vec<f64>> {
-    let mut colour = value.colour().ok_or_else(|| invalid!("{value} is not a colour: give one to four numbers"))?;
+    let mut colour = value
+        .colour()
+        .ok_or_else(|| invalid!("{value} is not a colour: give one to four numbers"))?;
     if value.number().is_some() {
         colour.truncate(format.channels());
     }
@@ -17,9 +19,14 @@ pub fn channels(value: &Value, format: Format) -> Result<Vec<f64>> {
 /// The colour that is stored as `bytes`.
 pub fn of_bytes(bytes: [u8; 4], format: Format) -> Result<Vec<f64>> {
     if format.bits()[0] != 8 {
-        return Err(invalid!("`rgba8` needs 8-bit channels, but the image is {format}; use `value`"));
+        return Err(invalid!(
+            "`rgba8` needs 8-bit channels, but the image is {format}; use `value`"
+        ));
     }
-    Ok(bytes.iter().map(|&byte| format.channel(0).load(byte.into())).collect())
+    Ok(bytes
+        .iter()
+        .map(|&byte| format.channel(0).load(byte.into()))
+        .collect())
 }
 
 fn holds(format: Format, c: usize, value: f64) -> bool {
@@ -30,25 +37,46 @@ fn holds(format: Format, c: usize, value: f64) -> bool {
     match format.class() {
         Class::Float => !value.is_finite() || (low..=high).contains(&f64::from(value as f32)),
         Class::Uint | Class::Sint => value.fract() == 0.0 && (low..=high).contains(&value),
-        Class::Unorm | Class::Snorm => (value - value.clamp(low, high)).abs() <= 0.5 / channel.scale(),
+        Class::Unorm | Class::Snorm => {
+            (value - value.clamp(low, high)).abs() <= 0.5 / channel.scale()
+        }
     }
 }
 
 pub fn is_held(colour: &[f64], format: Format) -> bool {
-    colour.iter().enumerate().all(|(c, &value)| holds(format, c, value))
+    colour
+        .iter()
+        .enumerate()
+        .all(|(c, &value)| holds(format, c, value))
 }
 
 /// Refuses a colour that no texel can equal. Clamping it instead would hide the very fault looked for.
 pub fn check_held(colour: &[f64], format: Format) -> Result<()> {
-    let Some(c) = (0..colour.len()).find(|&c| !holds(format, c, colour[c])) else { return Ok(()) };
+    let Some(c) = (0..colour.len()).find(|&c| !holds(format, c, colour[c])) else {
+        return Ok(());
+    };
     let reason = if c >= format.channels() {
-        format!("it has no {} channel, which loads as {}", CHANNEL_NAMES[c], complete(&[])[c])
+        format!(
+            "it has no {} channel, which loads as {}",
+            CHANNEL_NAMES[c],
+            complete(&[])[c]
+        )
     } else {
         let (low, high) = format.channel(c).range();
-        let numbers = if format.is_integer() { "whole numbers" } else { "values" };
-        format!("as a shader loads it, {} holds {numbers} from {low} to {high}", CHANNEL_NAMES[c])
+        let numbers = if format.is_integer() {
+            "whole numbers"
+        } else {
+            "values"
+        };
+        format!(
+            "as a shader loads it, {} holds {numbers} from {low} to {high}",
+            CHANNEL_NAMES[c]
+        )
     };
-    Err(failed!("no texel of {format} can equal {}: {reason}", tuple(colour)))
+    Err(failed!(
+        "no texel of {format} can equal {}: {reason}",
+        tuple(colour)
+    ))
 }
 
 /// Passes if at most `max_pixels` texels of `region` differ from `colour`.
@@ -62,9 +90,18 @@ pub fn check(
     let format = level.format;
     check_held(colour, format)?;
     let actual = level.crop(region);
-    let expected = Pixels { bytes: format.texel(complete(colour)).repeat(region.count()).into(), ..actual };
-    let comparison = Comparison { channels: colour.len().min(format.channels()), ..Comparison::new(format, tolerance) };
-    let Some(found) = comparison.run(&actual, &expected).filter(|found| found.count > max_pixels) else {
+    let expected = Pixels {
+        bytes: format.texel(complete(colour)).repeat(region.count()).into(),
+        ..actual
+    };
+    let comparison = Comparison {
+        channels: colour.len().min(format.channels()),
+        ..Comparison::new(format, tolerance)
+    };
+    let Some(found) = comparison
+        .run(&actual, &expected)
+        .filter(|found| found.count > max_pixels)
+    else {
         return Ok(());
     };
     Err(failed!(

@@ -2,7 +2,9 @@
 
 use super::image_golden::ImageGolden;
 use super::{Judge, Verdict, colour};
-use crate::model::{Expect, Expected, ImageKind, Pixels, Region, Result, Shape, Tolerance, invalid};
+use crate::model::{
+    Expect, Expected, ImageKind, Pixels, Region, Result, Shape, Tolerance, invalid,
+};
 
 /// The texels that `expect` compares, in the coordinates of its level.
 pub fn image_region(expect: &Expect, shape: Shape) -> Result<Region> {
@@ -15,11 +17,18 @@ fn select(expect: &Expect, shape: Shape) -> Result<Region> {
         _ if expect.any_order => return Err(invalid!("`any_order` is for buffers")),
         (Some(_), Some(_)) => return Err(invalid!("give `at` or `rect`, not both")),
         (Some(at), None) => Region::texel(at),
-        (None, Some([x, y, width, height])) => Region { start: [x, y, 0], size: [width, height, view.size[2]] },
+        (None, Some([x, y, width, height])) => Region {
+            start: [x, y, 0],
+            size: [width, height, view.size[2]],
+        },
         (None, None) => return Ok(view),
     };
     if let Some(layer) = expect.layer {
-        let axis = if shape.kind == ImageKind::D1Array { 1 } else { 2 };
+        let axis = if shape.kind == ImageKind::D1Array {
+            1
+        } else {
+            2
+        };
         if ![0, layer].contains(&region.start[axis]) || region.size[axis] > 1 {
             return Err(invalid!("{region} does not lie in layer {layer}"));
         }
@@ -31,8 +40,12 @@ fn select(expect: &Expect, shape: Shape) -> Result<Region> {
 
 /// Judges `level`, which is the whole of the level that `expect` names.
 pub fn image(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Verdict {
-    let verdict = judge_region(expect, shape, level, judge).unwrap_or_else(|error| Err(error).into());
-    Verdict { result: verdict.result.map_err(|error| error.about(subject(expect))), ..verdict }
+    let verdict =
+        judge_region(expect, shape, level, judge).unwrap_or_else(|error| Err(error).into());
+    Verdict {
+        result: verdict.result.map_err(|error| error.about(subject(expect))),
+        ..verdict
+    }
 }
 
 fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Result<Verdict> {
@@ -43,11 +56,14 @@ fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) ->
             return Ok(golden.judge(expect, region.start));
         }
         Expected::Colour(value) => (colour::channels(value, level.format)?, expect.tolerance),
-        Expected::Rgba8(bytes) => {
-            (colour::of_bytes(*bytes, level.format)?, expect.tolerance.or(Some(Tolerance::exact())))
-        }
+        Expected::Rgba8(bytes) => (
+            colour::of_bytes(*bytes, level.format)?,
+            expect.tolerance.or(Some(Tolerance::exact())),
+        ),
         Expected::Values(_) | Expected::Probe { .. } => {
-            return Err(invalid!("it is an image, which takes `golden`, `value` or `rgba8`"));
+            return Err(invalid!(
+                "it is an image, which takes `golden`, `value` or `rgba8`"
+            ));
         }
     };
     Ok(colour::check(level, region, &colour, tolerance, expect.max_pixels).into())

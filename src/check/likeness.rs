@@ -18,24 +18,43 @@ pub enum Likeness {
 pub fn outputs(old: &Output, new: &Output) -> Likeness {
     match (&old.contents, &new.contents) {
         (Contents::Image(before), Contents::Image(after)) => images(before, after, new),
-        (Contents::Buffer { layout: old_layout, bytes: before }, Contents::Buffer { layout, bytes: after }) => {
-            buffers((old_layout, before), (layout, after), new)
-                .unwrap_or_else(|error| Likeness::Beyond(format!("its layout changed: {error}")))
-        }
+        (
+            Contents::Buffer {
+                layout: old_layout,
+                bytes: before,
+            },
+            Contents::Buffer {
+                layout,
+                bytes: after,
+            },
+        ) => buffers((old_layout, before), (layout, after), new)
+            .unwrap_or_else(|error| Likeness::Beyond(format!("its layout changed: {error}"))),
         (Contents::Image(_), _) => Likeness::Beyond("it was an image, and is now a buffer".into()),
-        (Contents::Buffer { .. }, _) => Likeness::Beyond("it was a buffer, and is now an image".into()),
+        (Contents::Buffer { .. }, _) => {
+            Likeness::Beyond("it was a buffer, and is now an image".into())
+        }
     }
 }
 
 fn images(old: &Pixels, new: &Pixels, rules: &Output) -> Likeness {
     if (old.format, old.size) != (new.format, new.size) {
-        let [old, new] = [old, new].map(|pixels| format!("{} {}", dimensions(pixels.size), pixels.format));
+        let [old, new] =
+            [old, new].map(|pixels| format!("{} {}", dimensions(pixels.size), pixels.format));
         return Likeness::Beyond(format!("it was {old}, and is now {new}"));
     }
-    let Some(any) = Comparison::new(new.format, Some(Tolerance::exact())).run(new, old) else { return Likeness::Same };
+    let Some(any) = Comparison::new(new.format, Some(Tolerance::exact())).run(new, old) else {
+        return Likeness::Same;
+    };
     let comparison = Comparison::new(new.format, rules.tolerance);
-    match comparison.run(new, old).filter(|found| found.count > rules.max_pixels) {
-        None => Likeness::Within(format!("{} differ, by at most {}", any.share(new), any.show_distance(new.format))),
+    match comparison
+        .run(new, old)
+        .filter(|found| found.count > rules.max_pixels)
+    {
+        None => Likeness::Within(format!(
+            "{} differ, by at most {}",
+            any.share(new),
+            any.show_distance(new.format)
+        )),
         Some(found) => Likeness::Beyond(format!(
             "{} differ ({}, tolerance {}){}",
             found.share(new),
@@ -46,7 +65,11 @@ fn images(old: &Pixels, new: &Pixels, rules: &Output) -> Likeness {
     }
 }
 
-fn buffers((old_layout, old): (&Layout, &[u8]), (layout, new): (&Layout, &[u8]), rules: &Output) -> Result<Likeness> {
+fn buffers(
+    (old_layout, old): (&Layout, &[u8]),
+    (layout, new): (&Layout, &[u8]),
+    rules: &Output,
+) -> Result<Likeness> {
     let wanted = if old_layout == layout && old.len() == new.len() {
         Wanted::all(layout, old.to_vec())
     } else {
@@ -54,13 +77,22 @@ fn buffers((old_layout, old): (&Layout, &[u8]), (layout, new): (&Layout, &[u8]),
         let [before, after] = [census(old_layout, old.len()).0, census(layout, new.len()).0];
         if before != after {
             let [before, after] = [before, after].map(|count| counted(count, "value"));
-            return Ok(Likeness::Beyond(format!("it had {before}, and now has {after}")));
+            return Ok(Likeness::Beyond(format!(
+                "it had {before}, and now has {after}"
+            )));
         }
         Wanted::members(layout, &old_layout.unpack(old, 0), new.len())?
     };
-    let Some(any) = wanted.compare(new, Some(Tolerance::exact()), rules.any_order)? else { return Ok(Likeness::Same) };
-    Ok(match wanted.compare(new, rules.tolerance, rules.any_order)?.filter(|found| found.count > rules.max_pixels) {
-        None => Likeness::Within(format!("{} differ within the tolerance", any.share())),
-        Some(found) => Likeness::Beyond(format!("{} differ{}", found.share(), found.details)),
-    })
+    let Some(any) = wanted.compare(new, Some(Tolerance::exact()), rules.any_order)? else {
+        return Ok(Likeness::Same);
+    };
+    Ok(
+        match wanted
+            .compare(new, rules.tolerance, rules.any_order)?
+            .filter(|found| found.count > rules.max_pixels)
+        {
+            None => Likeness::Within(format!("{} differ within the tolerance", any.share())),
+            Some(found) => Likeness::Beyond(format!("{} differ{}", found.share(), found.details)),
+        },
+    )
 }

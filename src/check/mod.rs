@@ -52,7 +52,11 @@ pub struct Verdict {
 
 impl From<Result<()>> for Verdict {
     fn from(result: Result<()>) -> Self {
-        Self { result, golden: None, blessed: None }
+        Self {
+            result,
+            golden: None,
+            blessed: None,
+        }
     }
 }
 
@@ -66,17 +70,28 @@ impl Judge {
     ) -> Verdict {
         if self.bless {
             return match encode() {
-                Ok(file) => Verdict { blessed: Some(file), ..Ok(()).into() },
+                Ok(file) => Verdict {
+                    blessed: Some(file),
+                    ..Ok(()).into()
+                },
                 Err(error) => Err(error).into(),
             };
         }
-        let evidence: String = match self.evidence.as_ref().map(|(folder, stem)| save_evidence(folder, stem)) {
+        let evidence: String = match self
+            .evidence
+            .as_ref()
+            .map(|(folder, stem)| save_evidence(folder, stem))
+        {
             None => String::new(),
-            Some(Ok(saved)) => saved.iter().map(|path| format!("\n  = wrote {}", path.display())).collect(),
+            Some(Ok(saved)) => saved
+                .iter()
+                .map(|path| format!("\n  = wrote {}", path.display()))
+                .collect(),
             Some(Err(error)) => format!("\n  = {error}"),
         };
         // The real golden has not been seen, so nothing may be accepted in its place.
-        let advice = (!reason.to_string().contains(files::LFS_POINTER)).then(|| format!("  = {}", self.advice));
+        let advice = (!reason.to_string().contains(files::LFS_POINTER))
+            .then(|| format!("  = {}", self.advice));
         Err(failed!("{reason}{evidence}").with_help(advice)).into()
     }
 }

@@ -22,7 +22,11 @@ pub fn difference(actual: &Pixels, expected: &Pixels, tolerance: Option<Toleranc
         }
         let (actual, expected) = (actual.run(at, 1), expected.run(at, 1));
         if actual != expected {
-            return if comparison.excess(actual, expected).is_some() { BEYOND } else { WITHIN };
+            return if comparison.excess(actual, expected).is_some() {
+                BEYOND
+            } else {
+                WITHIN
+            };
         }
         let [red, green, blue, _] = shown.load(at);
         let grey = (red + green + blue) / 10.0;
@@ -42,16 +46,41 @@ pub fn save(output: &Output, folder: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
-pub fn save_image(pixels: &Pixels, origin: Origin, folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
-    let mut saved = vec![write(folder, stem, "png", &picture::encode_png(pixels, origin)?)?];
+pub fn save_image(
+    pixels: &Pixels,
+    origin: Origin,
+    folder: &Path,
+    stem: &str,
+) -> Result<Vec<PathBuf>> {
+    let mut saved = vec![write(
+        folder,
+        stem,
+        "png",
+        &picture::encode_png(pixels, origin)?,
+    )?];
     if !picture::png_is_exact(pixels.format) || pixels.size[2] > 1 {
-        saved.push(write(folder, stem, "npy", &Array::from_pixels(pixels).encode()?)?);
+        saved.push(write(
+            folder,
+            stem,
+            "npy",
+            &Array::from_pixels(pixels).encode()?,
+        )?);
     }
     Ok(saved)
 }
 
-pub fn save_buffer(layout: &Layout, bytes: &[u8], folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
-    Ok(vec![write(folder, stem, "npy", &buffer_golden::encode(layout, bytes)?)?])
+pub fn save_buffer(
+    layout: &Layout,
+    bytes: &[u8],
+    folder: &Path,
+    stem: &str,
+) -> Result<Vec<PathBuf>> {
+    Ok(vec![write(
+        folder,
+        stem,
+        "npy",
+        &buffer_golden::encode(layout, bytes)?,
+    )?])
 }
 
 fn write(folder: &Path, stem: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf> {

@@ -24,9 +24,15 @@ pub fn number(scalar: Scalar, bits: u64) -> f64 {
 
 pub fn accepts(tolerance: Option<Tolerance>, scalar: Scalar, actual: u64, expected: u64) -> bool {
     actual == expected || {
-        let ranks = u64::try_from(rank(scalar, actual).abs_diff(rank(scalar, expected))).unwrap_or(u64::MAX);
+        let ranks = u64::try_from(rank(scalar, actual).abs_diff(rank(scalar, expected)))
+            .unwrap_or(u64::MAX);
         let tolerance = tolerance.unwrap_or(Tolerance::of_scalar(scalar));
-        tolerance.accepts(number(scalar, actual), number(scalar, expected), ranks, scalar.is_float())
+        tolerance.accepts(
+            number(scalar, actual),
+            number(scalar, expected),
+            ranks,
+            scalar.is_float(),
+        )
     }
 }
 
@@ -49,13 +55,21 @@ pub struct Mismatches {
 impl Mismatches {
     /// `3 of 64 values`.
     pub fn share(&self) -> String {
-        format!("{} of {} values", thousands(self.count), thousands(self.total))
+        format!(
+            "{} of {} values",
+            thousands(self.count),
+            thousands(self.total)
+        )
     }
 }
 
 impl<'a> Wanted<'a> {
     pub fn all(layout: &'a Layout, bytes: Vec<u8>) -> Self {
-        Self { layout, bytes, named: None }
+        Self {
+            layout,
+            bytes,
+            named: None,
+        }
     }
 
     /// The members that `values` names, in a buffer of `len` bytes.
@@ -72,25 +86,47 @@ impl<'a> Wanted<'a> {
                 }
             }
         })?;
-        let size = layout.tail().map_or(counted(len, "byte"), |tail| counted(tail.len(len), "element"));
+        let size = layout.tail().map_or(counted(len, "byte"), |tail| {
+            counted(tail.len(len), "element")
+        });
         match beyond {
-            Some(path) => Err(failed!("`{path}` is expected, but the buffer has only {size}")),
-            None => Ok(Self { layout, bytes, named: Some(named) }),
+            Some(path) => Err(failed!(
+                "`{path}` is expected, but the buffer has only {size}"
+            )),
+            None => Ok(Self {
+                layout,
+                bytes,
+                named: Some(named),
+            }),
         }
     }
 
     pub fn for_each(&self, visit: &mut impl FnMut(usize, Scalar)) {
         match &self.named {
-            Some(named) => named.iter().for_each(|&(offset, scalar)| visit(offset, scalar)),
+            Some(named) => named
+                .iter()
+                .for_each(|&(offset, scalar)| visit(offset, scalar)),
             None => self.layout.for_each_scalar(0, self.bytes.len(), visit),
         }
     }
 
-    pub fn compare(&self, actual: &[u8], tolerance: Option<Tolerance>, any_order: bool) -> Result<Option<Mismatches>> {
+    pub fn compare(
+        &self,
+        actual: &[u8],
+        tolerance: Option<Tolerance>,
+        any_order: bool,
+    ) -> Result<Option<Mismatches>> {
         if self.bytes == actual {
             return Ok(None);
         }
-        let mut tally = Tally { wanted: self, actual, tolerance, total: 0, count: 0, found: None };
+        let mut tally = Tally {
+            wanted: self,
+            actual,
+            tolerance,
+            total: 0,
+            count: 0,
+            found: None,
+        };
         let mut arrays = unordered::Arrays::default();
         self.for_each(&mut |offset, scalar| {
             tally.total += 1;
@@ -100,7 +136,11 @@ impl<'a> Wanted<'a> {
         });
         let (unmatched, details) = arrays.compare(self, actual, tolerance)?;
         let (count, total) = (tally.count + unmatched, tally.total);
-        Ok((count > 0).then(|| Mismatches { count, total, details: tally.details() + &details }))
+        Ok((count > 0).then(|| Mismatches {
+            count,
+            total,
+            details: tally.details() + &details,
+        }))
     }
 }
 
@@ -126,13 +166,24 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn compare(&mut self, offset: usize, scalar: Scalar) {
-        let [actual, expected] = [self.actual, &self.wanted.bytes].map(|bytes| scalar.read(bytes, offset).unwrap_or(0));
+        let [actual, expected] =
+            [self.actual, &self.wanted.bytes].map(|bytes| scalar.read(bytes, offset).unwrap_or(0));
         if accepts(self.tolerance, scalar, actual, expected) {
             return;
         }
         let distance = (number(scalar, actual) - number(scalar, expected)).abs();
-        let distance = if distance.is_nan() { f64::INFINITY } else { distance };
-        let difference = Difference { offset, scalar, actual, expected, distance };
+        let distance = if distance.is_nan() {
+            f64::INFINITY
+        } else {
+            distance
+        };
+        let difference = Difference {
+            offset,
+            scalar,
+            actual,
+            expected,
+            distance,
+        };
         let [_, worst, last] = self.found.get_or_insert([difference; 3]);
         if distance > worst.distance {
             *worst = difference;
@@ -142,17 +193,38 @@ impl Tally<'_> {
     }
 
     fn details(&self) -> String {
-        let Some([first, worst, last]) = self.found else { return String::new() };
+        let Some([first, worst, last]) = self.found else {
+            return String::new();
+        };
         let name = |difference: Difference| self.wanted.layout.describe(difference.offset);
         let show = |difference: Difference| {
-            let Difference { scalar, actual, expected, .. } = difference;
+            let Difference {
+                scalar,
+                actual,
+                expected,
+                ..
+            } = difference;
             let tolerance = self.tolerance.unwrap_or(Tolerance::of_scalar(scalar));
-            let within = if tolerance == Tolerance::exact() { String::new() } else { format!(" within {tolerance}") };
-            format!("`{}` is {}, expected {}{within}", name(difference), scalar.decode(actual), scalar.decode(expected))
+            let within = if tolerance == Tolerance::exact() {
+                String::new()
+            } else {
+                format!(" within {tolerance}")
+            };
+            format!(
+                "`{}` is {}, expected {}{within}",
+                name(difference),
+                scalar.decode(actual),
+                scalar.decode(expected)
+            )
         };
         match self.count {
             1 => format!("\n  = {}", show(first)),
-            _ => format!("\n  = first: {}\n  = worst: {}\n  = the last is `{}`", show(first), show(worst), name(last)),
+            _ => format!(
+                "\n  = first: {}\n  = worst: {}\n  = the last is `{}`",
+                show(first),
+                show(worst),
+                name(last)
+            ),
         }
     }
 }

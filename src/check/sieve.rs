@@ -22,8 +22,14 @@ pub struct Sieve {
 
 impl Sieve {
     pub fn new(format: Format, tolerance: Tolerance) -> Self {
-        let bits = if format.is_packed() { 32 } else { format.bits()[0] };
-        let every = |period: u32, value: u128| (0..128 / period).fold(0, |word, i| word | value << (i * period));
+        let bits = if format.is_packed() {
+            32
+        } else {
+            format.bits()[0]
+        };
+        let every = |period: u32, value: u128| {
+            (0..128 / period).fold(0, |word, i| word | value << (i * period))
+        };
         let (mask, sign) = ((1u128 << bits) - 1, 1u128 << (bits - 1));
         let is_float = format.class() == Class::Float && !format.is_packed();
         let exponent_one = match (is_float, bits) {
@@ -35,26 +41,64 @@ impl Sieve {
             bits,
             channels: every(2 * bits, mask),
             guards: every(2 * bits, 1 << (2 * bits - 1)),
-            steps: every(2 * bits, u128::from(sure_steps(format, tolerance)).min(mask)),
-            signs: if matches!(format.class(), Class::Sint | Class::Snorm) { every(bits, sign) } else { 0 },
+            steps: every(
+                2 * bits,
+                u128::from(sure_steps(format, tolerance)).min(mask),
+            ),
+            signs: if matches!(format.class(), Class::Sint | Class::Snorm) {
+                every(bits, sign)
+            } else {
+                0
+            },
             exponents: every(bits, sign - exponent_one),
-            exponent_ones: if is_float { every(bits, exponent_one) } else { 0 },
+            exponent_ones: if is_float {
+                every(bits, exponent_one)
+            } else {
+                0
+            },
         }
     }
 
     /// The index of the first piece from `start` on that may hold a difference.
-    pub fn next_doubt(&self, actual: &[[u8; WIDTH]], expected: &[[u8; WIDTH]], start: usize) -> usize {
-        let Self { bits, channels, guards, steps, signs, exponents, exponent_ones } = *self;
+    pub fn next_doubt(
+        &self,
+        actual: &[[u8; WIDTH]],
+        expected: &[[u8; WIDTH]],
+        start: usize,
+    ) -> usize {
+        let Self {
+            bits,
+            channels,
+            guards,
+            steps,
+            signs,
+            exponents,
+            exponent_ones,
+        } = *self;
         let (carries, end) = ((exponents + exponent_ones) & !exponents, actual.len());
         let mut index = start;
         // No iterator and no helper: each would be a call in an unoptimised build.
         while index < end {
-            let (a, b) = (u128::from_le_bytes(actual[index]) ^ signs, u128::from_le_bytes(expected[index]) ^ signs);
+            let (a, b) = (
+                u128::from_le_bytes(actual[index]) ^ signs,
+                u128::from_le_bytes(expected[index]) ^ signs,
+            );
             if a != b {
-                let (a0, b0, a1, b1) = (a & channels, b & channels, a >> bits & channels, b >> bits & channels);
+                let (a0, b0, a1, b1) = (
+                    a & channels,
+                    b & channels,
+                    a >> bits & channels,
+                    b >> bits & channels,
+                );
                 let lead = guards + steps;
-                let near = (lead + a0 - b0) & (lead + b0 - a0) & (lead + a1 - b1) & (lead + b1 - a1) & guards;
-                let special = (((a & exponents) + exponent_ones) | ((b & exponents) + exponent_ones)) & carries;
+                let near = (lead + a0 - b0)
+                    & (lead + b0 - a0)
+                    & (lead + a1 - b1)
+                    & (lead + b1 - a1)
+                    & guards;
+                let special = (((a & exponents) + exponent_ones)
+                    | ((b & exponents) + exponent_ones))
+                    & carries;
                 if near != guards || special != 0 {
                     break;
                 }
@@ -79,7 +123,11 @@ fn sure_steps(format: Format, tolerance: Tolerance) -> u64 {
     let steps = (steps as u64).max(tolerance.ulp);
     // More steps could lead from the largest float to negative zero.
     if format.class() == Class::Float {
-        steps.min(if format.bits()[0] == 32 { 1 << 20 } else { 1 << 9 })
+        steps.min(if format.bits()[0] == 32 {
+            1 << 20
+        } else {
+            1 << 9
+        })
     } else {
         steps
     }

@@ -33,7 +33,11 @@ pub struct Differences {
 
 impl Comparison {
     pub fn new(format: Format, tolerance: Option<Tolerance>) -> Self {
-        Self { format, tolerance: tolerance.unwrap_or(Tolerance::of_format(format)), channels: format.channels() }
+        Self {
+            format,
+            tolerance: tolerance.unwrap_or(Tolerance::of_format(format)),
+            channels: format.channels(),
+        }
     }
 
     /// The largest distance among the channels that lie beyond the tolerance.
@@ -46,8 +50,16 @@ impl Comparison {
             let ranks = channel.rank(actual[c]).abs_diff(channel.rank(expected[c]));
             let (actual, expected) = (channel.load(actual[c]), channel.load(expected[c]));
             if !self.tolerance.accepts(actual, expected, ranks, is_float) {
-                let distance = if is_float { (actual - expected).abs() } else { ranks as f64 };
-                worst = Some(worst.unwrap_or(0.0).max(if distance.is_nan() { f64::INFINITY } else { distance }));
+                let distance = if is_float {
+                    (actual - expected).abs()
+                } else {
+                    ranks as f64
+                };
+                worst = Some(worst.unwrap_or(0.0).max(if distance.is_nan() {
+                    f64::INFINITY
+                } else {
+                    distance
+                }));
             }
         }
         worst
@@ -55,14 +67,24 @@ impl Comparison {
 
     pub fn run(&self, actual: &Pixels, expected: &Pixels) -> Option<Differences> {
         let sieve = Sieve::new(self.format, self.tolerance);
-        let batches = actual.bytes.par_chunks(BATCH).zip(expected.bytes.par_chunks(BATCH)).enumerate();
+        let batches = actual
+            .bytes
+            .par_chunks(BATCH)
+            .zip(expected.bytes.par_chunks(BATCH))
+            .enumerate();
         batches
             .filter(|(_, (actual, expected))| actual != expected)
             .filter_map(|(index, bytes)| self.run_batch(&sieve, actual.size, index * BATCH, bytes))
             .reduce_with(Differences::then)
     }
 
-    fn run_batch(&self, sieve: &Sieve, size: [u32; 3], base: usize, bytes: (&[u8], &[u8])) -> Option<Differences> {
+    fn run_batch(
+        &self,
+        sieve: &Sieve,
+        size: [u32; 3],
+        base: usize,
+        bytes: (&[u8], &[u8]),
+    ) -> Option<Differences> {
         let (actual, expected) = bytes;
         let pieces = (actual.as_chunks().0, expected.as_chunks().0);
         let texel = self.format.texel_bytes();
@@ -71,7 +93,9 @@ impl Comparison {
         while piece * WIDTH < actual.len() {
             piece = sieve.next_doubt(pieces.0, pieces.1, piece);
             for at in (piece * WIDTH..actual.len().min((piece + 1) * WIDTH)).step_by(texel) {
-                if let Some(distance) = self.excess(&actual[at..at + texel], &expected[at..at + texel]) {
+                if let Some(distance) =
+                    self.excess(&actual[at..at + texel], &expected[at..at + texel])
+                {
                     let one = Differences::one(coordinates(size, (base + at) / texel), distance);
                     found = Some(found.map_or(one, |earlier| earlier.then(one)));
                 }
@@ -84,13 +108,31 @@ impl Comparison {
 
 impl Differences {
     fn one(at: [u32; 3], distance: f64) -> Self {
-        Self { count: 1, bounds: Region::texel(at), first: at, worst: at, distance }
+        Self {
+            count: 1,
+            bounds: Region::texel(at),
+            first: at,
+            worst: at,
+            distance,
+        }
     }
 
     fn then(self, later: Self) -> Self {
-        let Self { worst, distance, .. } = if later.distance > self.distance { later } else { self };
+        let Self {
+            worst, distance, ..
+        } = if later.distance > self.distance {
+            later
+        } else {
+            self
+        };
         let (count, bounds) = (self.count + later.count, self.bounds.union(later.bounds));
-        Self { count, bounds, first: self.first, worst, distance }
+        Self {
+            count,
+            bounds,
+            first: self.first,
+            worst,
+            distance,
+        }
     }
 
     /// `3 steps`, or a value for floats.
@@ -103,23 +145,44 @@ impl Differences {
 
     /// `12 of 64 texels`.
     pub fn share(&self, of: &Pixels) -> String {
-        format!("{} of {} texels", thousands(self.count), thousands(Region::whole(of.size).count()))
+        format!(
+            "{} of {} texels",
+            thousands(self.count),
+            thousands(Region::whole(of.size).count())
+        )
     }
 
     /// The lines below a headline, for images that were cut out of a larger one at `start`.
     pub fn details(&self, actual: &Pixels, expected: &Pixels, start: [u32; 3]) -> String {
         let moved = |at: [u32; 3]| -> [u32; 3] { std::array::from_fn(|i| at[i] + start[i]) };
-        let axes = if actual.size[2] > 1 || start[2] > 0 { 3 } else { 2 };
+        let axes = if actual.size[2] > 1 || start[2] > 0 {
+            3
+        } else {
+            2
+        };
         let texel = |at| {
-            let [actual, expected] = [actual, expected].map(|pixels| show_stored(pixels.format, pixels.run(at, 1)));
-            format!("at {}: {actual}, expected {expected}", tuple(&moved(at)[..axes]))
+            let [actual, expected] =
+                [actual, expected].map(|pixels| show_stored(pixels.format, pixels.run(at, 1)));
+            format!(
+                "at {}: {actual}, expected {expected}",
+                tuple(&moved(at)[..axes])
+            )
         };
         if self.count == 1 {
             return format!("\n  = {}", texel(self.first));
         }
-        let bounds = Region { start: moved(self.bounds.start), ..self.bounds };
-        let (first, worst, distance) = (texel(self.first), texel(self.worst), self.show_distance(actual.format));
-        format!("\n  = they lie within {bounds}\n  = first {first}\n  = worst {worst}, off by {distance}")
+        let bounds = Region {
+            start: moved(self.bounds.start),
+            ..self.bounds
+        };
+        let (first, worst, distance) = (
+            texel(self.first),
+            texel(self.worst),
+            self.show_distance(actual.format),
+        );
+        format!(
+            "\n  = they lie within {bounds}\n  = first {first}\n  = worst {worst}, off by {distance}"
+        )
     }
 }
 
@@ -131,8 +194,14 @@ mod tests {
 
     fn tolerances() -> impl Strategy<Value = Option<Tolerance>> {
         let exact = Tolerance::exact();
-        let all =
-            [Tolerance::steps(2.0), Tolerance::steps(1e9), exact, exact.ulp(3), exact.ulp(1 << 40), exact.rel(0.1)];
+        let all = [
+            Tolerance::steps(2.0),
+            Tolerance::steps(1e9),
+            exact,
+            exact.ulp(3),
+            exact.ulp(1 << 40),
+            exact.rel(0.1),
+        ];
         prop::option::of(prop::sample::select(all.to_vec()))
     }
 
@@ -165,8 +234,13 @@ mod tests {
         };
         let actual = Pixels::from_fn(Format::R32ui, [300, 500], |at| [marks(at); 4]);
         let expected = Pixels::from_fn(Format::R32ui, [300, 500], |_| [0.0; 4]);
-        let found = Comparison::new(Format::R32ui, None).run(&actual, &expected).unwrap();
-        assert_eq!((found.count, found.first, found.worst), (3, [7, 3, 0], [2, 400, 0]));
+        let found = Comparison::new(Format::R32ui, None)
+            .run(&actual, &expected)
+            .unwrap();
+        assert_eq!(
+            (found.count, found.first, found.worst),
+            (3, [7, 3, 0], [2, 400, 0])
+        );
         assert_eq!(found.bounds.to_string(), "x = 2..=290, y = 3..=499");
     }
 }

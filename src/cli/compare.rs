@@ -29,7 +29,8 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self) -> Result<Exit> {
-        let comparison = recording::compare(&Recording::open(&self.old)?, &Recording::open(&self.new)?)?;
+        let comparison =
+            recording::compare(&Recording::open(&self.old)?, &Recording::open(&self.new)?)?;
         Console::beside(&self.json).say(changes::render(&comparison));
         if let Some(path) = &self.json {
             write_report(path, &json::document(&comparison))?;

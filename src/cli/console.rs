@@ -20,7 +20,11 @@ pub enum Console {
 impl Console {
     /// Leaves stdout to a report that asks for it.
     pub fn beside<'a>(reports: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Self {
-        if reports.into_iter().any(|path| is_stdout(path)) { Self::Stderr } else { Self::Stdout }
+        if reports.into_iter().any(|path| is_stdout(path)) {
+            Self::Stderr
+        } else {
+            Self::Stdout
+        }
     }
 
     pub fn say(self, text: impl Display) {
@@ -43,24 +47,51 @@ fn is_stdout(path: &Path) -> bool {
 }
 
 pub fn print_data(bytes: &[u8]) -> Result<()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(files::unwritable(Path::new("stdout"), error)),
+    match io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(files::unwritable(Path::new("stdout"), error))
+        }
         _ => Ok(()),
     }
 }
 
 /// `--json a.case.toml` is what a user types who takes the flag for a switch.
 pub fn check_report_path(path: &Path) -> Result<()> {
-    const ENDINGS: [&str; 10] = ["toml", "shader_test", "comp", "glsl", "cs", "png", "jpg", "jpeg", "exr", "npy"];
-    if ENDINGS.contains(&&*files::extension(path)) && path.exists() { Err(would_replace(path)) } else { Ok(()) }
+    const ENDINGS: [&str; 10] = [
+        "toml",
+        "shader_test",
+        "comp",
+        "glsl",
+        "cs",
+        "png",
+        "jpg",
+        "jpeg",
+        "exr",
+        "npy",
+    ];
+    if ENDINGS.contains(&&*files::extension(path)) && path.exists() {
+        Err(would_replace(path))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn would_replace(input: &Path) -> Error {
-    invalid!("a report would replace {}; give the report a file of its own, or `-` for stdout", input.display())
+    invalid!(
+        "a report would replace {}; give the report a file of its own, or `-` for stdout",
+        input.display()
+    )
 }
 
 /// Writes a report to its file, or for `-` to stdout.
 pub fn write_report(path: &Path, text: &str) -> Result<()> {
     check_report_path(path)?;
-    if is_stdout(path) { print_data(text.as_bytes()) } else { files::write(path, text.as_bytes()) }
+    if is_stdout(path) {
+        print_data(text.as_bytes())
+    } else {
+        files::write(path, text.as_bytes())
+    }
 }

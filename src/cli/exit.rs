@@ -30,9 +30,10 @@ impl From<&Error> for Exit {
 impl From<&Outcome> for Exit {
     fn from(outcome: &Outcome) -> Self {
         match Verdict::of(outcome) {
-            Verdict::Passed | Verdict::Skipped | Verdict::KnownFailure { .. } | Verdict::UnexpectedPass { .. } => {
-                Self::Success
-            }
+            Verdict::Passed
+            | Verdict::Skipped
+            | Verdict::KnownFailure { .. }
+            | Verdict::UnexpectedPass { .. } => Self::Success,
             Verdict::Failed => Self::Failure,
             Verdict::Malformed => Self::Usage,
         }

@@ -25,14 +25,24 @@ pub struct DriverFlags {
 impl DriverFlags {
     /// Every driver that was chosen, and at least one.
     pub fn all(&self, config: &Config) -> Result<Vec<DriverChoice>> {
-        let on_device = |choice: DriverChoice| DriverChoice { device: self.device.or(choice.device), ..choice };
-        Ok(config.drivers(&self.drivers)?.into_iter().map(on_device).collect())
+        let on_device = |choice: DriverChoice| DriverChoice {
+            device: self.device.or(choice.device),
+            ..choice
+        };
+        Ok(config
+            .drivers(&self.drivers)?
+            .into_iter()
+            .map(on_device)
+            .collect())
     }
 
     /// The driver of a command that takes one. Of several in `glassay.toml`, that is the first.
     pub fn one(&self, config: &Config) -> Result<DriverChoice> {
         if self.drivers.len() > 1 {
-            return Err(invalid!("this takes one --driver, not {}", self.drivers.len()));
+            return Err(invalid!(
+                "this takes one --driver, not {}",
+                self.drivers.len()
+            ));
         }
         Ok(self.all(config)?.swap_remove(0))
     }
@@ -66,7 +76,9 @@ impl CheckFlags {
     pub fn settings(&self, config: &Config) -> Settings {
         let defaults = config.settings();
         Settings {
-            sanitize: (self.sanitize || self.no_sanitize).then_some(self.sanitize).or(defaults.sanitize),
+            sanitize: (self.sanitize || self.no_sanitize)
+                .then_some(self.sanitize)
+                .or(defaults.sanitize),
             deny_warnings: self.deny_warnings || defaults.deny_warnings,
             limits: self.limits.or(defaults.limits),
             print_from: self.print_from,
@@ -77,23 +89,39 @@ impl CheckFlags {
 
 /// The flags that give these settings, as far as they can change a case's status.
 pub fn spelled(settings: &Settings) -> Vec<String> {
-    let sanitize = settings.sanitize.map(|on| if on { "--sanitize" } else { "--no-sanitize" });
-    let switches = sanitize.into_iter().chain(settings.deny_warnings.then_some("--deny-warnings"));
-    switches.map(Into::into).chain(settings.limits.map(|limits| format!("--limits={limits}"))).collect()
+    let sanitize = settings
+        .sanitize
+        .map(|on| if on { "--sanitize" } else { "--no-sanitize" });
+    let switches = sanitize
+        .into_iter()
+        .chain(settings.deny_warnings.then_some("--deny-warnings"));
+    switches
+        .map(Into::into)
+        .chain(settings.limits.map(|limits| format!("--limits={limits}")))
+        .collect()
 }
 
 fn profiles() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new(Profile::NAMED.iter().map(|(name, _)| *name)).try_map(|name| name.parse::<Profile>())
+    PossibleValuesParser::new(Profile::NAMED.iter().map(|(name, _)| *name))
+        .try_map(|name| name.parse::<Profile>())
 }
 
 fn seconds(text: &str) -> Result<Duration> {
-    timeout_from_seconds(text.parse().map_err(|_| invalid!("expected a number of seconds"))?)
+    timeout_from_seconds(
+        text.parse()
+            .map_err(|_| invalid!("expected a number of seconds"))?,
+    )
 }
 
 /// One to three whole numbers, between commas or `x`.
 pub fn numbers(text: &str) -> Result<Vec<u32>> {
-    let numbers: Option<Vec<u32>> = text.split([',', 'x', 'X']).map(|part| part.trim().parse().ok()).collect();
-    numbers.filter(|numbers| numbers.len() <= 3).ok_or_else(|| invalid!("expected one to three whole numbers"))
+    let numbers: Option<Vec<u32>> = text
+        .split([',', 'x', 'X'])
+        .map(|part| part.trim().parse().ok())
+        .collect();
+    numbers
+        .filter(|numbers| numbers.len() <= 3)
+        .ok_or_else(|| invalid!("expected one to three whole numbers"))
 }
 
 fn invocation(text: &str) -> Result<[u32; 3]> {

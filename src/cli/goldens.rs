@@ -37,12 +37,22 @@ impl UnusedGoldens {
             let case = case::read(&found.path)?;
             let goldens = || case.goldens().map(|(_, path)| path);
             usual.extend(goldens().filter_map(Path::parent).map(Path::to_owned));
-            used.extend(goldens().chain(case.data_files()).filter_map(|path| fs::canonicalize(path).ok()));
+            used.extend(
+                goldens()
+                    .chain(case.data_files())
+                    .filter_map(|path| fs::canonicalize(path).ok()),
+            );
         }
         usual.retain(|folder| folder.is_dir());
-        for folder in if self.folders.is_empty() { usual.into_iter().collect() } else { self.folders } {
+        for folder in if self.folders.is_empty() {
+            usual.into_iter().collect()
+        } else {
+            self.folders
+        } {
             for entry in WalkDir::new(&folder).sort_by(|a, b| a.file_name().cmp(b.file_name())) {
-                let path = entry.map_err(|error| files::unreadable(&folder, error))?.into_path();
+                let path = entry
+                    .map_err(|error| files::unreadable(&folder, error))?
+                    .into_path();
                 // Marking it as used lists it once, though folders may overlap.
                 if ENDINGS.contains(&&*files::extension(&path))
                     && fs::canonicalize(&path).is_ok_and(|real| used.insert(real))
@@ -63,7 +73,10 @@ pub fn borrowed(cases: &[Found]) -> HashMap<String, Vec<(PathBuf, String)>> {
         for (_, golden) in case::read(path).iter().flat_map(Case::goldens) {
             let owner: &String = owners.entry(files::resolved(golden)).or_insert(name);
             if owner != name {
-                borrowed.entry(name.clone()).or_default().push((golden.to_owned(), owner.clone()));
+                borrowed
+                    .entry(name.clone())
+                    .or_default()
+                    .push((golden.to_owned(), owner.clone()));
             }
         }
     }

@@ -38,14 +38,30 @@ pub struct Preview {
 impl Preview {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
-        self.path.metadata().map_err(|error| files::unreadable(&self.path, error))?;
+        self.path
+            .metadata()
+            .map_err(|error| files::unreadable(&self.path, error))?;
         let subject = match self.flags.job(&self.path)? {
             Job::Bare(bare) => Subject::Shader(bare),
             _ => Subject::Case(self.path),
         };
-        let settings = Settings { bless_command: "Ctrl+B".into(), ..self.checks.settings(&config) };
+        let settings = Settings {
+            bless_command: "Ctrl+B".into(),
+            ..self.checks.settings(&config)
+        };
         let out = self.out.unwrap_or_else(|| settings.artifacts.clone());
-        let (worker, timeout) = (Worker::new(&self.drivers.one(&config)?), self.drivers.timeout(&config)?);
-        preview::Preview { subject, worker, settings, timeout, out }.show().map(|()| Exit::Success)
+        let (worker, timeout) = (
+            Worker::new(&self.drivers.one(&config)?),
+            self.drivers.timeout(&config)?,
+        );
+        preview::Preview {
+            subject,
+            worker,
+            settings,
+            timeout,
+            out,
+        }
+        .show()
+        .map(|()| Exit::Success)
     }
 }

@@ -32,8 +32,12 @@ impl Record {
         let config = Config::find()?;
         let mut session = Session::new(&self.suite, &config)?;
         recording::check_destination(&self.out, self.suite.shard)?;
-        session.record(&self.suite.drivers.one(&config)?)?.save(&self.out)?;
-        session.console.say(format_args!("recorded in {}", self.out.display()));
+        session
+            .record(&self.suite.drivers.one(&config)?)?
+            .save(&self.out)?;
+        session
+            .console
+            .say(format_args!("recorded in {}", self.out.display()));
         Ok(session.finish(None))
     }
 }

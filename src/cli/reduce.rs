@@ -39,16 +39,31 @@ impl Reduce {
             worker: Worker::new(choice),
         };
         let drivers = self.drivers.all(&config)?.iter().map(named).collect();
-        let bench = Bench { drivers, settings: self.checks.settings(&config), timeout: self.drivers.timeout(&config)? };
+        let bench = Bench {
+            drivers,
+            settings: self.checks.settings(&config),
+            timeout: self.drivers.timeout(&config)?,
+        };
         let spinner = ProgressBar::new_spinner();
-        let spell =
-            |Progress { lines, trials }| format!("{} after {}", counted(lines, "line"), counted(trials, "trial"));
-        let reduced = reduce::reduce(&self.case, &self.out, bench, &|progress| spinner.set_message(spell(progress)));
+        let spell = |Progress { lines, trials }| {
+            format!(
+                "{} after {}",
+                counted(lines, "line"),
+                counted(trials, "trial")
+            )
+        };
+        let reduced = reduce::reduce(&self.case, &self.out, bench, &|progress| {
+            spinner.set_message(spell(progress))
+        });
         spinner.finish_and_clear();
 
         let (reduced, console) = (reduced?, Console::Stdout);
         console.say(format_args!("kept: {}", reduced.symptom));
-        console.say(format_args!("reduced from {} to {}", reduced.lines_before, spell(reduced.progress)));
+        console.say(format_args!(
+            "reduced from {} to {}",
+            reduced.lines_before,
+            spell(reduced.progress)
+        ));
         console.say(format_args!("wrote {}", reduced.case.display()));
         match reduced.shader_test {
             Some(Ok(path)) => console.say(format_args!("wrote {}", path.display())),

@@ -32,7 +32,9 @@ pub struct ReportFlags {
 
 impl ReportFlags {
     pub fn or_configured(&self, config: &Config) -> Self {
-        let either = |flag: &Option<PathBuf>, configured: &Option<PathBuf>| flag.clone().or_else(|| configured.clone());
+        let either = |flag: &Option<PathBuf>, configured: &Option<PathBuf>| {
+            flag.clone().or_else(|| configured.clone())
+        };
         Self {
             json: either(&self.json, &config.json),
             junit: either(&self.junit, &config.junit),
@@ -51,25 +53,49 @@ impl ReportFlags {
 
     /// `settings`, made to gather what these reports show.
     pub fn gathering(&self, settings: Settings) -> Result<Settings> {
-        self.files().try_for_each(|path| console::check_report_path(path))?;
+        self.files()
+            .try_for_each(|path| console::check_report_path(path))?;
         if self.lcov.is_some() && settings.sanitize == Some(false) {
-            return Err(invalid!("--lcov needs the sanitizer, which measures coverage; leave out --no-sanitize"));
+            return Err(invalid!(
+                "--lcov needs the sanitizer, which measures coverage; leave out --no-sanitize"
+            ));
         }
-        Ok(Settings { coverage: self.lcov.is_some(), keep_mismatches: self.html.is_some(), ..settings })
+        Ok(Settings {
+            coverage: self.lcov.is_some(),
+            keep_mismatches: self.html.is_some(),
+            ..settings
+        })
     }
 
     /// Writes every report, also after one has failed.
-    pub fn write(&self, report: &Report, coverage: &Coverage, baseline: Option<&Comparison>) -> Exit {
-        let inputs: BTreeSet<_> = report.cases.iter().flat_map(|case| &case.outcome.inputs).collect();
+    pub fn write(
+        &self,
+        report: &Report,
+        coverage: &Coverage,
+        baseline: Option<&Comparison>,
+    ) -> Exit {
+        let inputs: BTreeSet<_> = report
+            .cases
+            .iter()
+            .flat_map(|case| &case.outcome.inputs)
+            .collect();
         let save = |path: &Path, text: &str| match files::find_same(path, inputs.iter().copied()) {
             Some(input) => Err(console::would_replace(input)),
             None => write_report(path, text),
         };
         let written = [
-            self.json.as_ref().map(|path| save(path, &json::render(report, baseline))),
-            self.junit.as_ref().map(|path| save(path, &junit::render(report, baseline)?)),
-            self.html.as_ref().map(|folder| html::write(report, baseline, folder)),
-            self.lcov.as_ref().map(|path| save(path, &lcov::render(coverage))),
+            self.json
+                .as_ref()
+                .map(|path| save(path, &json::render(report, baseline))),
+            self.junit
+                .as_ref()
+                .map(|path| save(path, &junit::render(report, baseline)?)),
+            self.html
+                .as_ref()
+                .map(|folder| html::write(report, baseline, folder)),
+            self.lcov
+                .as_ref()
+                .map(|path| save(path, &lcov::render(coverage))),
         ];
         written
             .into_iter()

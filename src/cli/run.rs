@@ -46,7 +46,10 @@ impl Run {
             keep_outputs: true,
             saves_images: matches!(job, Job::Bare(_)),
             artifacts: self.out.unwrap_or(defaults.artifacts),
-            bless_command: format!("glassay test --bless {}", shell_word(&self.shader.to_string_lossy())),
+            bless_command: format!(
+                "glassay test --bless {}",
+                shell_word(&self.shader.to_string_lossy())
+            ),
             ..defaults
         };
         let (console, mut worker) = (self.reports.console(), Worker::new(&driver));
@@ -56,32 +59,57 @@ impl Run {
         let start = Instant::now();
         let mut outcome = worker.run(&job, &settings, self.drivers.timeout(&config)?)?;
         let seconds = start.elapsed().as_secs_f64();
-        let (outputs, coverage) = (std::mem::take(&mut outcome.outputs), std::mem::take(&mut outcome.coverage));
+        let (outputs, coverage) = (
+            std::mem::take(&mut outcome.outputs),
+            std::mem::take(&mut outcome.coverage),
+        );
         let mut exit = Exit::from(&outcome);
         let name = match job {
             Job::File(_) => case::name(&self.shader),
-            _ => self.shader.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            _ => self
+                .shader
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
         };
-        let case = CaseReport { name, path: self.shader, driver_name: driver.name.clone(), outcome, seconds };
+        let case = CaseReport {
+            name,
+            path: self.shader,
+            driver_name: driver.name.clone(),
+            outcome,
+            seconds,
+        };
         console.say(terminal::case(&case));
         for output in outputs.iter().filter(|output| output.changed) {
             match save(output, &settings.artifacts, &case.outcome.inputs) {
-                Ok(paths) => paths.iter().for_each(|path| console.say(format_args!("wrote {}", path.display()))),
+                Ok(paths) => paths
+                    .iter()
+                    .for_each(|path| console.say(format_args!("wrote {}", path.display()))),
                 Err(error) => exit = exit.max(console::error(&error)),
             }
         }
-        let report = Report { drivers: vec![(driver.name, found)], cases: vec![case] };
+        let report = Report {
+            drivers: vec![(driver.name, found)],
+            cases: vec![case],
+        };
         Ok(exit.max(self.reports.write(&report, &coverage, None)))
     }
 }
 
 /// Saves an output, unless that could replace a file that the run read.
 fn save(output: &Output, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let targets = ["png", "npy"].map(|ending| folder.join(format!("{}.{ending}", files::safe_name(&output.name))));
-    match targets.iter().find_map(|target| files::find_same(target, inputs)) {
-        Some(input) => {
-            Err(invalid!("`{}` would replace the input {}; choose another --out", output.name, input.display()))
-        }
+    let targets = ["png", "npy"]
+        .map(|ending| folder.join(format!("{}.{ending}", files::safe_name(&output.name))));
+    match targets
+        .iter()
+        .find_map(|target| files::find_same(target, inputs))
+    {
+        Some(input) => Err(invalid!(
+            "`{}` would replace the input {}; choose another --out",
+            output.name,
+            input.display()
+        )),
         None => check::save(output, folder),
     }
 }

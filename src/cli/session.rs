@@ -17,7 +17,9 @@ use crate::model::{Coverage, Result, Settings, invalid};
 use crate::recording::{Comparison, Recorder, Recording, Take};
 use crate::report::{changes, lcov, terminal};
 use crate::suite::pool::{self, Progress};
-use crate::suite::{self, CaseReport, Config, DriverChoice, Found, Job, Report, Shard, Worker, shell_word};
+use crate::suite::{
+    self, CaseReport, Config, DriverChoice, Found, Job, Report, Shard, Worker, shell_word,
+};
 
 /// Each worker holds a context and a case's resources, so more seldom pay.
 const MOST_DEFAULT_JOBS: usize = 8;
@@ -53,16 +55,23 @@ pub struct SuiteFlags {
 impl SuiteFlags {
     /// Whether cases were left out on purpose.
     pub fn is_partial(&self) -> bool {
-        !self.filters.is_empty() || self.shard != Shard::WHOLE || self.paths.iter().any(|path| path.is_file())
+        !self.filters.is_empty()
+            || self.shard != Shard::WHOLE
+            || self.paths.iter().any(|path| path.is_file())
     }
 }
 
 /// The cases in `paths`, else in those of `glassay.toml`, else in `glsl`.
 pub fn find_cases(paths: &[PathBuf], config: &Config) -> Result<Vec<Found>> {
-    match [paths, &config.paths].into_iter().find(|paths| !paths.is_empty()) {
+    match [paths, &config.paths]
+        .into_iter()
+        .find(|paths| !paths.is_empty())
+    {
         Some(paths) => suite::discover(paths),
         None if Path::new("glsl").exists() => suite::discover(&["glsl".into()]),
-        None => Err(invalid!("there is no glsl folder here; name the case files or their folder, such as `.`")),
+        None => Err(invalid!(
+            "there is no glsl folder here; name the case files or their folder, such as `.`"
+        )),
     }
 }
 
@@ -91,7 +100,11 @@ impl<'a> Session<'a> {
         Ok(Self {
             flags,
             start: Instant::now(),
-            cases: suite::select(find_cases(&flags.paths, config)?, &flags.filters, flags.shard)?,
+            cases: suite::select(
+                find_cases(&flags.paths, config)?,
+                &flags.filters,
+                flags.shard,
+            )?,
             settings: reports.gathering(flags.checks.settings(config))?,
             timeout: flags.drivers.timeout(config)?,
             jobs: flags.jobs.or(config.jobs),
@@ -116,19 +129,39 @@ impl<'a> Session<'a> {
         // Workers that share a device disturb each other's times.
         self.run(driver, 1, Some(&recorder))?;
         let driver = self.results.report.drivers[0].1.clone();
-        Ok(recorder.finish(Take { driver, shard: self.flags.shard, flags: flags::spelled(&self.settings) }))
+        Ok(recorder.finish(Take {
+            driver,
+            shard: self.flags.shard,
+            flags: flags::spelled(&self.settings),
+        }))
     }
 
     pub fn raise(&mut self, exit: Exit) {
         self.results.exit = self.results.exit.max(exit);
     }
 
-    fn run(&mut self, driver: &DriverChoice, default_jobs: usize, recorder: Option<&Recorder>) -> Result<()> {
-        let borrowed = if self.settings.bless { goldens::borrowed(&self.cases) } else { HashMap::new() };
+    fn run(
+        &mut self,
+        driver: &DriverChoice,
+        default_jobs: usize,
+        recorder: Option<&Recorder>,
+    ) -> Result<()> {
+        let borrowed = if self.settings.bless {
+            goldens::borrowed(&self.cases)
+        } else {
+            HashMap::new()
+        };
         // In order, so that a shared golden is written before the other cases are held to it.
-        let jobs = if borrowed.is_empty() { self.jobs.map_or(default_jobs, NonZeroUsize::get) } else { 1 };
+        let jobs = if borrowed.is_empty() {
+            self.jobs.map_or(default_jobs, NonZeroUsize::get)
+        } else {
+            1
+        };
         let work = |worker: &mut Worker, case: &Found| {
-            let (job, mut settings) = (Job::File(case.path.clone()), settings_for(case, driver, &self.settings));
+            let (job, mut settings) = (
+                Job::File(case.path.clone()),
+                settings_for(case, driver, &self.settings),
+            );
             settings.borrowed_goldens = borrowed.get(&case.name).cloned().unwrap_or_default();
             let start = Instant::now();
             let mut run = |settings: &Settings| worker.run(&job, settings, self.timeout);
@@ -147,7 +180,11 @@ impl<'a> Session<'a> {
         };
         let bar = progress_bar(self.cases.len());
         let say = |text: String| bar.suspend(|| self.console.say(text));
-        let Results { report, coverage, exit } = &mut self.results;
+        let Results {
+            report,
+            coverage,
+            exit,
+        } = &mut self.results;
         let tell = |progress| match progress {
             Progress::Started(found) => {
                 say(terminal::driver(driver.name.as_deref(), &found));
@@ -170,16 +207,25 @@ impl<'a> Session<'a> {
 
     /// Prints the totals and writes the reports.
     pub fn finish(self, baseline: Option<&Comparison>) -> Exit {
-        let Results { mut report, coverage, exit } = self.results;
+        let Results {
+            mut report,
+            coverage,
+            exit,
+        } = self.results;
         report.cases.sort_by(|a, b| a.name.cmp(&b.name));
         if report.drivers.len() > 1 {
-            self.console.say(format_args!("\n{}", terminal::table(&report)));
+            self.console
+                .say(format_args!("\n{}", terminal::table(&report)));
         }
         if !report.drivers.is_empty() {
-            self.console.say(format_args!("\n{}", terminal::summary(&report, self.start.elapsed().as_secs_f64())));
+            self.console.say(format_args!(
+                "\n{}",
+                terminal::summary(&report, self.start.elapsed().as_secs_f64())
+            ));
         }
         if let Some(comparison) = baseline {
-            self.console.say(format_args!("\n{}", changes::render(comparison)));
+            self.console
+                .say(format_args!("\n{}", changes::render(comparison)));
         }
         exit.max(self.reports.write(&report, &coverage, baseline))
     }
@@ -189,18 +235,28 @@ fn settings_for(case: &Found, driver: &DriverChoice, settings: &Settings) -> Set
     let path = case.path.to_string_lossy();
     let mut command = vec!["glassay test --bless".to_owned()];
     command.extend(flags::spelled(settings));
-    command.extend(driver.name.iter().map(|name| format!("--driver={}", shell_word(name))));
+    command.extend(
+        driver
+            .name
+            .iter()
+            .map(|name| format!("--driver={}", shell_word(name))),
+    );
     command.extend(driver.device.map(|device| format!("--device={device}")));
     command.extend(path.starts_with('-').then(|| "--".to_owned()));
     command.push(shell_word(&path));
     let mut root = settings.artifacts.clone();
     root.extend(driver.name.as_deref().map(files::safe_name));
-    Settings { artifacts: case.folder_in(&root), bless_command: command.join(" "), ..settings.clone() }
+    Settings {
+        artifacts: case.folder_in(&root),
+        bless_command: command.join(" "),
+        ..settings.clone()
+    }
 }
 
 /// Drawn on stderr, and only if that is a terminal.
 fn progress_bar(cases: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("[{bar:40}] {pos}/{len} {elapsed}").expect("the template is valid");
+    let style = ProgressStyle::with_template("[{bar:40}] {pos}/{len} {elapsed}")
+        .expect("the template is valid");
     let bar = ProgressBar::new(cases as u64).with_style(style.progress_chars("=> "));
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(500));

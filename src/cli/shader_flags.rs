@@ -26,11 +26,17 @@ pub struct SourceFlags {
 
 impl SourceFlags {
     pub fn shader(&self, path: &Path) -> Shader {
-        let shader = Shader { include: self.include.clone(), version: self.glsl_version.clone(), ..Shader::file(path) };
-        self.defines.iter().fold(shader.auto_local_size(), |shader, define| {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            shader.define(name, value)
-        })
+        let shader = Shader {
+            include: self.include.clone(),
+            version: self.glsl_version.clone(),
+            ..Shader::file(path)
+        };
+        self.defines
+            .iter()
+            .fold(shader.auto_local_size(), |shader, define| {
+                let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+                shader.define(name, value)
+            })
     }
 }
 
@@ -66,15 +72,27 @@ impl ShaderFlags {
         match case::is_case(path) {
             false => Ok(Job::Bare(Box::new(self.bare(path)))),
             true if *self == Self::default() => Ok(Job::File(path.to_owned())),
-            true => Err(invalid!("{} is a case: it sets its own sizes, inputs, uniforms and defines", path.display())),
+            true => Err(invalid!(
+                "{} is a case: it sets its own sizes, inputs, uniforms and defines",
+                path.display()
+            )),
         }
     }
 
     fn bare(&self, path: &Path) -> Bare {
-        let extent = self.threads.map(Extent::Threads).or(self.groups.map(Extent::Groups)).unwrap_or_default();
-        let dispatch = Dispatch { extent, ..Dispatch::new(&self.source.shader(path)) };
+        let extent = self
+            .threads
+            .map(Extent::Threads)
+            .or(self.groups.map(Extent::Groups))
+            .unwrap_or_default();
+        let dispatch = Dispatch {
+            extent,
+            ..Dispatch::new(&self.source.shader(path))
+        };
         Bare {
-            dispatch: self.uniforms.iter().fold(dispatch, |all, (name, value)| all.uniform(name, value.clone())),
+            dispatch: self.uniforms.iter().fold(dispatch, |all, (name, value)| {
+                all.uniform(name, value.clone())
+            }),
             size: self.size.clone().map(|Size(sides)| sides),
             inputs: self.inputs.clone(),
         }
@@ -82,7 +100,9 @@ impl ShaderFlags {
 }
 
 fn positive(text: &str) -> Result<Vec<u32>> {
-    Some(numbers(text)?).filter(|numbers| !numbers.contains(&0)).ok_or_else(|| invalid!("each must be at least 1"))
+    Some(numbers(text)?)
+        .filter(|numbers| !numbers.contains(&0))
+        .ok_or_else(|| invalid!("each must be at least 1"))
 }
 
 fn extent(text: &str) -> Result<[u32; 3]> {
@@ -90,7 +110,9 @@ fn extent(text: &str) -> Result<[u32; 3]> {
 }
 
 fn assignment(text: &str) -> Result<(String, &str)> {
-    let (name, value) = text.split_once('=').ok_or_else(|| invalid!("expected a name, `=` and a value"))?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or_else(|| invalid!("expected a name, `=` and a value"))?;
     Ok((name.trim().to_owned(), value))
 }
 

@@ -44,17 +44,28 @@ impl Test {
             session.settings.bless = self.bless || bless_requested();
             // Two drivers would overwrite each other's goldens.
             let drivers = match session.settings.bless {
-                true => vec![self.suite.drivers.one(&config).map_err(|error| error.about("--bless"))?],
+                true => vec![
+                    self.suite
+                        .drivers
+                        .one(&config)
+                        .map_err(|error| error.about("--bless"))?,
+                ],
                 false => self.suite.drivers.all(&config)?,
             };
             session.test(&drivers);
             return Ok(session.finish(None));
         };
-        let driver = self.suite.drivers.one(&config).map_err(|error| error.about("--baseline"))?;
+        let driver = self
+            .suite
+            .drivers
+            .one(&config)
+            .map_err(|error| error.about("--baseline"))?;
         let old = Recording::open(baseline)?;
         let mut comparison = recording::compare(&old, &session.record(&driver)?)?;
         if self.suite.is_partial() {
-            comparison.cases.retain(|case| case.difference.change != Change::Removed);
+            comparison
+                .cases
+                .retain(|case| case.difference.change != Change::Removed);
         }
         session.raise(Exit::failure_if(comparison.fails()));
         Ok(session.finish(Some(&comparison)))

@@ -8,7 +8,8 @@ use crate::model::format::complete;
 use crate::model::packing::checked_size;
 use crate::model::region::linear;
 use crate::model::{
-    Buffer, BufferContents, Bytes, Class, Format, Layout, Origin, Pixels, Result, Scalar, Value, invalid,
+    Buffer, BufferContents, Bytes, Class, Format, Layout, Origin, Pixels, Result, Scalar, Value,
+    invalid,
 };
 
 /// Output `index`, from 0, of SplitMix64 started at `seed`.
@@ -28,8 +29,10 @@ fn fraction(noise: u64) -> f64 {
 pub fn random_pixels(format: Format, size: [u32; 3], seed: u64) -> Pixels {
     Pixels::from_fn(format, size, |at| {
         std::array::from_fn(|c| {
-            let (noise, channel) =
-                (noise(seed, linear(size, at) * format.channels() + c), format.channel(c.min(format.channels() - 1)));
+            let (noise, channel) = (
+                noise(seed, linear(size, at) * format.channels() + c),
+                format.channel(c.min(format.channels() - 1)),
+            );
             if channel.class == Class::Float {
                 fraction(noise)
             } else {
@@ -43,18 +46,32 @@ pub fn random_pixels(format: Format, size: [u32; 3], seed: u64) -> Pixels {
 pub fn pattern(format: Format, size: [u32; 3]) -> Pixels {
     Pixels::from_fn(format, size, |[x, y, z]| {
         let ramp = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);
-        let colour = [ramp(x, size[0]), ramp(y, size[1]), f64::from((x / 16 + y / 16 + z) % 2), 1.0];
-        if format.is_integer() { colour.map(|channel| (channel * 127.0).round()) } else { colour }
+        let colour = [
+            ramp(x, size[0]),
+            ramp(y, size[1]),
+            f64::from((x / 16 + y / 16 + z) % 2),
+            1.0,
+        ];
+        if format.is_integer() {
+            colour.map(|channel| (channel * 127.0).round())
+        } else {
+            colour
+        }
     })
 }
 
 /// The stored texel of a colour that the format can hold.
 pub fn texel(format: Format, colour: &Value) -> Result<Vec<u8>> {
-    let given = complete(&colour.colour().ok_or_else(|| invalid!("{colour} is not a colour: one to four numbers"))?);
+    let given = complete(
+        &colour
+            .colour()
+            .ok_or_else(|| invalid!("{colour} is not a colour: one to four numbers"))?,
+    );
     let holds = |c: usize| {
         let (low, high) = format.channel(c).range();
         format.class() == Class::Float
-            || ((low..=high).contains(&given[c]) && (!format.is_integer() || given[c].fract() == 0.0))
+            || ((low..=high).contains(&given[c])
+                && (!format.is_integer() || given[c].fract() == 0.0))
     };
     match (0..format.channels()).find(|&c| !holds(c)) {
         Some(c) => Err(invalid!(
@@ -67,14 +84,27 @@ pub fn texel(format: Format, colour: &Value) -> Result<Vec<u8>> {
 }
 
 /// A file's texels, in `format` or else in the one nearest to the file's own.
-pub fn load_image(path: &Path, format: Option<Format>, scalar: Scalar, axes: usize, origin: Origin) -> Result<Pixels> {
+pub fn load_image(
+    path: &Path,
+    format: Option<Format>,
+    scalar: Scalar,
+    axes: usize,
+    origin: Origin,
+) -> Result<Pixels> {
     let converted = if files::extension(path) == "npy" {
         let array = Array::read(path)?;
-        array.to_pixels(format.unwrap_or_else(|| array.natural_format(scalar, axes)), axes)
+        array.to_pixels(
+            format.unwrap_or_else(|| array.natural_format(scalar, axes)),
+            axes,
+        )
     } else {
         let pixels = picture::read(path, origin)?;
         let natural = || {
-            if scalar == Scalar::Float { pixels.format } else { Array::from_pixels(&pixels).natural_format(scalar, 2) }
+            if scalar == Scalar::Float {
+                pixels.format
+            } else {
+                Array::from_pixels(&pixels).natural_format(scalar, 2)
+            }
         };
         picture::fit(&pixels, format.unwrap_or_else(natural))
     };
@@ -82,7 +112,11 @@ pub fn load_image(path: &Path, format: Option<Format>, scalar: Scalar, axes: usi
 }
 
 /// A block of `len` bytes with every scalar made by `bits`, and zero padding.
-fn each_scalar(layout: &Layout, len: usize, mut bits: impl FnMut(Scalar) -> Option<u64>) -> Result<Vec<u8>, Scalar> {
+fn each_scalar(
+    layout: &Layout,
+    len: usize,
+    mut bits: impl FnMut(Scalar) -> Option<u64>,
+) -> Result<Vec<u8>, Scalar> {
     let (mut bytes, mut refused) = (vec![0; len], None);
     layout.for_each_scalar(0, len, &mut |offset, scalar| match bits(scalar) {
         Some(bits) => scalar.write(&mut bytes, offset, bits),
@@ -97,7 +131,8 @@ pub fn filled(layout: &Layout, len: usize, value: &Value) -> Result<Vec<u8>> {
         Value::Table(_) => layout.pack(value, 0).and_then(|mut bytes| {
             let fits = bytes.len() <= len;
             bytes.resize(len, 0);
-            fits.then_some(bytes).ok_or_else(|| invalid!("the values take more than its {len} bytes"))
+            fits.then_some(bytes)
+                .ok_or_else(|| invalid!("the values take more than its {len} bytes"))
         }),
         _ => each_scalar(layout, len, |scalar| scalar.encode(value))
             .map_err(|scalar| invalid!("it has {scalar} members, which cannot hold {value}")),
@@ -118,9 +153,10 @@ fn random_block(layout: &Layout, len: usize, seed: u64) -> Vec<u8> {
 /// A buffer's length, and its bytes unless it is uninitialised.
 pub fn block(spec: &Buffer, layout: &Layout) -> Result<(usize, Option<Bytes>)> {
     let len = || match (layout.tail(), spec.len) {
-        (Some(tail), None) => {
-            Err(invalid!("it ends in the unsized array `{}`, so it needs `len` or contents", tail.name))
-        }
+        (Some(tail), None) => Err(invalid!(
+            "it ends in the unsized array `{}`, so it needs `len` or contents",
+            tail.name
+        )),
         (_, len) => checked_size(layout.size(len.unwrap_or(0))),
     };
     let bytes: Bytes = match &spec.contents {
@@ -129,7 +165,9 @@ pub fn block(spec: &Buffer, layout: &Layout) -> Result<(usize, Option<Bytes>)> {
         BufferContents::Fill(value) => filled(layout, len()?, value)?.into(),
         BufferContents::Random(seed) => random_block(layout, len()?, *seed).into(),
         BufferContents::Bytes(bytes) => bytes.clone(),
-        BufferContents::File(path) if files::extension(path) == "npy" => Array::read(path)?.bytes.into(),
+        BufferContents::File(path) if files::extension(path) == "npy" => {
+            Array::read(path)?.bytes.into()
+        }
         BufferContents::File(path) => files::read(path)?.into(),
     };
     Ok((checked_size(bytes.len())?, Some(bytes)))
@@ -140,6 +178,13 @@ mod tests {
     #[test]
     fn the_generator_is_splitmix64() {
         let outputs = [0, 1, 2].map(|index| super::noise(0, index));
-        assert_eq!(outputs, [0xE220_A839_7B1D_CDAF, 0x6E78_9E6A_A1B9_65F4, 0x06C4_5D18_8009_454F]);
+        assert_eq!(
+            outputs,
+            [
+                0xE220_A839_7B1D_CDAF,
+                0x6E78_9E6A_A1B9_65F4,
+                0x06C4_5D18_8009_454F
+            ]
+        );
     }
 }

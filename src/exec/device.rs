@@ -27,7 +27,10 @@ struct Kept {
 
 impl Device {
     pub fn open(index: Option<usize>) -> Result<Self> {
-        Ok(Self { context: Context::open(index)?, kept: Rc::default() })
+        Ok(Self {
+            context: Context::open(index)?,
+            kept: Rc::default(),
+        })
     }
 
     pub fn driver(&self) -> &Driver {
@@ -44,7 +47,8 @@ impl Device {
 
     pub fn interface(&self, shader: &Shader) -> Result<Interface> {
         let units = self.preprocess(shader)?;
-        let Built { interface, .. } = build::build(self, shader, build::analyse(units)?, build::natural_axes)?;
+        let Built { interface, .. } =
+            build::build(self, shader, build::analyse(units)?, build::natural_axes)?;
         Ok(interface)
     }
 
@@ -55,16 +59,36 @@ impl Device {
     /// Whether each source compiles, which tells a link error from a compile error.
     pub(super) fn compiles(&self, shader: &Shader) -> Result<bool> {
         let log = |unit: &Unit| Program::compile_log(&self.context, &unit.render(None).text);
-        Ok(self.preprocess(shader)?.iter().map(log).collect::<Result<Vec<_>>>()?.iter().all(Option::is_none))
+        Ok(self
+            .preprocess(shader)?
+            .iter()
+            .map(log)
+            .collect::<Result<Vec<_>>>()?
+            .iter()
+            .all(Option::is_none))
     }
 
-    pub(super) fn preprocess_noting(&self, shader: &Shader, inputs: &mut Vec<PathBuf>) -> Result<Vec<Unit>> {
+    pub(super) fn preprocess_noting(
+        &self,
+        shader: &Shader,
+        inputs: &mut Vec<PathBuf>,
+    ) -> Result<Vec<Unit>> {
         let defines = |version: &str, name: &str| {
-            let probe = format!("#version {version}\n#ifndef {name}\n#error\n#endif\nvoid main() {{}}\n");
+            let probe =
+                format!("#version {version}\n#ifndef {name}\n#error\n#endif\nvoid main() {{}}\n");
             let ask = || matches!(Program::compile_log(&self.context, &probe), Ok(None));
-            *self.kept.borrow_mut().macros.entry((version.to_owned(), name.to_owned())).or_insert_with(ask)
+            *self
+                .kept
+                .borrow_mut()
+                .macros
+                .entry((version.to_owned(), name.to_owned()))
+                .or_insert_with(ask)
         };
-        shader.sources.iter().map(|source| glsl::preprocess(shader, source, &defines, inputs)).collect()
+        shader
+            .sources
+            .iter()
+            .map(|source| glsl::preprocess(shader, source, &defines, inputs))
+            .collect()
     }
 
     pub(super) fn program(&self, sources: Vec<String>) -> Result<Result<Rc<Program>, BuildLog>> {

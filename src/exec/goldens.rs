@@ -29,7 +29,12 @@ impl Goldens {
             (None, Some(bytes)) if !self.settled.contains(&file) => {
                 _ = self.blessed.insert(file, (path.to_owned(), bytes))
             }
-            _ => return Err(failed!("two results that differ have the golden {}; give each its own", path.display())),
+            _ => {
+                return Err(failed!(
+                    "two results that differ have the golden {}; give each its own",
+                    path.display()
+                ));
+            }
         }
         Ok(())
     }
@@ -41,11 +46,19 @@ impl Goldens {
             self.settled.insert(files::resolved(&path));
             Ok(path)
         };
-        std::mem::take(&mut self.blessed).into_values().map(write).collect()
+        std::mem::take(&mut self.blessed)
+            .into_values()
+            .map(write)
+            .collect()
     }
 
     pub fn evidence_stem(&mut self, path: &Path, expect: &Expect) -> String {
-        let key = (path.to_owned(), expect.resource.clone(), expect.level, expect.layer);
+        let key = (
+            path.to_owned(),
+            expect.resource.clone(),
+            expect.level,
+            expect.layer,
+        );
         if let Some((_, stem)) = self.stems.iter().find(|(known, _)| *known == key) {
             return stem.clone();
         }

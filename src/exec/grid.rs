@@ -2,7 +2,9 @@
 
 use super::Session;
 use crate::model::words::{thousands, tuple};
-use crate::model::{Barriers, Code, Dispatch, Extent, Finding, Interface, Place, Result, bounds, invalid};
+use crate::model::{
+    Barriers, Code, Dispatch, Extent, Finding, Interface, Place, Result, bounds, invalid,
+};
 use crate::plan::extent::{self, Grid};
 use crate::plan::groups;
 use crate::plan::hazards::Use;
@@ -24,7 +26,12 @@ impl Session {
         let limits = self.limits();
         let mut own = |groups, source: &str| {
             findings.extend(groups::check_count(groups, &limits, source, place));
-            Ok(Grid { local_size, groups, threads: None, inferred_from: None })
+            Ok(Grid {
+                local_size,
+                groups,
+                threads: None,
+                inferred_from: None,
+            })
         };
         let (threads, inferred_from) = match &dispatch.extent {
             Extent::Groups(groups) => return own(*groups, "the dispatch"),
@@ -37,11 +44,13 @@ impl Session {
             Extent::Threads(threads) => (*threads, None),
             Extent::Over(name) => {
                 let id = self.resources.make(name)?;
-                (extent::over(name, id, &self.resources.live(id).facts, bound)?, None)
+                (
+                    extent::over(name, id, &self.resources.live(id).facts, bound)?,
+                    None,
+                )
             }
-            Extent::Inferred => {
-                extent::inferred(bound, local_size).map(|(name, threads)| (threads, Some(name.to_owned())))?
-            }
+            Extent::Inferred => extent::inferred(bound, local_size)
+                .map(|(name, threads)| (threads, Some(name.to_owned())))?,
         };
         let groups = groups::covering(threads, local_size);
         if groups::volume(groups::covering(groups, limits.group_count)) > bounds::PIECES {
@@ -51,26 +60,48 @@ impl Session {
                 thousands(bounds::PIECES)
             ));
         }
-        Ok(Grid { local_size, groups, threads: Some(threads), inferred_from })
+        Ok(Grid {
+            local_size,
+            groups,
+            threads: Some(threads),
+            inferred_from,
+        })
     }
 
     /// Reads them back, since a count past the limit is undefined and can hang a GPU.
-    fn indirect_arguments(&mut self, name: &str, offset: usize, place: Option<&Place>) -> Result<[u32; 3]> {
+    fn indirect_arguments(
+        &mut self,
+        name: &str,
+        offset: usize,
+        place: Option<&Place>,
+    ) -> Result<[u32; 3]> {
         let id = self.resources.make(name)?;
         let part = offset..offset.saturating_add(12);
         if !offset.is_multiple_of(4)
             || !matches!(self.resources.live(id).facts, Facts::Buffer { len, .. } if part.end <= len)
         {
-            return Err(invalid!("`{name}` is not a buffer with three aligned words at byte {offset}"));
+            return Err(invalid!(
+                "`{name}` is not a buffer with three aligned words at byte {offset}"
+            ));
         }
-        let as_command =
-            Use { part: part.clone(), ..Use::by_command(id, Barriers::COMMAND, "read as indirect arguments") };
+        let as_command = Use {
+            part: part.clone(),
+            ..Use::by_command(id, Barriers::COMMAND, "read as indirect arguments")
+        };
         self.order(
-            vec![(Some(name), as_command), (None, Use::by_command(id, Barriers::BUFFER_UPDATE, "read back"))],
+            vec![
+                (Some(name), as_command),
+                (
+                    None,
+                    Use::by_command(id, Barriers::BUFFER_UPDATE, "read back"),
+                ),
+            ],
             place,
         );
         let written = self.resources.live(id).written.as_ref();
-        if let Some(word) = (0..3).find(|word| written.is_some_and(|written| !written.get(offset / 4 + word))) {
+        if let Some(word) =
+            (0..3).find(|word| written.is_some_and(|written| !written.get(offset / 4 + word)))
+        {
             let message = format!(
                 "the dispatch reads its {} group count from `{name}`, where nothing has written it",
                 &"xyz"[word..=word]
@@ -81,7 +112,10 @@ impl Session {
                     .help("write all three counts; the unused ones must be 1"),
             );
         }
-        let words = self.judged(id).buffer().map_or(Ok(vec![0; 3]), |buffer| buffer.read(offset, 3))?;
+        let words = self
+            .judged(id)
+            .buffer()
+            .map_or(Ok(vec![0; 3]), |buffer| buffer.read(offset, 3))?;
         Ok([words[0], words[1], words[2]])
     }
 }

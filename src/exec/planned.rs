@@ -35,8 +35,10 @@ impl Planned<'_> {
         more: &[UniformValue],
         object: impl Fn(usize) -> &'o Object,
     ) {
-        let shift =
-            [UniformValue::uints(FIRST_GROUP, &piece.start), UniformValue::uints(GROUP_COUNT, &self.grid.groups)];
+        let shift = [
+            UniformValue::uints(FIRST_GROUP, &piece.start),
+            UniformValue::uints(GROUP_COUNT, &self.grid.groups),
+        ];
         self.select(program, shift.iter().chain(more), object);
         program.launch(Launch::Groups(piece.size, self.grid.local_size));
     }
@@ -48,8 +50,18 @@ impl Planned<'_> {
         object: impl Fn(usize) -> &'o Object,
     ) {
         program.select(self.prepared.uniforms.iter().chain(more));
-        let variables = self.prepared.built.interface.variables.iter().zip(&self.prepared.bindings);
-        variables.filter(|(_, binding)| binding.is_none()).for_each(|(variable, _)| program.unbind(&variable.name));
-        self.bound.iter().for_each(|bound| object(bound.resource).bind(program, bound));
+        let variables = self
+            .prepared
+            .built
+            .interface
+            .variables
+            .iter()
+            .zip(&self.prepared.bindings);
+        variables
+            .filter(|(_, binding)| binding.is_none())
+            .for_each(|(variable, _)| program.unbind(&variable.name));
+        self.bound
+            .iter()
+            .for_each(|bound| object(bound.resource).bind(program, bound));
     }
 }

@@ -7,7 +7,9 @@ use super::planned::Prepared;
 use super::{Device, Session};
 use crate::check::ReadAhead;
 use crate::model::words::thousands;
-use crate::model::{Action, Case, ErrorKind, Outcome, Phase, Result, Settings, Status, Step, Trace, bounds, invalid};
+use crate::model::{
+    Action, Case, ErrorKind, Outcome, Phase, Result, Settings, Status, Step, Trace, bounds, invalid,
+};
 
 impl Device {
     pub fn run(&self, case: &Case, settings: &Settings) -> Outcome {
@@ -27,7 +29,11 @@ impl Device {
             // Whatever the driver objected to must not be blamed on the next case.
             let _ = self.context.finish();
         }
-        let mut outcome = session.ledger.close(&case.rules, settings, ran.is_ok() && settings.stop_after.is_none());
+        let mut outcome = session.ledger.close(
+            &case.rules,
+            settings,
+            ran.is_ok() && settings.stop_after.is_none(),
+        );
         outcome.inputs = session.resources.inputs;
         outcome.inputs.push(case.path.clone());
         outcome.inputs.retain(|path| !path.as_os_str().is_empty());
@@ -37,9 +43,13 @@ impl Device {
     }
 
     fn reason_to_skip(&self, case: &Case, settings: &Settings) -> Option<String> {
-        let unmet = case.requires.iter().find(|requirement| !self.driver().meets(requirement));
+        let unmet = case
+            .requires
+            .iter()
+            .find(|requirement| !self.driver().meets(requirement));
         let mut expected = case.rules.expected_findings.iter().map(|(code, _)| code);
-        let unfindable = expected.find(|code| code.needs_sanitizer() && settings.sanitize == Some(false));
+        let unfindable =
+            expected.find(|code| code.needs_sanitizer() && settings.sanitize == Some(false));
         let unmet = unmet.map(|requirement| format!("requires {requirement}"));
         case.unsupported
             .clone()
@@ -68,16 +78,26 @@ impl Runner {
         }
         let session = &mut self.session;
         session.ahead = ReadAhead::start(case);
-        session.ledger.outcome.trace =
-            session.settings.trace.then(|| Trace { steps: count_work(&case.steps), ..Trace::default() });
-        case.images.iter().try_for_each(|(name, image)| session.add_image(name, image.clone()))?;
-        case.buffers.iter().try_for_each(|(name, buffer)| session.add_buffer(name, buffer.clone()))?;
+        session.ledger.outcome.trace = session.settings.trace.then(|| Trace {
+            steps: count_work(&case.steps),
+            ..Trace::default()
+        });
+        case.images
+            .iter()
+            .try_for_each(|(name, image)| session.add_image(name, image.clone()))?;
+        case.buffers
+            .iter()
+            .try_for_each(|(name, buffer)| session.add_buffer(name, buffer.clone()))?;
         let leaves = Step::leaves(&case.steps);
         for &step in &leaves {
             if let Action::Dispatch(dispatch) = &step.action {
-                let prepared = session
-                    .prepare(dispatch)
-                    .map_err(|error| if error.kind() == ErrorKind::Invalid { error.at(&step.place) } else { error })?;
+                let prepared = session.prepare(dispatch).map_err(|error| {
+                    if error.kind() == ErrorKind::Invalid {
+                        error.at(&step.place)
+                    } else {
+                        error
+                    }
+                })?;
                 if session.settings.trace {
                     note_uniforms(session, &prepared);
                 }
@@ -86,12 +106,24 @@ impl Runner {
         }
         // Forwards and back, so that what one resource knows reaches both ends of a chain.
         for step in leaves.iter().chain(leaves.iter().rev()) {
-            if let Action::Swap(first, second) | Action::Copy { from: first, to: second } = &step.action {
-                session.resources.liken(first, second).map_err(|error| error.at(&step.place))?;
+            if let Action::Swap(first, second)
+            | Action::Copy {
+                from: first,
+                to: second,
+            } = &step.action
+            {
+                session
+                    .resources
+                    .liken(first, second)
+                    .map_err(|error| error.at(&step.place))?;
             }
         }
         session.resources.check_total()?;
-        let mut names = case.images.iter().map(|(name, _)| name).chain(case.buffers.iter().map(|(name, _)| name));
+        let mut names = case
+            .images
+            .iter()
+            .map(|(name, _)| name)
+            .chain(case.buffers.iter().map(|(name, _)| name));
         names.try_for_each(|name| session.resources.make(name).map(drop))
     }
 
@@ -108,7 +140,12 @@ impl Runner {
     }
 
     fn is_over(&self) -> bool {
-        self.session.stopped || self.session.settings.stop_after.is_some_and(|last| self.done >= last)
+        self.session.stopped
+            || self
+                .session
+                .settings
+                .stop_after
+                .is_some_and(|last| self.done >= last)
     }
 
     /// `iteration` counts through all the groups around the step.
@@ -120,18 +157,29 @@ impl Runner {
         self.session.ledger.iteration = iteration;
         let result = match &step.action {
             Action::Repeat { times, steps } => {
-                let iteration = |index| if *times > 1 { within(*times, index) } else { iteration };
-                return (0..*times)
-                    .try_for_each(|index| steps.iter().try_for_each(|step| self.step(step, iteration(index))));
+                let iteration = |index| {
+                    if *times > 1 {
+                        within(*times, index)
+                    } else {
+                        iteration
+                    }
+                };
+                return (0..*times).try_for_each(|index| {
+                    steps
+                        .iter()
+                        .try_for_each(|step| self.step(step, iteration(index)))
+                });
             }
             Action::Each(steps) => {
-                return (0..)
-                    .zip(steps)
-                    .try_for_each(|(index, step)| self.step(step, within(steps.len() as u64, index)));
+                return (0..).zip(steps).try_for_each(|(index, step)| {
+                    self.step(step, within(steps.len() as u64, index))
+                });
             }
-            Action::Dispatch(dispatch) => {
-                self.session.dispatch(dispatch, &self.prepared[&std::ptr::from_ref(step)], step.place.as_ref())
-            }
+            Action::Dispatch(dispatch) => self.session.dispatch(
+                dispatch,
+                &self.prepared[&std::ptr::from_ref(step)],
+                step.place.as_ref(),
+            ),
             action => self.session.act(action, step.place.as_ref()),
         };
         let is_expectation = matches!(step.action, Action::Expect(_));

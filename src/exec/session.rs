@@ -13,8 +13,8 @@ use crate::check::ReadAhead;
 use crate::gpu;
 use crate::model::words::joined;
 use crate::model::{
-    Action, Barriers, Buffer, Contents, ErrorKind, Finding, Image, ImageKind, Outcome, Place, Result, Rules, Settings,
-    Shader, failed,
+    Action, Barriers, Buffer, Contents, ErrorKind, Finding, Image, ImageKind, Outcome, Place,
+    Result, Rules, Settings, Shader, failed,
 };
 use crate::plan::hazards::{Hazards, Use};
 use crate::plan::views::Facts;
@@ -39,7 +39,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(device: &Device, rules: Rules, settings: Settings) -> Self {
-        let resources = Resources::new(&device.context, settings.sanitize.unwrap_or(!rules.lenient), rules.origin);
+        let resources = Resources::new(
+            &device.context,
+            settings.sanitize.unwrap_or(!rules.lenient),
+            rules.origin,
+        );
         let (ledger, programs, issued, manual, stopped) = Default::default();
         Self {
             device: device.clone(),
@@ -96,7 +100,9 @@ impl Session {
             None if self.ledger.objections(false).is_some()
                 && !std::mem::take(&mut self.ledger.goldens.blessed).is_empty() =>
             {
-                Err(failed!("no golden was written, since an earlier step had an error"))
+                Err(failed!(
+                    "no golden was written, since an earlier step had an error"
+                ))
             }
             None => {
                 news.iter().for_each(|detail| eprintln!("{detail}"));
@@ -112,13 +118,15 @@ impl Session {
     /// Does one step that is no group.
     pub(super) fn act(&mut self, action: &Action, place: Option<&Place>) -> Result<()> {
         match action {
-            Action::Dispatch(dispatch) => {
-                self.prepare(dispatch).and_then(|prepared| self.dispatch(dispatch, &prepared, place))
-            }
+            Action::Dispatch(dispatch) => self
+                .prepare(dispatch)
+                .and_then(|prepared| self.dispatch(dispatch, &prepared, place)),
             Action::Build { shader, succeeds } => match self.build(shader, None) {
                 Err(error) if *succeeds || error.kind() != ErrorKind::Failed => Err(error),
                 Ok(built) => match (&built.program, succeeds) {
-                    (Ok(_), false) => Err(failed!("the program was expected not to link, but it did")),
+                    (Ok(_), false) => {
+                        Err(failed!("the program was expected not to link, but it did"))
+                    }
                     (Err(findings), true) => Err(failed!("{}", joined(findings, "\n"))),
                     _ => Ok(()),
                 },
@@ -132,12 +140,18 @@ impl Session {
             Action::Read(name) => self.read_as_application(name, place),
             Action::Clear { resource, value } => self.clear(resource, value, place),
             Action::Copy { from, to } => self.copy(from, to, place),
-            Action::Upload { buffer, offset, bytes } => self.upload(buffer, *offset, bytes, place),
+            Action::Upload {
+                buffer,
+                offset,
+                bytes,
+            } => self.upload(buffer, *offset, bytes, place),
             Action::Mipmaps(image) => self.mipmaps(image, place),
             // It makes no GL call, so there is none to check.
             Action::Swap(first, second) => return self.resources.swap(first, second),
             Action::Expect(expect) => self.expect(expect, place),
-            Action::Repeat { .. } | Action::Each(_) => unreachable!("groups are opened by the runner"),
+            Action::Repeat { .. } | Action::Each(_) => {
+                unreachable!("groups are opened by the runner")
+            }
         }
         .and_then(|()| self.device.context.check())
     }
@@ -148,22 +162,31 @@ impl Session {
 
     /// Issues the barriers that one step's accesses need. Those with a resource's name are the application's, and are judged.
     pub(super) fn order(&mut self, uses: Vec<(Option<&str>, Use)>, place: Option<&Place>) {
-        let needed = uses.iter().map(|(_, access)| self.issued.needed(access)).collect();
+        let needed = uses
+            .iter()
+            .map(|(_, access)| self.issued.needed(access))
+            .collect();
         self.device.context.barrier(needed);
         self.issued.issue(needed);
         if self.rules.manual_barriers {
-            let missing: Vec<Finding> =
-                uses.iter().filter_map(|(name, access)| self.manual.judge(access, (*name)?, place)).collect();
+            let missing: Vec<Finding> = uses
+                .iter()
+                .filter_map(|(name, access)| self.manual.judge(access, (*name)?, place))
+                .collect();
             missing.into_iter().for_each(|finding| self.report(finding));
-            uses.iter().for_each(|(_, access)| self.manual.record(access.clone(), self.ledger.step));
+            uses.iter()
+                .for_each(|(_, access)| self.manual.record(access.clone(), self.ledger.step));
         }
-        uses.into_iter().for_each(|(_, access)| self.issued.record(access, self.ledger.step));
+        uses.into_iter()
+            .for_each(|(_, access)| self.issued.record(access, self.ledger.step));
     }
 
     /// The bit that orders a command's access to a resource after shaders.
     pub(super) fn update_bit(&self, id: usize) -> Barriers {
         match &self.resources.live(id).facts {
-            Facts::Image { shape, .. } if shape.kind != ImageKind::Buffer => Barriers::TEXTURE_UPDATE,
+            Facts::Image { shape, .. } if shape.kind != ImageKind::Buffer => {
+                Barriers::TEXTURE_UPDATE
+            }
             _ => Barriers::BUFFER_UPDATE,
         }
     }
@@ -171,13 +194,20 @@ impl Session {
     /// The copy that outputs are judged from.
     pub(super) fn judged(&self, id: usize) -> &Object {
         let live = self.resources.live(id);
-        if self.ledger.outcome.plain_run_withheld { live.sanitized() } else { &live.plain }
+        if self.ledger.outcome.plain_run_withheld {
+            live.sanitized()
+        } else {
+            &live.plain
+        }
     }
 
     /// glassay's own readback, which is not judged as an access.
     pub fn read(&mut self, name: &str, level: u32) -> Result<Contents> {
         let id = self.resources.make(name)?;
-        self.order(vec![(None, Use::by_command(id, self.update_bit(id), "read back"))], None);
+        self.order(
+            vec![(None, Use::by_command(id, self.update_bit(id), "read back"))],
+            None,
+        );
         self.judged(id).read(&self.resources.live(id).facts, level)
     }
 }

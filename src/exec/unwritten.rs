@@ -21,9 +21,12 @@ impl Session {
     /// Whether there was a gap that the user has not allowed.
     pub(super) fn report_gap(&mut self, gap: Option<Finding>) -> bool {
         let allowed = |finding: &_| {
-            self.rules.allow.contains(&Code::Unwritten) || self.programs.values().any(|built| built.allows(finding))
+            self.rules.allow.contains(&Code::Unwritten)
+                || self.programs.values().any(|built| built.allows(finding))
         };
-        gap.filter(|finding| !allowed(finding)).map(|finding| self.report(finding)).is_some()
+        gap.filter(|finding| !allowed(finding))
+            .map(|finding| self.report(finding))
+            .is_some()
     }
 
     pub(super) fn unwritten_texels(
@@ -35,7 +38,9 @@ impl Session {
         place: Option<&Place>,
     ) -> Option<Finding> {
         let live = self.resources.live(id);
-        let (written, Facts::Image { shape, .. }) = (live.written.as_ref()?, &live.facts) else { return None };
+        let (written, Facts::Image { shape, .. }) = (live.written.as_ref()?, &live.facts) else {
+            return None;
+        };
         let (size, width) = (shape.level_size(level), region.size[0] as usize);
         let (mut count, mut gaps, mut stored) = (0, None::<(Region, [u32; 3])>, None::<Region>);
         for [x, y, z] in (0..region.rows()).map(|row| region.row(row)) {
@@ -44,23 +49,40 @@ impl Session {
             let stretch = |wanted: bool| {
                 let matches = |&offset: &usize| written.get(start + offset) == wanted;
                 let (first, last) = ((0..width).find(matches)?, (0..width).rfind(matches)?);
-                Some(Region { start: [x + first as u32, y, z], size: [(last - first + 1) as u32, 1, 1] })
+                Some(Region {
+                    start: [x + first as u32, y, z],
+                    size: [(last - first + 1) as u32, 1, 1],
+                })
             };
             if let Some(gap) = (missing > 0).then(|| stretch(false)).flatten() {
                 gaps = Some(gaps.map_or((gap, gap.start), |(all, first)| (all.union(gap), first)));
             }
-            stored = stretch(true).into_iter().chain(stored).reduce(Region::union);
+            stored = stretch(true)
+                .into_iter()
+                .chain(stored)
+                .reduce(Region::union);
             count += missing;
         }
         let (gaps, first) = gaps?;
-        let subject = if level > 0 { format!("level {level} of `{name}`") } else { format!("`{name}`") };
-        let message =
-            format!("{} of {} of {subject} were never written", thousands(count), counted(region.count(), "texel"));
-        let mut finding = Finding::new(Code::Unwritten, message).note(format!("they lie within {gaps}"));
-        finding.notes.extend(stored.map(|stored| format!("what was written lies within {stored}")));
+        let subject = if level > 0 {
+            format!("level {level} of `{name}`")
+        } else {
+            format!("`{name}`")
+        };
+        let message = format!(
+            "{} of {} of {subject} were never written",
+            thousands(count),
+            counted(region.count(), "texel")
+        );
+        let mut finding =
+            Finding::new(Code::Unwritten, message).note(format!("they lie within {gaps}"));
+        finding
+            .notes
+            .extend(stored.map(|stored| format!("what was written lies within {stored}")));
         finding.texel = Some((name.to_owned(), level, first));
-        let one_tile =
-            |local_size: [u32; 3]| stored.is_some_and(|stored| stored.start == [0; 3] && stored.size == local_size);
+        let one_tile = |local_size: [u32; 3]| {
+            stored.is_some_and(|stored| stored.start == [0; 3] && stored.size == local_size)
+        };
         Some(self.explain_gap(finding, id, count, size, place, one_tile))
     }
 
@@ -73,9 +95,17 @@ impl Session {
         place: Option<&Place>,
     ) -> Option<Finding> {
         let live = self.resources.live(id);
-        let (written, Facts::Buffer { len, layout, .. }) = (live.written.as_ref()?, &live.facts) else { return None };
-        let missing: Vec<usize> = offsets.iter().copied().filter(|offset| !written.get(offset / 4)).collect();
-        let [first, last] = [missing.first()?, missing.last()?].map(|&offset| Layout::describe(layout, offset));
+        let (written, Facts::Buffer { len, layout, .. }) = (live.written.as_ref()?, &live.facts)
+        else {
+            return None;
+        };
+        let missing: Vec<usize> = offsets
+            .iter()
+            .copied()
+            .filter(|offset| !written.get(offset / 4))
+            .collect();
+        let [first, last] =
+            [missing.first()?, missing.last()?].map(|&offset| Layout::describe(layout, offset));
         let message = format!(
             "{} of {} of `{name}` were never written",
             thousands(missing.len()),
@@ -106,9 +136,14 @@ impl Session {
         place: Option<&Place>,
         one_tile: impl Fn([u32; 3]) -> bool,
     ) -> Finding {
-        let mut finding = Finding { count: Some(count as u64), ..finding };
+        let mut finding = Finding {
+            count: Some(count as u64),
+            ..finding
+        };
         let Some((grid, declaration, step)) = &self.resources.live(id).last_writer else {
-            return finding.at(place).help("no step writes it: check the names in `bind`, or give it contents");
+            return finding
+                .at(place)
+                .help("no step writes it: check the names in `bind`, or give it contents");
         };
         let (reach, needed) = (grid.invocations(), groups::covering(size, grid.local_size));
         finding.step = Some(*step);
@@ -120,7 +155,10 @@ impl Session {
         ));
         finding.notes.extend(grid.inference_note());
         let help = if (0..3).any(|i| reach[i] < size[i]) {
-            format!("at one invocation each, {} groups would cover it: round the division up", tuple(needed))
+            format!(
+                "at one invocation each, {} groups would cover it: round the division up",
+                tuple(needed)
+            )
         } else if one_tile(grid.local_size) && groups::volume(grid.groups) > 1 {
             "only one work group's tile was written: use gl_GlobalInvocationID, not gl_LocalInvocationID".to_owned()
         } else {

@@ -22,18 +22,30 @@ pub fn unwritable(path: &Path, error: impl std::fmt::Display) -> Error {
 }
 
 fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let too_large = || invalid!("{} is larger than the limit of {} MiB", path.display(), limit >> 20);
+    let too_large = || {
+        invalid!(
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            limit >> 20
+        )
+    };
     let file = File::open(path).map_err(|error| unreadable(path, error))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     if size > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    file.take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(path, error))?;
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(invalid!("{} {LFS_POINTER}", path.display()));
     }
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -45,7 +57,10 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
     let bytes = read_up_to(path, limit as u64)?;
     let refusal = |at: usize| {
         let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
-        invalid!("{}:{line}: this is not UTF-8 text; save the file with the UTF-8 encoding", path.display())
+        invalid!(
+            "{}:{line}: this is not UTF-8 text; save the file with the UTF-8 encoding",
+            path.display()
+        )
     };
     let text = str::from_utf8(&bytes).map_err(|error| refusal(error.valid_up_to()))?;
     match text.find('\0') {
@@ -56,11 +71,16 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 
 /// The same for every way to name one file, which need not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 /// The one of `paths` that names the same file as `path`.
-pub fn find_same<'a>(path: &Path, paths: impl IntoIterator<Item = &'a PathBuf>) -> Option<&'a PathBuf> {
+pub fn find_same<'a>(
+    path: &Path,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Option<&'a PathBuf> {
     let wanted = resolved(path);
     paths.into_iter().find(|other| resolved(other) == wanted)
 }
@@ -73,7 +93,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
             return fs::write(path, bytes);
         }
         if let Some(file) = path.ancestors().skip(1).find(|above| above.is_file()) {
-            return Err(io::Error::other(format!("{} is not a folder", file.display())));
+            return Err(io::Error::other(format!(
+                "{} is not a folder",
+                file.display()
+            )));
         }
         let target = resolved(path);
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
@@ -87,10 +110,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// `relative` as seen from the folder of `file`, without needless `..`.
 pub fn beside(file: &Path, relative: impl AsRef<Path>) -> PathBuf {
     let mut path = PathBuf::new();
-    for part in file.parent().unwrap_or(Path::new("")).join(relative).components() {
+    for part in file
+        .parent()
+        .unwrap_or(Path::new(""))
+        .join(relative)
+        .components()
+    {
         // `..` after a link leads somewhere else than the link's own folder.
-        let is_real_folder =
-            || path.file_name().is_some() && fs::symlink_metadata(&path).is_ok_and(|found| found.is_dir());
+        let is_real_folder = || {
+            path.file_name().is_some()
+                && fs::symlink_metadata(&path).is_ok_and(|found| found.is_dir())
+        };
         match part {
             Component::CurDir => {}
             Component::ParentDir if is_real_folder() => drop(path.pop()),
@@ -106,14 +136,25 @@ pub fn safe_name(name: &str) -> String {
         '.' if at > 0 => c.to_string(),
         '-' | '_' | ' ' | '[' | ']' => c.to_string(),
         _ if c.is_alphanumeric() => c.to_string(),
-        _ => c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect(),
+        _ => c
+            .to_string()
+            .bytes()
+            .map(|byte| format!("%{byte:02X}"))
+            .collect(),
     };
-    if name.is_empty() { "%".into() } else { name.char_indices().map(escape).collect() }
+    if name.is_empty() {
+        "%".into()
+    } else {
+        name.char_indices().map(escape).collect()
+    }
 }
 
 /// The file's ending, in lower case.
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 #[cfg(test)]

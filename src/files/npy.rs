@@ -40,19 +40,32 @@ impl Array {
     }
 
     fn decode(mut file: &[u8]) -> Result<Self, String> {
-        let header =
-            NpyHeader::from_reader(&mut file).map_err(|error| format!("it is not a valid .npy file ({error})"))?;
-        let unsupported = || format!("its dtype {} is not a plain integer or float type", header.dtype().descr());
-        let DType::Plain(dtype) = header.dtype() else { return Err(unsupported()) };
+        let header = NpyHeader::from_reader(&mut file)
+            .map_err(|error| format!("it is not a valid .npy file ({error})"))?;
+        let unsupported = || {
+            format!(
+                "its dtype {} is not a plain integer or float type",
+                header.dtype().descr()
+            )
+        };
+        let DType::Plain(dtype) = header.dtype() else {
+            return Err(unsupported());
+        };
         let element = match (dtype.type_char(), dtype.size_field() as usize) {
             (TypeChar::Float, bytes @ (2 | 4 | 8)) => Element(Class::Float, bytes),
             (TypeChar::Int, bytes @ (1 | 2 | 4 | 8)) => Element(Class::Sint, bytes),
-            (TypeChar::Uint | TypeChar::Bool, bytes @ (1 | 2 | 4 | 8)) => Element(Class::Uint, bytes),
+            (TypeChar::Uint | TypeChar::Bool, bytes @ (1 | 2 | 4 | 8)) => {
+                Element(Class::Uint, bytes)
+            }
             _ => return Err(unsupported()),
         };
         let shape: Vec<usize> = header.shape().iter().map(|&side| side as usize).collect();
-        let size = shape.iter().try_fold(element.1, |size, &side| size.checked_mul(side));
-        let data = size.and_then(|size| file.get(..size)).ok_or("it ends before its data does")?;
+        let size = shape
+            .iter()
+            .try_fold(element.1, |size, &side| size.checked_mul(side));
+        let data = size
+            .and_then(|size| file.get(..size))
+            .ok_or("it ends before its data does")?;
         let mut bytes = match header.order() {
             Order::C => data.to_vec(),
             Order::Fortran => transposed(data, &shape, header.strides(), element.1),
@@ -60,7 +73,11 @@ impl Array {
         if dtype.endianness() == Endianness::Big {
             bytes.chunks_mut(element.1).for_each(<[u8]>::reverse);
         }
-        Ok(Self { shape, element, bytes })
+        Ok(Self {
+            shape,
+            element,
+            bytes,
+        })
     }
 
     pub fn encode(&self) -> Result<Vec<u8>> {
@@ -70,10 +87,17 @@ impl Array {
             Class::Uint | Class::Unorm => 'u',
         };
         let order = if self.element.1 == 1 { '|' } else { '<' };
-        let dtype = format!("{order}{letter}{}", self.element.1).parse().map_err(|error| failed!("{error}"))?;
+        let dtype = format!("{order}{letter}{}", self.element.1)
+            .parse()
+            .map_err(|error| failed!("{error}"))?;
         let shape: Vec<u64> = self.shape.iter().map(|&side| side as u64).collect();
-        let options = WriteOptions::new_header_only().dtype(DType::Plain(dtype)).shape(&shape);
-        let mut file = options.writer(Vec::new()).write_header_only().map_err(|error| failed!("{error}"))?;
+        let options = WriteOptions::new_header_only()
+            .dtype(DType::Plain(dtype))
+            .shape(&shape);
+        let mut file = options
+            .writer(Vec::new())
+            .write_header_only()
+            .map_err(|error| failed!("{error}"))?;
         file.extend_from_slice(&self.bytes);
         Ok(file)
     }
@@ -106,16 +130,33 @@ impl Array {
         let (channels, width) = (pixels.format.channels(), wide.format.bits()[0] as usize / 8);
         let bytes = match channels == wide.format.channels() {
             true => wide.bytes.to_vec(),
-            false => wide.bytes.chunks(4 * width).flat_map(|texel| &texel[..channels * width]).copied().collect(),
+            false => wide
+                .bytes
+                .chunks(4 * width)
+                .flat_map(|texel| &texel[..channels * width])
+                .copied()
+                .collect(),
         };
         let [x, y, z] = pixels.size.map(|side| side as usize);
-        let shape = if z > 1 { vec![z, y, x, channels] } else { vec![y, x, channels] };
-        Self { shape, element: Element(wide.format.class(), width), bytes }
+        let shape = if z > 1 {
+            vec![z, y, x, channels]
+        } else {
+            vec![y, x, channels]
+        };
+        Self {
+            shape,
+            element: Element(wide.format.class(), width),
+            bytes,
+        }
     }
 
     /// The format that holds this array as it is, for an image that nothing else gives one.
     pub fn natural_format(&self, scalar: Scalar, axes: usize) -> Format {
-        let channels = if self.shape.len() > axes { self.shape[self.shape.len() - 1] } else { 1 };
+        let channels = if self.shape.len() > axes {
+            self.shape[self.shape.len() - 1]
+        } else {
+            1
+        };
         let bits = (8 * self.element.1 as u32).min(32);
         let (class, bits) = match (scalar, self.element.0) {
             (Scalar::Uint, _) => (Class::Uint, bits),
@@ -124,7 +165,9 @@ impl Array {
             (_, Class::Sint) if bits < 32 => (Class::Snorm, bits),
             _ => (Class::Float, bits.max(16)),
         };
-        Format::with(class, bits, channels).or(Format::with(class, bits, 4)).unwrap_or(Format::Rgba32f)
+        Format::with(class, bits, channels)
+            .or(Format::with(class, bits, 4))
+            .unwrap_or(Format::Rgba32f)
     }
 
     /// The image size and channel count that the shape stands for, in an image of `axes` axes.
@@ -132,38 +175,67 @@ impl Array {
         let last = self.shape.last().copied().unwrap_or(0);
         let flat = self.shape.len() == axes && axes > 1 && format.channels() > 1;
         let has_channels = self.shape.len() > axes || (flat && last <= 4);
-        let (sides, channels) =
-            if has_channels { (&self.shape[..self.shape.len() - 1], last) } else { (&*self.shape, 1) };
-        if sides.len() > 3 || !(1..=4).contains(&channels) || sides.iter().any(|&side| side > u32::MAX as usize) {
-            return Err(invalid!("its shape {} is not [z][y][x][channel]", tuple(&self.shape)));
+        let (sides, channels) = if has_channels {
+            (&self.shape[..self.shape.len() - 1], last)
+        } else {
+            (&*self.shape, 1)
+        };
+        if sides.len() > 3
+            || !(1..=4).contains(&channels)
+            || sides.iter().any(|&side| side > u32::MAX as usize)
+        {
+            return Err(invalid!(
+                "its shape {} is not [z][y][x][channel]",
+                tuple(&self.shape)
+            ));
         }
-        Ok((std::array::from_fn(|i| sides.iter().rev().nth(i).map_or(1, |&side| side as u32)), channels))
+        Ok((
+            std::array::from_fn(|i| sides.iter().rev().nth(i).map_or(1, |&side| side as u32)),
+            channels,
+        ))
     }
 
     /// Texels of `format`. Floats are loaded values; integers are stored steps or integer values.
     pub fn to_pixels(&self, format: Format, axes: usize) -> Result<Pixels> {
         let (size, channels) = self.extent(axes, format)?;
         if channels < format.channels() && (channels, format.channels()) != (3, 4) {
-            return Err(invalid!("it has {channels} of the {} channels of {format}", format.channels()));
+            return Err(invalid!(
+                "it has {channels} of the {} channels of {format}",
+                format.channels()
+            ));
         }
         checked_size(Region::whole(size).count() * format.texel_bytes())?;
         let shared = channels.min(format.channels());
         let colour = |at| {
             let mut colour = [0.0; 4];
             for (c, value) in colour.iter_mut().enumerate().take(shared) {
-                *value = self.get(linear(size, at) * channels + c).number().unwrap_or(0.0) / self.scale(format, c);
+                *value = self
+                    .get(linear(size, at) * channels + c)
+                    .number()
+                    .unwrap_or(0.0)
+                    / self.scale(format, c);
             }
             complete(&colour[..shared])
         };
         let holds = |c: usize, value: f64| {
             let (channel, (low, high)) = (format.channel(c), format.channel(c).range());
-            let slack = if format.is_integer() { 0.0 } else { 1.01 / channel.scale() };
-            (low - slack..=high + slack).contains(&value) && (!format.is_integer() || value.fract() == 0.0)
+            let slack = if format.is_integer() {
+                0.0
+            } else {
+                1.01 / channel.scale()
+            };
+            (low - slack..=high + slack).contains(&value)
+                && (!format.is_integer() || value.fract() == 0.0)
         };
         if format.class() != Class::Float {
             let mut texels = (0..Region::whole(size).count()).map(|index| coordinates(size, index));
-            if let Some(at) = texels.find(|&at| colour(at).iter().enumerate().take(shared).any(|(c, &v)| !holds(c, v)))
-            {
+            if let Some(at) = texels.find(|&at| {
+                colour(at)
+                    .iter()
+                    .enumerate()
+                    .take(shared)
+                    .any(|(c, &v)| !holds(c, v))
+            }) {
                 let stored = (0..channels).map(|c| self.get(linear(size, at) * channels + c));
                 return Err(invalid!(
                     "{format} cannot hold {} at {} of its {}",
@@ -178,7 +250,11 @@ impl Array {
 
     /// What an element is divided by to give the value that a shader loads.
     fn scale(&self, format: Format, channel: usize) -> f64 {
-        if self.element.0 == Class::Float { 1.0 } else { format.channel(channel).scale() }
+        if self.element.0 == Class::Float {
+            1.0
+        } else {
+            format.channel(channel).scale()
+        }
     }
 }
 
@@ -191,5 +267,8 @@ fn transposed(data: &[u8], shape: &[usize], strides: &[u64], width: usize) -> Ve
         };
         shape.iter().zip(strides).rev().map(offset).sum::<usize>()
     };
-    (0..data.len() / width).flat_map(|index| &data[source(index) * width..][..width]).copied().collect()
+    (0..data.len() / width)
+        .flat_map(|index| &data[source(index) * width..][..width])
+        .copied()
+        .collect()
 }

@@ -186,7 +186,10 @@ pub fn precedence(operator: &str) -> Option<u8> {
 impl Expr {
     /// Whether it picks part of its first operand, and so can be assigned to if that can.
     pub fn selects(&self) -> bool {
-        matches!(self.kind, ExprKind::Index | ExprKind::Member(_) | ExprKind::Swizzle(_) | ExprKind::Parentheses)
+        matches!(
+            self.kind,
+            ExprKind::Index | ExprKind::Member(_) | ExprKind::Swizzle(_) | ExprKind::Parentheses
+        )
     }
 
     /// What a chain of selections starts from, and the selections in order.
@@ -209,7 +212,11 @@ impl Expr {
     }
 
     pub fn built_in(&self) -> Option<&str> {
-        if let ExprKind::BuiltIn(name) = &self.kind { Some(name) } else { None }
+        if let ExprKind::BuiltIn(name) = &self.kind {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// Visits it and everything in it, parents first.
@@ -243,11 +250,16 @@ impl Stmt {
     pub fn parts(&self) -> Vec<Part<'_>> {
         match &self.kind {
             StmtKind::Block(body) => body.iter().map(Part::Stmt).collect(),
-            StmtKind::Declare(variables) => {
-                variables.iter().filter_map(|(_, value)| value.as_ref().map(Part::Expr)).collect()
-            }
+            StmtKind::Declare(variables) => variables
+                .iter()
+                .filter_map(|(_, value)| value.as_ref().map(Part::Expr))
+                .collect(),
             StmtKind::Expr(value) | StmtKind::Return(Some(value)) => vec![Part::Expr(value)],
-            StmtKind::If { condition, then, otherwise } => [Part::Expr(condition), Part::Stmt(then)]
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => [Part::Expr(condition), Part::Stmt(then)]
                 .into_iter()
                 .chain(otherwise.as_deref().map(Part::Stmt))
                 .collect(),
@@ -255,12 +267,19 @@ impl Stmt {
             StmtKind::Loop(repeat) => {
                 let mut parts = vec![Part::Expr(&repeat.condition), Part::Stmt(&repeat.body)];
                 parts.extend(
-                    repeat.start.as_ref().map(Part::Stmt).into_iter().chain(repeat.step.as_ref().map(Part::Expr)),
+                    repeat
+                        .start
+                        .as_ref()
+                        .map(Part::Stmt)
+                        .into_iter()
+                        .chain(repeat.step.as_ref().map(Part::Expr)),
                 );
                 parts.sort_by_key(|part| part.tokens().start);
                 parts
             }
-            StmtKind::Label | StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => Vec::new(),
+            StmtKind::Label | StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => {
+                Vec::new()
+            }
         }
     }
 
@@ -291,19 +310,25 @@ impl Stmt {
 
 impl Module {
     pub fn main(&self) -> Option<FunctionId> {
-        self.functions.iter().position(|function| &*function.name == "main" && function.body.is_some())
+        self.functions
+            .iter()
+            .position(|function| &*function.name == "main" && function.body.is_some())
     }
 
     /// What an expression that is no selection does to one of its operands.
     pub fn operand_access(&self, expr: &Expr, index: usize) -> Access {
         match &expr.kind {
             ExprKind::Assign(None) if index == 0 => Access::WRITE,
-            ExprKind::Assign(_) | ExprKind::Step { .. } if index == 0 => Access::READ | Access::WRITE,
+            ExprKind::Assign(_) | ExprKind::Step { .. } if index == 0 => {
+                Access::READ | Access::WRITE
+            }
             ExprKind::Length => Access::empty(),
             ExprKind::BuiltIn(name) => builtins::argument_access(name, index),
             // What becomes of an image is up to the function's body.
             ExprKind::Call(_) if expr.operands[index].ty.is_opaque() => Access::empty(),
-            ExprKind::Call(id) => self.variables[self.functions[*id].parameters[index]].qualifiers.passing(),
+            ExprKind::Call(id) => self.variables[self.functions[*id].parameters[index]]
+                .qualifiers
+                .passing(),
             _ => Access::READ,
         }
     }
@@ -312,7 +337,8 @@ impl Module {
     pub fn has_effects(&self, expr: &Expr) -> bool {
         expr.any(&|inner| {
             matches!(inner.kind, ExprKind::Call(_) | ExprKind::UnresolvedCall)
-                || (0..inner.operands.len()).any(|index| self.operand_access(inner, index).changes())
+                || (0..inner.operands.len())
+                    .any(|index| self.operand_access(inner, index).changes())
         })
     }
 }

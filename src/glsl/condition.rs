@@ -17,13 +17,19 @@ fn take<'a>(rest: &mut &'a [Token]) -> Option<&'a Token> {
 /// `None` is bad syntax. `Some(None)` is a division by zero, which `&&` and `||` may pass over.
 fn binary(rest: &mut &[Token], lowest: u8, depth: usize) -> Option<Option<i64>> {
     let mut left = unary(rest, depth)?;
-    while let Some(level) = rest.first().and_then(|token| precedence(&token.text)).filter(|level| *level >= lowest) {
+    while let Some(level) = rest
+        .first()
+        .and_then(|token| precedence(&token.text))
+        .filter(|level| *level >= lowest)
+    {
         let operator = &*take(rest)?.text;
         let right = binary(rest, level + 1, depth + 1)?;
         left = match (operator, left) {
             ("&&", Some(0)) => Some(0),
             ("||", Some(left)) if left != 0 => Some(1),
-            _ => left.zip(right).and_then(|(left, right)| super::constant::integer_operation(operator, left, right)),
+            _ => left.zip(right).and_then(|(left, right)| {
+                super::constant::integer_operation(operator, left, right)
+            }),
         };
     }
     Some(left)

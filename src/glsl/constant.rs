@@ -20,8 +20,16 @@ pub fn evaluate(module: &Module, expr: &Expr) -> Option<Rc<[f64]>> {
     }
     let len = expr.ty.scalars().filter(|len| *len <= MOST_SCALARS)?;
     let operand = |index: usize| evaluate(module, expr.operands.get(index)?);
-    let operands = || (0..expr.operands.len()).map(operand).collect::<Option<Vec<_>>>();
-    let has_matrix = expr.operands.iter().chain([expr]).any(|part| part.ty.numeric().is_some_and(|ty| ty.is_matrix()));
+    let operands = || {
+        (0..expr.operands.len())
+            .map(operand)
+            .collect::<Option<Vec<_>>>()
+    };
+    let has_matrix = expr
+        .operands
+        .iter()
+        .chain([expr])
+        .any(|part| part.ty.numeric().is_some_and(|ty| ty.is_matrix()));
     let values: Vec<f64> = match &expr.kind {
         ExprKind::Literal(value) => vec![*value],
         ExprKind::Variable(id) => return module.variables[*id].value.clone(),
@@ -30,7 +38,10 @@ pub fn evaluate(module: &Module, expr: &Expr) -> Option<Rc<[f64]>> {
             super::types::Len::Known(len) => vec![len as f64],
             _ => return None,
         },
-        ExprKind::Index => operand(0)?.chunks(len.max(1)).nth(*operand(1)?.first()? as usize)?.to_vec(),
+        ExprKind::Index => operand(0)?
+            .chunks(len.max(1))
+            .nth(*operand(1)?.first()? as usize)?
+            .to_vec(),
         ExprKind::Member(index) => {
             let start = expr.operands[0].ty.members()[..*index]
                 .iter()
@@ -45,12 +56,16 @@ pub fn evaluate(module: &Module, expr: &Expr) -> Option<Rc<[f64]>> {
         _ if has_matrix => return None,
         ExprKind::Construct => operands()?.concat().into_iter().cycle().take(len).collect(),
         ExprKind::Binary(operator) if matches!(&**operator, "==" | "!=") => {
-            vec![f64::from((operand(0)? == operand(1)?) == (&**operator == "=="))]
+            vec![f64::from(
+                (operand(0)? == operand(1)?) == (&**operator == "=="),
+            )]
         }
         ExprKind::Unary(name) | ExprKind::Binary(name) | ExprKind::BuiltIn(name) => {
             let operands = operands()?;
-            let whole =
-                expr.operands.iter().all(|operand| operand.ty.scalar().is_some_and(|scalar| !scalar.is_float()));
+            let whole = expr
+                .operands
+                .iter()
+                .all(|operand| operand.ty.scalar().is_some_and(|scalar| !scalar.is_float()));
             let component = |i: usize| {
                 let arguments = operands
                     .iter()
@@ -58,16 +73,29 @@ pub fn evaluate(module: &Module, expr: &Expr) -> Option<Rc<[f64]>> {
                     .collect::<Option<Vec<_>>>()?;
                 // Operands become unsigned before an unsigned operation.
                 let common = |&value: &f64| {
-                    if expr.ty.scalar() == Some(Scalar::Uint) && whole { convert(value, Scalar::Uint) } else { value }
+                    if expr.ty.scalar() == Some(Scalar::Uint) && whole {
+                        convert(value, Scalar::Uint)
+                    } else {
+                        value
+                    }
                 };
-                apply(name, &arguments.iter().map(common).collect::<Vec<_>>(), whole)
+                apply(
+                    name,
+                    &arguments.iter().map(common).collect::<Vec<_>>(),
+                    whole,
+                )
             };
             (0..len).map(component).collect::<Option<_>>()?
         }
         _ => return None,
     };
     let scalar = expr.ty.innermost().scalar();
-    Some(values.into_iter().map(|value| scalar.map_or(value, |scalar| convert(value, scalar))).collect())
+    Some(
+        values
+            .into_iter()
+            .map(|value| scalar.map_or(value, |scalar| convert(value, scalar)))
+            .collect(),
+    )
 }
 
 pub fn convert(value: f64, scalar: Scalar) -> f64 {

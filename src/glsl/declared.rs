@@ -8,12 +8,20 @@ use super::ast::{self, Module, Storage};
 use super::layouts::{self, Rules};
 use super::types::{Len, Qualifiers, Type};
 use super::usage::Usage;
-use crate::model::{Access, Field, Interface, Layout, Leaf, Role, Scalar, Uniform, Variable, bounds};
+use crate::model::{
+    Access, Field, Interface, Layout, Leaf, Role, Scalar, Uniform, Variable, bounds,
+};
 
 pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
     let place = |variable: &ast::Variable| Some(unit.place(&(variable.token..variable.token + 1)));
-    let mut interface = Interface { local_size: module.local_size, ..Interface::default() };
-    interface.local_size_place = module.local_size_at.as_ref().map(|tokens| unit.place(tokens));
+    let mut interface = Interface {
+        local_size: module.local_size,
+        ..Interface::default()
+    };
+    interface.local_size_place = module
+        .local_size_at
+        .as_ref()
+        .map(|tokens| unit.place(tokens));
     let (mut largest_shared, mut counters) = (0, BTreeMap::new());
     let addresses = Addresses::of(module, usage);
     for (id, variable) in module.variables.iter().enumerate() {
@@ -27,14 +35,22 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
             }
             (Storage::Uniform | Storage::UniformBlock | Storage::Buffer, Some(role)) => {
                 let instances = element_names(&variable.name, &variable.ty);
-                for (element, name) in element_names(variable.outer_name(), &variable.ty).into_iter().enumerate() {
-                    let binding =
-                        variable.qualifiers.number("binding").map(|first| first.saturating_add(element as u32));
-                    let mut declared = Variable::new(name, role.clone(), binding, usage.access((id, element)));
-                    declared
-                        .aliases
-                        .extend((variable.is_block() && !variable.name.is_empty()).then(|| instances[element].clone()));
-                    declared.member_access = member_access(variable, &role, usage.members((id, element)));
+                for (element, name) in element_names(variable.outer_name(), &variable.ty)
+                    .into_iter()
+                    .enumerate()
+                {
+                    let binding = variable
+                        .qualifiers
+                        .number("binding")
+                        .map(|first| first.saturating_add(element as u32));
+                    let mut declared =
+                        Variable::new(name, role.clone(), binding, usage.access((id, element)));
+                    declared.aliases.extend(
+                        (variable.is_block() && !variable.name.is_empty())
+                            .then(|| instances[element].clone()),
+                    );
+                    declared.member_access =
+                        member_access(variable, &role, usage.members((id, element)));
                     interface.variables.push(Variable {
                         place: place(variable),
                         named: usage.is_used((id, element)),
@@ -43,7 +59,9 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
                     });
                 }
             }
-            (Storage::Uniform, None) if *variable.ty.innermost() == Type::Opaque("atomic_uint".into()) => {
+            (Storage::Uniform, None)
+                if *variable.ty.innermost() == Type::Opaque("atomic_uint".into()) =>
+            {
                 let binding = variable.qualifiers.number("binding").unwrap_or(0);
                 let fresh = Variable::new(
                     variable.name.to_string(),
@@ -51,17 +69,34 @@ pub fn interface(unit: &Unit, module: &Module, usage: &Usage) -> Interface {
                     Some(binding),
                     Access::empty(),
                 );
-                let buffer = counters.entry(binding).or_insert(Variable { place: place(variable), ..fresh });
-                let elements = variable.ty.elements().unwrap_or(1).min(bounds::OPAQUE_ELEMENTS);
-                add_counter(buffer, variable, (0..elements).map(|element| usage.access((id, element))).collect());
+                let buffer = counters.entry(binding).or_insert(Variable {
+                    place: place(variable),
+                    ..fresh
+                });
+                let elements = variable
+                    .ty
+                    .elements()
+                    .unwrap_or(1)
+                    .min(bounds::OPAQUE_ELEMENTS);
+                add_counter(
+                    buffer,
+                    variable,
+                    (0..elements)
+                        .map(|element| usage.access((id, element)))
+                        .collect(),
+                );
             }
-            (Storage::Uniform, None) => interface.uniforms.extend(tight(&variable.ty).map(|layout| Uniform {
-                name: variable.name.to_string(),
-                layout,
-                active: false,
-                has_initialiser: variable.has_initialiser,
-                place: place(variable),
-            })),
+            (Storage::Uniform, None) => {
+                interface
+                    .uniforms
+                    .extend(tight(&variable.ty).map(|layout| Uniform {
+                        name: variable.name.to_string(),
+                        layout,
+                        active: false,
+                        has_initialiser: variable.has_initialiser,
+                        place: place(variable),
+                    }))
+            }
             _ => {}
         }
     }
@@ -77,12 +112,25 @@ pub fn tight(ty: &Type) -> Option<Layout> {
 fn role(variable: &ast::Variable) -> Option<Role> {
     let qualifiers = &variable.qualifiers;
     let is_std430 = qualifiers.last_of(&["std140", "std430", "shared", "packed"]) == Some("std430");
-    let layout =
-        || layouts::of(variable.ty.innermost(), if is_std430 { Rules::Std430 } else { Rules::Std140 }, qualifiers);
+    let layout = || {
+        layouts::of(
+            variable.ty.innermost(),
+            if is_std430 {
+                Rules::Std430
+            } else {
+                Rules::Std140
+            },
+            qualifiers,
+        )
+    };
     match (variable.storage, variable.ty.role()) {
         (Storage::Buffer, _) => layout().map(Role::Storage),
         (Storage::UniformBlock, _) => layout().map(Role::Uniform),
-        (_, Some(Role::Image { kind, scalar, .. })) => Some(Role::Image { kind, scalar, format: qualifiers.format() }),
+        (_, Some(Role::Image { kind, scalar, .. })) => Some(Role::Image {
+            kind,
+            scalar,
+            format: qualifiers.format(),
+        }),
         (_, role) => role,
     }
 }
@@ -91,9 +139,13 @@ fn role(variable: &ast::Variable) -> Option<Role> {
 pub fn element_names(name: &str, ty: &Type) -> Vec<String> {
     match ty {
         Type::Array(element, Len::Known(len))
-            if ty.elements().is_some_and(|count| count <= bounds::OPAQUE_ELEMENTS) =>
+            if ty
+                .elements()
+                .is_some_and(|count| count <= bounds::OPAQUE_ELEMENTS) =>
         {
-            (0..*len).flat_map(|index| element_names(&format!("{name}[{index}]"), element)).collect()
+            (0..*len)
+                .flat_map(|index| element_names(&format!("{name}[{index}]"), element))
+                .collect()
         }
         Type::Array(..) => Vec::new(),
         _ => vec![name.to_owned()],
@@ -106,11 +158,20 @@ fn member_access(
     used: impl Iterator<Item = (Option<usize>, Access)>,
 ) -> Vec<(std::ops::Range<usize>, Access)> {
     let range = |member: usize| {
-        let field = role.layout()?.field(&variable.ty.innermost().members().get(member)?.name)?;
+        let field = role
+            .layout()?
+            .field(&variable.ty.innermost().members().get(member)?.name)?;
         let is_open = matches!(field.layout, Layout::Array { len: None, .. });
-        Some(field.offset..if is_open { usize::MAX } else { field.offset + field.layout.end() })
+        Some(
+            field.offset..if is_open {
+                usize::MAX
+            } else {
+                field.offset + field.layout.end()
+            },
+        )
     };
-    used.filter_map(|(member, access)| Some((range(member?)?, access))).collect()
+    used.filter_map(|(member, access)| Some((range(member?)?, access)))
+        .collect()
 }
 
 fn add_counter(buffer: &mut Variable, counter: &ast::Variable, access: Access) {
@@ -119,16 +180,33 @@ fn add_counter(buffer: &mut Variable, counter: &ast::Variable, access: Access) {
             Type::Array(element, len) => {
                 let element = layout(element);
                 let len = if let Len::Known(len) = len { *len } else { 1 };
-                Layout::Array { stride: element.end().min(1 << 30), element: Box::new(element), len: Some(len) }
+                Layout::Array {
+                    stride: element.end().min(1 << 30),
+                    element: Box::new(element),
+                    len: Some(len),
+                }
             }
             _ => Layout::Leaf(Leaf::tight(Scalar::Uint.into())),
         }
     }
-    let Role::Counters(Layout::Struct(fields)) = &mut buffer.role else { return };
-    let next = fields.last().map_or(0, |last| last.offset.saturating_add(last.layout.end()));
-    let offset = counter.qualifiers.number("offset").map_or(next, |offset| offset as usize);
-    buffer.aliases.extend((!fields.is_empty()).then(|| counter.name.to_string()));
+    let Role::Counters(Layout::Struct(fields)) = &mut buffer.role else {
+        return;
+    };
+    let next = fields
+        .last()
+        .map_or(0, |last| last.offset.saturating_add(last.layout.end()));
+    let offset = counter
+        .qualifiers
+        .number("offset")
+        .map_or(next, |offset| offset as usize);
+    buffer
+        .aliases
+        .extend((!fields.is_empty()).then(|| counter.name.to_string()));
     buffer.access |= access;
     buffer.named = !buffer.access.is_empty();
-    fields.push(Field { name: counter.name.to_string(), offset, layout: layout(&counter.ty) });
+    fields.push(Field {
+        name: counter.name.to_string(),
+        offset,
+        layout: layout(&counter.ty),
+    });
 }

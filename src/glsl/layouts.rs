@@ -22,19 +22,42 @@ pub fn of(ty: &Type, rules: Rules, block: &Qualifiers) -> Option<Layout> {
 }
 
 fn is_row_major(qualifiers: &Qualifiers, inherited: bool) -> bool {
-    qualifiers.last_of(&["row_major", "column_major"]).map_or(inherited, |order| order == "row_major")
+    qualifiers
+        .last_of(&["row_major", "column_major"])
+        .map_or(inherited, |order| order == "row_major")
 }
 
-fn measure(ty: &Type, rules: Rules, row_major: bool, block_alignment: Option<u32>) -> Option<Measured> {
-    let aggregate = |alignment: usize| if rules == Rules::Std140 { alignment.next_multiple_of(16) } else { alignment };
-    let measured = match ty {
-        Type::Numeric(ty) if rules == Rules::Tight => {
-            Measured(Layout::Leaf(Leaf::tight(*ty)), ty.components() * ty.scalar.bytes(), 1)
+fn measure(
+    ty: &Type,
+    rules: Rules,
+    row_major: bool,
+    block_alignment: Option<u32>,
+) -> Option<Measured> {
+    let aggregate = |alignment: usize| {
+        if rules == Rules::Std140 {
+            alignment.next_multiple_of(16)
+        } else {
+            alignment
         }
+    };
+    let measured = match ty {
+        Type::Numeric(ty) if rules == Rules::Tight => Measured(
+            Layout::Leaf(Leaf::tight(*ty)),
+            ty.components() * ty.scalar.bytes(),
+            1,
+        ),
         Type::Numeric(ty) if ty.is_matrix() => {
-            let (vectors, len) = if row_major { (ty.rows, ty.columns) } else { (ty.columns, ty.rows) };
+            let (vectors, len) = if row_major {
+                (ty.rows, ty.columns)
+            } else {
+                (ty.columns, ty.rows)
+            };
             let stride = aggregate(len.next_power_of_two() * ty.scalar.bytes());
-            Measured(Layout::Leaf(Leaf::new(*ty, stride, row_major)), vectors * stride, stride)
+            Measured(
+                Layout::Leaf(Leaf::new(*ty, stride, row_major)),
+                vectors * stride,
+                stride,
+            )
         }
         Type::Numeric(ty) => Measured(
             Layout::Leaf(Leaf::tight(*ty)),
@@ -50,7 +73,11 @@ fn measure(ty: &Type, rules: Rules, row_major: bool, block_alignment: Option<u32
                 Len::Unknown => return None,
             };
             Measured(
-                Layout::Array { element: Box::new(element), len, stride },
+                Layout::Array {
+                    element: Box::new(element),
+                    len,
+                    stride,
+                },
                 stride.checked_mul(len.unwrap_or(0))?,
                 aggregate(alignment),
             )
@@ -62,13 +89,24 @@ fn measure(ty: &Type, rules: Rules, row_major: bool, block_alignment: Option<u32
                 let qualifiers = &member.qualifiers;
                 let Measured(layout, size, natural) =
                     measure(&member.ty, rules, is_row_major(qualifiers, row_major), None)?;
-                let alignment = natural.max(qualifiers.number("align").or(block_alignment).unwrap_or(1) as usize);
-                let offset =
-                    qualifiers.number("offset").map_or(end, |offset| offset as usize).next_multiple_of(alignment);
+                let alignment = natural
+                    .max(qualifiers.number("align").or(block_alignment).unwrap_or(1) as usize);
+                let offset = qualifiers
+                    .number("offset")
+                    .map_or(end, |offset| offset as usize)
+                    .next_multiple_of(alignment);
                 (end, widest) = (offset + size, widest.max(natural));
-                fields.push(Field { name: member.name.to_string(), offset, layout });
+                fields.push(Field {
+                    name: member.name.to_string(),
+                    offset,
+                    layout,
+                });
             }
-            Measured(Layout::Struct(fields), end.next_multiple_of(aggregate(widest)), aggregate(widest))
+            Measured(
+                Layout::Struct(fields),
+                end.next_multiple_of(aggregate(widest)),
+                aggregate(widest),
+            )
         }
         _ => return None,
     };

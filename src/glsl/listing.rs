@@ -33,7 +33,10 @@ impl Unit {
     }
 
     fn listing_with<'a>(&'a self, text_of: impl Fn(usize) -> &'a str) -> String {
-        let mut page = Page { text: format!("#version {}\n", self.version), ..Page::default() };
+        let mut page = Page {
+            text: format!("#version {}\n", self.version),
+            ..Page::default()
+        };
         let mut directives = self.directives.iter().peekable();
         for (index, token) in self.tokens.iter().enumerate() {
             while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
@@ -41,10 +44,16 @@ impl Unit {
                 page.text.extend([&directive.text, "\n"]);
             }
             let before = index.checked_sub(1).map_or("", &text_of);
-            page.add(before, text_of(index), token.spaced, self.tokens.get(index + 1));
+            page.add(
+                before,
+                text_of(index),
+                token.spaced,
+                self.tokens.get(index + 1),
+            );
         }
         page.end_line();
-        page.text.extend(directives.flat_map(|directive| [&directive.text, "\n"]));
+        page.text
+            .extend(directives.flat_map(|directive| [&directive.text, "\n"]));
         page.text
     }
 }
@@ -66,9 +75,17 @@ impl Page {
             "(" => self.parentheses += 1,
             ")" => self.parentheses = self.parentheses.saturating_sub(1),
             "{" => self.open(before),
-            "}" if closed == Some(Brace::Statements) && !next.is_some_and(|next| next.is("else")) => self.end_line(),
+            "}" if closed == Some(Brace::Statements)
+                && !next.is_some_and(|next| next.is("else")) =>
+            {
+                self.end_line()
+            }
             ";" if self.parentheses == 0 => self.end_line(),
-            ":" if matches!(self.line.split([' ', ':']).find(|word| !word.is_empty()), Some("case" | "default")) => {
+            ":" if matches!(
+                self.line.split([' ', ':']).find(|word| !word.is_empty()),
+                Some("case" | "default")
+            ) =>
+            {
                 self.end_line()
             }
             _ => {}
@@ -77,7 +94,9 @@ impl Page {
 
     fn open(&mut self, before: &str) {
         let brace = match before {
-            _ if before == "=" || self.braces.last() == Some(&Brace::Initialiser) => Brace::Initialiser,
+            _ if before == "=" || self.braces.last() == Some(&Brace::Initialiser) => {
+                Brace::Initialiser
+            }
             ")" | "else" | ";" | "{" | "}" | ":" => Brace::Statements,
             _ => Brace::Unfinished,
         };
@@ -100,7 +119,11 @@ impl Page {
 /// Whether two tokens would read as something else with no space between them.
 fn would_merge(first: &str, second: &str) -> bool {
     let lexed = lex(&[first, second].concat(), 0);
-    !first.is_empty() && !lexed.lines.first().is_some_and(|tokens| tokens[0].is(first))
+    !first.is_empty()
+        && !lexed
+            .lines
+            .first()
+            .is_some_and(|tokens| tokens[0].is(first))
 }
 
 #[cfg(test)]
@@ -109,7 +132,9 @@ mod tests {
 
     fn listing(source: &str) -> String {
         let shader = Shader::source(source);
-        crate::glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).unwrap().listing()
+        crate::glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new())
+            .unwrap()
+            .listing()
     }
 
     #[test]

@@ -45,51 +45,90 @@ impl Macros {
 
     /// Takes the tokens after `#define`.
     pub fn define(&mut self, at: Span, tokens: &[Token]) -> Result<(), Fault> {
-        let Some((name, mut body)) = tokens.split_first().filter(|(name, _)| name.kind == Kind::Word) else {
+        let Some((name, mut body)) = tokens
+            .split_first()
+            .filter(|(name, _)| name.kind == Kind::Word)
+        else {
             return Err((at, "#define needs a name".into()));
         };
         let mut parameters = None;
-        if body.first().is_some_and(|open| open.is("(") && !open.spaced) {
+        if body
+            .first()
+            .is_some_and(|open| open.is("(") && !open.spaced)
+        {
             let close = body
                 .iter()
                 .position(|token| token.is(")"))
                 .ok_or((at, "the macro's parameters lack their `)`".to_owned()))?;
-            parameters =
-                Some(body[1..close].iter().filter(|token| !token.is(",")).map(|token| token.text.clone()).collect());
+            parameters = Some(
+                body[1..close]
+                    .iter()
+                    .filter(|token| !token.is(","))
+                    .map(|token| token.text.clone())
+                    .collect(),
+            );
             body = &body[close + 1..];
         }
         let differs = |old: &Rc<Macro>| {
-            old.parameters != parameters || !old.body.iter().map(|t| &t.text).eq(body.iter().map(|t| &t.text))
+            old.parameters != parameters
+                || !old
+                    .body
+                    .iter()
+                    .map(|t| &t.text)
+                    .eq(body.iter().map(|t| &t.text))
         };
         if self.defined.get(&name.text).is_some_and(differs) {
             let advice = "to let a case or `--define` set it, put `#ifndef` around this line";
             return Err((
                 name.span,
-                format!("the macro `{}` is already defined as something else; {advice}", name.text),
+                format!(
+                    "the macro `{}` is already defined as something else; {advice}",
+                    name.text
+                ),
             ));
         }
-        self.defined.insert(name.text.clone(), Rc::new(Macro { parameters, body: body.to_vec() }));
+        self.defined.insert(
+            name.text.clone(),
+            Rc::new(Macro {
+                parameters,
+                body: body.to_vec(),
+            }),
+        );
         Ok(())
     }
 
     pub fn expand(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>, Fault> {
-        let expanded = self.expand_marked(tokens.into_iter().map(|token| (token, false)).collect(), 0)?;
+        let expanded =
+            self.expand_marked(tokens.into_iter().map(|token| (token, false)).collect(), 0)?;
         Ok(expanded.into_iter().map(|(token, _)| token).collect())
     }
 
     fn expand_marked(&mut self, tokens: Marked, depth: usize) -> Result<Marked, Fault> {
-        let mut input: Vec<Item> = tokens.into_iter().rev().map(|(token, barred)| Item::Token(token, barred)).collect();
+        let mut input: Vec<Item> = tokens
+            .into_iter()
+            .rev()
+            .map(|(token, barred)| Item::Token(token, barred))
+            .collect();
         let mut output = Vec::with_capacity(input.len());
         while let Some((token, barred)) = self.next(&mut input) {
-            let found = if token.kind == Kind::Word && !barred { self.defined.get(&token.text).cloned() } else { None };
-            let Some(definition) = found.filter(|found| found.parameters.is_none() || opens_call(&input)) else {
+            let found = if token.kind == Kind::Word && !barred {
+                self.defined.get(&token.text).cloned()
+            } else {
+                None
+            };
+            let Some(definition) =
+                found.filter(|found| found.parameters.is_none() || opens_call(&input))
+            else {
                 output.push((self.built_in(token), barred));
                 continue;
             };
             if depth >= bounds::NESTING {
                 return Err((
                     token.span,
-                    format!("macro calls nest deeper than the limit of {}", thousands(bounds::NESTING)),
+                    format!(
+                        "macro calls nest deeper than the limit of {}",
+                        thousands(bounds::NESTING)
+                    ),
                 ));
             }
             let (arguments, span) = match &definition.parameters {
@@ -102,7 +141,11 @@ impl Macros {
             }
             self.expanding.insert(token.text.clone());
             input.push(Item::EndOf(token.text));
-            input.extend(body.into_iter().rev().map(|(token, barred)| Item::Token(Token { span, ..token }, barred)));
+            input.extend(
+                body.into_iter()
+                    .rev()
+                    .map(|(token, barred)| Item::Token(Token { span, ..token }, barred)),
+            );
         }
         Ok(output)
     }
@@ -112,7 +155,8 @@ impl Macros {
             match input.pop()? {
                 Item::EndOf(name) => drop(self.expanding.remove(&name)),
                 Item::Token(token, barred) => {
-                    let barred = barred || (!self.expanding.is_empty() && self.expanding.contains(&token.text));
+                    let barred = barred
+                        || (!self.expanding.is_empty() && self.expanding.contains(&token.text));
                     return Some((token, barred));
                 }
             }
@@ -126,10 +170,19 @@ impl Macros {
             "__VERSION__" => self.version.into(),
             _ => return token,
         };
-        Token { kind: Kind::Number, text: value.to_string().into(), ..token }
+        Token {
+            kind: Kind::Number,
+            text: value.to_string().into(),
+            ..token
+        }
     }
 
-    fn arguments(&mut self, name: &Token, wanted: usize, input: &mut Vec<Item>) -> Result<(Vec<Marked>, Span), Fault> {
+    fn arguments(
+        &mut self,
+        name: &Token,
+        wanted: usize,
+        input: &mut Vec<Item>,
+    ) -> Result<(Vec<Marked>, Span), Fault> {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(input);
         while let Some((token, barred)) = self.next(input) {
@@ -142,7 +195,11 @@ impl Macros {
                         let wanted = counted(wanted, "argument");
                         return Err((
                             name.span,
-                            format!("the macro `{}` takes {wanted}, not {}", name.text, arguments.len()),
+                            format!(
+                                "the macro `{}` takes {wanted}, not {}",
+                                name.text,
+                                arguments.len()
+                            ),
                         ));
                     }
                     return Ok((arguments, name.span.to(token.span)));
@@ -153,7 +210,10 @@ impl Macros {
                 }
             }
         }
-        Err((name.span, format!("the call of the macro `{}` lacks its `)`", name.text)))
+        Err((
+            name.span,
+            format!("the call of the macro `{}` lacks its `)`", name.text),
+        ))
     }
 
     fn substitute(
@@ -169,7 +229,11 @@ impl Macros {
         for (index, token) in body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
             let pasted_on = index > 0 && body[index - 1].is("##");
             let raw = pasted_on || body.get(index + 1).is_some_and(|next| next.is("##"));
-            let parameter = definition.parameters.iter().flatten().position(|name| *name == token.text);
+            let parameter = definition
+                .parameters
+                .iter()
+                .flatten()
+                .position(|name| *name == token.text);
             let mut piece = match parameter {
                 Some(parameter) if raw => arguments[parameter].clone(),
                 Some(parameter) => self.expand_marked(arguments[parameter].clone(), depth + 1)?,
@@ -187,7 +251,11 @@ impl Macros {
             {
                 let joined = format!("{}{}", before.text, piece.remove(0).0.text);
                 self.spend(joined.len(), span)?;
-                output.extend(tokens_at(&joined, span).into_iter().map(|token| (token, false)));
+                output.extend(
+                    tokens_at(&joined, span)
+                        .into_iter()
+                        .map(|token| (token, false)),
+                );
             }
             output.extend(piece);
         }
@@ -199,7 +267,10 @@ impl Macros {
         match self.produced > bounds::MACRO_TOKENS {
             true => Err((
                 span,
-                format!("macros expand to more than the limit of {} tokens", thousands(bounds::MACRO_TOKENS)),
+                format!(
+                    "macros expand to more than the limit of {} tokens",
+                    thousands(bounds::MACRO_TOKENS)
+                ),
             )),
             false => Ok(()),
         }
@@ -207,6 +278,12 @@ impl Macros {
 }
 
 fn opens_call(input: &[Item]) -> bool {
-    let next = input.iter().rev().find_map(|item| if let Item::Token(token, _) = item { Some(token) } else { None });
+    let next = input.iter().rev().find_map(|item| {
+        if let Item::Token(token, _) = item {
+            Some(token)
+        } else {
+            None
+        }
+    });
     next.is_some_and(|token| token.is("("))
 }

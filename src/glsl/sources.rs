@@ -24,32 +24,55 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, path: PathBuf, first_line: u32, text: &str) -> Result<Lexed> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let lexed = lex(&text, self.files.len() as u32);
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(File { path, text, lines_before: first_line - 1, line_starts });
-        lexed.comments.iter().try_for_each(|&comment| self.read_allowance(comment))?;
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        self.files.push(File {
+            path,
+            text,
+            lines_before: first_line - 1,
+            line_starts,
+        });
+        lexed
+            .comments
+            .iter()
+            .try_for_each(|&comment| self.read_allowance(comment))?;
         Ok(lexed)
     }
 
     /// `glassay: allow(a, b)` covers its own line and the next.
     fn read_allowance(&mut self, comment: Span) -> Result<()> {
-        let text = &self.files[comment.file as usize].text[comment.start as usize..comment.end as usize];
-        let list =
-            text.split_once("glassay:").and_then(|(_, rest)| rest.trim_start().strip_prefix("allow(")?.split_once(')'));
+        let text =
+            &self.files[comment.file as usize].text[comment.start as usize..comment.end as usize];
+        let list = text
+            .split_once("glassay:")
+            .and_then(|(_, rest)| rest.trim_start().strip_prefix("allow(")?.split_once(')'));
         let Some((list, _)) = list else { return Ok(()) };
         let place = self.place(comment);
-        let codes: Vec<Code> =
-            list.split(',').map(|code| code.trim().parse()).collect::<Result<_>>().map_err(|error| error.at(&place))?;
+        let codes: Vec<Code> = list
+            .split(',')
+            .map(|code| code.trim().parse())
+            .collect::<Result<_>>()
+            .map_err(|error| error.at(&place))?;
         let last = place.line + text.matches('\n').count() as u32;
         for line in place.line..=last + 1 {
-            self.allowed.entry((place.file.clone(), line)).or_default().extend(&codes);
+            self.allowed
+                .entry((place.file.clone(), line))
+                .or_default()
+                .extend(&codes);
         }
         Ok(())
     }
 
     pub fn allows(&self, code: Code, place: &Place) -> bool {
-        self.allowed.get(&(place.file.clone(), place.line)).is_some_and(|codes| codes.contains(&code))
+        self.allowed
+            .get(&(place.file.clone(), place.line))
+            .is_some_and(|codes| codes.contains(&code))
     }
 
     pub fn path(&self, file: u32) -> &PathBuf {
@@ -69,13 +92,19 @@ impl Sources {
     pub fn place(&self, span: Span) -> Place {
         let file = &self.files[span.file as usize];
         let line = span.line.max(1) as usize;
-        let line_end = file.line_starts.get(line).map_or(file.text.len(), |next| next - 1);
+        let line_end = file
+            .line_starts
+            .get(line)
+            .map_or(file.text.len(), |next| next - 1);
         let (start, end) = (span.start as usize, (span.end as usize).min(line_end));
         let excerpt = Excerpt::new(
             &file.text[file.line_starts[line - 1]..start],
             &file.text[start..end],
             &file.text[end..line_end],
         );
-        Place { excerpt: Some(excerpt), ..self.line(span) }
+        Place {
+            excerpt: Some(excerpt),
+            ..self.line(span)
+        }
     }
 }

@@ -14,7 +14,14 @@ pub struct Span {
 impl Span {
     /// From the start of this span to the end of `last`, where they are in one file.
     pub fn to(self, last: Self) -> Self {
-        if self.file == last.file { Self { end: self.end.max(last.end), ..self } } else { self }
+        if self.file == last.file {
+            Self {
+                end: self.end.max(last.end),
+                ..self
+            }
+        } else {
+            self
+        }
     }
 }
 
@@ -51,8 +58,8 @@ pub struct Lexed {
 }
 
 const SYMBOLS: [&str; 22] = [
-    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
-    "|=", "^=", "##",
+    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=",
+    "*=", "/=", "%=", "&=", "|=", "^=", "##",
 ];
 
 /// Lines must end in `\n` alone.
@@ -62,12 +69,26 @@ pub fn lex(text: &str, file: u32) -> Lexed {
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let (len, kind) = measure(rest, first);
-        let span = Span { file, line, start: at as u32, end: (at + len) as u32 };
+        let span = Span {
+            file,
+            line,
+            start: at as u32,
+            end: (at + len) as u32,
+        };
         let piece = &rest[..len];
         match kind {
-            Some(kind) => tokens.push(Token { kind, text: piece.replace("\\\n", "").into(), span, spaced }),
-            None if first == '\n' && !tokens.is_empty() => lexed.lines.push(std::mem::take(&mut tokens)),
-            None if piece.starts_with("/*") && !piece[2..].ends_with("*/") => lexed.open_comment = Some(span),
+            Some(kind) => tokens.push(Token {
+                kind,
+                text: piece.replace("\\\n", "").into(),
+                span,
+                spaced,
+            }),
+            None if first == '\n' && !tokens.is_empty() => {
+                lexed.lines.push(std::mem::take(&mut tokens))
+            }
+            None if piece.starts_with("/*") && !piece[2..].ends_with("*/") => {
+                lexed.open_comment = Some(span)
+            }
             None if first == '/' => lexed.comments.push(span),
             None => {}
         }
@@ -85,7 +106,11 @@ fn measure(rest: &str, first: char) -> (usize, Option<Kind>) {
     let run = |belongs: &dyn Fn(usize) -> bool| {
         let mut len = 1;
         while len < bytes.len() && (bytes[len..].starts_with(b"\\\n") || belongs(len)) {
-            len += if bytes[len..].starts_with(b"\\\n") { 2 } else { 1 };
+            len += if bytes[len..].starts_with(b"\\\n") {
+                2
+            } else {
+                1
+            };
         }
         len
     };
@@ -97,19 +122,33 @@ fn measure(rest: &str, first: char) -> (usize, Option<Kind>) {
         [b'0', b'x' | b'X', ..] => (run(&in_word), Some(Kind::Number)),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
             let signs_exponent = |i: usize| matches!(bytes[i - 1..=i], [b'e' | b'E', b'+' | b'-']);
-            (run(&|i| in_word(i) || bytes[i] == b'.' || signs_exponent(i)), Some(Kind::Number))
+            (
+                run(&|i| in_word(i) || bytes[i] == b'.' || signs_exponent(i)),
+                Some(Kind::Number),
+            )
         }
         [b'"', ..] => {
             let mut len = 1;
             while len < bytes.len() && !matches!(bytes[len], b'"' | b'\n') {
-                len += if bytes[len] == b'\\' && bytes.get(len + 1).is_some_and(u8::is_ascii) { 2 } else { 1 };
+                len += if bytes[len] == b'\\' && bytes.get(len + 1).is_some_and(u8::is_ascii) {
+                    2
+                } else {
+                    1
+                };
             }
-            if bytes.get(len) == Some(&b'"') { (len + 1, Some(Kind::Quoted)) } else { (1, Some(Kind::Symbol)) }
+            if bytes.get(len) == Some(&b'"') {
+                (len + 1, Some(Kind::Quoted))
+            } else {
+                (1, Some(Kind::Symbol))
+            }
         }
         _ if in_word(0) => (run(&in_word), Some(Kind::Word)),
         _ if first.is_ascii_whitespace() || first == '\x0b' => (1, None),
         _ => (
-            SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or(first.len_utf8(), |symbol| symbol.len()),
+            SYMBOLS
+                .iter()
+                .find(|symbol| rest.starts_with(**symbol))
+                .map_or(first.len_utf8(), |symbol| symbol.len()),
             Some(Kind::Symbol),
         ),
     }
@@ -117,12 +156,20 @@ fn measure(rest: &str, first: char) -> (usize, Option<Kind>) {
 
 /// The tokens of a fragment, all said to be at `span`.
 pub fn tokens_at(text: &str, span: Span) -> Vec<Token> {
-    lex(text, span.file).lines.into_iter().flatten().map(|token| Token { span, ..token }).collect()
+    lex(text, span.file)
+        .lines
+        .into_iter()
+        .flatten()
+        .map(|token| Token { span, ..token })
+        .collect()
 }
 
 /// The tokens as text, with a space where the source had one.
 pub fn spell(tokens: &[Token]) -> String {
-    let spelt: String = tokens.iter().flat_map(|token| [if token.spaced { " " } else { "" }, &token.text]).collect();
+    let spelt: String = tokens
+        .iter()
+        .flat_map(|token| [if token.spaced { " " } else { "" }, &token.text])
+        .collect();
     spelt.trim_start().to_owned()
 }
 

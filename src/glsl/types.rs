@@ -61,21 +61,32 @@ impl Qualifiers {
 
     /// Which of `choices` the layout names last.
     pub fn last_of<'a>(&self, choices: &[&'a str]) -> Option<&'a str> {
-        self.layout
-            .iter()
-            .rev()
-            .find_map(|(name, _)| choices.iter().find(|choice| name.eq_ignore_ascii_case(choice)).copied())
+        self.layout.iter().rev().find_map(|(name, _)| {
+            choices
+                .iter()
+                .find(|choice| name.eq_ignore_ascii_case(choice))
+                .copied()
+        })
     }
 
     pub fn number(&self, key: &str) -> Option<u32> {
-        self.layout.iter().rfind(|(name, _)| **name == *key)?.1?.try_into().ok()
+        self.layout
+            .iter()
+            .rfind(|(name, _)| **name == *key)?
+            .1?
+            .try_into()
+            .ok()
     }
 
     pub fn format(&self) -> Option<Format> {
         self.layout
             .iter()
             .rev()
-            .find_map(|(name, _)| Format::NAMED.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)))
+            .find_map(|(name, _)| {
+                Format::NAMED
+                    .iter()
+                    .find(|(known, _)| name.eq_ignore_ascii_case(known))
+            })
             .map(|found| found.1)
     }
 
@@ -108,16 +119,25 @@ impl From<Option<Numeric>> for Type {
 impl Type {
     /// The type that a keyword names.
     pub fn keyword(word: &Rc<str>) -> Option<Self> {
-        let stem = word.strip_suffix("Shadow").unwrap_or(word).replace("2DMS", "2D");
+        let stem = word
+            .strip_suffix("Shadow")
+            .unwrap_or(word)
+            .replace("2DMS", "2D");
         match &**word {
             "void" => Some(Self::Void),
-            _ if &**word == "atomic_uint" || texture_role(&stem).is_some() => Some(Self::Opaque(word.clone())),
+            _ if &**word == "atomic_uint" || texture_role(&stem).is_some() => {
+                Some(Self::Opaque(word.clone()))
+            }
             _ => Numeric::parse(word).map(Self::Numeric),
         }
     }
 
     pub fn numeric(&self) -> Option<Numeric> {
-        if let Self::Numeric(numeric) = self { Some(*numeric) } else { None }
+        if let Self::Numeric(numeric) = self {
+            Some(*numeric)
+        } else {
+            None
+        }
     }
 
     pub fn scalar(&self) -> Option<Scalar> {
@@ -125,12 +145,20 @@ impl Type {
     }
 
     pub fn members(&self) -> &[Member] {
-        if let Self::Struct(body) = self { &body.members } else { &[] }
+        if let Self::Struct(body) = self {
+            &body.members
+        } else {
+            &[]
+        }
     }
 
     /// The type inside all array dimensions.
     pub fn innermost(&self) -> &Self {
-        if let Self::Array(element, _) = self { element.innermost() } else { self }
+        if let Self::Array(element, _) = self {
+            element.innermost()
+        } else {
+            self
+        }
     }
 
     /// Elements through all array dimensions: 1 for anything else.
@@ -146,9 +174,10 @@ impl Type {
     pub fn indexed(&self) -> (Self, Len) {
         match *self {
             Self::Array(ref element, len) => ((**element).clone(), len),
-            Self::Numeric(ty) if ty.is_matrix() => {
-                (Self::Numeric(Numeric::vector(ty.scalar, ty.rows)), Len::Known(ty.columns))
-            }
+            Self::Numeric(ty) if ty.is_matrix() => (
+                Self::Numeric(Numeric::vector(ty.scalar, ty.rows)),
+                Len::Known(ty.columns),
+            ),
             Self::Numeric(ty) => (ty.scalar.into(), Len::Known(ty.rows)),
             _ => (Self::Unknown, Len::Unknown),
         }
@@ -158,9 +187,10 @@ impl Type {
     pub fn scalars(&self) -> Option<usize> {
         let each = match self.innermost() {
             Self::Numeric(ty) => ty.components(),
-            Self::Struct(body) => {
-                body.members.iter().try_fold(0usize, |sum, member| sum.checked_add(member.ty.scalars()?))?
-            }
+            Self::Struct(body) => body
+                .members
+                .iter()
+                .try_fold(0usize, |sum, member| sum.checked_add(member.ty.scalars()?))?,
             _ => return None,
         };
         each.checked_mul(self.elements()?)
@@ -172,7 +202,11 @@ impl Type {
 
     /// The image or sampler that it is, or is an array of.
     pub fn role(&self) -> Option<Role> {
-        if let Self::Opaque(word) = self.innermost() { texture_role(word) } else { None }
+        if let Self::Opaque(word) = self.innermost() {
+            texture_role(word)
+        } else {
+            None
+        }
     }
 
     /// How a declaration outside any function would write it.
@@ -191,12 +225,26 @@ impl Type {
 }
 
 fn texture_role(word: &str) -> Option<Role> {
-    [Scalar::Float, Scalar::Int, Scalar::Uint].into_iter().find_map(|scalar| {
-        let word = word.strip_prefix(scalar.vector_prefix())?;
-        let kind = |suffix: &str| ImageKind::NAMED.iter().map(|(_, kind)| *kind).find(|kind| kind.suffix() == suffix);
-        match word.strip_prefix("image") {
-            Some(suffix) => Some(Role::Image { kind: kind(suffix)?, scalar, format: None }),
-            None => Some(Role::Sampler { kind: kind(word.strip_prefix("sampler")?)?, scalar }),
-        }
-    })
+    [Scalar::Float, Scalar::Int, Scalar::Uint]
+        .into_iter()
+        .find_map(|scalar| {
+            let word = word.strip_prefix(scalar.vector_prefix())?;
+            let kind = |suffix: &str| {
+                ImageKind::NAMED
+                    .iter()
+                    .map(|(_, kind)| *kind)
+                    .find(|kind| kind.suffix() == suffix)
+            };
+            match word.strip_prefix("image") {
+                Some(suffix) => Some(Role::Image {
+                    kind: kind(suffix)?,
+                    scalar,
+                    format: None,
+                }),
+                None => Some(Role::Sampler {
+                    kind: kind(word.strip_prefix("sampler")?)?,
+                    scalar,
+                }),
+            }
+        })
 }

@@ -8,7 +8,11 @@ pub fn binary(operator: &str, left: &Type, right: &Type) -> Type {
     match operator {
         "||" | "^^" | "&&" | "==" | "!=" | "<" | ">" | "<=" | ">=" => Scalar::Bool.into(),
         "<<" | ">>" => left.clone(),
-        _ => left.numeric().zip(right.numeric()).map(|(left, right)| arithmetic(operator, left, right)).into(),
+        _ => left
+            .numeric()
+            .zip(right.numeric())
+            .map(|(left, right)| arithmetic(operator, left, right))
+            .into(),
     }
 }
 
@@ -17,8 +21,14 @@ fn arithmetic(operator: &str, left: Numeric, right: Numeric) -> Numeric {
         (1, _) => right,
         (_, 1) => left,
         _ if operator != "*" => left,
-        _ if left.is_matrix() => Numeric { columns: right.columns, ..left },
-        _ if right.is_matrix() => Numeric { rows: right.columns, ..left },
+        _ if left.is_matrix() => Numeric {
+            columns: right.columns,
+            ..left
+        },
+        _ if right.is_matrix() => Numeric {
+            rows: right.columns,
+            ..left
+        },
         _ => left,
     };
     shape.of(left.scalar.max(right.scalar))
@@ -27,7 +37,9 @@ fn arithmetic(operator: &str, left: Numeric, right: Numeric) -> Numeric {
 /// The type of `condition ? left : right`.
 pub fn either(left: &Type, right: &Type) -> Type {
     match (left, right) {
-        (Type::Numeric(left), Type::Numeric(right)) => Type::Numeric(left.of(left.scalar.max(right.scalar))),
+        (Type::Numeric(left), Type::Numeric(right)) => {
+            Type::Numeric(left.of(left.scalar.max(right.scalar)))
+        }
         (_, Type::Unknown) => Type::Unknown,
         _ => left.clone(),
     }
@@ -38,30 +50,49 @@ fn conversion(from: &Type, to: &Type) -> Option<u32> {
     match (from, to) {
         _ if from == to => Some(0),
         (Type::Unknown, _) => Some(1),
-        (Type::Numeric(from), Type::Numeric(to)) if from.of(to.scalar) == *to => match (from.scalar, to.scalar) {
-            (Scalar::Float, Scalar::Double) => Some(1),
-            (Scalar::Int, Scalar::Uint) | (Scalar::Int | Scalar::Uint, Scalar::Float) => Some(2),
-            (Scalar::Bool, _) | (Scalar::Int64 | Scalar::Uint64, Scalar::Float) => None,
-            (from, to) => (from < to).then_some(3),
-        },
+        (Type::Numeric(from), Type::Numeric(to)) if from.of(to.scalar) == *to => {
+            match (from.scalar, to.scalar) {
+                (Scalar::Float, Scalar::Double) => Some(1),
+                (Scalar::Int, Scalar::Uint) | (Scalar::Int | Scalar::Uint, Scalar::Float) => {
+                    Some(2)
+                }
+                (Scalar::Bool, _) | (Scalar::Int64 | Scalar::Uint64, Scalar::Float) => None,
+                (from, to) => (from < to).then_some(3),
+            }
+        }
         _ => None,
     }
 }
 
 /// The overloads among `candidates` that fit best, with how well. More than one is ambiguous.
-pub fn overloads(module: &Module, candidates: &[FunctionId], arguments: &[&Type]) -> (Vec<FunctionId>, u32) {
+pub fn overloads(
+    module: &Module,
+    candidates: &[FunctionId],
+    arguments: &[&Type],
+) -> (Vec<FunctionId>, u32) {
     let cost = |&id: &FunctionId| {
         let parameters = &module.functions[id].parameters;
-        let each = parameters.iter().zip(arguments).map(|(&parameter, argument)| {
-            let parameter = &module.variables[parameter];
-            if parameter.qualifiers.passing() == Access::WRITE {
-                conversion(&parameter.ty, argument)
-            } else {
-                conversion(argument, &parameter.ty)
-            }
-        });
-        each.sum::<Option<u32>>().filter(|_| parameters.len() == arguments.len())
+        let each = parameters
+            .iter()
+            .zip(arguments)
+            .map(|(&parameter, argument)| {
+                let parameter = &module.variables[parameter];
+                if parameter.qualifiers.passing() == Access::WRITE {
+                    conversion(&parameter.ty, argument)
+                } else {
+                    conversion(argument, &parameter.ty)
+                }
+            });
+        each.sum::<Option<u32>>()
+            .filter(|_| parameters.len() == arguments.len())
     };
     let best = candidates.iter().filter_map(cost).min();
-    (candidates.iter().filter(|id| best.is_some() && cost(id) == best).copied().collect(), best.unwrap_or(0))
+    (
+        candidates
+            .iter()
+            .filter(|id| best.is_some() && cost(id) == best)
+            .copied()
+            .collect(),
+        best.unwrap_or(0),
+    )
 }

@@ -42,19 +42,32 @@ pub struct Rendered {
 
 impl Rendered {
     fn push(&mut self, text: &str, span: Span, own_line: bool) {
-        let last = self.lines.last().and_then(|parts| parts.last()).map(|(_, last)| (last.file, last.line));
-        if own_line || self.text[self.line_start..].starts_with('#') || last != Some((span.file, span.line)) {
+        let last = self
+            .lines
+            .last()
+            .and_then(|parts| parts.last())
+            .map(|(_, last)| (last.file, last.line));
+        if own_line
+            || self.text[self.line_start..].starts_with('#')
+            || last != Some((span.file, span.line))
+        {
             self.text += if self.text.is_empty() { "" } else { "\n" };
             self.line_start = self.text.len();
             self.lines.push(Vec::new());
         }
-        self.lines.last_mut().into_iter().for_each(|parts| parts.push((self.text.len() - self.line_start + 1, span)));
+        self.lines
+            .last_mut()
+            .into_iter()
+            .for_each(|parts| parts.push((self.text.len() - self.line_start + 1, span)));
         let _ = write!(self.text, "{text} ");
     }
 
     /// Where a line and column of the text came from. With no column, the whole line.
     pub fn origin(&self, line: usize, column: Option<usize>) -> Option<Span> {
-        let parts = self.lines.get(line.saturating_sub(1)).or(self.lines.last())?;
+        let parts = self
+            .lines
+            .get(line.saturating_sub(1))
+            .or(self.lines.last())?;
         let whole = parts.first()?.1.to(parts.last()?.1);
         Some(
             column
@@ -66,12 +79,21 @@ impl Rendered {
 
 impl Unit {
     pub fn version_number(&self) -> u32 {
-        self.version.split(' ').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+        self.version
+            .split(' ')
+            .next()
+            .and_then(|number| number.parse().ok())
+            .unwrap_or(0)
     }
 
     pub fn span(&self, tokens: &Range<usize>) -> Span {
-        let span_of =
-            |index: usize| self.tokens.get(index).or(self.tokens.last()).map(|token| token.span).unwrap_or_default();
+        let span_of = |index: usize| {
+            self.tokens
+                .get(index)
+                .or(self.tokens.last())
+                .map(|token| token.span)
+                .unwrap_or_default()
+        };
         span_of(tokens.start).to(span_of(tokens.end.saturating_sub(1).max(tokens.start)))
     }
 
@@ -83,7 +105,11 @@ impl Unit {
     pub fn quote(&self, tokens: &Range<usize>) -> String {
         const QUOTED_TOKENS: usize = 24;
         let shown = spell(&self.tokens[tokens.start..tokens.end.min(tokens.start + QUOTED_TOKENS)]);
-        if tokens.len() > QUOTED_TOKENS { shown + "…" } else { shown }
+        if tokens.len() > QUOTED_TOKENS {
+            shown + "…"
+        } else {
+            shown
+        }
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -106,7 +132,11 @@ impl Unit {
     /// The uninstrumented shader. With `split`, its local size, it can run as one piece of a larger dispatch.
     pub fn render(&self, split: Option<[u32; 3]>) -> Rendered {
         let mut rendered = Rendered::default();
-        rendered.push(&format!("#version {}", self.version), self.version_span, true);
+        rendered.push(
+            &format!("#version {}", self.version),
+            self.version_span,
+            true,
+        );
         let mut directives = self.directives.iter().peekable();
         for (index, token) in self.tokens.iter().enumerate() {
             while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
@@ -116,7 +146,11 @@ impl Unit {
                 rendered.push(&split_declarations(), token.span, true);
             }
             let shifted = split.and_then(|local_size| split_builtin(&token.text, local_size));
-            rendered.push(shifted.as_deref().unwrap_or(self.plain_text(index)), token.span, false);
+            rendered.push(
+                shifted.as_deref().unwrap_or(self.plain_text(index)),
+                token.span,
+                false,
+            );
         }
         directives.for_each(|directive| rendered.push(&directive.text, directive.span, true));
         rendered.text.push('\n');
@@ -126,7 +160,8 @@ impl Unit {
     /// An assertion or a print becomes a comma expression, so its arguments are still evaluated once.
     pub fn plain_text(&self, index: usize) -> &str {
         let token = &self.tokens[index];
-        let is_format = token.kind == Kind::Quoted && index >= 2 && self.tokens[index - 2].is("GLASSAY_PRINTF");
+        let is_format =
+            token.kind == Kind::Quoted && index >= 2 && self.tokens[index - 2].is("GLASSAY_PRINTF");
         match &*token.text {
             "GLASSAY_ASSERT" | "GLASSAY_PRINTF" => "",
             _ if is_format => "0",
@@ -143,7 +178,10 @@ pub fn split_declarations() -> String {
 pub fn split_builtin(name: &str, local_size: [u32; 3]) -> Option<String> {
     match name {
         "gl_WorkGroupID" => Some(format!("({name} + {FIRST_GROUP})")),
-        "gl_GlobalInvocationID" => Some(format!("({name} + {FIRST_GROUP} * uvec3({}))", joined(local_size, ", "))),
+        "gl_GlobalInvocationID" => Some(format!(
+            "({name} + {FIRST_GROUP} * uvec3({}))",
+            joined(local_size, ", ")
+        )),
         "gl_NumWorkGroups" => Some(GROUP_COUNT.into()),
         _ => None,
     }

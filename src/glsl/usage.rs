@@ -26,19 +26,28 @@ impl Usage {
         let mut roots: Vec<FunctionId> = module.main().into_iter().collect();
         globals(module).for_each(|global| roots.extend(callees(global)));
         // Depth first with a stack of its own, since call chains have no stated limit.
-        let mut pending: Vec<(FunctionId, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        let mut pending: Vec<(FunctionId, bool)> =
+            roots.into_iter().map(|root| (root, false)).collect();
         while let Some((id, finished)) = pending.pop() {
             if finished {
                 usage.functions.push(id);
             } else if seen.insert(id) {
                 pending.push((id, true));
-                pending.extend(module.functions[id].body.iter().flat_map(callees).map(|callee| (callee, false)));
+                pending.extend(
+                    module.functions[id]
+                        .body
+                        .iter()
+                        .flat_map(callees)
+                        .map(|callee| (callee, false)),
+                );
             }
         }
         usage.functions.reverse();
         for code in usage.code(module) {
             code.walk_roots(&mut |root| {
-                each_access(module, root, Access::READ, &mut |expr, access| usage.note(module, expr, access))
+                each_access(module, root, Access::READ, &mut |expr, access| {
+                    usage.note(module, expr, access)
+                })
             });
         }
         usage
@@ -46,32 +55,48 @@ impl Usage {
 
     /// The global declarations, and the body of every function that can run.
     pub fn code<'a>(&self, module: &'a Module) -> Vec<&'a Stmt> {
-        globals(module).chain(self.functions.iter().filter_map(|&id| module.functions[id].body.as_ref())).collect()
+        globals(module)
+            .chain(
+                self.functions
+                    .iter()
+                    .filter_map(|&id| module.functions[id].body.as_ref()),
+            )
+            .collect()
     }
 
     fn note(&mut self, module: &Module, expr: &Expr, access: Access) {
         let (root, selections) = expr.chain();
         if let ExprKind::Call(id) = root.kind {
-            for (argument, &parameter) in root.operands.iter().zip(&module.functions[id].parameters) {
+            for (argument, &parameter) in root.operands.iter().zip(&module.functions[id].parameters)
+            {
                 if argument.ty.is_opaque() {
                     let handles = self.handles(module, argument);
                     self.arguments.entry(parameter).or_default().extend(handles);
                 }
             }
         }
-        let ExprKind::Variable(id) = root.kind else { return };
+        let ExprKind::Variable(id) = root.kind else {
+            return;
+        };
         let variable = &module.variables[id];
-        let member = selections.iter().find_map(|selection| match selection.kind {
-            ExprKind::Member(index) if variable.is_block() => Some((index, &selection.operands[0])),
-            _ => None,
-        });
+        let member = selections
+            .iter()
+            .find_map(|selection| match selection.kind {
+                ExprKind::Member(index) if variable.is_block() => {
+                    Some((index, &selection.operands[0]))
+                }
+                _ => None,
+            });
         let handles = match member {
             Some((_, block)) => self.handles(module, block),
             None if variable.ty.is_opaque() => self.handles(module, expr),
             None => BTreeSet::from([(id, 0)]),
         };
         for handle in handles {
-            *self.accesses.entry((handle, member.map(|(index, _)| index))).or_default() |= access;
+            *self
+                .accesses
+                .entry((handle, member.map(|(index, _)| index)))
+                .or_default() |= access;
         }
     }
 
@@ -96,7 +121,9 @@ impl Usage {
                     .enumerate()
                     .filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index as i64));
                 let bases = self.handles(module, &expr.operands[0]);
-                starts.flat_map(|(_, start)| bases.iter().map(move |&(id, base)| (id, base + start))).collect()
+                starts
+                    .flat_map(|(_, start)| bases.iter().map(move |&(id, base)| (id, base + start)))
+                    .collect()
             }
             _ => BTreeSet::new(),
         }
@@ -104,7 +131,9 @@ impl Usage {
 
     /// Each used member of a block, or `None` for any other variable, with what is done to it.
     pub fn members(&self, handle: Handle) -> impl Iterator<Item = (Option<usize>, Access)> {
-        self.accesses.range((handle, None)..=(handle, Some(usize::MAX))).map(|((_, member), access)| (*member, *access))
+        self.accesses
+            .range((handle, None)..=(handle, Some(usize::MAX)))
+            .map(|((_, member), access)| (*member, *access))
     }
 
     pub fn access(&self, handle: Handle) -> Access {
@@ -117,9 +146,17 @@ impl Usage {
 }
 
 /// Visits each whole chain of selections in `expr`, and every other node, with what is done to it.
-pub fn each_access(module: &Module, expr: &Expr, access: Access, visit: &mut impl FnMut(&Expr, Access)) {
+pub fn each_access(
+    module: &Module,
+    expr: &Expr,
+    access: Access,
+    visit: &mut impl FnMut(&Expr, Access),
+) {
     let (root, selections) = expr.chain();
-    for index in selections.iter().filter_map(|selection| selection.operands.get(1)) {
+    for index in selections
+        .iter()
+        .filter_map(|selection| selection.operands.get(1))
+    {
         each_access(module, index, Access::READ, visit);
     }
     for (index, operand) in root.operands.iter().enumerate() {
@@ -129,10 +166,13 @@ pub fn each_access(module: &Module, expr: &Expr, access: Access, visit: &mut imp
 }
 
 fn globals(module: &Module) -> impl Iterator<Item = &Stmt> {
-    module
-        .items
-        .iter()
-        .filter_map(|item| if let ItemKind::Declaration(declaration) = &item.kind { Some(declaration) } else { None })
+    module.items.iter().filter_map(|item| {
+        if let ItemKind::Declaration(declaration) = &item.kind {
+            Some(declaration)
+        } else {
+            None
+        }
+    })
 }
 
 fn callees(code: &Stmt) -> Vec<FunctionId> {

@@ -37,10 +37,19 @@ impl Buffer {
     /// A buffer whose contents are undefined.
     pub fn new(context: &Context, len: usize) -> Result<Self> {
         let name = unsafe { context.gl().create_buffer() }.map_err(|error| failed!("{error}"))?;
-        let buffer = Self { context: context.clone(), name, len };
+        let buffer = Self {
+            context: context.clone(),
+            name,
+            len,
+        };
         let target = buffer.bound(glow::COPY_WRITE_BUFFER);
         unsafe {
-            (context.extra().buffer_data)(target, buffer.capacity() as isize, std::ptr::null(), glow::STATIC_DRAW)
+            (context.extra().buffer_data)(
+                target,
+                buffer.capacity() as isize,
+                std::ptr::null(),
+                glow::STATIC_DRAW,
+            )
         };
         context.check()?;
         Ok(buffer)
@@ -60,7 +69,13 @@ impl Buffer {
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) {
-        unsafe { self.context.gl().buffer_sub_data_u8_slice(self.bound(glow::COPY_WRITE_BUFFER), offset as i32, bytes) }
+        unsafe {
+            self.context.gl().buffer_sub_data_u8_slice(
+                self.bound(glow::COPY_WRITE_BUFFER),
+                offset as i32,
+                bytes,
+            )
+        }
     }
 
     /// Repeats `word` over a range of whole words.
@@ -96,24 +111,49 @@ impl Buffer {
         self.context.enter(Phase::Readback);
         let (target, len) = (self.bound(glow::COPY_READ_BUFFER), count * size_of::<T>());
         let copy = || unsafe {
-            self.context.gl().copy_buffer_sub_data(target, glow::PIXEL_PACK_BUFFER, offset as i32, 0, len as i32)
+            self.context.gl().copy_buffer_sub_data(
+                target,
+                glow::PIXEL_PACK_BUFFER,
+                offset as i32,
+                0,
+                len as i32,
+            )
         };
-        if let Some(bytes) = self.context.staging().borrow_mut().read(&self.context, len, copy)? {
+        if let Some(bytes) = self
+            .context
+            .staging()
+            .borrow_mut()
+            .read(&self.context, len, copy)?
+        {
             // GL aligns a mapping to at least 64 bytes.
             return Ok(look(bytemuck::cast_slice(&bytes).into()));
         }
         let mut items = vec![T::zeroed(); count];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
         // SAFETY: GL writes no more than the length that it is given.
-        unsafe { (self.context.extra().get_buffer)(target, offset as isize, bytes.len() as isize, bytes.as_mut_ptr()) };
+        unsafe {
+            (self.context.extra().get_buffer)(
+                target,
+                offset as isize,
+                bytes.len() as isize,
+                bytes.as_mut_ptr(),
+            )
+        };
         self.context.check()?;
         Ok(look(items.into()))
     }
 
     /// Copies as much as both hold.
     pub fn copy_from(&self, source: &Self) {
-        let (from, to) = (source.bound(glow::COPY_READ_BUFFER), self.bound(glow::COPY_WRITE_BUFFER));
-        unsafe { self.context.gl().copy_buffer_sub_data(from, to, 0, 0, self.len.min(source.len) as i32) }
+        let (from, to) = (
+            source.bound(glow::COPY_READ_BUFFER),
+            self.bound(glow::COPY_WRITE_BUFFER),
+        );
+        unsafe {
+            self.context
+                .gl()
+                .copy_buffer_sub_data(from, to, 0, 0, self.len.min(source.len) as i32)
+        }
     }
 }
 

@@ -45,19 +45,27 @@ impl Context {
         let mut guard = display::lifecycle();
         let context = display::open(device, &mut guard)?;
         CURRENT.set(0);
-        let unusable = |error| Error::new(ErrorKind::NoDriver, format!("no usable OpenGL 4.3 driver: {error}"));
+        let unusable = |error| {
+            Error::new(
+                ErrorKind::NoDriver,
+                format!("no usable OpenGL 4.3 driver: {error}"),
+            )
+        };
         display::make_current(&context).map_err(unusable)?;
         let display = context.display();
         let debug_errors = Arc::new(Mutex::new(Vec::new()));
         let sink = Arc::clone(&debug_errors);
         // SAFETY: the context is current.
         let (gl, driver) = unsafe {
-            let mut gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+            let mut gl =
+                glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
             gl.enable(glow::DEBUG_OUTPUT);
             gl.enable(glow::DEBUG_OUTPUT_SYNCHRONOUS);
             gl.debug_message_callback(move |source, kind, _, _, message| {
                 if source == glow::DEBUG_SOURCE_API && kind == glow::DEBUG_TYPE_ERROR {
-                    sink.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_owned());
+                    sink.lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .push(message.to_owned());
                 }
             });
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
@@ -142,7 +150,9 @@ impl Context {
     /// Waits for all work, so that a crash or a hang in it is not blamed on what comes next.
     pub fn finish(&self) -> Result<()> {
         unsafe { self.gl().finish() };
-        if self.driver().gl_version >= 450 && unsafe { (self.extra().reset_status)() } != glow::NO_ERROR {
+        if self.driver().gl_version >= 450
+            && unsafe { (self.extra().reset_status)() } != glow::NO_ERROR
+        {
             self.0.lost.set(true);
         }
         self.check()
@@ -155,7 +165,13 @@ impl Context {
             self.0.lost.set(true);
             return Err(failed!("the driver reset the GPU, and the context is lost"));
         }
-        let messages = std::mem::take(&mut *self.0.debug_errors.lock().unwrap_or_else(PoisonError::into_inner));
+        let messages = std::mem::take(
+            &mut *self
+                .0
+                .debug_errors
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
+        );
         match messages.first() {
             Some(message) => Err(failed!("the driver reported an error: {message}")),
             None if code != glow::NO_ERROR => Err(failed!("the driver reported error {code:#06x}")),
@@ -219,21 +235,38 @@ unsafe fn describe(gl: &glow::Context) -> Driver {
     let mut limits = BTreeMap::new();
     unsafe {
         for (name, parameter) in scalars {
-            limits.insert(name.to_owned(), u64::from(gl.get_parameter_i32(parameter) as u32));
+            limits.insert(
+                name.to_owned(),
+                u64::from(gl.get_parameter_i32(parameter) as u32),
+            );
         }
         for (name, parameter) in named![MAX_COMPUTE_WORK_GROUP_SIZE, MAX_COMPUTE_WORK_GROUP_COUNT] {
             for axis in 0..3 {
-                limits
-                    .insert(format!("{name}[{axis}]"), u64::from(gl.get_parameter_indexed_i32(parameter, axis) as u32));
+                limits.insert(
+                    format!("{name}[{axis}]"),
+                    u64::from(gl.get_parameter_indexed_i32(parameter, axis) as u32),
+                );
             }
         }
-        let [vendor, renderer, version, glsl] =
-            [glow::VENDOR, glow::RENDERER, glow::VERSION, glow::SHADING_LANGUAGE_VERSION]
-                .map(|name| gl.get_parameter_string(name));
+        let [vendor, renderer, version, glsl] = [
+            glow::VENDOR,
+            glow::RENDERER,
+            glow::VERSION,
+            glow::SHADING_LANGUAGE_VERSION,
+        ]
+        .map(|name| gl.get_parameter_string(name));
         Driver {
-            identity: Identity { vendor, renderer, version },
+            identity: Identity {
+                vendor,
+                renderer,
+                version,
+            },
             gl_version: gl.version().major * 100 + gl.version().minor * 10,
-            glsl_version: glsl.split(' ').next().and_then(version_number).unwrap_or(430),
+            glsl_version: glsl
+                .split(' ')
+                .next()
+                .and_then(version_number)
+                .unwrap_or(430),
             limits,
             extensions: gl.supported_extensions().iter().cloned().collect(),
         }

@@ -6,7 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context as _, anyhow};
 use glutin::api::egl;
 use glutin::config::{Api, Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
+};
 use glutin::display::{Display, GetGlDisplay};
 use glutin::prelude::*;
 
@@ -24,7 +26,9 @@ pub(super) fn lifecycle() -> MutexGuard<'static, BTreeMap<usize, Config>> {
 }
 
 fn devices() -> Vec<egl::device::Device> {
-    egl::device::Device::query_devices().map(Iterator::collect).unwrap_or_default()
+    egl::device::Device::query_devices()
+        .map(Iterator::collect)
+        .unwrap_or_default()
 }
 
 pub fn device_count() -> usize {
@@ -33,7 +37,10 @@ pub fn device_count() -> usize {
 }
 
 /// A context on the chosen device, or on the first that has GL 4.3. It is not yet current.
-pub(super) fn open(chosen: Option<usize>, configs: &mut BTreeMap<usize, Config>) -> Result<PossiblyCurrentContext> {
+pub(super) fn open(
+    chosen: Option<usize>,
+    configs: &mut BTreeMap<usize, Config>,
+) -> Result<PossiblyCurrentContext> {
     let devices = devices();
     if let Some(index) = chosen.filter(|index| *index >= devices.len() && !devices.is_empty()) {
         let found = words::counted(devices.len(), "device");
@@ -42,9 +49,15 @@ pub(super) fn open(chosen: Option<usize>, configs: &mut BTreeMap<usize, Config>)
         ));
     }
     let mut reasons = Vec::new();
-    for (index, device) in devices.iter().enumerate().filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index))
+    for (index, device) in devices
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index))
     {
-        let config = configs.get(&index).cloned().map_or_else(|| device_config(device), Ok);
+        let config = configs
+            .get(&index)
+            .cloned()
+            .map_or_else(|| device_config(device), Ok);
         match config.and_then(|config| create(configs.entry(index).or_insert(config), None)) {
             Ok(context) => return Ok(context),
             Err(error) => reasons.push(format!("EGL device {index}: {error:#}")),
@@ -58,15 +71,25 @@ pub(super) fn open(chosen: Option<usize>, configs: &mut BTreeMap<usize, Config>)
             Err(error) => reasons.push(format!("a hidden window: {error:#}")),
         }
     }
-    Err(Error::new(ErrorKind::NoDriver, format!("no usable OpenGL 4.3 driver ({}).\n{ADVICE}", reasons.join("; "))))
+    Err(Error::new(
+        ErrorKind::NoDriver,
+        format!(
+            "no usable OpenGL 4.3 driver ({}).\n{ADVICE}",
+            reasons.join("; ")
+        ),
+    ))
 }
 
 fn device_config(device: &egl::device::Device) -> anyhow::Result<Config> {
     // SAFETY: no native display is passed, and the template names no window.
     let display = Display::Egl(unsafe { egl::display::Display::with_device(device, None) }?);
     std::mem::forget(display.clone());
-    let template = ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_surface_type(ConfigSurfaceTypes::empty());
-    unsafe { display.find_configs(template.build()) }?.next().context("it offers no desktop OpenGL")
+    let template = ConfigTemplateBuilder::new()
+        .with_api(Api::OPENGL)
+        .with_surface_type(ConfigSurfaceTypes::empty());
+    unsafe { display.find_configs(template.build()) }?
+        .next()
+        .context("it offers no desktop OpenGL")
 }
 
 /// Asks for the highest version first, as NVIDIA gives exactly the one asked for.
@@ -79,7 +102,11 @@ pub(super) fn create(
         // Robustness tells of a reset, and keeps a stray access from faulting the GPU.
         for robustness in [Robustness::RobustLoseContextOnReset, Robustness::NotRobust] {
             let api = ContextApi::OpenGl(Some(Version::new(4, minor)));
-            let attributes = attributes.clone().with_context_api(api).with_robustness(robustness).build(window);
+            let attributes = attributes
+                .clone()
+                .with_context_api(api)
+                .with_robustness(robustness)
+                .build(window);
             // SAFETY: a window that is passed lives as long as the process.
             if let Ok(context) = unsafe { config.display().create_context(config, &attributes) } {
                 return Ok(context.treat_as_possibly_current());

@@ -55,7 +55,12 @@ pub(super) fn internal_format(format: Format) -> u32 {
 /// The pixel format and type that transfer a texel unchanged.
 pub(super) fn transfer(format: Format) -> (u32, u32) {
     let channels = match format.is_integer() {
-        true => [glow::RED_INTEGER, glow::RG_INTEGER, glow::RGB_INTEGER, glow::RGBA_INTEGER],
+        true => [
+            glow::RED_INTEGER,
+            glow::RG_INTEGER,
+            glow::RGB_INTEGER,
+            glow::RGBA_INTEGER,
+        ],
         false => [glow::RED, glow::RG, glow::RGB, glow::RGBA],
     };
     let component = match (format.class(), format.bits()[0]) {
@@ -104,10 +109,15 @@ pub(super) fn target(kind: ImageKind) -> u32 {
 }
 
 pub(super) fn opaque_role(gl_type: u32) -> Option<Role> {
-    let scalar =
-        |types: &[u32]| Some([Scalar::Float, Scalar::Int, Scalar::Uint][types.iter().position(|&t| t == gl_type)?]);
+    let scalar = |types: &[u32]| {
+        Some([Scalar::Float, Scalar::Int, Scalar::Uint][types.iter().position(|&t| t == gl_type)?])
+    };
     KINDS.iter().find_map(|&(kind, _, images, samplers)| {
-        let image = scalar(images).map(|scalar| Role::Image { kind, scalar, format: None });
+        let image = scalar(images).map(|scalar| Role::Image {
+            kind,
+            scalar,
+            format: None,
+        });
         image.or(scalar(samplers).map(|scalar| Role::Sampler { kind, scalar }))
     })
 }
@@ -146,14 +156,23 @@ pub(super) fn numeric(gl_type: u32) -> Option<Numeric> {
         DOUBLE_MAT4x3,
         DOUBLE_MAT4,
     ];
-    let vector = vectors.into_iter().find_map(|(scalar, one, two)| match gl_type.wrapping_sub(two) {
-        extra @ 0..3 => Some(Numeric::vector(scalar, extra as usize + 2)),
-        _ => (gl_type == one).then(|| scalar.into()),
-    });
+    let vector =
+        vectors
+            .into_iter()
+            .find_map(|(scalar, one, two)| match gl_type.wrapping_sub(two) {
+                extra @ 0..3 => Some(Numeric::vector(scalar, extra as usize + 2)),
+                _ => (gl_type == one).then(|| scalar.into()),
+            });
     let matrix = |scalar, types: [u32; 9]| {
-        types.iter().position(|&t| t == gl_type).map(|i| Numeric { scalar, columns: i / 3 + 2, rows: i % 3 + 2 })
+        types.iter().position(|&t| t == gl_type).map(|i| Numeric {
+            scalar,
+            columns: i / 3 + 2,
+            rows: i % 3 + 2,
+        })
     };
-    vector.or(matrix(Scalar::Float, floats)).or(matrix(Scalar::Double, doubles))
+    vector
+        .or(matrix(Scalar::Float, floats))
+        .or(matrix(Scalar::Double, doubles))
 }
 
 /// The minification and magnification filters.
@@ -161,7 +180,9 @@ pub(super) fn filters(filter: Filter, levels: u32) -> (u32, u32) {
     match filter {
         Filter::Nearest if levels == 1 => (glow::NEAREST, glow::NEAREST),
         Filter::Linear if levels == 1 => (glow::LINEAR, glow::LINEAR),
-        Filter::Nearest | Filter::NearestMipmapNearest => (glow::NEAREST_MIPMAP_NEAREST, glow::NEAREST),
+        Filter::Nearest | Filter::NearestMipmapNearest => {
+            (glow::NEAREST_MIPMAP_NEAREST, glow::NEAREST)
+        }
         Filter::NearestMipmapLinear => (glow::NEAREST_MIPMAP_LINEAR, glow::NEAREST),
         Filter::LinearMipmapNearest => (glow::LINEAR_MIPMAP_NEAREST, glow::LINEAR),
         Filter::Linear | Filter::LinearMipmapLinear => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),

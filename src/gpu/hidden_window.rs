@@ -32,7 +32,9 @@ pub(super) fn open() -> anyhow::Result<PossiblyCurrentContext> {
             }
             Err(error) => drop(sender.send(Err(format!("{error:#}")))),
         });
-        receiver.recv().unwrap_or_else(|_| Err("the window system offers no OpenGL".into()))
+        receiver
+            .recv()
+            .unwrap_or_else(|_| Err("the window system offers no OpenGL".into()))
     });
     let hidden = hidden.as_ref().map_err(|reason| anyhow!("{reason}"))?;
     super::display::create(&hidden.config, Some(hidden.handle))
@@ -44,13 +46,28 @@ fn create() -> anyhow::Result<(Hidden, Window, EventLoop<()>)> {
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
     #[cfg(all(unix, not(target_vendor = "apple")))]
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
-    let event_loop = builder.build().map_err(|_| anyhow!("there is no display"))?;
+    let event_loop = builder
+        .build()
+        .map_err(|_| anyhow!("there is no display"))?;
     let (window, config) = glutin_winit::DisplayBuilder::new()
         .with_window_attributes(Some(Window::default_attributes().with_visible(false)))
-        .build(&event_loop, ConfigTemplateBuilder::new().with_api(Api::OPENGL), |mut configs| {
-            configs.next().expect("glutin reports an error where there is no configuration")
-        })
+        .build(
+            &event_loop,
+            ConfigTemplateBuilder::new().with_api(Api::OPENGL),
+            |mut configs| {
+                configs
+                    .next()
+                    .expect("glutin reports an error where there is no configuration")
+            },
+        )
         .map_err(|error| anyhow!("{error}"))?;
     let window = window.context("it could not be made")?;
-    Ok((Hidden { config, handle: window.window_handle()?.as_raw() }, window, event_loop))
+    Ok((
+        Hidden {
+            config,
+            handle: window.window_handle()?.as_raw(),
+        },
+        window,
+        event_loop,
+    ))
 }

@@ -45,28 +45,44 @@ pub struct Program {
 impl Program {
     /// The compiler's complaint about one source, without linking it.
     pub fn compile_log(context: &Context, source: &str) -> Result<Option<String>> {
-        Ok(compile(context, source)?.map(|shader| unsafe { context.gl().delete_shader(shader) }).err())
+        Ok(compile(context, source)?
+            .map(|shader| unsafe { context.gl().delete_shader(shader) })
+            .err())
     }
 
     pub fn build(context: &Context, sources: &[String]) -> Result<Result<Self, BuildLog>> {
         let gl = context.gl();
         let name = unsafe { gl.create_program() }.map_err(|error| failed!("{error}"))?;
         let (reflection, units, uniforms) = Default::default();
-        let mut program = Self { context: context.clone(), name, reflection, units, uniforms };
+        let mut program = Self {
+            context: context.clone(),
+            name,
+            reflection,
+            units,
+            uniforms,
+        };
         for (index, source) in sources.iter().enumerate() {
             match compile(context, source)? {
                 Ok(shader) => unsafe {
                     gl.attach_shader(name, shader);
                     gl.delete_shader(shader);
                 },
-                Err(text) => return Ok(Err(BuildLog { source: Some(index), text })),
+                Err(text) => {
+                    return Ok(Err(BuildLog {
+                        source: Some(index),
+                        text,
+                    }));
+                }
             }
         }
         context.enter(Phase::Link);
         unsafe {
             gl.link_program(name);
             if !gl.get_program_link_status(name) {
-                return Ok(Err(BuildLog { source: None, text: gl.get_program_info_log(name) }));
+                return Ok(Err(BuildLog {
+                    source: None,
+                    text: gl.get_program_info_log(name),
+                }));
             }
         }
         context.check()?;
@@ -81,21 +97,32 @@ impl Program {
         self.context.use_program(Some(self.name));
         unsafe {
             for opaque in &self.reflection.opaques {
-                let unit @ (Unit::Image(number) | Unit::Sampler(number, _) | Unit::Block(_, number)) = match opaque.role
-                {
-                    Role::Sampler { kind, .. } => Unit::Sampler(samplers.next().unwrap_or(0), enums::target(kind)),
-                    _ => Unit::Image(images.next().unwrap_or(0)),
-                };
-                gl.uniform_1_i32(Some(&glow::NativeUniformLocation(opaque.location as u32)), number as i32);
+                let unit
+                @ (Unit::Image(number) | Unit::Sampler(number, _) | Unit::Block(_, number)) =
+                    match opaque.role {
+                        Role::Sampler { kind, .. } => {
+                            Unit::Sampler(samplers.next().unwrap_or(0), enums::target(kind))
+                        }
+                        _ => Unit::Image(images.next().unwrap_or(0)),
+                    };
+                gl.uniform_1_i32(
+                    Some(&glow::NativeUniformLocation(opaque.location as u32)),
+                    number as i32,
+                );
                 self.units.insert(opaque.name.clone(), unit);
             }
             for block in &self.reflection.blocks {
                 match block.target {
-                    BlockTarget::Storage => gl.shader_storage_block_binding(self.name, block.index, block.index),
-                    BlockTarget::Uniform => gl.uniform_block_binding(self.name, block.index, block.index),
+                    BlockTarget::Storage => {
+                        gl.shader_storage_block_binding(self.name, block.index, block.index)
+                    }
+                    BlockTarget::Uniform => {
+                        gl.uniform_block_binding(self.name, block.index, block.index)
+                    }
                     BlockTarget::Counters => continue,
                 }
-                self.units.insert(block.name.clone(), Unit::Block(block.target, block.index));
+                self.units
+                    .insert(block.name.clone(), Unit::Block(block.target, block.index));
             }
         }
     }
@@ -107,16 +134,27 @@ impl Program {
     /// Makes it the program in use, with these uniforms and no others.
     pub fn select<'a>(&self, uniforms: impl Iterator<Item = &'a UniformValue>) {
         self.context.use_program(Some(self.name));
-        self.uniforms.borrow_mut().set(&self.context, self.name.0.get(), uniforms);
+        self.uniforms
+            .borrow_mut()
+            .set(&self.context, self.name.0.get(), uniforms);
     }
 
     /// The bits of each component of a uniform, as its initialiser left them.
     pub fn initial_value(&self, name: &str, ty: Numeric) -> Vec<u64> {
-        self.uniforms.borrow_mut().initial(&self.context, self.name.0.get(), name, ty)
+        self.uniforms
+            .borrow_mut()
+            .initial(&self.context, self.name.0.get(), name, ty)
     }
 
     /// Binds an image or a sampler. A variable that the driver dropped is passed over.
-    pub fn bind_texture(&self, variable: &str, texture: &Texture, level: u32, layer: Option<u32>, format: Format) {
+    pub fn bind_texture(
+        &self,
+        variable: &str,
+        texture: &Texture,
+        level: u32,
+        layer: Option<u32>,
+        format: Format,
+    ) {
         let (gl, format) = (self.context.gl(), enums::internal_format(format));
         let (layered, layer) = (layer.is_none(), layer.unwrap_or(0) as i32);
         unsafe {
@@ -151,7 +189,11 @@ impl Program {
     pub fn bind_range(&self, target: BlockTarget, unit: u32, buffer: &Buffer, range: Range<usize>) {
         // GL refuses an empty range. One byte holds no element either.
         let (offset, size) = (range.start as i32, range.len().max(1) as i32);
-        unsafe { self.context.gl().bind_buffer_range(target.gl(), unit, Some(buffer.name), offset, size) }
+        unsafe {
+            self.context
+                .gl()
+                .bind_buffer_range(target.gl(), unit, Some(buffer.name), offset, size)
+        }
     }
 
     /// Leaves nothing of an earlier dispatch on a variable's unit.
@@ -159,7 +201,9 @@ impl Program {
         let gl = self.context.gl();
         unsafe {
             match self.units.get(variable) {
-                Some(&Unit::Image(unit)) => gl.bind_image_texture(unit, None, 0, false, 0, glow::READ_ONLY, glow::R8),
+                Some(&Unit::Image(unit)) => {
+                    gl.bind_image_texture(unit, None, 0, false, 0, glow::READ_ONLY, glow::R8)
+                }
                 Some(&Unit::Sampler(unit, target)) => {
                     gl.active_texture(glow::TEXTURE0 + unit);
                     gl.bind_texture(target, None);
@@ -176,8 +220,12 @@ impl Program {
         unsafe {
             match launch {
                 // A program has a variable size only where the extension exists.
-                Launch::Groups([x, y, z], _) if self.reflection.local_size.is_some() => gl.dispatch_compute(x, y, z),
-                Launch::Groups([x, y, z], [w, h, d]) => (self.context.extra().dispatch_group_size)(x, y, z, w, h, d),
+                Launch::Groups([x, y, z], _) if self.reflection.local_size.is_some() => {
+                    gl.dispatch_compute(x, y, z)
+                }
+                Launch::Groups([x, y, z], [w, h, d]) => {
+                    (self.context.extra().dispatch_group_size)(x, y, z, w, h, d)
+                }
                 Launch::Indirect(buffer, offset) => {
                     buffer.bound(glow::DISPATCH_INDIRECT_BUFFER);
                     gl.dispatch_compute_indirect(offset as i32);
@@ -191,7 +239,9 @@ fn compile(context: &Context, source: &str) -> Result<Result<glow::Shader, Strin
     context.enter(Phase::Compile);
     let gl = context.gl();
     unsafe {
-        let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(|error| failed!("{error}"))?;
+        let shader = gl
+            .create_shader(glow::COMPUTE_SHADER)
+            .map_err(|error| failed!("{error}"))?;
         gl.shader_source(shader, source);
         gl.compile_shader(shader);
         if gl.get_shader_compile_status(shader) {

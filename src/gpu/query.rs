@@ -12,7 +12,10 @@ pub struct Timer {
 impl Timer {
     pub fn new(context: &Context) -> Result<Self> {
         let query = unsafe { context.gl().create_query() }.map_err(|error| failed!("{error}"))?;
-        Ok(Self { context: context.clone(), query })
+        Ok(Self {
+            context: context.clone(),
+            query,
+        })
     }
 
     /// Nanoseconds that the device spent on what `work` issued.
@@ -22,7 +25,10 @@ impl Timer {
         if self.context.driver().identity.is_llvmpipe() {
             let start = std::time::Instant::now();
             work();
-            return self.context.finish().map(|()| start.elapsed().as_nanos() as u64);
+            return self
+                .context
+                .finish()
+                .map(|()| start.elapsed().as_nanos() as u64);
         }
         let mut nanoseconds = 0;
         unsafe {
@@ -30,7 +36,11 @@ impl Timer {
             work();
             gl.end_query(glow::TIME_ELAPSED);
             // SAFETY: the result is one 64-bit number.
-            (self.context.extra().get_query)(self.query.0.get(), glow::QUERY_RESULT, &raw mut nanoseconds);
+            (self.context.extra().get_query)(
+                self.query.0.get(),
+                glow::QUERY_RESULT,
+                &raw mut nanoseconds,
+            );
         }
         self.context.check().map(|()| nanoseconds)
     }

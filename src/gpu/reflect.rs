@@ -53,7 +53,12 @@ impl Asker<'_> {
     fn indices(&self, interface: u32) -> std::ops::Range<u32> {
         let mut count = 0;
         unsafe {
-            (self.context.extra().get_interface)(self.program, interface, glow::ACTIVE_RESOURCES, &raw mut count)
+            (self.context.extra().get_interface)(
+                self.program,
+                interface,
+                glow::ACTIVE_RESOURCES,
+                &raw mut count,
+            )
         };
         0..count as u32
     }
@@ -97,24 +102,51 @@ impl Asker<'_> {
 
     fn member(&self, interface: u32, index: u32) -> Option<Member> {
         use glow::{ARRAY_SIZE, ARRAY_STRIDE, IS_ROW_MAJOR, MATRIX_STRIDE, OFFSET, TYPE};
-        let properties = [TYPE, OFFSET, ARRAY_SIZE, ARRAY_STRIDE, MATRIX_STRIDE, IS_ROW_MAJOR];
-        let [gl_type, offset, len, stride, matrix_stride, row_major] =
-            self.ask(interface, index, properties).map(|v| v.max(0) as usize);
+        let properties = [
+            TYPE,
+            OFFSET,
+            ARRAY_SIZE,
+            ARRAY_STRIDE,
+            MATRIX_STRIDE,
+            IS_ROW_MAJOR,
+        ];
+        let [gl_type, offset, len, stride, matrix_stride, row_major] = self
+            .ask(interface, index, properties)
+            .map(|v| v.max(0) as usize);
         let ty = match gl_type as u32 {
             glow::UNSIGNED_INT_ATOMIC_COUNTER => Scalar::Uint.into(),
             other => enums::numeric(other)?,
         };
         let outer = (interface == glow::BUFFER_VARIABLE).then(|| {
-            let [len, stride] = self.ask(interface, index, [glow::TOP_LEVEL_ARRAY_SIZE, glow::TOP_LEVEL_ARRAY_STRIDE]);
+            let [len, stride] = self.ask(
+                interface,
+                index,
+                [glow::TOP_LEVEL_ARRAY_SIZE, glow::TOP_LEVEL_ARRAY_STRIDE],
+            );
             (len as usize, stride as usize)
         });
-        let leaf = if matrix_stride == 0 { Leaf::tight(ty) } else { Leaf::new(ty, matrix_stride, row_major != 0) };
-        Some(Member { name: self.name(interface, index), leaf, offset, len, stride, outer })
+        let leaf = if matrix_stride == 0 {
+            Leaf::tight(ty)
+        } else {
+            Leaf::new(ty, matrix_stride, row_major != 0)
+        };
+        Some(Member {
+            name: self.name(interface, index),
+            leaf,
+            offset,
+            len,
+            stride,
+            outer,
+        })
     }
 
     fn blocks(&self, target: BlockTarget, interface: u32, members: u32) -> Vec<Block> {
         let block = |index| {
-            let [binding, count] = self.ask(interface, index, [glow::BUFFER_BINDING, glow::NUM_ACTIVE_VARIABLES]);
+            let [binding, count] = self.ask(
+                interface,
+                index,
+                [glow::BUFFER_BINDING, glow::NUM_ACTIVE_VARIABLES],
+            );
             let mut indices = vec![0; count.max(0) as usize];
             // SAFETY: `indices` has the room that GL is told.
             unsafe {
@@ -130,24 +162,36 @@ impl Asker<'_> {
                     indices.as_mut_ptr(),
                 );
             }
-            let mut members: Vec<_> =
-                indices.into_iter().filter_map(|member| self.member(members, member as u32)).collect();
+            let mut members: Vec<_> = indices
+                .into_iter()
+                .filter_map(|member| self.member(members, member as u32))
+                .collect();
             members.sort_by_key(|member| member.offset);
             let name = match target {
-                BlockTarget::Counters => {
-                    members.first().map_or("", |first| first.name.split('[').next().unwrap_or("")).to_owned()
-                }
+                BlockTarget::Counters => members
+                    .first()
+                    .map_or("", |first| first.name.split('[').next().unwrap_or(""))
+                    .to_owned(),
                 _ => self.name(interface, index),
             };
-            Block { name, target, index, binding: binding as u32, members }
+            Block {
+                name,
+                target,
+                index,
+                binding: binding as u32,
+                members,
+            }
         };
         self.indices(interface).map(block).collect()
     }
 
     fn default_block(&self, reflection: &mut Reflection) {
         for index in self.indices(glow::UNIFORM) {
-            let [location, gl_type, len] =
-                self.ask(glow::UNIFORM, index, [glow::LOCATION, glow::TYPE, glow::ARRAY_SIZE]);
+            let [location, gl_type, len] = self.ask(
+                glow::UNIFORM,
+                index,
+                [glow::LOCATION, glow::TYPE, glow::ARRAY_SIZE],
+            );
             // Members of blocks, counters and built-ins have no location.
             if location < 0 {
                 continue;
@@ -161,10 +205,16 @@ impl Asker<'_> {
                 continue;
             };
             for element in 0..len {
-                let name = name.strip_suffix("[0]").map_or(name.clone(), |stem| format!("{stem}[{element}]"));
+                let name = name
+                    .strip_suffix("[0]")
+                    .map_or(name.clone(), |stem| format!("{stem}[{element}]"));
                 let location = super::uniforms::locate(self.context, self.program, &name);
                 if location >= 0 {
-                    reflection.opaques.push(Opaque { name, role: role.clone(), location });
+                    reflection.opaques.push(Opaque {
+                        name,
+                        role: role.clone(),
+                        location,
+                    });
                 }
             }
         }
@@ -172,19 +222,38 @@ impl Asker<'_> {
 }
 
 pub(super) fn reflect(context: &Context, program: glow::Program) -> Reflection {
-    let asker = Asker { context, program: program.0.get() };
+    let asker = Asker {
+        context,
+        program: program.0.get(),
+    };
     let mut size = [0; 3];
     // SAFETY: the size is three integers.
-    unsafe { (context.extra().get_program)(asker.program, glow::COMPUTE_WORK_GROUP_SIZE, size.as_mut_ptr()) };
+    unsafe {
+        (context.extra().get_program)(
+            asker.program,
+            glow::COMPUTE_WORK_GROUP_SIZE,
+            size.as_mut_ptr(),
+        )
+    };
     // The query is an error for a variable size, which is how that shows.
     let fixed = context.check().is_ok() && size[0] > 0;
-    let mut reflection =
-        Reflection { local_size: fixed.then(|| size.map(|side| side as u32)), ..Reflection::default() };
+    let mut reflection = Reflection {
+        local_size: fixed.then(|| size.map(|side| side as u32)),
+        ..Reflection::default()
+    };
     asker.default_block(&mut reflection);
     reflection.blocks = [
-        asker.blocks(BlockTarget::Storage, glow::SHADER_STORAGE_BLOCK, glow::BUFFER_VARIABLE),
+        asker.blocks(
+            BlockTarget::Storage,
+            glow::SHADER_STORAGE_BLOCK,
+            glow::BUFFER_VARIABLE,
+        ),
         asker.blocks(BlockTarget::Uniform, glow::UNIFORM_BLOCK, glow::UNIFORM),
-        asker.blocks(BlockTarget::Counters, glow::ATOMIC_COUNTER_BUFFER, glow::UNIFORM),
+        asker.blocks(
+            BlockTarget::Counters,
+            glow::ATOMIC_COUNTER_BUFFER,
+            glow::UNIFORM,
+        ),
     ]
     .concat();
     reflection

@@ -39,7 +39,12 @@ impl Staging {
     }
 
     /// The `len` bytes that `pack` writes to the pixel pack buffer, or `None` where a plain read must do.
-    pub fn read(&mut self, context: &Context, len: usize, pack: impl FnOnce()) -> Result<Option<Bytes>> {
+    pub fn read(
+        &mut self,
+        context: &Context,
+        len: usize,
+        pack: impl FnOnce(),
+    ) -> Result<Option<Bytes>> {
         let driver = context.driver();
         let pays = (1..=i32::MAX as usize).contains(&len) && !driver.identity.is_llvmpipe();
         if !pays || !driver.meets("GL_ARB_buffer_storage") || self.is_lent() {
@@ -56,7 +61,11 @@ impl Staging {
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
         }
         context.finish()?;
-        Ok(Some(Bytes(Arc::new(View { start, len, _lease: Arc::clone(&self.lease) }))))
+        Ok(Some(Bytes(Arc::new(View {
+            start,
+            len,
+            _lease: Arc::clone(&self.lease),
+        }))))
     }
 
     fn map(&mut self, gl: &glow::Context, len: usize) -> Result<(glow::Buffer, *const u8, usize)> {
@@ -68,7 +77,12 @@ impl Staging {
             }
             let buffer = gl.create_buffer().map_err(|error| failed!("{error}"))?;
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer));
-            gl.buffer_storage(glow::PIXEL_PACK_BUFFER, len as i32, None, flags | glow::CLIENT_STORAGE_BIT);
+            gl.buffer_storage(
+                glow::PIXEL_PACK_BUFFER,
+                len as i32,
+                None,
+                flags | glow::CLIENT_STORAGE_BIT,
+            );
             let start = gl.map_buffer_range(glow::PIXEL_PACK_BUFFER, 0, len as i32, flags);
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
             if start.is_null() {

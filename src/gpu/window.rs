@@ -30,12 +30,27 @@ const TEXT: egui::Color32 = egui::Color32::from_gray(190);
 pub fn show_window(draw: impl FnMut(&mut egui::Ui) -> ControlFlow<()>) -> Result<()> {
     let refusal = |reason: String| {
         let advice = "`glassay run SHADER` needs no window, and saves the pictures as files";
-        Error::new(ErrorKind::NoDriver, format!("cannot open a window: {reason}.\n{advice}"))
+        Error::new(
+            ErrorKind::NoDriver,
+            format!("cannot open a window: {reason}.\n{advice}"),
+        )
     };
-    let events = EventLoop::with_user_event().build().map_err(|_| refusal("there is no display".into()))?;
-    let mut handler = Handler { draw, proxy: events.create_proxy(), open: None, due: None, failure: None };
-    events.run_app(&mut handler).map_err(|error| refusal(error.to_string()))?;
-    handler.failure.map_or(Ok(()), |error| Err(refusal(format!("{error:#}"))))
+    let events = EventLoop::with_user_event()
+        .build()
+        .map_err(|_| refusal("there is no display".into()))?;
+    let mut handler = Handler {
+        draw,
+        proxy: events.create_proxy(),
+        open: None,
+        due: None,
+        failure: None,
+    };
+    events
+        .run_app(&mut handler)
+        .map_err(|error| refusal(error.to_string()))?;
+    handler
+        .failure
+        .map_or(Ok(()), |error| Err(refusal(format!("{error:#}"))))
 }
 
 /// Fields are dropped in order, and each needs those below it.
@@ -48,8 +63,13 @@ struct Open {
 
 impl Open {
     fn new(events: &ActiveEventLoop, proxy: EventLoopProxy<Instant>) -> anyhow::Result<Self> {
-        let attributes = Window::default_attributes().with_title("glassay").with_inner_size(SIZE);
-        let template = ConfigTemplateBuilder::new().with_api(Api::OPENGL).with_depth_size(0).with_stencil_size(0);
+        let attributes = Window::default_attributes()
+            .with_title("glassay")
+            .with_inner_size(SIZE);
+        let template = ConfigTemplateBuilder::new()
+            .with_api(Api::OPENGL)
+            .with_depth_size(0)
+            .with_stencil_size(0);
         let (window, config) = DisplayBuilder::new()
             .with_preference(ApiPreference::PreferEgl)
             .with_window_attributes(Some(attributes))
@@ -60,31 +80,51 @@ impl Open {
             .map_err(|error| anyhow!("{error}"))?;
         let window = window.context("the window system made none")?;
         let display = config.display();
-        let context_attributes = ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
+        let context_attributes =
+            ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
         let surface_attributes = window.build_surface_attributes(Default::default())?;
         // SAFETY: the window is dropped after the surface and the context.
         let surface = unsafe { display.create_window_surface(&config, &surface_attributes) }?;
-        let context = unsafe { display.create_context(&config, &context_attributes) }?.make_current(&surface)?;
+        let context = unsafe { display.create_context(&config, &context_attributes) }?
+            .make_current(&surface)?;
         // Without it, frames are only drawn more often than they are shown.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
         // SAFETY: the context is current, and stays so, as this thread makes no other.
-        let gl = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
+        let gl = unsafe {
+            glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name))
+        };
 
         // Dithering would change the very values that the user has come to see.
         let dithering = false;
-        let egui = EguiGlow::new(events, Arc::new(gl), None, Some(window.scale_factor() as f32), dithering);
+        let egui = EguiGlow::new(
+            events,
+            Arc::new(gl),
+            None,
+            Some(window.scale_factor() as f32),
+            dithering,
+        );
         egui.egui_ctx.set_theme(egui::Theme::Dark);
-        egui.egui_ctx.global_style_mut(|style| style.visuals.widgets.noninteractive.fg_stroke.color = TEXT);
+        egui.egui_ctx
+            .global_style_mut(|style| style.visuals.widgets.noninteractive.fg_stroke.color = TEXT);
         egui.egui_ctx.set_request_repaint_callback(move |request| {
             // Sending fails only once the window has closed.
-            let _ = Instant::now().checked_add(request.delay).map(|due| proxy.send_event(due));
+            let _ = Instant::now()
+                .checked_add(request.delay)
+                .map(|due| proxy.send_event(due));
         });
         window.request_redraw();
-        Ok(Self { egui, context, surface, window })
+        Ok(Self {
+            egui,
+            context,
+            surface,
+            window,
+        })
     }
 
     fn paint(&mut self) -> glutin::error::Result<()> {
-        self.egui.painter.clear(self.window.inner_size().into(), [0.0, 0.0, 0.0, 1.0]);
+        self.egui
+            .painter
+            .clear(self.window.inner_size().into(), [0.0, 0.0, 0.0, 1.0]);
         self.egui.paint(&self.window);
         self.surface.swap_buffers(&self.context)
     }
@@ -150,10 +190,14 @@ impl<F: FnMut(&mut egui::Ui) -> ControlFlow<()>> ApplicationHandler<Instant> for
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if let (Some(_), Some(open)) = (self.due.take_if(|due| *due <= Instant::now()), &self.open) {
+        if let (Some(_), Some(open)) = (self.due.take_if(|due| *due <= Instant::now()), &self.open)
+        {
             open.window.request_redraw();
         }
-        events.set_control_flow(self.due.map_or(event_loop::ControlFlow::Wait, event_loop::ControlFlow::WaitUntil));
+        events.set_control_flow(self.due.map_or(
+            event_loop::ControlFlow::Wait,
+            event_loop::ControlFlow::WaitUntil,
+        ));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

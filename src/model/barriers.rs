@@ -30,12 +30,18 @@ bitflags::bitflags! {
 impl Barriers {
     /// The names that case files use.
     pub fn names(self) -> Vec<String> {
-        self.iter_names().map(|(name, _)| name.to_lowercase()).collect()
+        self.iter_names()
+            .map(|(name, _)| name.to_lowercase())
+            .collect()
     }
 
     /// The names that an application uses, as alternatives.
     pub fn gl_names(self) -> String {
-        joined(self.iter_names().map(|(name, _)| format!("GL_{name}_BARRIER_BIT")), " or ")
+        joined(
+            self.iter_names()
+                .map(|(name, _)| format!("GL_{name}_BARRIER_BIT")),
+            " or ",
+        )
     }
 }
 
@@ -44,7 +50,11 @@ impl FromStr for Barriers {
 
     fn from_str(name: &str) -> Result<Self> {
         let names = Self::all().names();
-        let mut choices: Vec<_> = names.iter().map(String::as_str).zip(Self::all().iter()).collect();
+        let mut choices: Vec<_> = names
+            .iter()
+            .map(String::as_str)
+            .zip(Self::all().iter())
+            .collect();
         choices.push(("all", Self::all()));
         choose("barrier", name, &choices)
     }

@@ -17,7 +17,11 @@ pub enum BufferContents {
 
 impl BufferContents {
     pub fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
+        if let Self::File(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -39,7 +43,10 @@ impl Buffer {
 
     /// An uninitialised block whose trailing unsized array has `len` elements.
     pub fn with_len(len: usize) -> Self {
-        Self { len: Some(len), ..Self::default() }
+        Self {
+            len: Some(len),
+            ..Self::default()
+        }
     }
 
     /// A block packed by member name. Members left out are zero.
@@ -49,7 +56,9 @@ impl Buffer {
 
     /// Bytes exactly as an application uploads them.
     pub fn slice<T: bytemuck::NoUninit>(items: &[T]) -> Self {
-        Self::new().holding(BufferContents::Bytes(bytemuck::cast_slice(items).to_vec().into()))
+        Self::new().holding(BufferContents::Bytes(
+            bytemuck::cast_slice(items).to_vec().into(),
+        ))
     }
 
     /// The bytes of a file, or the data of a `.npy` file.
@@ -69,7 +78,10 @@ impl Buffer {
 
     /// States the application's element size in bytes, to be checked against the shader's.
     pub fn stride(self, bytes: usize) -> Self {
-        Self { stride: Some(bytes), ..self }
+        Self {
+            stride: Some(bytes),
+            ..self
+        }
     }
 
     fn holding(self, contents: BufferContents) -> Self {

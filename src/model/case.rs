@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Barriers, Buffer, Bytes, Code, Dispatch, Expect, Expected, Identity, Image, Origin, Place, Shader, Source, Value,
+    Barriers, Buffer, Bytes, Code, Dispatch, Expect, Expected, Identity, Image, Origin, Place,
+    Shader, Source, Value,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,37 +27,53 @@ pub struct Case {
 
 impl Case {
     pub fn expectations(&self) -> impl Iterator<Item = &Expect> {
-        Step::leaves(&self.steps).into_iter().filter_map(|step| match &step.action {
-            Action::Expect(expect) => Some(expect),
-            _ => None,
-        })
+        Step::leaves(&self.steps)
+            .into_iter()
+            .filter_map(|step| match &step.action {
+                Action::Expect(expect) => Some(expect),
+                _ => None,
+            })
     }
 
     /// Each golden's resource and file.
     pub fn goldens(&self) -> impl Iterator<Item = (&str, &Path)> {
-        self.expectations().filter_map(|expect| match &expect.expected {
-            Expected::Golden(path) => Some((&*expect.resource, &**path)),
-            _ => None,
-        })
+        self.expectations()
+            .filter_map(|expect| match &expect.expected {
+                Expected::Golden(path) => Some((&*expect.resource, &**path)),
+                _ => None,
+            })
     }
 
     pub fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
-        Step::leaves(&self.steps).into_iter().filter_map(|step| match &step.action {
-            Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } => Some(shader),
-            _ => None,
-        })
+        Step::leaves(&self.steps)
+            .into_iter()
+            .filter_map(|step| match &step.action {
+                Action::Dispatch(Dispatch { shader, .. }) | Action::Build { shader, .. } => {
+                    Some(shader)
+                }
+                _ => None,
+            })
     }
 
     /// Its shaders' files, without those that they include.
     pub fn source_files(&self) -> impl Iterator<Item = &Path> {
-        self.shaders().flat_map(|shader| &shader.sources).map(Source::name)
+        self.shaders()
+            .flat_map(|shader| &shader.sources)
+            .map(Source::name)
     }
 
     /// The files that its resources are filled from.
     #[cfg(feature = "cli")]
     pub fn data_files(&self) -> impl Iterator<Item = &Path> {
-        let images = self.images.iter().filter_map(|(_, image)| image.contents.file());
-        images.chain(self.buffers.iter().filter_map(|(_, buffer)| buffer.contents.file()))
+        let images = self
+            .images
+            .iter()
+            .filter_map(|(_, image)| image.contents.file());
+        images.chain(
+            self.buffers
+                .iter()
+                .filter_map(|(_, buffer)| buffer.contents.file()),
+        )
     }
 }
 
@@ -94,7 +111,10 @@ pub struct Step {
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, place: None }
+        Self {
+            action,
+            place: None,
+        }
     }
 }
 
@@ -137,7 +157,10 @@ impl Step {
     /// The steps that do something, each once, however they are grouped.
     pub fn leaves(steps: &[Step]) -> Vec<&Step> {
         let of = |step| match step {
-            &Step { action: Action::Repeat { ref steps, .. } | Action::Each(ref steps), .. } => Self::leaves(steps),
+            &Step {
+                action: Action::Repeat { ref steps, .. } | Action::Each(ref steps),
+                ..
+            } => Self::leaves(steps),
             leaf => vec![leaf],
         };
         steps.iter().flat_map(of).collect()
@@ -158,7 +181,9 @@ impl Step {
     pub fn change_leaves(steps: &mut [Step], change: &mut impl FnMut(&mut Action)) {
         for step in steps {
             match &mut step.action {
-                Action::Repeat { steps, .. } | Action::Each(steps) => Self::change_leaves(steps, change),
+                Action::Repeat { steps, .. } | Action::Each(steps) => {
+                    Self::change_leaves(steps, change)
+                }
                 action => change(action),
             }
         }
@@ -177,7 +202,10 @@ pub struct KnownFailure {
 
 impl KnownFailure {
     pub fn applies(&self, identity: &Identity, driver_name: Option<&str>) -> bool {
-        let named = identity.to_string().to_lowercase().contains(&self.driver.to_lowercase());
+        let named = identity
+            .to_string()
+            .to_lowercase()
+            .contains(&self.driver.to_lowercase());
         let release = identity.release();
         // A bound compares only the parts that it gives, so `<= 22.3` takes in 22.3.6.
         let within = |(accepted, bound): &([bool; 3], Vec<u32>)| {

@@ -32,7 +32,10 @@ pub struct Binding {
 impl Binding {
     /// The whole of a resource, or all layers of an image's level 0.
     pub fn new(resource: &str) -> Self {
-        Self { resource: resource.to_owned(), ..Self::default() }
+        Self {
+            resource: resource.to_owned(),
+            ..Self::default()
+        }
     }
 
     /// Binds this mip level.
@@ -42,17 +45,27 @@ impl Binding {
 
     /// Binds one layer, which makes the binding non-layered.
     pub fn layer(self, layer: u32) -> Self {
-        Self { layer: Some(layer), ..self }
+        Self {
+            layer: Some(layer),
+            ..self
+        }
     }
 
     /// Reinterprets the texels as another format of the same size.
     pub fn format(self, format: Format) -> Self {
-        Self { format: Some(format), ..self }
+        Self {
+            format: Some(format),
+            ..self
+        }
     }
 
     /// Binds `size` bytes of a buffer from `offset` on.
     pub fn range(self, offset: usize, size: usize) -> Self {
-        Self { offset, size: Some(size), ..self }
+        Self {
+            offset,
+            size: Some(size),
+            ..self
+        }
     }
 }
 
@@ -103,13 +116,23 @@ impl Dispatch {
     /// A run of `shader`. It is compiled once, however many dispatches name it.
     pub fn new(shader: &Shader) -> Self {
         let shader = Arc::new(shader.clone());
-        Self { shader, uniforms: Vec::new(), bindings: Vec::new(), extent: Extent::Inferred, variable_size: None }
+        Self {
+            shader,
+            uniforms: Vec::new(),
+            bindings: Vec::new(),
+            extent: Extent::Inferred,
+            variable_size: None,
+        }
     }
 
     /// Sets a uniform for this dispatch alone.
     pub fn uniform(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.uniforms.retain(|setting| setting.name != name);
-        self.uniforms.push(Setting { name: name.to_owned(), value: value.into(), place: None });
+        self.uniforms.push(Setting {
+            name: name.to_owned(),
+            value: value.into(),
+            place: None,
+        });
         self
     }
 
@@ -126,21 +149,36 @@ impl Dispatch {
 
     /// Runs one invocation for each texel of an image, or each element of a buffer's unsized array.
     pub fn over(self, resource: &str) -> Self {
-        Self { extent: Extent::Over(resource.to_owned()), ..self }
+        Self {
+            extent: Extent::Over(resource.to_owned()),
+            ..self
+        }
     }
 
     /// Runs at least this many invocations, in as many dispatches as the limits need.
     pub fn threads<const N: usize>(self, threads: [u32; N]) -> Self {
-        Self { extent: Extent::Threads(padded(&threads)), ..self }
+        Self {
+            extent: Extent::Threads(padded(&threads)),
+            ..self
+        }
     }
 
     /// Runs the application's own group count, which is checked and never repaired.
     pub fn groups<const N: usize>(self, groups: [u32; N]) -> Self {
-        Self { extent: Extent::Groups(padded(&groups)), ..self }
+        Self {
+            extent: Extent::Groups(padded(&groups)),
+            ..self
+        }
     }
 
     /// Takes the group count from `offset` bytes into a buffer.
     pub fn indirect(self, buffer: &str, offset: usize) -> Self {
-        Self { extent: Extent::Indirect { buffer: buffer.to_owned(), offset }, ..self }
+        Self {
+            extent: Extent::Indirect {
+                buffer: buffer.to_owned(),
+                offset,
+            },
+            ..self
+        }
     }
 }

@@ -22,10 +22,16 @@ pub struct Identity {
 impl Identity {
     /// The driver's own release, such as `[22, 3, 6]`: the first dotted number after GL's version.
     pub(crate) fn release(&self) -> Vec<u32> {
-        let mut numbers = self.version.split_whitespace().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        let mut numbers = self
+            .version
+            .split_whitespace()
+            .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         let gl_version = numbers.next();
         let release = numbers.next().or(gl_version).unwrap_or_default();
-        release.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
+        release
+            .split(['.', '-'])
+            .map_while(|part| part.parse().ok())
+            .collect()
     }
 
     /// Whether shaders run on the CPU, where a divergent barrier cannot hang a GPU.
@@ -36,7 +42,11 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}, {}, OpenGL {}", self.renderer, self.vendor, self.version)
+        write!(
+            f,
+            "{}, {}, OpenGL {}",
+            self.renderer, self.vendor, self.version
+        )
     }
 }
 
@@ -103,13 +113,17 @@ impl Driver {
 
     /// Whether it meets one entry of a case's `requires`.
     pub fn meets(&self, requirement: &str) -> bool {
-        let at_least = |have: u32, wanted: &str| version_number(wanted).is_some_and(|wanted| have >= wanted);
+        let at_least =
+            |have: u32, wanted: &str| version_number(wanted).is_some_and(|wanted| have >= wanted);
         match requirement.split_once(' ') {
             Some(("GL", version)) => at_least(self.gl_version, version),
             Some(("GLSL", version)) => at_least(self.glsl_version, version),
             _ => match requirement.strip_prefix('!') {
                 Some(extension) => !self.meets(extension),
-                None => self.extensions.contains(requirement) || self.extensions.contains(&format!("GL_{requirement}")),
+                None => {
+                    self.extensions.contains(requirement)
+                        || self.extensions.contains(&format!("GL_{requirement}"))
+                }
             },
         }
     }
@@ -117,7 +131,10 @@ impl Driver {
 
 /// `4.5` or `4.50` as 450.
 pub fn version_number(text: &str) -> Option<u32> {
-    text.trim().parse::<f64>().ok().map(|version| (version * 100.0).round() as u32)
+    text.trim()
+        .parse::<f64>()
+        .ok()
+        .map(|version| (version * 100.0).round() as u32)
 }
 
 #[cfg(test)]
@@ -126,9 +143,18 @@ mod tests {
 
     #[test]
     fn the_release_is_found_in_each_vendors_version_string() {
-        let release = |version: &str| Identity { version: version.into(), ..Identity::default() }.release();
+        let release = |version: &str| {
+            Identity {
+                version: version.into(),
+                ..Identity::default()
+            }
+            .release()
+        };
         assert_eq!(release("4.5 (Core Profile) Mesa 22.3.6"), [22, 3, 6]);
-        assert_eq!(release("4.6 (Core Profile) Mesa 24.0.9-0ubuntu0.1 (git-1234)"), [24, 0, 9]);
+        assert_eq!(
+            release("4.6 (Core Profile) Mesa 24.0.9-0ubuntu0.1 (git-1234)"),
+            [24, 0, 9]
+        );
         assert_eq!(release("4.6.0 NVIDIA 580.65.06"), [580, 65, 6]);
     }
 }

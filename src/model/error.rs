@@ -31,7 +31,11 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), place: None }
+        Self {
+            kind,
+            message: message.into(),
+            place: None,
+        }
     }
 
     /// Whose fault it is.
@@ -63,7 +67,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.place {
-            Some(place) if place.excerpt.is_some() => write!(f, "{place}: {}\n{}", self.message, place.quote()),
+            Some(place) if place.excerpt.is_some() => {
+                write!(f, "{place}: {}\n{}", self.message, place.quote())
+            }
             Some(place) => write!(f, "{place}: {}", self.message),
             None => f.write_str(&self.message),
         }

@@ -24,7 +24,10 @@ impl Tolerance {
 
     /// So many stored steps; for floats, this absolute distance.
     pub fn steps(steps: f64) -> Self {
-        Self { steps, ..Self::default() }
+        Self {
+            steps,
+            ..Self::default()
+        }
     }
 
     /// Also accepts this distance between values as a shader loads them.
@@ -43,7 +46,11 @@ impl Tolerance {
     }
 
     pub(crate) fn of_scalar(scalar: Scalar) -> Self {
-        if scalar.is_float() { Self::exact().abs(1e-6).rel(1e-5) } else { Self::exact() }
+        if scalar.is_float() {
+            Self::exact().abs(1e-6).rel(1e-5)
+        } else {
+            Self::exact()
+        }
     }
 
     pub(crate) fn of_format(format: Format) -> Self {
@@ -61,17 +68,30 @@ impl Tolerance {
         }
         let distance = (actual - expected).abs();
         let steps = if is_float { distance } else { ranks as f64 };
-        let near = distance > 0.0 && (distance <= self.abs || distance <= self.rel * expected.abs());
+        let near =
+            distance > 0.0 && (distance <= self.abs || distance <= self.rel * expected.abs());
         ranks <= self.ulp || steps <= self.steps || near
     }
 }
 
 impl std::fmt::Display for Tolerance {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let bounds = [("", self.steps), ("abs ", self.abs), ("rel ", self.rel), ("ulp ", self.ulp as f64)];
-        let set: Vec<_> =
-            bounds.iter().filter(|(_, bound)| *bound > 0.0).map(|(name, bound)| format!("{name}{bound}")).collect();
-        if set.is_empty() { f.write_str("0") } else { f.write_str(&set.join(" or ")) }
+        let bounds = [
+            ("", self.steps),
+            ("abs ", self.abs),
+            ("rel ", self.rel),
+            ("ulp ", self.ulp as f64),
+        ];
+        let set: Vec<_> = bounds
+            .iter()
+            .filter(|(_, bound)| *bound > 0.0)
+            .map(|(name, bound)| format!("{name}{bound}"))
+            .collect();
+        if set.is_empty() {
+            f.write_str("0")
+        } else {
+            f.write_str(&set.join(" or "))
+        }
     }
 }
 
@@ -150,12 +170,18 @@ impl Expect {
 
     /// Only the texel at `[x, y]` or `[x, y, z]`.
     pub fn at<const N: usize>(self, at: [u32; N]) -> Self {
-        Self { at: Some(std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))), ..self }
+        Self {
+            at: Some(std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))),
+            ..self
+        }
     }
 
     /// Only the texels in `[x, y, width, height]`.
     pub fn rect(self, rect: [u32; 4]) -> Self {
-        Self { rect: Some(rect), ..self }
+        Self {
+            rect: Some(rect),
+            ..self
+        }
     }
 
     /// This mip level, in place of level 0.
@@ -165,12 +191,18 @@ impl Expect {
 
     /// Only this layer, slice or cube face.
     pub fn layer(self, layer: u32) -> Self {
-        Self { layer: Some(layer), ..self }
+        Self {
+            layer: Some(layer),
+            ..self
+        }
     }
 
     /// Replaces the default tolerance of the format or type.
     pub fn tolerance(self, tolerance: Tolerance) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
+        Self {
+            tolerance: Some(tolerance),
+            ..self
+        }
     }
 
     /// Lets so many texels, or scalars of a buffer, differ.
@@ -180,6 +212,9 @@ impl Expect {
 
     /// Accepts the elements of arrays in any order, as atomic appends leave them.
     pub fn any_order(self) -> Self {
-        Self { any_order: true, ..self }
+        Self {
+            any_order: true,
+            ..self
+        }
     }
 }

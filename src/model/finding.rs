@@ -47,9 +47,11 @@ named_enum! {
 impl Code {
     pub(crate) fn level(self) -> Level {
         match self {
-            Self::ImageBounds | Self::PossibleRace | Self::UndefinedMath | Self::UnsignedWrap | Self::UnsetUniform => {
-                Level::Warning
-            }
+            Self::ImageBounds
+            | Self::PossibleRace
+            | Self::UndefinedMath
+            | Self::UnsignedWrap
+            | Self::UnsetUniform => Level::Warning,
             _ => Level::Error,
         }
     }
@@ -61,7 +63,10 @@ impl Code {
 
     /// Whether the uninstrumented shader could hang or fault the GPU.
     pub(crate) fn makes_plain_run_unsafe(self) -> bool {
-        matches!(self, Self::DivergentBarrier | Self::RunawayLoop | Self::BufferBounds | Self::ArrayBounds)
+        matches!(
+            self,
+            Self::DivergentBarrier | Self::RunawayLoop | Self::BufferBounds | Self::ArrayBounds
+        )
     }
 }
 
@@ -115,7 +120,10 @@ impl Finding {
     }
 
     pub(crate) fn at<'a>(self, place: impl Into<Option<&'a Place>>) -> Self {
-        Self { place: place.into().cloned(), ..self }
+        Self {
+            place: place.into().cloned(),
+            ..self
+        }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
@@ -124,7 +132,10 @@ impl Finding {
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     /// The kind of fault.
@@ -176,7 +187,11 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}[{}]: {}", self.level, self.code, self.message)?;
-        let other = self.other.as_ref().map(|other| &other.place).filter(|&other| Some(other) != self.place.as_ref());
+        let other = self
+            .other
+            .as_ref()
+            .map(|other| &other.place)
+            .filter(|&other| Some(other) != self.place.as_ref());
         for (arrow, place) in [("-->", self.place.as_ref()), (":::", other)] {
             let Some(place) = place else { continue };
             write!(f, "\n{}{arrow} {place}", place.gutter())?;
@@ -189,14 +204,22 @@ impl fmt::Display for Finding {
             write!(f, "\n{gutter} = {note}")?;
         }
         match (self.step, self.iteration) {
-            (Some(step), Some(iteration)) => write!(f, "\n{gutter} = in step {step}, iteration {iteration}")?,
+            (Some(step), Some(iteration)) => {
+                write!(f, "\n{gutter} = in step {step}, iteration {iteration}")?
+            }
             (Some(step @ 1..), None) => write!(f, "\n{gutter} = in step {step}")?,
             _ => {}
         }
         if self.later > 0 {
-            write!(f, "\n{gutter} = and {} more in later dispatches", thousands(self.later))?;
+            write!(
+                f,
+                "\n{gutter} = and {} more in later dispatches",
+                thousands(self.later)
+            )?;
         }
-        self.help.iter().try_for_each(|help| write!(f, "\n{gutter} = help: {help}"))
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\n{gutter} = help: {help}"))
     }
 }
 
@@ -212,7 +235,10 @@ pub struct NotChecked {
 
 impl NotChecked {
     pub(crate) fn new(check: impl ToString, reason: impl Into<String>) -> Self {
-        Self { check: check.to_string(), reason: reason.into() }
+        Self {
+            check: check.to_string(),
+            reason: reason.into(),
+        }
     }
 }
 

@@ -119,7 +119,10 @@ impl Format {
     }
 
     pub(crate) fn channel(self, index: usize) -> Channel {
-        Channel { class: self.class(), bits: self.bits()[index] }
+        Channel {
+            class: self.class(),
+            bits: self.bits()[index],
+        }
     }
 
     /// The bits of each channel of one texel.
@@ -138,14 +141,20 @@ impl Format {
     /// The colour that a shader loads from one texel.
     pub(crate) fn load(self, texel: &[u8]) -> [f64; 4] {
         let raw = self.unpack(texel);
-        std::array::from_fn(|c| if c < self.channels() { self.channel(c).load(raw[c]) } else { ABSENT[c] })
+        std::array::from_fn(|c| {
+            if c < self.channels() {
+                self.channel(c).load(raw[c])
+            } else {
+                ABSENT[c]
+            }
+        })
     }
 
     /// Writes the texel nearest to `colour`.
     pub(crate) fn store(self, colour: [f64; 4], texel: &mut [u8]) {
-        let word = (0..self.channels())
-            .rev()
-            .fold(0u128, |word, c| word << self.bits()[c] | u128::from(self.channel(c).store(colour[c])));
+        let word = (0..self.channels()).rev().fold(0u128, |word, c| {
+            word << self.bits()[c] | u128::from(self.channel(c).store(colour[c]))
+        });
         texel.copy_from_slice(&word.to_le_bytes()[..texel.len()]);
     }
 
@@ -226,7 +235,11 @@ impl Channel {
             (Class::Float, 16) => f16::from_f64(value).to_bits().into(),
             (Class::Float, _) if value.is_nan() => self.mask(),
             (Class::Float, bits) => {
-                let held = if value == f64::INFINITY { value } else { value.clamp(low, high).abs() };
+                let held = if value == f64::INFINITY {
+                    value
+                } else {
+                    value.clamp(low, high).abs()
+                };
                 (u32::from(f16::from_f64(held).to_bits()) + (1 << (14 - bits))) >> (15 - bits)
             }
             _ => (value.clamp(low, high) * self.scale()).round() as i64 as u32 & self.mask(),
@@ -240,11 +253,20 @@ mod tests {
 
     #[test]
     fn texels_have_the_bits_that_the_specification_gives() {
-        assert_eq!(Format::Rgba8.texel([0.0, 1.0 / 3.0, 2.0, -1.0]), [0, 85, 255, 0]);
+        assert_eq!(
+            Format::Rgba8.texel([0.0, 1.0 / 3.0, 2.0, -1.0]),
+            [0, 85, 255, 0]
+        );
         assert_eq!(Format::Rg8Snorm.texel([-1.0, 1.0, 0.0, 0.0]), [0x81, 0x7F]);
         assert_eq!(Format::R16f.texel([1.0; 4]), 0x3C00u16.to_le_bytes());
-        assert_eq!(Format::Rgb10A2.texel([1.0, 0.0, 0.0, 1.0]), 0xC000_03FFu32.to_le_bytes());
-        assert_eq!(Format::R11fG11fB10f.texel([1.0; 4]), 0x781E_03C0u32.to_le_bytes());
+        assert_eq!(
+            Format::Rgb10A2.texel([1.0, 0.0, 0.0, 1.0]),
+            0xC000_03FFu32.to_le_bytes()
+        );
+        assert_eq!(
+            Format::R11fG11fB10f.texel([1.0; 4]),
+            0x781E_03C0u32.to_le_bytes()
+        );
         assert_eq!(Format::R8i.load(&[0x80]), [-128.0, 0.0, 0.0, 1.0]);
     }
 

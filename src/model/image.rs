@@ -25,7 +25,17 @@ named_enum! {
 impl ImageKind {
     /// How GLSL's type names end, as in `image2DArray`.
     pub(crate) fn suffix(self) -> &'static str {
-        ["1D", "2D", "3D", "1DArray", "2DArray", "Cube", "CubeArray", "2DRect", "Buffer"][self as usize]
+        [
+            "1D",
+            "2D",
+            "3D",
+            "1DArray",
+            "2DArray",
+            "Cube",
+            "CubeArray",
+            "2DRect",
+            "Buffer",
+        ][self as usize]
     }
 
     /// Components of a texel coordinate.
@@ -117,7 +127,11 @@ pub enum ImageContents {
 
 impl ImageContents {
     pub fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
+        if let Self::File(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -137,32 +151,51 @@ pub struct Image {
 impl Image {
     /// An uninitialised image of `[width]`, `[width, height]` or `[width, height, depth]`.
     pub fn new<const N: usize>(size: [u32; N]) -> Self {
-        Self { size: size.to_vec(), ..Self::default() }
+        Self {
+            size: size.to_vec(),
+            ..Self::default()
+        }
     }
 
     /// An image with the size and contents of a PNG, JPEG, EXR or `.npy` file.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { contents: ImageContents::File(path.into()), ..Self::default() }
+        Self {
+            contents: ImageContents::File(path.into()),
+            ..Self::default()
+        }
     }
 
     /// An image with the size, format and contents of `pixels`.
     pub fn pixels(pixels: Pixels) -> Self {
-        Self { format: Some(pixels.format), contents: ImageContents::Levels(vec![pixels]), ..Self::default() }
+        Self {
+            format: Some(pixels.format),
+            contents: ImageContents::Levels(vec![pixels]),
+            ..Self::default()
+        }
     }
 
     /// Sets the texture's format, in place of the shader's qualifier.
     pub fn format(self, format: Format) -> Self {
-        Self { format: Some(format), ..self }
+        Self {
+            format: Some(format),
+            ..self
+        }
     }
 
     /// Sets the texture's kind, in place of the shader's.
     pub fn kind(self, kind: ImageKind) -> Self {
-        Self { kind: Some(kind), ..self }
+        Self {
+            kind: Some(kind),
+            ..self
+        }
     }
 
     /// Sets the number of mip levels.
     pub fn levels(self, levels: u32) -> Self {
-        Self { levels: Some(levels), ..self }
+        Self {
+            levels: Some(levels),
+            ..self
+        }
     }
 
     /// Sets the sampler's filter. The default is [`Filter::Nearest`].
@@ -185,17 +218,26 @@ impl Image {
 
     /// Fills every level with a colour, given as a shader would load it.
     pub fn fill(self, colour: impl Into<Value>) -> Self {
-        Self { contents: ImageContents::Fill(colour.into()), ..self }
+        Self {
+            contents: ImageContents::Fill(colour.into()),
+            ..self
+        }
     }
 
     /// Fills level 0 with the same noise on every machine.
     pub fn random(self, seed: u64) -> Self {
-        Self { contents: ImageContents::Random(seed), ..self }
+        Self {
+            contents: ImageContents::Random(seed),
+            ..self
+        }
     }
 
     /// Fills level 0 with the test pattern of `glassay run`.
     pub fn pattern(self) -> Self {
-        Self { contents: ImageContents::Pattern, ..self }
+        Self {
+            contents: ImageContents::Pattern,
+            ..self
+        }
     }
 }
 
@@ -216,12 +258,20 @@ pub struct Shape {
 impl Shape {
     pub fn level_size(&self, level: u32) -> [u32; 3] {
         let shrinks = |i| i < self.kind.shrinking_axes();
-        std::array::from_fn(|i| if shrinks(i) { self.size[i].unbounded_shr(level).max(1) } else { self.size[i] })
+        std::array::from_fn(|i| {
+            if shrinks(i) {
+                self.size[i].unbounded_shr(level).max(1)
+            } else {
+                self.size[i]
+            }
+        })
     }
 
     /// Texels in all the levels before `level`.
     pub fn level_start(&self, level: u32) -> usize {
-        (0..level).map(|level| Region::whole(self.level_size(level)).count()).sum()
+        (0..level)
+            .map(|level| Region::whole(self.level_size(level)).count())
+            .sum()
     }
 
     pub fn texels(&self) -> usize {
@@ -230,8 +280,13 @@ impl Shape {
 
     /// The level and coordinates of a texel, counted through all levels.
     pub fn locate(&self, index: usize) -> (u32, [u32; 3]) {
-        let level = (0..self.levels).rfind(|&level| self.level_start(level) <= index).unwrap_or(0);
-        (level, super::region::coordinates(self.level_size(level), index - self.level_start(level)))
+        let level = (0..self.levels)
+            .rfind(|&level| self.level_start(level) <= index)
+            .unwrap_or(0);
+        (
+            level,
+            super::region::coordinates(self.level_size(level), index - self.level_start(level)),
+        )
     }
 
     /// The texels of one layer of a level, or of the whole level.
@@ -244,10 +299,16 @@ impl Shape {
         }
         let mut region = Region::whole(self.level_size(level));
         if let Some(layer) = layer {
-            let axis = if self.kind == ImageKind::D1Array { 1 } else { 2 };
+            let axis = if self.kind == ImageKind::D1Array {
+                1
+            } else {
+                2
+            };
             if layer >= region.size[axis] {
                 let layers = super::words::counted(region.size[axis], "layer");
-                return Err(super::invalid!("there is no layer {layer}: it has {layers}"));
+                return Err(super::invalid!(
+                    "there is no layer {layer}: it has {layers}"
+                ));
             }
             (region.start[axis], region.size[axis]) = (layer, 1);
         }

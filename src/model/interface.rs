@@ -53,7 +53,9 @@ impl Role {
 
     pub fn texture(&self) -> Option<(ImageKind, Scalar)> {
         match *self {
-            Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar } => Some((kind, scalar)),
+            Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar } => {
+                Some((kind, scalar))
+            }
             _ => None,
         }
     }
@@ -65,8 +67,12 @@ impl Role {
 
     pub fn describe(&self) -> String {
         match self {
-            Self::Image { kind, scalar, .. } => format!("{}image{}", scalar.vector_prefix(), kind.suffix()),
-            Self::Sampler { kind, scalar } => format!("{}sampler{}", scalar.vector_prefix(), kind.suffix()),
+            Self::Image { kind, scalar, .. } => {
+                format!("{}image{}", scalar.vector_prefix(), kind.suffix())
+            }
+            Self::Sampler { kind, scalar } => {
+                format!("{}sampler{}", scalar.vector_prefix(), kind.suffix())
+            }
             Self::Storage(_) => "storage block".into(),
             Self::Uniform(_) => "uniform block".into(),
             Self::Counters(_) => "atomic counter".into(),

@@ -35,9 +35,21 @@ impl Leaf {
     pub fn new(ty: Numeric, matrix_stride: usize, row_major: bool) -> Self {
         let bytes = ty.scalar.bytes();
         match (ty.is_matrix(), row_major) {
-            (false, _) => Self { ty, row_stride: bytes, column_stride: 0 },
-            (true, false) => Self { ty, row_stride: bytes, column_stride: matrix_stride },
-            (true, true) => Self { ty, row_stride: matrix_stride, column_stride: bytes },
+            (false, _) => Self {
+                ty,
+                row_stride: bytes,
+                column_stride: 0,
+            },
+            (true, false) => Self {
+                ty,
+                row_stride: bytes,
+                column_stride: matrix_stride,
+            },
+            (true, true) => Self {
+                ty,
+                row_stride: matrix_stride,
+                column_stride: bytes,
+            },
         }
     }
 
@@ -47,8 +59,9 @@ impl Leaf {
 
     /// The offset of each component, column by column.
     pub fn offsets(self) -> impl Iterator<Item = usize> {
-        (0..self.ty.components())
-            .map(move |i| i / self.ty.rows * self.column_stride + i % self.ty.rows * self.row_stride)
+        (0..self.ty.components()).map(move |i| {
+            i / self.ty.rows * self.column_stride + i % self.ty.rows * self.row_stride
+        })
     }
 
     /// How GLSL selects component `index`, such as `.y` or `[1][2]`.
@@ -80,8 +93,16 @@ impl Layout {
     /// A block of nothing but `scalar data[]`, for bytes that no shader describes.
     pub fn words(scalar: Scalar) -> Self {
         let element = Box::new(Self::Leaf(Leaf::tight(scalar.into())));
-        let layout = Self::Array { element, len: None, stride: scalar.bytes() };
-        Self::Struct(vec![Field { name: "data".into(), offset: 0, layout }])
+        let layout = Self::Array {
+            element,
+            len: None,
+            stride: scalar.bytes(),
+        };
+        Self::Struct(vec![Field {
+            name: "data".into(),
+            offset: 0,
+            layout,
+        }])
     }
 
     pub fn fields(&self) -> &[Field] {
@@ -96,9 +117,19 @@ impl Layout {
     }
 
     pub fn tail(&self) -> Option<Tail<'_>> {
-        let Field { name, offset, layout } = self.fields().last()?;
+        let Field {
+            name,
+            offset,
+            layout,
+        } = self.fields().last()?;
         match layout {
-            Self::Array { len: None, stride, .. } => Some(Tail { name, offset: *offset, stride: *stride }),
+            Self::Array {
+                len: None, stride, ..
+            } => Some(Tail {
+                name,
+                offset: *offset,
+                stride: *stride,
+            }),
             _ => None,
         }
     }
@@ -107,13 +138,25 @@ impl Layout {
     pub fn end(&self) -> usize {
         match self {
             Self::Leaf(leaf) => leaf.offsets().max().unwrap_or(0) + leaf.ty.scalar.bytes(),
-            Self::Array { len: None | Some(0), .. } => 0,
-            Self::Array { element, len: Some(len), stride } => {
-                (len - 1).saturating_mul(*stride).saturating_add(element.end())
-            }
+            Self::Array {
+                len: None | Some(0),
+                ..
+            } => 0,
+            Self::Array {
+                element,
+                len: Some(len),
+                stride,
+            } => (len - 1)
+                .saturating_mul(*stride)
+                .saturating_add(element.end()),
             Self::Struct(fields) => {
-                let ends = fields.iter().map(|field| (field.offset, field.layout.end()));
-                ends.filter(|(_, end)| *end > 0).map(|(offset, end)| offset.saturating_add(end)).max().unwrap_or(0)
+                let ends = fields
+                    .iter()
+                    .map(|field| (field.offset, field.layout.end()));
+                ends.filter(|(_, end)| *end > 0)
+                    .map(|(offset, end)| offset.saturating_add(end))
+                    .max()
+                    .unwrap_or(0)
             }
         }
     }
@@ -127,7 +170,12 @@ impl Layout {
     }
 
     /// Visits the offset and type of every scalar that lies within `bytes`, in member order.
-    pub fn for_each_scalar(&self, base: usize, bytes: usize, visit: &mut impl FnMut(usize, Scalar)) {
+    pub fn for_each_scalar(
+        &self,
+        base: usize,
+        bytes: usize,
+        visit: &mut impl FnMut(usize, Scalar),
+    ) {
         match self {
             Self::Leaf(Leaf { ty, .. }) if ty.components() == 1 => {
                 if base + ty.scalar.bytes() <= bytes {
@@ -135,51 +183,91 @@ impl Layout {
                 }
             }
             Self::Leaf(leaf) => {
-                let within = leaf.offsets().filter(|offset| base + offset + leaf.ty.scalar.bytes() <= bytes);
+                let within = leaf
+                    .offsets()
+                    .filter(|offset| base + offset + leaf.ty.scalar.bytes() <= bytes);
                 within.for_each(|offset| visit(base + offset, leaf.ty.scalar));
             }
-            Self::Array { element, len, stride } => {
-                let starts = (base..bytes).step_by((*stride).max(1)).take(len.unwrap_or(usize::MAX));
+            Self::Array {
+                element,
+                len,
+                stride,
+            } => {
+                let starts = (base..bytes)
+                    .step_by((*stride).max(1))
+                    .take(len.unwrap_or(usize::MAX));
                 starts.for_each(|start| element.for_each_scalar(start, bytes, visit));
             }
             Self::Struct(fields) => {
-                fields.iter().for_each(|field| field.layout.for_each_scalar(base + field.offset, bytes, visit));
+                fields.iter().for_each(|field| {
+                    field
+                        .layout
+                        .for_each_scalar(base + field.offset, bytes, visit)
+                });
             }
         }
     }
 
     /// The member at `offset`, such as `items[3].position.y`.
     pub fn describe(&self, offset: usize) -> String {
-        self.path_to(offset).map_or_else(|| format!("byte {offset}"), |path| path.trim_start_matches('.').to_owned())
+        self.path_to(offset).map_or_else(
+            || format!("byte {offset}"),
+            |path| path.trim_start_matches('.').to_owned(),
+        )
     }
 
     pub fn path_to(&self, offset: usize) -> Option<String> {
         match self {
             Self::Leaf(leaf) => {
-                let holds = |start: usize| (start..start + leaf.ty.scalar.bytes()).contains(&offset);
-                leaf.offsets().position(holds).map(|index| leaf.selector(index))
+                let holds =
+                    |start: usize| (start..start + leaf.ty.scalar.bytes()).contains(&offset);
+                leaf.offsets()
+                    .position(holds)
+                    .map(|index| leaf.selector(index))
             }
-            Self::Array { element, len, stride } => {
-                let index = offset.checked_div(*stride).filter(|index| len.is_none_or(|len| *index < len))?;
+            Self::Array {
+                element,
+                len,
+                stride,
+            } => {
+                let index = offset
+                    .checked_div(*stride)
+                    .filter(|index| len.is_none_or(|len| *index < len))?;
                 Some(format!("[{index}]{}", element.path_to(offset % stride)?))
             }
             Self::Struct(fields) => fields.iter().find_map(|field| {
-                Some(format!(".{}{}", field.name, field.layout.path_to(offset.checked_sub(field.offset)?)?))
+                Some(format!(
+                    ".{}{}",
+                    field.name,
+                    field.layout.path_to(offset.checked_sub(field.offset)?)?
+                ))
             }),
         }
     }
 
     /// The member that a path such as `lights[1].colour` leads to, and its offset.
     pub fn resolve(&self, path: &str) -> Option<(usize, &Layout)> {
-        path.split(['.', '[']).filter(|part| !part.is_empty()).try_fold((0, self), |(offset, layout), part| {
-            match (layout, part.strip_suffix(']')) {
-                (Self::Array { element, len, stride }, Some(index)) => {
-                    let index = index.parse::<u32>().ok()? as usize;
-                    len.is_none_or(|len| index < len).then_some((offset + index * stride, &**element))
+        path.split(['.', '['])
+            .filter(|part| !part.is_empty())
+            .try_fold((0, self), |(offset, layout), part| {
+                match (layout, part.strip_suffix(']')) {
+                    (
+                        Self::Array {
+                            element,
+                            len,
+                            stride,
+                        },
+                        Some(index),
+                    ) => {
+                        let index = index.parse::<u32>().ok()? as usize;
+                        len.is_none_or(|len| index < len)
+                            .then_some((offset + index * stride, &**element))
+                    }
+                    _ => layout
+                        .field(part)
+                        .map(|field| (offset + field.offset, &field.layout)),
                 }
-                _ => layout.field(part).map(|field| (offset + field.offset, &field.layout)),
-            }
-        })
+            })
     }
 
     /// The type as GLSL would write it, with `struct` for any struct.
@@ -208,7 +296,10 @@ impl Layout {
             let (offset, mut inner) = (base + field.offset, &field.layout);
             let mut path = format!("{prefix}{}", field.name);
             let mut line = format!("{} {path}: offset {offset}", inner.type_name());
-            while let Self::Array { element, stride, .. } = inner {
+            while let Self::Array {
+                element, stride, ..
+            } = inner
+            {
                 line += &format!(", stride {stride}");
                 path += "[0]";
                 inner = element;
@@ -216,7 +307,10 @@ impl Layout {
             if let Self::Leaf(leaf) = inner
                 && leaf.ty.is_matrix()
             {
-                line += &format!(", column stride {}, row stride {}", leaf.column_stride, leaf.row_stride);
+                line += &format!(
+                    ", column stride {}, row stride {}",
+                    leaf.column_stride, leaf.row_stride
+                );
             }
             lines.push(line);
             inner.list(&(path + "."), offset, lines);

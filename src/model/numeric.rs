@@ -31,7 +31,11 @@ const NAMES: [(Scalar, &str, &str); 7] = [
 
 impl Scalar {
     pub fn bytes(self) -> usize {
-        if matches!(self, Self::Double | Self::Int64 | Self::Uint64) { 8 } else { 4 }
+        if matches!(self, Self::Double | Self::Int64 | Self::Uint64) {
+            8
+        } else {
+            4
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -56,7 +60,9 @@ impl Scalar {
         match self {
             Self::Bool => match value {
                 Value::Bool(flag) => Some(u64::from(*flag)),
-                _ => whole.filter(|whole| matches!(whole, 0 | 1)).map(|whole| whole as u64),
+                _ => whole
+                    .filter(|whole| matches!(whole, 0 | 1))
+                    .map(|whole| whole as u64),
             },
             Self::Int => i32::try_from(whole?).ok().map(|int| u64::from(int as u32)),
             Self::Uint => u32::try_from(whole?).ok().map(u64::from),
@@ -106,7 +112,11 @@ pub struct Numeric {
 
 impl Numeric {
     pub const fn vector(scalar: Scalar, rows: usize) -> Self {
-        Self { scalar, rows, columns: 1 }
+        Self {
+            scalar,
+            rows,
+            columns: 1,
+        }
     }
 
     pub fn components(self) -> usize {
@@ -123,15 +133,25 @@ impl Numeric {
 
     /// The type that a GLSL keyword names.
     pub fn parse(name: &str) -> Option<Self> {
-        let size = |digit: &u8| (b'2'..=b'4').contains(digit).then(|| usize::from(digit - b'0'));
+        let size = |digit: &u8| {
+            (b'2'..=b'4')
+                .contains(digit)
+                .then(|| usize::from(digit - b'0'))
+        };
         NAMES.iter().find_map(|&(scalar, scalar_name, prefix)| {
             if name == scalar_name {
                 return Some(scalar.into());
             }
             match name.strip_prefix(prefix)?.as_bytes() {
                 [b'v', b'e', b'c', rows] => Some(Self::vector(scalar, size(rows)?)),
-                [b'm', b'a', b't', columns @ rows] | [b'm', b'a', b't', columns, b'x', rows] if scalar.is_float() => {
-                    Some(Self { scalar, rows: size(rows)?, columns: size(columns)? })
+                [b'm', b'a', b't', columns @ rows] | [b'm', b'a', b't', columns, b'x', rows]
+                    if scalar.is_float() =>
+                {
+                    Some(Self {
+                        scalar,
+                        rows: size(rows)?,
+                        columns: size(columns)?,
+                    })
                 }
                 _ => None,
             }

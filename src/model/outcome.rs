@@ -84,12 +84,20 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn ended(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: Some(message.into()), ..Self::default() }
+        Self {
+            status,
+            message: Some(message.into()),
+            ..Self::default()
+        }
     }
 
     /// Adds a reason for not passing. A malformed case outranks a failed one.
     pub fn fail(&mut self, error: &Error) {
-        let status = if error.kind() == ErrorKind::Failed { Status::Fail } else { Status::Error };
+        let status = if error.kind() == ErrorKind::Failed {
+            Status::Fail
+        } else {
+            Status::Error
+        };
         self.status = self.status.max(status);
         self.message = Some(match self.message.take() {
             Some(earlier) => format!("{earlier}\n{error}"),
@@ -100,7 +108,12 @@ impl Outcome {
     /// Everything that there is to tell, in reading order.
     pub fn details(&self) -> Vec<String> {
         let mut parts = self.prints.clone();
-        parts.extend(self.findings.iter().filter(|finding| !finding.expected).map(Finding::to_string));
+        parts.extend(
+            self.findings
+                .iter()
+                .filter(|finding| !finding.expected)
+                .map(Finding::to_string),
+        );
         parts.extend(self.not_checked.iter().map(NotChecked::to_string));
         parts.extend(self.notes.iter().map(|note| format!("note: {note}")));
         parts.extend(self.message.clone());

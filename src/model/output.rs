@@ -73,6 +73,7 @@ pub(super) mod words {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
-        serde_bytes::ByteBuf::deserialize(deserializer).map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+        serde_bytes::ByteBuf::deserialize(deserializer)
+            .map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
     }
 }

@@ -17,7 +17,10 @@ pub struct Placed<'a> {
 impl Placed<'_> {
     /// Each component's offset and bits.
     pub fn components(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.leaf.offsets().map(|offset| self.offset + offset).zip(self.bits.iter().copied())
+        self.leaf
+            .offsets()
+            .map(|offset| self.offset + offset)
+            .zip(self.bits.iter().copied())
     }
 }
 
@@ -27,17 +30,38 @@ impl Layout {
         self.place_at(&mut name.to_owned(), 0, value, visit)
     }
 
-    fn place_at(&self, path: &mut String, offset: usize, value: &Value, visit: &mut impl FnMut(Placed)) -> Result<()> {
+    fn place_at(
+        &self,
+        path: &mut String,
+        offset: usize,
+        value: &Value,
+        visit: &mut impl FnMut(Placed),
+    ) -> Result<()> {
         let stem = path.len();
         match (self, value) {
             (Self::Leaf(leaf), _) => {
                 let bits = encode(*leaf, value).ok_or_else(|| self.wrong_type(path, value))?;
-                visit(Placed { path, offset, leaf: *leaf, bits: &bits[..leaf.ty.components()] });
+                visit(Placed {
+                    path,
+                    offset,
+                    leaf: *leaf,
+                    bits: &bits[..leaf.ty.components()],
+                });
             }
-            (Self::Array { element, len, stride }, Value::List(items)) => {
+            (
+                Self::Array {
+                    element,
+                    len,
+                    stride,
+                },
+                Value::List(items),
+            ) => {
                 if len.is_some_and(|len| items.len() > len) {
                     let given = counted(items.len(), "element");
-                    return Err(invalid!("`{path}` is {}, but {given} were given", self.type_name()));
+                    return Err(invalid!(
+                        "`{path}` is {}, but {given} were given",
+                        self.type_name()
+                    ));
                 }
                 for (index, item) in items.iter().enumerate() {
                     let _ = write!(path, "[{index}]");
@@ -49,8 +73,9 @@ impl Layout {
                 for (name, member) in members {
                     let _ = write!(path, "{}{name}", if stem > 0 { "." } else { "" });
                     let known = || suggestion(name, fields.iter().map(|field| &field.name));
-                    let (inner, layout) =
-                        self.resolve(name).ok_or_else(|| invalid!("unknown member `{path}`{}", known()))?;
+                    let (inner, layout) = self
+                        .resolve(name)
+                        .ok_or_else(|| invalid!("unknown member `{path}`{}", known()))?;
                     layout.place_at(path, offset + inner, member, visit)?;
                     path.truncate(stem);
                 }
@@ -62,7 +87,10 @@ impl Layout {
 
     fn wrong_type(&self, path: &str, value: &Value) -> super::Error {
         let shown: String = value.to_string().chars().take(80).collect();
-        invalid!("`{path}` is {}, which cannot hold {shown}", self.type_name())
+        invalid!(
+            "`{path}` is {}, which cannot hold {shown}",
+            self.type_name()
+        )
     }
 
     /// The bytes of a block that holds `value`, with zero for what it leaves out.
@@ -79,7 +107,9 @@ impl Layout {
         })?;
         let mut bytes = vec![0; checked_size(self.size(len))?];
         self.place("", value, &mut |placed| {
-            placed.components().for_each(|(offset, bits)| placed.leaf.ty.scalar.write(&mut bytes, offset, bits));
+            placed
+                .components()
+                .for_each(|(offset, bits)| placed.leaf.ty.scalar.write(&mut bytes, offset, bits));
         })?;
         Ok(bytes)
     }
@@ -97,13 +127,22 @@ impl Layout {
                     (_, rows) => components.chunks(rows).collect(),
                 }
             }
-            Self::Array { element, len, stride } => {
+            Self::Array {
+                element,
+                len,
+                stride,
+            } => {
                 let len = len.unwrap_or(bytes.len().saturating_sub(offset) / (*stride).max(1));
-                (0..len).map(|index| element.unpack(bytes, offset + index * stride)).collect()
+                (0..len)
+                    .map(|index| element.unpack(bytes, offset + index * stride))
+                    .collect()
             }
-            Self::Struct(fields) => Value::table(
-                fields.iter().map(|field| (&*field.name, field.layout.unpack(bytes, offset + field.offset))),
-            ),
+            Self::Struct(fields) => Value::table(fields.iter().map(|field| {
+                (
+                    &*field.name,
+                    field.layout.unpack(bytes, offset + field.offset),
+                )
+            })),
         }
     }
 }
@@ -112,7 +151,10 @@ impl Layout {
 pub fn checked_size(bytes: impl TryInto<u64>) -> Result<usize> {
     match bytes.try_into() {
         Ok(bytes) if bytes <= bounds::RESOURCE_BYTES => Ok(bytes as usize),
-        _ => Err(invalid!("it is larger than the limit of {} GiB for one resource", bounds::RESOURCE_BYTES >> 30)),
+        _ => Err(invalid!(
+            "it is larger than the limit of {} GiB for one resource",
+            bounds::RESOURCE_BYTES >> 30
+        )),
     }
 }
 

@@ -24,9 +24,16 @@ impl Pixels {
     ) -> Self {
         let size = super::image::padded(&size);
         let mut bytes = vec![0; Region::whole(size).count() * format.texel_bytes()];
-        let texels = bytes.par_chunks_mut(format.texel_bytes()).with_min_len(1 << 14).enumerate();
+        let texels = bytes
+            .par_chunks_mut(format.texel_bytes())
+            .with_min_len(1 << 14)
+            .enumerate();
         texels.for_each(|(index, texel)| format.store(colour(coordinates(size, index)), texel));
-        Self { format, size, bytes: bytes.into() }
+        Self {
+            format,
+            size,
+            bytes: bytes.into(),
+        }
     }
 
     /// The format of the stored bytes.
@@ -69,14 +76,23 @@ impl Pixels {
         if region.size == self.size {
             return self.clone();
         }
-        let rows: Vec<&[u8]> =
-            (0..region.rows()).map(|row| self.run(region.row(row), region.size[0] as usize)).collect();
-        Self { format: self.format, size: region.size, bytes: rows.concat().into() }
+        let rows: Vec<&[u8]> = (0..region.rows())
+            .map(|row| self.run(region.row(row), region.size[0] as usize))
+            .collect();
+        Self {
+            format: self.format,
+            size: region.size,
+            bytes: rows.concat().into(),
+        }
     }
 
     /// The nearest texels in another format.
     pub(crate) fn convert(&self, format: Format) -> Self {
-        if format == self.format { self.clone() } else { Self::from_fn(format, self.size, |at| self.load(at)) }
+        if format == self.format {
+            self.clone()
+        } else {
+            Self::from_fn(format, self.size, |at| self.load(at))
+        }
     }
 }
 

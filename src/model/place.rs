@@ -24,15 +24,32 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn new(before: &str, marked: &str, after: &str) -> Self {
-        let start = before.char_indices().rev().nth(QUOTED_WIDTH).map_or(0, |(at, _)| at);
-        let shown = |text: &str| text.chars().take(QUOTED_WIDTH + 1).collect::<String>().replace('\t', "    ");
-        Self { before: shown(&before[start..]), marked: shown(marked), after: shown(after.trim_end()) }
+        let start = before
+            .char_indices()
+            .rev()
+            .nth(QUOTED_WIDTH)
+            .map_or(0, |(at, _)| at);
+        let shown = |text: &str| {
+            text.chars()
+                .take(QUOTED_WIDTH + 1)
+                .collect::<String>()
+                .replace('\t', "    ")
+        };
+        Self {
+            before: shown(&before[start..]),
+            marked: shown(marked),
+            after: shown(after.trim_end()),
+        }
     }
 }
 
 impl Place {
     pub fn new(file: impl AsRef<Path>, line: u32) -> Self {
-        Self { file: file.as_ref().to_owned(), line, excerpt: None }
+        Self {
+            file: file.as_ref().to_owned(),
+            line,
+            excerpt: None,
+        }
     }
 
     /// The gutter that lines up under [`Self::quote`].
@@ -42,13 +59,21 @@ impl Place {
 
     /// The source line with carets under the marked part.
     pub fn quote(&self) -> String {
-        let Some(Excerpt { before, marked, after }) = &self.excerpt else {
+        let Some(Excerpt {
+            before,
+            marked,
+            after,
+        }) = &self.excerpt
+        else {
             return String::new();
         };
         let gutter = self.gutter();
         let indent = " ".repeat(before.chars().count());
         let carets = "^".repeat(marked.chars().count().max(1));
-        format!("{gutter} |\n{:>2} | {before}{marked}{after}\n{gutter} | {indent}{carets}", self.line)
+        format!(
+            "{gutter} |\n{:>2} | {before}{marked}{after}\n{gutter} | {indent}{carets}",
+            self.line
+        )
     }
 }
 

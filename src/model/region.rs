@@ -16,11 +16,17 @@ pub struct Region {
 
 impl Region {
     pub fn whole(size: [u32; 3]) -> Self {
-        Self { start: [0; 3], size }
+        Self {
+            start: [0; 3],
+            size,
+        }
     }
 
     pub fn texel(start: [u32; 3]) -> Self {
-        Self { start, size: [1; 3] }
+        Self {
+            start,
+            size: [1; 3],
+        }
     }
 
     pub fn count(self) -> usize {
@@ -30,21 +36,33 @@ impl Region {
     pub fn union(self, other: Self) -> Self {
         let start: [u32; 3] = std::array::from_fn(|i| self.start[i].min(other.start[i]));
         let end = |region: Self, i: usize| region.start[i] + region.size[i];
-        Self { start, size: std::array::from_fn(|i| end(self, i).max(end(other, i)) - start[i]) }
+        Self {
+            start,
+            size: std::array::from_fn(|i| end(self, i).max(end(other, i)) - start[i]),
+        }
     }
 
     pub fn check_within(self, size: [u32; 3]) -> Result<()> {
-        let fits = |i: usize| self.size[i] > 0 && u64::from(self.start[i]) + u64::from(self.size[i]) <= size[i].into();
+        let fits = |i: usize| {
+            self.size[i] > 0 && u64::from(self.start[i]) + u64::from(self.size[i]) <= size[i].into()
+        };
         match (0..3).all(fits) {
             true => Ok(()),
-            false => Err(invalid!("{self} is empty or lies outside the image, which is {}", dimensions(size))),
+            false => Err(invalid!(
+                "{self} is empty or lies outside the image, which is {}",
+                dimensions(size)
+            )),
         }
     }
 
     /// The first texel of row `index`, counting rows through all slices.
     pub fn row(self, index: usize) -> [u32; 3] {
         let height = self.size[1] as usize;
-        [self.start[0], self.start[1] + (index % height) as u32, self.start[2] + (index / height) as u32]
+        [
+            self.start[0],
+            self.start[1] + (index % height) as u32,
+            self.start[2] + (index / height) as u32,
+        ]
     }
 
     pub fn rows(self) -> usize {
@@ -54,11 +72,20 @@ impl Region {
 
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let axes = if self.start[2] > 0 || self.size[2] > 1 { 3 } else { 2 };
+        let axes = if self.start[2] > 0 || self.size[2] > 1 {
+            3
+        } else {
+            2
+        };
         let spans = (0..axes).map(|i| match self.size[i] {
             0 | 1 => format!("{} = {}", &"xyz"[i..=i], self.start[i]),
             size => {
-                format!("{} = {}..={}", &"xyz"[i..=i], self.start[i], u64::from(self.start[i]) + u64::from(size) - 1)
+                format!(
+                    "{} = {}..={}",
+                    &"xyz"[i..=i],
+                    self.start[i],
+                    u64::from(self.start[i]) + u64::from(size) - 1
+                )
             }
         });
         f.write_str(&super::words::joined(spans, ", "))
@@ -73,7 +100,12 @@ pub fn linear(size: [u32; 3], at: [u32; 3]) -> usize {
 /// The inverse of [`linear`].
 pub fn coordinates(size: [u32; 3], index: usize) -> [u32; 3] {
     let [width, height] = [size[0], size[1]].map(|side| side.max(1) as usize);
-    [index % width, index / width % height, index / width / height].map(|part| part as u32)
+    [
+        index % width,
+        index / width % height,
+        index / width / height,
+    ]
+    .map(|part| part as u32)
 }
 
 /// `(x, y)`, with z only in an image that has depth.

@@ -37,13 +37,23 @@ pub struct Shader {
 impl Shader {
     /// The shader in a file.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { sources: vec![Source::File(path.into())], ..Self::default() }
+        Self {
+            sources: vec![Source::File(path.into())],
+            ..Self::default()
+        }
     }
 
     /// The shader in a string. Messages call it `<source>`.
     pub fn source(text: impl Into<String>) -> Self {
-        let source = Source::Text { name: "<source>".into(), first_line: 1, text: text.into() };
-        Self { sources: vec![source], ..Self::default() }
+        let source = Source::Text {
+            name: "<source>".into(),
+            first_line: 1,
+            text: text.into(),
+        };
+        Self {
+            sources: vec![source],
+            ..Self::default()
+        }
     }
 
     /// Defines a macro.
@@ -61,15 +71,23 @@ impl Shader {
 
     /// Supplies or replaces `#version`, as in `"450"` or `"310 es"`.
     pub fn version(self, version: impl ToString) -> Self {
-        Self { version: Some(version.to_string()), ..self }
+        Self {
+            version: Some(version.to_string()),
+            ..self
+        }
     }
 
     /// Supplies a local size that fits the limits, if the shader declares none.
     pub fn auto_local_size(self) -> Self {
-        Self { auto_local_size: true, ..self }
+        Self {
+            auto_local_size: true,
+            ..self
+        }
     }
 
     pub(crate) fn name(&self) -> &Path {
-        self.sources.first().map_or(Path::new("<source>"), Source::name)
+        self.sources
+            .first()
+            .map_or(Path::new("<source>"), Source::name)
     }
 }

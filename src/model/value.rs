@@ -32,13 +32,23 @@ pub enum Value {
 impl Value {
     /// A struct or a block, from its members.
     pub fn table<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
-        Self::Table(members.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+        Self::Table(
+            members
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+        )
     }
 
     /// A member of a table.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        let Self::Table(members) = self else { return None };
-        members.iter().find(|(member, _)| member == name).map(|(_, value)| value)
+        let Self::Table(members) = self else {
+            return None;
+        };
+        members
+            .iter()
+            .find(|(member, _)| member == name)
+            .map(|(_, value)| value)
     }
 
     /// The number, if it is one.
@@ -61,7 +71,9 @@ impl Value {
     /// One to four numbers, as a colour's channels. A lone number fills all four.
     pub(crate) fn colour(&self) -> Option<Vec<f64>> {
         match self {
-            Self::List(items) if (1..=4).contains(&items.len()) => items.iter().map(Self::number).collect(),
+            Self::List(items) if (1..=4).contains(&items.len()) => {
+                items.iter().map(Self::number).collect()
+            }
             _ => Some(vec![self.number()?; 4]),
         }
     }
@@ -74,11 +86,22 @@ impl fmt::Display for Value {
             Self::Bool(flag) => flag.fmt(f),
             Self::Int(int) => int.fmt(f),
             Self::Float(float) if float.is_nan() => f.write_str("nan"),
-            Self::Float(float) if f64::from(*float as f32) == *float => write!(f, "{:?}", *float as f32),
+            Self::Float(float) if f64::from(*float as f32) == *float => {
+                write!(f, "{:?}", *float as f32)
+            }
             Self::Float(float) => write!(f, "{float:?}"),
             Self::List(items) => write!(f, "[{}]", joined(items, ", ")),
             Self::Table(members) => {
-                write!(f, "{{ {} }}", joined(members.iter().map(|(name, value)| format!("{name} = {value}")), ", "))
+                write!(
+                    f,
+                    "{{ {} }}",
+                    joined(
+                        members
+                            .iter()
+                            .map(|(name, value)| format!("{name} = {value}")),
+                        ", "
+                    )
+                )
             }
         }
     }

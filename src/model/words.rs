@@ -25,7 +25,11 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 }
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 /// `(1, 2, 3)`.
@@ -41,11 +45,19 @@ pub fn dimensions(size: [u32; 3]) -> String {
 /// How a message about an unknown `name` ends: the nearest known one, or else the choices.
 pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
     const LISTED: usize = 24;
-    let known: Vec<String> = known.into_iter().map(|known| known.as_ref().to_owned()).collect();
+    let known: Vec<String> = known
+        .into_iter()
+        .map(|known| known.as_ref().to_owned())
+        .collect();
     let name: String = name.to_lowercase().chars().take(200).collect();
     let nearest = known
         .iter()
-        .map(|known| (strsim::damerau_levenshtein(&name, &known.to_lowercase()), known))
+        .map(|known| {
+            (
+                strsim::damerau_levenshtein(&name, &known.to_lowercase()),
+                known,
+            )
+        })
         .min()
         .filter(|(distance, _)| *distance <= name.len().div_ceil(3));
     match nearest {
@@ -53,7 +65,10 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
         None if known.is_empty() => "; there are none".to_owned(),
         None => {
             let more = if known.len() > LISTED { ", …" } else { "" };
-            format!("; the choices are `{}`{more}", joined(known.iter().take(LISTED), "`, `"))
+            format!(
+                "; the choices are `{}`{more}",
+                joined(known.iter().take(LISTED), "`, `")
+            )
         }
     }
 }
@@ -62,7 +77,9 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
 pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
     let chosen = choices.iter().find(|(known, _)| *known == name);
     let known = choices.iter().map(|(known, _)| known);
-    chosen.map(|(_, value)| *value).ok_or_else(|| invalid!("unknown {what} `{name}`{}", suggestion(name, known)))
+    chosen
+        .map(|(_, value)| *value)
+        .ok_or_else(|| invalid!("unknown {what} `{name}`{}", suggestion(name, known)))
 }
 
 /// An enum whose variants have names that users type and scripts read.
@@ -113,7 +130,13 @@ mod tests {
 
     #[test]
     fn a_near_name_is_suggested_and_a_far_one_gets_the_list() {
-        assert_eq!(suggestion("szie", ["size", "format"]), "; did you mean `size`?");
-        assert_eq!(suggestion("colour", ["size", "format"]), "; the choices are `size`, `format`");
+        assert_eq!(
+            suggestion("szie", ["size", "format"]),
+            "; did you mean `size`?"
+        );
+        assert_eq!(
+            suggestion("colour", ["size", "format"]),
+            "; the choices are `size`, `format`"
+        );
     }
 }

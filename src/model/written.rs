@@ -13,18 +13,32 @@ pub struct Written {
 
 impl Written {
     pub fn nothing(len: usize) -> Self {
-        Self { words: Vec::new(), len }
+        Self {
+            words: Vec::new(),
+            len,
+        }
     }
 
     pub fn everything(len: usize) -> Self {
-        Self { words: vec![u32::MAX; len.div_ceil(32)], len }
+        Self {
+            words: vec![u32::MAX; len.div_ceil(32)],
+            len,
+        }
     }
 
     /// The union of bitmaps that follow each other in `words`, or `None` if that leaves nothing unwritten.
     pub fn union(words: &[u32], len: usize) -> Option<Self> {
         let mut bitmaps = words.chunks_exact(len.div_ceil(32).max(1));
-        let mut words = bitmaps.next().filter(|first| !is_full(first, len))?.to_vec();
-        bitmaps.for_each(|more| words.iter_mut().zip(more).for_each(|(word, more)| *word |= more));
+        let mut words = bitmaps
+            .next()
+            .filter(|first| !is_full(first, len))?
+            .to_vec();
+        bitmaps.for_each(|more| {
+            words
+                .iter_mut()
+                .zip(more)
+                .for_each(|(word, more)| *word |= more)
+        });
         (!is_full(&words, len)).then_some(Self { words, len })
     }
 
@@ -40,13 +54,19 @@ impl Written {
     pub fn set(&mut self, range: Range<usize>, written: bool) {
         for (word, mask) in masks(range.start..range.end.min(self.len)) {
             self.words.resize(self.len.div_ceil(32), 0);
-            self.words[word] = if written { self.words[word] | mask } else { self.words[word] & !mask };
+            self.words[word] = if written {
+                self.words[word] | mask
+            } else {
+                self.words[word] & !mask
+            };
         }
     }
 
     /// How many of `range` are written.
     pub fn count(&self, range: Range<usize>) -> usize {
-        masks(range).map(|(word, mask)| (self.word(word) & mask).count_ones() as usize).sum()
+        masks(range)
+            .map(|(word, mask)| (self.word(word) & mask).count_ones() as usize)
+            .sum()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -63,7 +83,10 @@ fn is_full(words: &[u32], len: usize) -> bool {
 /// Each word that `range` touches, with the bits of it that lie within.
 fn masks(range: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
     (range.start / 32..range.end.div_ceil(32)).map(move |word| {
-        let below = |bit: usize| 1u32.unbounded_shl(bit.saturating_sub(word * 32).min(32) as u32).wrapping_sub(1);
+        let below = |bit: usize| {
+            1u32.unbounded_shl(bit.saturating_sub(word * 32).min(32) as u32)
+                .wrapping_sub(1)
+        };
         (word, below(range.end) & !below(range.start))
     })
 }
@@ -74,8 +97,14 @@ mod tests {
 
     #[test]
     fn a_union_is_complete_only_with_every_bit_of_its_length() {
-        assert!(Written::union(&[u32::MAX, 0b11], 34).is_none() && Written::union(&[0b01, 0b10], 2).is_none());
-        assert_eq!(Written::union(&[u32::MAX, 0b01], 34).unwrap().count(0..34), 33);
+        assert!(
+            Written::union(&[u32::MAX, 0b11], 34).is_none()
+                && Written::union(&[0b01, 0b10], 2).is_none()
+        );
+        assert_eq!(
+            Written::union(&[u32::MAX, 0b01], 34).unwrap().count(0..34),
+            33
+        );
         assert_eq!(Written::union(&[0b001, 0b100], 3).unwrap().words, [0b101]);
         assert!(!Written::nothing(1).is_complete() && Written::nothing(0).is_complete());
     }

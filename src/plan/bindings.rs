@@ -17,12 +17,19 @@ pub fn choose(
             && !all_names().any(|declared| declared == name)
         {
             let shader = dispatch.shader.name().display();
-            return Err(invalid!("{shader} has no image, sampler or block `{name}`{}", suggestion(name, all_names()))
-                .at(&binding.place));
+            return Err(invalid!(
+                "{shader} has no image, sampler or block `{name}`{}",
+                suggestion(name, all_names())
+            )
+            .at(&binding.place));
         }
         if !known.contains(&&*binding.resource) {
-            return Err(invalid!("unknown resource `{}`{}", binding.resource, suggestion(&binding.resource, known))
-                .at(&binding.place));
+            return Err(invalid!(
+                "unknown resource `{}`{}",
+                binding.resource,
+                suggestion(&binding.resource, known)
+            )
+            .at(&binding.place));
         }
     }
     let own = |variable: &Variable| {
@@ -31,25 +38,34 @@ pub fn choose(
             .iter()
             .rfind(|(slot, _)| takes(variable, slot, dispatch))
             .map(|(_, binding)| binding.clone());
-        let mut named = variable.names().filter(|name| !lenient && known.contains(&name.as_str()));
+        let mut named = variable
+            .names()
+            .filter(|name| !lenient && known.contains(&name.as_str()));
         match (explicit, named.next(), named.next()) {
-            (None, Some(first), Some(second)) if matches!(variable.role, Role::Counters(_)) => Err(invalid!(
-                "the counters `{first}` and `{second}` share a binding point, so one buffer must hold both"
-            )),
+            (None, Some(first), Some(second)) if matches!(variable.role, Role::Counters(_)) => {
+                Err(invalid!(
+                    "the counters `{first}` and `{second}` share a binding point, so one buffer must hold both"
+                ))
+            }
             (explicit, first, _) => Ok(explicit.or(first.map(|name| Binding::new(name)))),
         }
     };
-    let chosen: Vec<Option<Binding>> = interface.variables.iter().map(own).collect::<Result<_>>()?;
+    let chosen: Vec<Option<Binding>> =
+        interface.variables.iter().map(own).collect::<Result<_>>()?;
     let settle = |(variable, own): (&Variable, &Option<Binding>)| {
         // Variables on one binding point see one resource, as they would in the application.
         let shares = |other: &Variable| {
-            other.binding.is_some() && other.binding == variable.binding && other.role.shares_units_with(&variable.role)
+            other.binding.is_some()
+                && other.binding == variable.binding
+                && other.role.shares_units_with(&variable.role)
         };
         let mut sharers = interface
             .variables
             .iter()
             .zip(&chosen)
-            .filter_map(|(other, binding)| Some((other, binding.as_ref().filter(|_| shares(other))?)));
+            .filter_map(|(other, binding)| {
+                Some((other, binding.as_ref().filter(|_| shares(other))?))
+            });
         let Some(own) = own else {
             let shared = sharers.next().map(|(_, binding)| binding.clone());
             return if shared.is_some() || lenient || !is_needed(variable) {
@@ -59,11 +75,14 @@ pub fn choose(
             };
         };
         let rival = |(other, binding): &(&Variable, &Binding)| {
-            is_needed(other) && binding.resource != own.resource && other.role.texture() == variable.role.texture()
+            is_needed(other)
+                && binding.resource != own.resource
+                && other.role.texture() == variable.role.texture()
         };
         match sharers.find(rival).filter(|_| is_needed(variable)) {
             Some((other, _)) => {
-                let (first, second, unit) = (&variable.name, &other.name, variable.binding.unwrap_or(0));
+                let (first, second, unit) =
+                    (&variable.name, &other.name, variable.binding.unwrap_or(0));
                 Err(invalid!(
                     "`{first}` and `{second}` both have binding = {unit}, so they cannot be given different resources"
                 )
@@ -72,7 +91,12 @@ pub fn choose(
             None => Ok(Some(own.clone())),
         }
     };
-    interface.variables.iter().zip(&chosen).map(settle).collect()
+    interface
+        .variables
+        .iter()
+        .zip(&chosen)
+        .map(settle)
+        .collect()
 }
 
 /// Some drivers keep what is never used, and all may drop what is.
@@ -82,10 +106,21 @@ pub fn is_needed(variable: &Variable) -> bool {
 
 fn unbound(variable: &Variable, known: &[&str]) -> Error {
     let (name, role) = (&variable.name, variable.role.describe());
-    let table = if variable.role.layout().is_some() { "buffers" } else { "images" };
-    let declared = variable.place.as_ref().map_or(String::new(), |place| format!(" ({place})"));
-    let near = Some(suggestion(name, known)).filter(|near| near.contains("did you mean")).unwrap_or_default();
-    invalid!("no resource is bound to the {role} `{name}`{declared}: add [{table}.{name}], or name one in `bind`{near}")
+    let table = if variable.role.layout().is_some() {
+        "buffers"
+    } else {
+        "images"
+    };
+    let declared = variable
+        .place
+        .as_ref()
+        .map_or(String::new(), |place| format!(" ({place})"));
+    let near = Some(suggestion(name, known))
+        .filter(|near| near.contains("did you mean"))
+        .unwrap_or_default();
+    invalid!(
+        "no resource is bound to the {role} `{name}`{declared}: add [{table}.{name}], or name one in `bind`{near}"
+    )
 }
 
 fn takes(variable: &Variable, slot: &Slot, dispatch: &Dispatch) -> bool {
@@ -97,7 +132,12 @@ fn takes(variable: &Variable, slot: &Slot, dispatch: &Dispatch) -> bool {
             .rfind(|setting| setting.name == variable.name)
             .and_then(|setting| setting.value.number())
     };
-    let unit = || set().map(|unit| unit as u32).or(variable.binding).unwrap_or(0);
+    let unit = || {
+        set()
+            .map(|unit| unit as u32)
+            .or(variable.binding)
+            .unwrap_or(0)
+    };
     match (slot, &variable.role) {
         (Slot::Name(name), _) => variable.names().any(|declared| declared == name),
         (Slot::ImageUnit(at), Role::Image { .. })
@@ -110,7 +150,14 @@ fn takes(variable: &Variable, slot: &Slot, dispatch: &Dispatch) -> bool {
 
 /// The image, sampler or block that a uniform's name really is.
 pub fn opaque_named<'a>(interface: &'a Interface, name: &str) -> Option<&'a Variable> {
-    let in_block =
-        |variable: &Variable| variable.role.layout().is_some_and(|layout| layout.field(root_of(name)).is_some());
-    interface.variables.iter().find(|variable| variable.name == name || in_block(variable))
+    let in_block = |variable: &Variable| {
+        variable
+            .role
+            .layout()
+            .is_some_and(|layout| layout.field(root_of(name)).is_some())
+    };
+    interface
+        .variables
+        .iter()
+        .find(|variable| variable.name == name || in_block(variable))
 }

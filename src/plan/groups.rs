@@ -12,12 +12,15 @@ pub fn covering(threads: [u32; 3], local_size: [u32; 3]) -> [u32; 3] {
 }
 
 pub fn volume(size: [u32; 3]) -> u64 {
-    size.iter().fold(1, |volume, &side| volume.saturating_mul(side.into()))
+    size.iter()
+        .fold(1, |volume, &side| volume.saturating_mul(side.into()))
 }
 
 /// How many axes a size really uses.
 pub fn axes(size: [u32; 3]) -> usize {
-    size.iter().rposition(|&side| side > 1).map_or(1, |last| last + 1)
+    size.iter()
+        .rposition(|&side| side > 1)
+        .map_or(1, |last| last + 1)
 }
 
 /// Boxes of groups that tile `groups`, none larger than `most`.
@@ -26,7 +29,10 @@ pub fn split(groups: [u32; 3], most: [u32; 3]) -> impl Iterator<Item = Region> {
     (0..volume(counts) as usize).map(move |index| {
         let piece = coordinates(counts, index);
         let start: [u32; 3] = std::array::from_fn(|i| piece[i] * most[i]);
-        Region { start, size: std::array::from_fn(|i| most[i].min(groups[i] - start[i])) }
+        Region {
+            start,
+            size: std::array::from_fn(|i| most[i].min(groups[i] - start[i])),
+        }
     })
 }
 
@@ -65,11 +71,16 @@ pub fn check_program(interface: &Interface, limits: &Limits) -> Vec<Finding> {
         "use a smaller work group, such as {}, and dispatch more groups",
         tuple(automatic_local_size(axes(size)))
     );
-    findings.extend(
-        excess.map(|message| Finding::new(Code::OverLimit, message).at(&interface.local_size_place).help(help)),
-    );
+    findings.extend(excess.map(|message| {
+        Finding::new(Code::OverLimit, message)
+            .at(&interface.local_size_place)
+            .help(help)
+    }));
     if interface.shared_bytes > limits.shared_bytes.into() {
-        let (bytes, most) = (thousands(interface.shared_bytes), thousands(limits.shared_bytes));
+        let (bytes, most) = (
+            thousands(interface.shared_bytes),
+            thousands(limits.shared_bytes),
+        );
         let message = format!(
             "shared variables take at least {bytes} bytes, but GL_MAX_COMPUTE_SHARED_MEMORY_SIZE allows {most}"
         );
@@ -83,13 +94,19 @@ pub fn check_program(interface: &Interface, limits: &Limits) -> Vec<Finding> {
 }
 
 /// The application's own count is checked, not split. `source` says where it came from.
-pub fn check_count(groups: [u32; 3], limits: &Limits, source: &str, place: Option<&Place>) -> Option<Finding> {
+pub fn check_count(
+    groups: [u32; 3],
+    limits: &Limits,
+    source: &str,
+    place: Option<&Place>,
+) -> Option<Finding> {
     let i = (0..3).find(|&i| groups[i] > limits.group_count[i])?;
     let (count, most) = (thousands(groups[i]), thousands(limits.group_count[i]));
-    let message =
-        format!("{source} asks for {count} groups in {}, but GL_MAX_COMPUTE_WORK_GROUP_COUNT allows {most}", AXES[i]);
-    let help =
-        "use larger groups or another axis, or split the dispatch; glassay splits a size given as `threads` or `over`";
+    let message = format!(
+        "{source} asks for {count} groups in {}, but GL_MAX_COMPUTE_WORK_GROUP_COUNT allows {most}",
+        AXES[i]
+    );
+    let help = "use larger groups or another axis, or split the dispatch; glassay splits a size given as `threads` or `over`";
     Some(
         Finding::new(Code::OverLimit, message)
             .at(place)
@@ -132,7 +149,12 @@ mod tests {
 
     #[test]
     fn the_largest_size_does_not_overflow() {
-        let last = split(covering([u32::MAX, 1, 1], [1; 3]), [65_535; 3]).last().unwrap();
-        assert_eq!(u64::from(last.start[0]) + u64::from(last.size[0]), u64::from(u32::MAX));
+        let last = split(covering([u32::MAX, 1, 1], [1; 3]), [65_535; 3])
+            .last()
+            .unwrap();
+        assert_eq!(
+            u64::from(last.start[0]) + u64::from(last.size[0]),
+            u64::from(u32::MAX)
+        );
     }
 }

@@ -24,7 +24,15 @@ pub struct Use {
 impl Use {
     /// An access to a whole resource by a GL command.
     pub fn by_command(resource: usize, needs: Barriers, verb: &'static str) -> Self {
-        Self { resource, part: 0..usize::MAX, writes: false, needs, by_shader: false, exact: true, verb }
+        Self {
+            resource,
+            part: 0..usize::MAX,
+            writes: false,
+            needs,
+            by_shader: false,
+            exact: true,
+            verb,
+        }
     }
 
     pub fn by_shader(bound: &Bound) -> Vec<Self> {
@@ -39,12 +47,29 @@ impl Use {
         // Which levels a sampler reads is not known before it runs.
         let exact = !matches!((&variable.role, &bound.view), (Role::Sampler { .. }, View::Image { shape, .. }) if shape.levels > 1);
         let all = [(0..usize::MAX, variable.access)];
-        let members = if variable.member_access.is_empty() { &all[..] } else { &variable.member_access };
-        let one = |(range, access): &(Range<usize>, Access)| {
-            let part = whole.start + range.start..whole.start.saturating_add(range.end).min(whole.end);
-            Self { resource: bound.resource, part, writes: access.changes(), needs, by_shader: true, exact, verb }
+        let members = if variable.member_access.is_empty() {
+            &all[..]
+        } else {
+            &variable.member_access
         };
-        members.iter().filter(|(_, access)| !access.is_empty()).map(one).collect()
+        let one = |(range, access): &(Range<usize>, Access)| {
+            let part =
+                whole.start + range.start..whole.start.saturating_add(range.end).min(whole.end);
+            Self {
+                resource: bound.resource,
+                part,
+                writes: access.changes(),
+                needs,
+                by_shader: true,
+                exact,
+                verb,
+            }
+        };
+        members
+            .iter()
+            .filter(|(_, access)| !access.is_empty())
+            .map(one)
+            .collect()
     }
 }
 
@@ -61,36 +86,58 @@ pub struct Hazards(Vec<Earlier>);
 
 impl Hazards {
     pub fn issue(&mut self, barriers: Barriers) {
-        self.0.iter_mut().for_each(|earlier| earlier.issued |= barriers);
+        self.0
+            .iter_mut()
+            .for_each(|earlier| earlier.issued |= barriers);
     }
 
     pub fn record(&mut self, access: Use, step: usize) {
         if access.by_shader && (access.writes || access.exact) {
             let key = |access: &Use| (access.resource, access.part.clone(), access.writes);
-            self.0.retain(|earlier| key(&earlier.access) != key(&access));
-            self.0.push(Earlier { access, issued: Barriers::empty(), step });
+            self.0
+                .retain(|earlier| key(&earlier.access) != key(&access));
+            self.0.push(Earlier {
+                access,
+                issued: Barriers::empty(),
+                step,
+            });
         }
     }
 
     fn unordered(&self, access: &Use) -> Option<&Earlier> {
-        let conflicts = |Earlier { access: earlier, issued, .. }: &&Earlier| {
+        let conflicts = |Earlier {
+                             access: earlier,
+                             issued,
+                             ..
+                         }: &&Earlier| {
             let overlaps = earlier.resource == access.resource
                 && earlier.part.start < access.part.end
                 && access.part.start < earlier.part.end;
             overlaps && (earlier.writes || access.writes) && !issued.intersects(access.needs)
         };
-        self.0.iter().filter(conflicts).max_by_key(|earlier| earlier.access.writes)
+        self.0
+            .iter()
+            .filter(conflicts)
+            .max_by_key(|earlier| earlier.access.writes)
     }
 
     /// The bits to issue before `access`.
     pub fn needed(&self, access: &Use) -> Barriers {
-        if self.unordered(access).is_some() { access.needs } else { Barriers::empty() }
+        if self.unordered(access).is_some() {
+            access.needs
+        } else {
+            Barriers::empty()
+        }
     }
 
     /// The finding, if the application's barriers leave `access` unordered.
     pub fn judge(&self, access: &Use, name: &str, place: Option<&Place>) -> Option<Finding> {
         let earlier = self.unordered(access)?;
-        let (verb, did) = if earlier.access.writes { (access.verb, "wrote") } else { ("written", "read") };
+        let (verb, did) = if earlier.access.writes {
+            (access.verb, "wrote")
+        } else {
+            ("written", "read")
+        };
         let unspecified = access.verb == MIPMAPS;
         let needs = if unspecified {
             Barriers::TEXTURE_UPDATE | Barriers::TEXTURE_FETCH | Barriers::FRAMEBUFFER
@@ -109,7 +156,11 @@ impl Hazards {
                 joined(earlier.issued.names(), ", ")
             ));
         }
-        let bit = if unspecified { "all".to_owned() } else { needs.names().swap_remove(0) };
+        let bit = if unspecified {
+            "all".to_owned()
+        } else {
+            needs.names().swap_remove(0)
+        };
         if unspecified {
             finding.level = Level::Warning;
             finding = finding.note("the specification names no bit for glGenerateMipmap");

@@ -4,16 +4,34 @@ use super::views::{Bound, Facts, View};
 use crate::model::{Code, Finding, Format, ImageKind, Layout, Role, Scalar};
 
 pub fn find(bound: &Bound, facts: &Facts) -> impl Iterator<Item = Finding> {
-    let found = match (&bound.view, bound.variable.role.texture(), bound.variable.role.layout(), facts) {
-        (&View::Image { shape, layer, format, .. }, Some((kind, scalar)), ..) => {
-            [format_mismatch(bound, shape.format, format, scalar), layer_mismatch(bound, shape.kind, layer, kind)]
-        }
+    let found = match (
+        &bound.view,
+        bound.variable.role.texture(),
+        bound.variable.role.layout(),
+        facts,
+    ) {
+        (
+            &View::Image {
+                shape,
+                layer,
+                format,
+                ..
+            },
+            Some((kind, scalar)),
+            ..,
+        ) => [
+            format_mismatch(bound, shape.format, format, scalar),
+            layer_mismatch(bound, shape.kind, layer, kind),
+        ],
         (View::Buffer(range), _, Some(layout), Facts::Buffer { stride, .. }) => {
             [layout_mismatch(bound, layout, range.len(), *stride), None]
         }
         _ => [None, None],
     };
-    found.into_iter().flatten().map(|finding| finding.at(&bound.variable.place))
+    found
+        .into_iter()
+        .flatten()
+        .map(|finding| finding.at(&bound.variable.place))
 }
 
 fn format_mismatch(
@@ -28,9 +46,15 @@ fn format_mismatch(
                 "`{name}` is {stored}, but is bound to `{}` as {bound}, whose texels have another size",
                 variable.name
             ),
-            format!("bind it as a format of {} bytes a texel, or make the texture {bound}", stored.texel_bytes()),
+            format!(
+                "bind it as a format of {} bytes a texel, or make the texture {bound}",
+                stored.texel_bytes()
+            ),
         ),
-        Role::Image { format: Some(declared), .. } if declared != bound => (
+        Role::Image {
+            format: Some(declared),
+            ..
+        } if declared != bound => (
             format!(
                 "the shader declares `{}` as {declared}, but `{name}` is {}{bound}",
                 variable.name,
@@ -49,7 +73,10 @@ fn format_mismatch(
                 variable.name,
                 variable.role.describe()
             ),
-            format!("declare it with the prefix for {} values, or change the texture's format", bound.scalar()),
+            format!(
+                "declare it with the prefix for {} values, or change the texture's format",
+                bound.scalar()
+            ),
         ),
         _ => return None,
     };
@@ -77,17 +104,28 @@ fn layer_mismatch(
     };
     let help = match () {
         () if stored == declared => {
-            "leave `layer` out; in the application, pass GL_TRUE as `layered` to glBindImageTexture".to_owned()
+            "leave `layer` out; in the application, pass GL_TRUE as `layered` to glBindImageTexture"
+                .to_owned()
         }
-        () if stored.layer_kind() == Some(declared) && matches!(variable.role, Role::Image { .. }) => {
-            "choose a `layer`; in the application, pass GL_FALSE as `layered` to glBindImageTexture".to_owned()
+        () if stored.layer_kind() == Some(declared)
+            && matches!(variable.role, Role::Image { .. }) =>
+        {
+            "choose a `layer`; in the application, pass GL_FALSE as `layered` to glBindImageTexture"
+                .to_owned()
         }
-        () => format!("make the texture {declared}, or declare the variable as a …{}", stored.suffix()),
+        () => format!(
+            "make the texture {declared}, or declare the variable as a …{}",
+            stored.suffix()
+        ),
     };
     Some(
         Finding::new(
             Code::LayerMismatch,
-            format!("`{}` is {}, but it is given {seen}", variable.name, variable.role.describe()),
+            format!(
+                "`{}` is {}, but it is given {seen}",
+                variable.name,
+                variable.role.describe()
+            ),
         )
         .help(help),
     )
@@ -95,15 +133,28 @@ fn layer_mismatch(
 
 /// Whether the bytes end before the block's fixed members do, so that the shader would stray.
 pub fn is_short(bound: &Bound) -> bool {
-    bound.variable.role.layout().is_some_and(|layout| bound.view.span(&bound.variable.role).len() < layout.end())
+    bound
+        .variable
+        .role
+        .layout()
+        .is_some_and(|layout| bound.view.span(&bound.variable.role).len() < layout.end())
 }
 
-fn layout_mismatch(bound: &Bound, layout: &Layout, len: usize, stated: Option<usize>) -> Option<Finding> {
+fn layout_mismatch(
+    bound: &Bound,
+    layout: &Layout,
+    len: usize,
+    stated: Option<usize>,
+) -> Option<Finding> {
     let (block, name) = (&bound.variable.name, bound.name);
-    let array = layout.fields().iter().rev().find_map(|field| match field.layout {
-        Layout::Array { stride, .. } => Some((&field.name, stride)),
-        _ => None,
-    });
+    let array = layout
+        .fields()
+        .iter()
+        .rev()
+        .find_map(|field| match field.layout {
+            Layout::Array { stride, .. } => Some((&field.name, stride)),
+            _ => None,
+        });
     let (message, help) = match stated.zip(array) {
         Some((stated, (array, stride))) if stated != stride => (
             format!(
@@ -114,7 +165,10 @@ fn layout_mismatch(bound: &Bound, layout: &Layout, len: usize, stated: Option<us
             ),
         ),
         _ if is_short(bound) => (
-            format!("`{name}` gives {len} bytes, but the members of `{block}` end at byte {}", layout.end()),
+            format!(
+                "`{name}` gives {len} bytes, but the members of `{block}` end at byte {}",
+                layout.end()
+            ),
             "upload each member at the offset listed here".to_owned(),
         ),
         _ => return None,

@@ -9,14 +9,27 @@ use crate::model::{Driver, Format, ImageKind, Result, Shape, invalid};
 /// The kind that a shader suggests, unless the size has more axes than that.
 pub fn kind_for(size: &[u32], suggested: Option<ImageKind>) -> ImageKind {
     let used = axes(padded(size));
-    let plain =
-        [ImageKind::D1, ImageKind::D2, ImageKind::D3][if used == 1 { size.len().clamp(1, 2) } else { used } - 1];
-    suggested.filter(|kind| kind.axes() >= used).unwrap_or(plain)
+    let plain = [ImageKind::D1, ImageKind::D2, ImageKind::D3][if used == 1 {
+        size.len().clamp(1, 2)
+    } else {
+        used
+    } - 1];
+    suggested
+        .filter(|kind| kind.axes() >= used)
+        .unwrap_or(plain)
 }
 
-pub fn settle(size: &[u32], kind: ImageKind, format: Format, levels: u32, driver: &Driver) -> Result<Shape> {
+pub fn settle(
+    size: &[u32],
+    kind: ImageKind,
+    format: Format,
+    levels: u32,
+    driver: &Driver,
+) -> Result<Shape> {
     if !(1..=3).contains(&size.len()) || size.contains(&0) {
-        return Err(invalid!("its size must be one to three numbers, none of them zero"));
+        return Err(invalid!(
+            "its size must be one to three numbers, none of them zero"
+        ));
     }
     let mut size = padded(size);
     if kind.is_cube() && size[2] == 1 {
@@ -26,9 +39,14 @@ pub fn settle(size: &[u32], kind: ImageKind, format: Format, levels: u32, driver
     if axes(size) > kind.axes() {
         return Err(invalid!("a {kind} image cannot be {shown}"));
     }
-    if kind.is_cube() && (size[0] != size[1] || !size[2].is_multiple_of(6) || (kind == ImageKind::Cube && size[2] != 6))
+    if kind.is_cube()
+        && (size[0] != size[1]
+            || !size[2].is_multiple_of(6)
+            || (kind == ImageKind::Cube && size[2] != 6))
     {
-        return Err(invalid!("a {kind} image has square faces, six to a cube, so it cannot be {shown}"));
+        return Err(invalid!(
+            "a {kind} image has square faces, six to a cube, so it cannot be {shown}"
+        ));
     }
     for (axis, &side) in size.iter().enumerate().take(kind.axes()) {
         let limit = match kind {
@@ -46,10 +64,21 @@ pub fn settle(size: &[u32], kind: ImageKind, format: Format, levels: u32, driver
             ));
         }
     }
-    let most = size[..kind.shrinking_axes()].iter().max().map_or(1, |longest| longest.ilog2() + 1);
+    let most = size[..kind.shrinking_axes()]
+        .iter()
+        .max()
+        .map_or(1, |longest| longest.ilog2() + 1);
     if !(1..=most).contains(&levels) {
-        return Err(invalid!("a {kind} image of {shown} can have 1 to {}, not {levels}", counted(most, "level")));
+        return Err(invalid!(
+            "a {kind} image of {shown} can have 1 to {}, not {levels}",
+            counted(most, "level")
+        ));
     }
     checked_size(volume(size).saturating_mul(format.texel_bytes() as u64))?;
-    Ok(Shape { kind, format, size, levels })
+    Ok(Shape {
+        kind,
+        format,
+        size,
+        levels,
+    })
 }

@@ -6,11 +6,20 @@ use crate::model::interface::root_of;
 use crate::model::words::suggestion;
 use crate::model::{Code, Dispatch, Finding, Interface, Result, Setting, Uniform, invalid};
 
-pub fn values(interface: &Interface, dispatch: &Dispatch, lenient: bool) -> Result<Vec<UniformValue>> {
+pub fn values(
+    interface: &Interface,
+    dispatch: &Dispatch,
+    lenient: bool,
+) -> Result<Vec<UniformValue>> {
     let mut values = Vec::new();
     for Setting { name, value, place } in &dispatch.uniforms {
-        let uniform = interface.uniforms.iter().find(|uniform| uniform.name == root_of(name));
-        let Some((_, layout)) = uniform.and_then(|uniform| uniform.layout.resolve(&name[uniform.name.len()..])) else {
+        let uniform = interface
+            .uniforms
+            .iter()
+            .find(|uniform| uniform.name == root_of(name));
+        let Some((_, layout)) =
+            uniform.and_then(|uniform| uniform.layout.resolve(&name[uniform.name.len()..]))
+        else {
             let error = match (opaque_named(interface, name), uniform) {
                 (Some(variable), _) if lenient && variable.role.texture().is_some() => continue,
                 (Some(variable), _) => {
@@ -26,14 +35,22 @@ pub fn values(interface: &Interface, dispatch: &Dispatch, lenient: bool) -> Resu
                     uniform.layout.type_name()
                 ),
                 (None, None) => {
-                    let near = suggestion(name, interface.uniforms.iter().map(|uniform| &uniform.name));
-                    invalid!("{} has no uniform `{name}`{near}", dispatch.shader.name().display())
+                    let near =
+                        suggestion(name, interface.uniforms.iter().map(|uniform| &uniform.name));
+                    invalid!(
+                        "{} has no uniform `{name}`{near}",
+                        dispatch.shader.name().display()
+                    )
                 }
             };
             return Err(error.at(place));
         };
         let placed = layout.place(name, value, &mut |placed| {
-            values.push(UniformValue { name: placed.path.to_owned(), ty: placed.leaf.ty, bits: placed.bits.to_vec() });
+            values.push(UniformValue {
+                name: placed.path.to_owned(),
+                ty: placed.leaf.ty,
+                bits: placed.bits.to_vec(),
+            });
         });
         placed.map_err(|error| error.at(place))?;
     }
@@ -41,7 +58,12 @@ pub fn values(interface: &Interface, dispatch: &Dispatch, lenient: bool) -> Resu
 }
 
 pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
-    let is_set = |name: &str| dispatch.uniforms.iter().any(|setting| root_of(&setting.name) == name);
+    let is_set = |name: &str| {
+        dispatch
+            .uniforms
+            .iter()
+            .any(|setting| root_of(&setting.name) == name)
+    };
     let unset = interface
         .uniforms
         .iter()

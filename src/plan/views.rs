@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::model::region::linear;
 use crate::model::words::thousands;
-use crate::model::{Binding, Driver, Format, Layout, Region, Result, Role, Shape, Variable, invalid};
+use crate::model::{
+    Binding, Driver, Format, Layout, Region, Result, Role, Shape, Variable, invalid,
+};
 
 /// What is known of a resource without looking at its contents.
 #[derive(Clone, Debug)]
@@ -23,7 +25,13 @@ pub enum Facts {
 
 #[derive(Clone, Debug)]
 pub enum View {
-    Image { shape: Shape, level: u32, layer: Option<u32>, format: Format, region: Region },
+    Image {
+        shape: Shape,
+        level: u32,
+        layer: Option<u32>,
+        format: Format,
+        region: Region,
+    },
     Buffer(Range<usize>),
 }
 
@@ -32,8 +40,14 @@ impl View {
     pub fn span(&self, role: &Role) -> Range<usize> {
         match self {
             Self::Image { shape, .. } if matches!(role, Role::Sampler { .. }) => 0..shape.texels(),
-            Self::Image { shape, level, region, .. } => {
-                let start = shape.level_start(*level) + linear(shape.level_size(*level), region.start);
+            Self::Image {
+                shape,
+                level,
+                region,
+                ..
+            } => {
+                let start =
+                    shape.level_start(*level) + linear(shape.level_size(*level), region.start);
                 start..start + region.count()
             }
             Self::Buffer(range) => range.clone(),
@@ -59,24 +73,39 @@ pub struct Bound<'a> {
     pub view: View,
 }
 
-pub fn view(variable: &Variable, binding: &Binding, facts: &Facts, driver: &Driver) -> Result<View> {
+pub fn view(
+    variable: &Variable,
+    binding: &Binding,
+    facts: &Facts,
+    driver: &Driver,
+) -> Result<View> {
     let (name, role) = (&binding.resource, &variable.role);
-    let refuse =
-        |why: &str| Err(invalid!("`{name}` cannot be bound to the {} `{}`: {why}", role.describe(), variable.name));
+    let refuse = |why: &str| {
+        Err(invalid!(
+            "`{name}` cannot be bound to the {} `{}`: {why}",
+            role.describe(),
+            variable.name
+        ))
+    };
     let selects_texels = binding.level > 0 || binding.layer.is_some() || binding.format.is_some();
     match (facts, role) {
         (Facts::Image { .. }, Role::Sampler { .. }) if selects_texels => {
             refuse("a sampler sees all levels and layers, in the image's own format")
         }
-        (Facts::Image { shape, filters: true }, Role::Sampler { .. }) if shape.format.is_integer() => {
-            refuse("an integer format cannot be filtered")
-        }
+        (
+            Facts::Image {
+                shape,
+                filters: true,
+            },
+            Role::Sampler { .. },
+        ) if shape.format.is_integer() => refuse("an integer format cannot be filtered"),
         (Facts::Image { .. }, _) if binding.offset > 0 || binding.size.is_some() => {
             refuse("an image takes no offset or size")
         }
         (&Facts::Image { shape, .. }, Role::Image { .. } | Role::Sampler { .. }) => {
-            let region =
-                shape.view(binding.level, binding.layer).map_err(|error| error.about(format_args!("`{name}`")))?;
+            let region = shape
+                .view(binding.level, binding.layer)
+                .map_err(|error| error.about(format_args!("`{name}`")))?;
             Ok(View::Image {
                 shape,
                 level: binding.level,
@@ -86,8 +115,12 @@ pub fn view(variable: &Variable, binding: &Binding, facts: &Facts, driver: &Driv
             })
         }
         (Facts::Image { .. }, _) => refuse("it is an image"),
-        (Facts::Buffer { .. }, Role::Image { .. } | Role::Sampler { .. }) => refuse("it is a buffer"),
-        (Facts::Buffer { .. }, _) if selects_texels => refuse("a buffer takes no level, layer or format"),
+        (Facts::Buffer { .. }, Role::Image { .. } | Role::Sampler { .. }) => {
+            refuse("it is a buffer")
+        }
+        (Facts::Buffer { .. }, _) if selects_texels => {
+            refuse("a buffer takes no level, layer or format")
+        }
         (&Facts::Buffer { len, .. }, _) => {
             let (alignment, most) = match role {
                 Role::Storage(_) => (
@@ -97,11 +130,17 @@ pub fn view(variable: &Variable, binding: &Binding, facts: &Facts, driver: &Driv
                 Role::Uniform(_) => (driver.limit("GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT"), u64::MAX),
                 _ => (4, u64::MAX),
             };
-            let range = binding.offset..binding.size.map_or(len, |size| binding.offset.saturating_add(size));
+            let range = binding.offset
+                ..binding
+                    .size
+                    .map_or(len, |size| binding.offset.saturating_add(size));
             if range.start > range.end || range.end > len {
                 refuse(&format!("bytes {range:?} lie beyond its {len}"))
             } else if !(range.start as u64).is_multiple_of(alignment) {
-                refuse(&format!("the offset {} is not a multiple of the device's alignment, {alignment}", range.start))
+                refuse(&format!(
+                    "the offset {} is not a multiple of the device's alignment, {alignment}",
+                    range.start
+                ))
             } else if range.len() as u64 > most {
                 refuse(&format!(
                     "{} bytes are over the device's limit: GL_MAX_SHADER_STORAGE_BLOCK_SIZE is {}",

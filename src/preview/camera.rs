@@ -16,22 +16,35 @@ impl Camera {
     /// The largest view of the whole picture in which all texels are the same size.
     pub fn fit(picture: Vec2, canvas: Vec2) -> Self {
         let zoom = (canvas / picture).min_elem();
-        Self::centred(picture / 2.0, if zoom >= 1.0 { zoom.floor() } else { zoom }, canvas)
+        Self::centred(
+            picture / 2.0,
+            if zoom >= 1.0 { zoom.floor() } else { zoom },
+            canvas,
+        )
     }
 
     pub fn centred(on: Vec2, zoom: f32, canvas: Vec2) -> Self {
         let zoom = zoom.clamp(ZOOM_LIMITS.0, ZOOM_LIMITS.1);
-        Self { zoom, corner: canvas / 2.0 - on * zoom }
+        Self {
+            zoom,
+            corner: canvas / 2.0 - on * zoom,
+        }
     }
 
     /// Keeps what is under `anchor` where it is.
     pub fn zoomed(self, factor: f32, anchor: Pos2) -> Self {
         let zoom = (self.zoom * factor).clamp(ZOOM_LIMITS.0, ZOOM_LIMITS.1);
-        Self { zoom, corner: anchor.to_vec2() - (anchor.to_vec2() - self.corner) * (zoom / self.zoom) }
+        Self {
+            zoom,
+            corner: anchor.to_vec2() - (anchor.to_vec2() - self.corner) * (zoom / self.zoom),
+        }
     }
 
     pub fn panned(self, by: Vec2) -> Self {
-        Self { corner: self.corner + by, ..self }
+        Self {
+            corner: self.corner + by,
+            ..self
+        }
     }
 
     /// The corner is put on a whole pixel, so that texels have sharp edges.
@@ -52,7 +65,10 @@ impl Camera {
 
     /// The part of the picture that is on the canvas.
     pub fn visible(self, picture: Vec2, canvas: Vec2) -> Rect {
-        let seen = Rect::from_min_max(self.to_picture(Pos2::ZERO), self.to_picture(canvas.to_pos2()));
+        let seen = Rect::from_min_max(
+            self.to_picture(Pos2::ZERO),
+            self.to_picture(canvas.to_pos2()),
+        );
         seen.intersect(Rect::from_min_size(Pos2::ZERO, picture))
     }
 
@@ -74,9 +90,23 @@ mod tests {
     #[test]
     fn fitting_keeps_texels_whole_and_centres_the_picture() {
         let camera = Camera::fit(PICTURE, CANVAS);
-        assert_eq!((camera.zoom, camera.to_canvas(Pos2::ZERO)), (10.0, pos2(30.0, 11.0)));
-        let cells = [29.9, 30.0, 39.9, 40.0, 669.0, 670.0].map(|x| camera.cell_at(pos2(x, 11.0), PICTURE));
-        assert_eq!(cells, [None, Some([0, 0]), Some([0, 0]), Some([1, 0]), Some([63, 0]), None]);
+        assert_eq!(
+            (camera.zoom, camera.to_canvas(Pos2::ZERO)),
+            (10.0, pos2(30.0, 11.0))
+        );
+        let cells =
+            [29.9, 30.0, 39.9, 40.0, 669.0, 670.0].map(|x| camera.cell_at(pos2(x, 11.0), PICTURE));
+        assert_eq!(
+            cells,
+            [
+                None,
+                Some([0, 0]),
+                Some([0, 0]),
+                Some([1, 0]),
+                Some([63, 0]),
+                None
+            ]
+        );
     }
 
     #[test]
@@ -91,13 +121,22 @@ mod tests {
     #[test]
     fn only_what_is_on_the_canvas_is_visible() {
         let camera = Camera::fit(PICTURE, CANVAS).panned(vec2(-130.0, 0.0));
-        assert_eq!(camera.visible(PICTURE, CANVAS), Rect::from_min_max(pos2(10.0, 0.0), pos2(64.0, 48.0)));
-        assert!(!camera.panned(vec2(9000.0, 0.0)).visible(PICTURE, CANVAS).is_positive());
+        assert_eq!(
+            camera.visible(PICTURE, CANVAS),
+            Rect::from_min_max(pos2(10.0, 0.0), pos2(64.0, 48.0))
+        );
+        assert!(
+            !camera
+                .panned(vec2(9000.0, 0.0))
+                .visible(PICTURE, CANVAS)
+                .is_positive()
+        );
     }
 
     #[test]
     fn a_huge_picture_is_sampled_at_least_once_a_pixel() {
-        let strides = [4.0, 1.0, 0.6, 0.5, 0.03].map(|zoom| Camera::centred(Vec2::ZERO, zoom, CANVAS).stride());
+        let strides = [4.0, 1.0, 0.6, 0.5, 0.03]
+            .map(|zoom| Camera::centred(Vec2::ZERO, zoom, CANVAS).stride());
         assert_eq!(strides, [1, 1, 1, 2, 32]);
     }
 }

@@ -29,7 +29,9 @@ impl Mark {
     }
 
     pub fn among(bits: u8) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |mark| bits & mark.bit() != 0)
+        Self::ALL
+            .into_iter()
+            .filter(move |mark| bits & mark.bit() != 0)
     }
 
     pub fn name(self) -> &'static str {
@@ -37,7 +39,12 @@ impl Mark {
     }
 
     pub fn colour(self) -> [u8; 4] {
-        [[255, 0, 255, 255], [255, 48, 48, 255], [0, 200, 255, 255], [255, 160, 0, 255]][self as usize]
+        [
+            [255, 0, 255, 255],
+            [255, 48, 48, 255],
+            [0, 200, 255, 255],
+            [255, 160, 0, 255],
+        ][self as usize]
     }
 }
 
@@ -49,7 +56,10 @@ pub struct Look {
 }
 
 impl Look {
-    pub const PLAIN: Self = Self { channels: Channels::All, range: [0.0, 1.0] };
+    pub const PLAIN: Self = Self {
+        channels: Channels::All,
+        range: [0.0, 1.0],
+    };
 
     /// Red, green, blue and straight alpha.
     pub fn colour(&self, format: Format, texel: &[u8]) -> [u8; 4] {
@@ -59,12 +69,20 @@ impl Look {
         let values = format.load(texel);
         let byte = |fraction: f64| (fraction * 255.0).round() as u8;
         let [low, high] = self.range;
-        let shade = |c: usize| if c < format.channels() { byte((values[c] - low) / (high - low)) } else { 0 };
+        let shade = |c: usize| {
+            if c < format.channels() {
+                byte((values[c] - low) / (high - low))
+            } else {
+                0
+            }
+        };
         let grey = |shade| [shade, shade, shade, 255];
         match self.channels {
             Channels::One(channel) => grey(shade(channel)),
             _ if format.channels() == 1 => grey(shade(0)),
-            Channels::All if !format.is_integer() => [shade(0), shade(1), shade(2), byte(values[3])],
+            Channels::All if !format.is_integer() => {
+                [shade(0), shade(1), shade(2), byte(values[3])]
+            }
             _ => [shade(0), shade(1), shade(2), 255],
         }
     }
@@ -85,10 +103,21 @@ pub fn usual_range(pixels: &Pixels) -> [f64; 2] {
 /// From the lowest to the highest finite value of the channels shown.
 pub fn fitted_range(pixels: &Pixels, channels: Channels) -> [f64; 2] {
     let format = pixels.format;
-    let shown = if let Channels::One(channel) = channels { channel..channel + 1 } else { 0..format.channels().min(3) };
-    let texels = pixels.bytes.chunks(format.texel_bytes()).map(|texel| format.load(texel));
-    let values = texels.flat_map(|values| shown.clone().map(move |c| values[c])).filter(|value| value.is_finite());
-    match values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]) {
+    let shown = if let Channels::One(channel) = channels {
+        channel..channel + 1
+    } else {
+        0..format.channels().min(3)
+    };
+    let texels = pixels
+        .bytes
+        .chunks(format.texel_bytes())
+        .map(|texel| format.load(texel));
+    let values = texels
+        .flat_map(|values| shown.clone().map(move |c| values[c]))
+        .filter(|value| value.is_finite());
+    match values.fold([f64::MAX, f64::MIN], |[low, high], value| {
+        [low.min(value), high.max(value)]
+    }) {
         [low, high] if low < high => [low, high],
         [only, same] if only == same && only != 0.0 => [only.min(0.0), only.max(0.0)],
         _ => [0.0, 1.0],
@@ -106,23 +135,49 @@ mod tests {
     #[test]
     fn the_range_stretches_colour_but_not_alpha() {
         let values = [-10.0, 5.0, 99.0, 0.2];
-        assert_eq!(shown(Channels::All, [0.0, 10.0], Format::Rgba32f, values), [0, 128, 255, 51]);
-        assert_eq!(shown(Channels::Opaque, [0.0, 10.0], Format::Rgba32f, values), [0, 128, 255, 255]);
+        assert_eq!(
+            shown(Channels::All, [0.0, 10.0], Format::Rgba32f, values),
+            [0, 128, 255, 51]
+        );
+        assert_eq!(
+            shown(Channels::Opaque, [0.0, 10.0], Format::Rgba32f, values),
+            [0, 128, 255, 255]
+        );
     }
 
     #[test]
     fn one_channel_is_grey_and_absent_ones_are_black() {
-        assert_eq!(shown(Channels::One(3), [0.0, 1.0], Format::Rgba8, [1.0, 1.0, 1.0, 0.2]), [51, 51, 51, 255]);
-        assert_eq!(shown(Channels::All, [0.0, 4.0], Format::R32ui, [1.0; 4]), [64, 64, 64, 255]);
-        assert_eq!(shown(Channels::All, [-1.0, 1.0], Format::Rg8Snorm, [0.0; 4]), [128, 128, 0, 255]);
+        assert_eq!(
+            shown(
+                Channels::One(3),
+                [0.0, 1.0],
+                Format::Rgba8,
+                [1.0, 1.0, 1.0, 0.2]
+            ),
+            [51, 51, 51, 255]
+        );
+        assert_eq!(
+            shown(Channels::All, [0.0, 4.0], Format::R32ui, [1.0; 4]),
+            [64, 64, 64, 255]
+        );
+        assert_eq!(
+            shown(Channels::All, [-1.0, 1.0], Format::Rg8Snorm, [0.0; 4]),
+            [128, 128, 0, 255]
+        );
     }
 
     #[test]
     fn a_fitted_range_ignores_what_is_not_finite_and_is_never_empty() {
         let fitted = |values: [f64; 4]| {
-            fitted_range(&Pixels::from_fn(Format::R32f, [4], |[x, ..]| [values[x as usize]; 4]), Channels::All)
+            fitted_range(
+                &Pixels::from_fn(Format::R32f, [4], |[x, ..]| [values[x as usize]; 4]),
+                Channels::All,
+            )
         };
         assert_eq!(fitted([f64::NAN, -2.0, f64::INFINITY, 7.0]), [-2.0, 7.0]);
-        assert_eq!([[3.0; 4], [0.0; 4], [f64::NAN; 4]].map(fitted), [[0.0, 3.0], [0.0, 1.0], [0.0, 1.0]]);
+        assert_eq!(
+            [[3.0; 4], [0.0; 4], [f64::NAN; 4]].map(fitted),
+            [[0.0, 3.0], [0.0, 1.0], [0.0, 1.0]]
+        );
     }
 }

@@ -23,32 +23,50 @@ impl<'a> Members<'a> {
             Layout::Leaf(_) => 1,
             Layout::Array { element, len, .. } => {
                 let unsized_len = || self.layout.tail().map_or(0, |tail| tail.len(self.bytes));
-                len.unwrap_or_else(unsized_len).saturating_mul(self.count_in(element))
+                len.unwrap_or_else(unsized_len)
+                    .saturating_mul(self.count_in(element))
             }
-            Layout::Struct(fields) => fields.iter().map(|field| self.count_in(&field.layout)).sum(),
+            Layout::Struct(fields) => fields
+                .iter()
+                .map(|field| self.count_in(&field.layout))
+                .sum(),
         }
     }
 
     pub fn get(&self, mut index: usize) -> Option<Member<'a>> {
-        let mut member = Member { path: String::new(), offset: 0, layout: self.layout };
+        let mut member = Member {
+            path: String::new(),
+            offset: 0,
+            layout: self.layout,
+        };
         loop {
             let (selector, offset, layout) = match member.layout {
                 Layout::Leaf(_) => return Some(member),
-                Layout::Array { element, stride, .. } => {
+                Layout::Array {
+                    element, stride, ..
+                } => {
                     let each = self.count_in(element);
                     let position = index.checked_div(each)?;
                     index %= each;
                     (format!("[{position}]"), position * stride, &**element)
                 }
                 Layout::Struct(fields) => {
-                    let mut passed =
-                        |layout| index.checked_sub(self.count_in(layout)).map(|rest| index = rest).is_some();
+                    let mut passed = |layout| {
+                        index
+                            .checked_sub(self.count_in(layout))
+                            .map(|rest| index = rest)
+                            .is_some()
+                    };
                     let field = fields.iter().find(|field| !passed(&field.layout))?;
                     let dot = if member.path.is_empty() { "" } else { "." };
                     (format!("{dot}{}", field.name), field.offset, &field.layout)
                 }
             };
-            member = Member { path: member.path + &selector, offset: member.offset + offset, layout };
+            member = Member {
+                path: member.path + &selector,
+                offset: member.offset + offset,
+                layout,
+            };
         }
     }
 }
@@ -60,19 +78,39 @@ mod tests {
 
     #[test]
     fn members_are_named_and_placed_as_the_shader_has_them() {
-        let field = |name: &str, offset, layout| Field { name: name.into(), offset, layout };
+        let field = |name: &str, offset, layout| Field {
+            name: name.into(),
+            offset,
+            layout,
+        };
         let vector = |rows| Layout::Leaf(Leaf::tight(Numeric::vector(Scalar::Float, rows)));
-        let item = Layout::Struct(vec![field("position", 0, vector(3)), field("mass", 12, vector(1))]);
-        let items = Layout::Array { element: item.into(), len: None, stride: 16 };
+        let item = Layout::Struct(vec![
+            field("position", 0, vector(3)),
+            field("mass", 12, vector(1)),
+        ]);
+        let items = Layout::Array {
+            element: item.into(),
+            len: None,
+            stride: 16,
+        };
         let layout = Layout::Struct(vec![field("time", 0, vector(1)), field("items", 16, items)]);
-        let members = Members { layout: &layout, bytes: 48 };
+        let members = Members {
+            layout: &layout,
+            bytes: 48,
+        };
         let all: Vec<_> = (0..9)
             .map_while(|index| members.get(index))
             .map(|found| format!("{} {}", found.path, found.offset))
             .collect();
         assert_eq!(
             all,
-            ["time 0", "items[0].position 16", "items[0].mass 28", "items[1].position 32", "items[1].mass 44"]
+            [
+                "time 0",
+                "items[0].position 16",
+                "items[0].mass 28",
+                "items[1].position 32",
+                "items[1].mass 44"
+            ]
         );
         assert_eq!(members.count(), all.len());
     }

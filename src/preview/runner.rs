@@ -65,11 +65,24 @@ impl Runner {
         let mut watch = Watch::new(move || send_saved(Event::Saved(Instant::now())))?;
         std::thread::spawn(move || {
             for request in queue {
-                let failed = |error: Error| Answer { outcome: error.into(), goldens: Vec::new() };
-                send(Event::Answered(answer(&mut preview, &mut watch, &request).unwrap_or_else(failed).into()));
+                let failed = |error: Error| Answer {
+                    outcome: error.into(),
+                    goldens: Vec::new(),
+                };
+                send(Event::Answered(
+                    answer(&mut preview, &mut watch, &request)
+                        .unwrap_or_else(failed)
+                        .into(),
+                ));
             }
         });
-        Ok(Self { requests, events, canceller, glances_are_safe, window })
+        Ok(Self {
+            requests,
+            events,
+            canceller,
+            glances_are_safe,
+            window,
+        })
     }
 
     /// Each request gets one [`Event::Answered`], even if it is cancelled.
@@ -102,8 +115,10 @@ fn answer(preview: &mut Preview, watch: &mut Watch, request: &Request) -> Result
         ..preview.settings.clone()
     };
     if !request.overrides.is_empty() {
-        settings.bless_command =
-            format!("the changed uniforms written into the case, and then {}", settings.bless_command);
+        settings.bless_command = format!(
+            "the changed uniforms written into the case, and then {}",
+            settings.bless_command
+        );
     }
     if request.pass == Pass::Glance {
         loaded.strip();
@@ -112,11 +127,24 @@ fn answer(preview: &mut Preview, watch: &mut Watch, request: &Request) -> Result
     }
     let outcome = preview.worker.run(&loaded.into_job(), &settings, timeout)?;
     watch.add(&outcome.inputs)?;
-    if let (Subject::Shader(bare), Status::Fail, []) = (&preview.subject, outcome.status, &outcome.inputs[..]) {
+    if let (Subject::Shader(bare), Status::Fail, []) =
+        (&preview.subject, outcome.status, &outcome.inputs[..])
+    {
         // A shader that does not build never becomes a case, yet the mistake may be in a file that it includes.
-        let build = Action::Build { shader: bare.dispatch.shader.clone(), succeeds: false };
-        let case = Case { steps: vec![build.into()], ..Case::default() };
-        watch.add(&preview.worker.run(&Job::Case(case.into()), &settings, timeout)?.inputs)?;
+        let build = Action::Build {
+            shader: bare.dispatch.shader.clone(),
+            succeeds: false,
+        };
+        let case = Case {
+            steps: vec![build.into()],
+            ..Case::default()
+        };
+        watch.add(
+            &preview
+                .worker
+                .run(&Job::Case(case.into()), &settings, timeout)?
+                .inputs,
+        )?;
     }
     Ok(Answer { outcome, goldens })
 }

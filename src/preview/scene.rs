@@ -11,7 +11,9 @@ use crate::model::output::Store;
 use crate::model::pixels::show_stored;
 use crate::model::region::{coordinates, linear, show_coordinates};
 use crate::model::words::{joined, tuple};
-use crate::model::{Class, Contents, Origin, Output, Pixels, Region, Tolerance, Trace, TracedImage};
+use crate::model::{
+    Class, Contents, Origin, Output, Pixels, Region, Tolerance, Trace, TracedImage,
+};
 
 /// Every resource after one run.
 #[derive(Default)]
@@ -23,23 +25,36 @@ pub struct Snapshot {
 impl Snapshot {
     /// A run with no trace reads no goldens, so it keeps the earlier ones.
     pub fn followed_by(&self, outputs: Vec<Output>, trace: Option<Trace>) -> Self {
-        let trace = trace.unwrap_or_else(|| Trace { goldens: self.trace.goldens.clone(), ..Trace::default() });
+        let trace = trace.unwrap_or_else(|| Trace {
+            goldens: self.trace.goldens.clone(),
+            ..Trace::default()
+        });
         Self { outputs, trace }
     }
 
     pub fn levels<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Output> {
-        self.outputs.iter().filter(move |output| output.name == name)
+        self.outputs
+            .iter()
+            .filter(move |output| output.name == name)
     }
 
     pub fn names(&self) -> Vec<&str> {
-        self.outputs.iter().filter(|output| output.level == 0).map(|output| &*output.name).collect()
+        self.outputs
+            .iter()
+            .filter(|output| output.level == 0)
+            .map(|output| &*output.name)
+            .collect()
     }
 
     /// What the user most likely came for: something that was written, an image, and one with a golden.
     pub fn foremost(&self, goldens: &[Golden]) -> Option<&Output> {
         self.outputs.iter().min_by_key(|output| {
             let has_golden = goldens.iter().any(|golden| golden.resource == output.name);
-            (!output.changed, !matches!(output.contents, Contents::Image(_)), !has_golden)
+            (
+                !output.changed,
+                !matches!(output.contents, Contents::Image(_)),
+                !has_golden,
+            )
         })
     }
 }
@@ -71,20 +86,42 @@ pub struct Scene {
 impl Scene {
     /// `None` for a buffer.
     pub fn new(snapshot: &Arc<Snapshot>, output: &Output, layer: u32) -> Option<Self> {
-        let Contents::Image(level) = &output.contents else { return None };
+        let Contents::Image(level) = &output.contents else {
+            return None;
+        };
         let layer = layer.min(level.size[2] - 1);
-        let region = Region { start: [0, 0, layer], size: [level.size[0], level.size[1], 1] };
-        let golden = snapshot.trace.goldens.iter().find(|(name, number, golden)| {
-            (name, *number, golden.size, golden.format) == (&output.name, output.level, level.size, level.format)
-        });
-        let texels_before = snapshot.levels(&output.name).map(|earlier| match &earlier.contents {
-            Contents::Image(pixels) if earlier.level < output.level => Region::whole(pixels.size).count(),
-            _ => 0,
-        });
+        let region = Region {
+            start: [0, 0, layer],
+            size: [level.size[0], level.size[1], 1],
+        };
+        let golden = snapshot
+            .trace
+            .goldens
+            .iter()
+            .find(|(name, number, golden)| {
+                (name, *number, golden.size, golden.format)
+                    == (&output.name, output.level, level.size, level.format)
+            });
+        let texels_before = snapshot
+            .levels(&output.name)
+            .map(|earlier| match &earlier.contents {
+                Contents::Image(pixels) if earlier.level < output.level => {
+                    Region::whole(pixels.size).count()
+                }
+                _ => 0,
+            });
         let first = texels_before.sum::<usize>() + linear(level.size, region.start);
-        let traced = snapshot.trace.images.iter().position(|image| image.name == output.name);
+        let traced = snapshot
+            .trace
+            .images
+            .iter()
+            .position(|image| image.name == output.name);
         let actual = level.crop(region);
-        let marks = marks(&actual, traced.map(|index| &snapshot.trace.images[index]), first);
+        let marks = marks(
+            &actual,
+            traced.map(|index| &snapshot.trace.images[index]),
+            first,
+        );
         let marked: Vec<u8> = marks.iter().copied().filter(|bits| *bits != 0).collect();
         Some(Self {
             snapshot: snapshot.clone(),
@@ -96,7 +133,8 @@ impl Scene {
             level_size: level.size,
             layer,
             traced: traced.map(|index| (index, first)),
-            mark_counts: Mark::ALL.map(|mark| marked.iter().filter(|bits| *bits & mark.bit() != 0).count()),
+            mark_counts: Mark::ALL
+                .map(|mark| marked.iter().filter(|bits| *bits & mark.bit() != 0).count()),
             marks,
         })
     }
@@ -107,16 +145,22 @@ impl Scene {
 
     /// Turns a row counted from the top of the screen into a y coordinate, and back.
     pub fn flip(&self, row: u32) -> u32 {
-        if self.origin == Origin::BottomLeft { (self.actual.size[1] - 1).saturating_sub(row) } else { row }
+        if self.origin == Origin::BottomLeft {
+            (self.actual.size[1] - 1).saturating_sub(row)
+        } else {
+            row
+        }
     }
 
     /// What to draw for a side, and how. With no golden, every side is the actual image.
     pub fn side(&self, side: Side, look: Look) -> (&Pixels, Look) {
         match (side, &self.golden) {
             (Side::Golden, Some(golden)) => (golden, look),
-            (Side::Difference, Some(golden)) => {
-                (self.difference.get_or_init(|| check::difference(&self.actual, golden, self.tolerance)), Look::PLAIN)
-            }
+            (Side::Difference, Some(golden)) => (
+                self.difference
+                    .get_or_init(|| check::difference(&self.actual, golden, self.tolerance)),
+                Look::PLAIN,
+            ),
             _ => (&self.actual, look),
         }
     }
@@ -124,13 +168,15 @@ impl Scene {
     /// The marks of all the texels in a square, so that none is lost when the picture is small.
     pub fn marks_in(&self, [column, row]: [u32; 2], side: u32) -> u8 {
         let [width, height, _] = self.actual.size;
-        let rows = (row..height.min(row + side)).map(|row| linear(self.actual.size, [column, self.flip(row), 0]));
+        let rows = (row..height.min(row + side))
+            .map(|row| linear(self.actual.size, [column, self.flip(row), 0]));
         let runs = rows.flat_map(|start| &self.marks[start..][..side.min(width - column) as usize]);
         runs.fold(0, |all, bits| all | bits)
     }
 
     fn trace(&self) -> Option<(&TracedImage, usize)> {
-        self.traced.map(|(index, first)| (&self.snapshot.trace.images[index], first))
+        self.traced
+            .map(|(index, first)| (&self.snapshot.trace.images[index], first))
     }
 
     /// The local size of the last dispatch that stores to the image.
@@ -141,11 +187,17 @@ impl Scene {
     /// The store that wrote a texel last, its invocation, and the bits of the value that it was given.
     fn writer(&self, index: usize) -> Option<(&Store, [u32; 3], &[u32])> {
         let (image, first) = self.trace()?;
-        let [_, store, invocation, value @ ..] = image.texels.chunks(TracedImage::WORDS).nth(first + index)? else {
+        let [_, store, invocation, value @ ..] =
+            image.texels.chunks(TracedImage::WORDS).nth(first + index)?
+        else {
             return None;
         };
         let store = image.stores.get(store.checked_sub(1)? as usize)?;
-        Some((store, coordinates(store.threads, *invocation as usize), value))
+        Some((
+            store,
+            coordinates(store.threads, *invocation as usize),
+            value,
+        ))
     }
 
     /// What hovering over a column and row says, as labels and their texts.
@@ -154,25 +206,46 @@ impl Scene {
         let index = linear(self.actual.size, at);
         let value = |pixels: &Pixels| {
             let stored = show_stored(format, pixels.run(at, 1));
-            let loaded = tuple(pixels.load(at)[..format.channels()].iter().map(|value| format!("{value:.3}")));
-            if matches!(format.class(), Class::Unorm | Class::Snorm) { format!("{stored} = {loaded}") } else { stored }
+            let loaded = tuple(
+                pixels.load(at)[..format.channels()]
+                    .iter()
+                    .map(|value| format!("{value:.3}")),
+            );
+            if matches!(format.class(), Class::Unorm | Class::Snorm) {
+                format!("{stored} = {loaded}")
+            } else {
+                stored
+            }
         };
-        let mut lines = vec![("texel", show_coordinates(self.level_size, [at[0], at[1], self.layer]))];
+        let mut lines = vec![(
+            "texel",
+            show_coordinates(self.level_size, [at[0], at[1], self.layer]),
+        )];
         lines.push(("stored", value(&self.actual)));
         lines.extend(self.golden.as_ref().map(|golden| ("golden", value(golden))));
         if let Some((store, invocation, given)) = self.writer(index) {
-            let given = given.iter().take(format.channels()).map(|&bits| store.scalar.decode(bits.into()));
+            let given = given
+                .iter()
+                .take(format.channels())
+                .map(|&bits| store.scalar.decode(bits.into()));
             let group = tuple((0..3).map(|i| invocation[i] / store.local_size[i].max(1)));
             let local = tuple((0..3).map(|i| invocation[i] % store.local_size[i].max(1)));
             lines.push(("unclamped", tuple(given)));
             lines.push(("invocation", tuple(invocation)));
             lines.push(("work group", format!("{group}, local {local}")));
             lines.push(("written at", store.place.to_string()));
-            let source = store.place.excerpt.as_ref().map(|line| [&*line.before, &line.marked, &line.after].concat());
+            let source = store
+                .place
+                .excerpt
+                .as_ref()
+                .map(|line| [&*line.before, &line.marked, &line.after].concat());
             lines.extend(source.map(|source| ("", shortened(source.trim()))));
         }
         if self.marks[index] != 0 {
-            lines.push(("flagged", joined(Mark::among(self.marks[index]).map(Mark::name), ", ")));
+            lines.push((
+                "flagged",
+                joined(Mark::among(self.marks[index]).map(Mark::name), ", "),
+            ));
         }
         lines
     }
@@ -180,7 +253,9 @@ impl Scene {
 
 fn shortened(line: &str) -> String {
     const WIDTH: usize = 80;
-    line.char_indices().nth(WIDTH).map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+    line.char_indices()
+        .nth(WIDTH)
+        .map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
 }
 
 fn marks(pixels: &Pixels, traced: Option<&TracedImage>, first: usize) -> Vec<u8> {
@@ -189,17 +264,26 @@ fn marks(pixels: &Pixels, traced: Option<&TracedImage>, first: usize) -> Vec<u8>
         return vec![0; Region::whole(pixels.size).count()];
     }
     let of = |(index, texel): (usize, &[u8])| {
-        let flags =
-            traced.and_then(|image| image.texels.get((first + index) * TracedImage::WORDS)).map_or(0, |word| *word);
-        let written = traced.and_then(|image| image.written.as_ref()).is_none_or(|written| written.get(first + index));
-        let holds_nan = format.class() == Class::Float && format.load(texel).iter().any(|value| value.is_nan());
+        let flags = traced
+            .and_then(|image| image.texels.get((first + index) * TracedImage::WORDS))
+            .map_or(0, |word| *word);
+        let written = traced
+            .and_then(|image| image.written.as_ref())
+            .is_none_or(|written| written.get(first + index));
+        let holds_nan =
+            format.class() == Class::Float && format.load(texel).iter().any(|value| value.is_nan());
         let bit = |mark: Mark, applies: bool| if applies { mark.bit() } else { 0 };
         bit(Mark::Nan, holds_nan || flags & TracedImage::NAN != 0)
             | bit(Mark::Raced, flags & TracedImage::RACED != 0)
             | bit(Mark::Unwritten, !written)
             | bit(Mark::Clamped, flags & TracedImage::CLAMPED != 0)
     };
-    pixels.bytes.par_chunks(format.texel_bytes()).enumerate().map(of).collect()
+    pixels
+        .bytes
+        .par_chunks(format.texel_bytes())
+        .enumerate()
+        .map(of)
+        .collect()
 }
 
 #[cfg(test)]
@@ -212,9 +296,11 @@ mod tests {
         let level = |level: u32| Output {
             name: "target".into(),
             level,
-            contents: Contents::Image(Pixels::from_fn(Format::R8, [8 >> level, 8 >> level, 2], |[.., z]| {
-                [z.into(); 4]
-            })),
+            contents: Contents::Image(Pixels::from_fn(
+                Format::R8,
+                [8 >> level, 8 >> level, 2],
+                |[.., z]| [z.into(); 4],
+            )),
             changed: true,
             tolerance: None,
             max_pixels: 0,
@@ -223,21 +309,43 @@ mod tests {
         };
         let (texels, index) = (128 + 32, 128 + 16 + 3);
         let mut words = vec![0; texels * TracedImage::WORDS];
-        words[index * TracedImage::WORDS..][..4].copy_from_slice(&[TracedImage::CLAMPED, 1, 19, 2.5f32.to_bits()]);
+        words[index * TracedImage::WORDS..][..4].copy_from_slice(&[
+            TracedImage::CLAMPED,
+            1,
+            19,
+            2.5f32.to_bits(),
+        ]);
         let mut written = Written::nothing(texels);
         written.set(index..index + 1, true);
-        let store =
-            Store { place: Place::new("a.comp", 7), scalar: Scalar::Float, local_size: [2, 2, 1], threads: [4, 4, 2] };
-        let image = TracedImage { name: "target".into(), texels: words, stores: vec![store], written: Some(written) };
-        let trace = Trace { images: vec![image], ..Trace::default() };
-        let snapshot = Arc::new(Snapshot { outputs: vec![level(0), level(1)], trace });
+        let store = Store {
+            place: Place::new("a.comp", 7),
+            scalar: Scalar::Float,
+            local_size: [2, 2, 1],
+            threads: [4, 4, 2],
+        };
+        let image = TracedImage {
+            name: "target".into(),
+            texels: words,
+            stores: vec![store],
+            written: Some(written),
+        };
+        let trace = Trace {
+            images: vec![image],
+            ..Trace::default()
+        };
+        let snapshot = Arc::new(Snapshot {
+            outputs: vec![level(0), level(1)],
+            trace,
+        });
         Scene::new(&snapshot, &snapshot.outputs[1], 1).unwrap()
     }
 
     #[test]
     fn a_texel_names_its_writer_in_any_level_and_layer() {
-        let lines =
-            scene(Origin::BottomLeft).describe([3, 3]).into_iter().map(|(label, text)| format!("{label} {text}"));
+        let lines = scene(Origin::BottomLeft)
+            .describe([3, 3])
+            .into_iter()
+            .map(|(label, text)| format!("{label} {text}"));
         assert_eq!(
             joined(lines, "\n"),
             "texel (3, 0, 1)\nstored (255) = (1.000)\nunclamped (2.5)\ninvocation (3, 0, 1)\n\
@@ -249,7 +357,8 @@ mod tests {
     fn a_lone_mark_survives_zooming_out() {
         let scene = scene(Origin::TopLeft);
         assert_eq!(scene.mark_counts, [0, 0, 15, 1]);
-        let clamped = [[0, 0], [2, 0], [2, 2]].map(|corner| scene.marks_in(corner, 2) & Mark::Clamped.bit() != 0);
+        let clamped = [[0, 0], [2, 0], [2, 2]]
+            .map(|corner| scene.marks_in(corner, 2) & Mark::Clamped.bit() != 0);
         assert_eq!(clamped, [false, true, false]);
     }
 }

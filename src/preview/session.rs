@@ -73,7 +73,12 @@ impl Session {
 
     /// One word for the title. A case that has not reached its expectations has not passed.
     pub fn status(&self) -> &'static str {
-        match self.outcome.as_ref().map(|outcome| outcome.status).filter(|_| !self.is_busy()) {
+        match self
+            .outcome
+            .as_ref()
+            .map(|outcome| outcome.status)
+            .filter(|_| !self.is_busy())
+        {
             None => "running",
             Some(Status::Pass) if self.stop_after.is_some() => "paused",
             Some(status) => status.name(),
@@ -89,7 +94,11 @@ impl Session {
     }
 
     fn rerun_at(&mut self, not_before: Instant) {
-        let pass = if self.runner.glances_are_safe { Pass::Glance } else { Pass::Check };
+        let pass = if self.runner.glances_are_safe {
+            Pass::Glance
+        } else {
+            Pass::Check
+        };
         self.wish = Some(Wish { pass, not_before });
     }
 
@@ -113,15 +122,29 @@ impl Session {
     pub fn bless_refusal(&self) -> Option<&'static str> {
         let refusals = [
             (self.snapshot_is_old, "There is no result to bless."),
-            (self.goldens.is_empty(), "There is no golden to bless: an [[expect]] in a case file names one."),
-            (!self.overrides.is_empty(), "Reset the uniforms first: a golden is of the case as written."),
-            (self.stop_after.is_some(), "Go to the last step first: a golden is of the whole case."),
+            (
+                self.goldens.is_empty(),
+                "There is no golden to bless: an [[expect]] in a case file names one.",
+            ),
+            (
+                !self.overrides.is_empty(),
+                "Reset the uniforms first: a golden is of the case as written.",
+            ),
+            (
+                self.stop_after.is_some(),
+                "Go to the last step first: a golden is of the whole case.",
+            ),
         ];
-        refusals.into_iter().find_map(|(applies, refusal)| applies.then_some(refusal))
+        refusals
+            .into_iter()
+            .find_map(|(applies, refusal)| applies.then_some(refusal))
     }
 
     pub fn bless(&mut self) {
-        self.wish = Some(Wish { pass: Pass::Bless, not_before: Instant::now() });
+        self.wish = Some(Wish {
+            pass: Pass::Bless,
+            not_before: Instant::now(),
+        });
     }
 
     /// Takes in what has happened, and starts or cancels a run if it is time to.
@@ -130,7 +153,9 @@ impl Session {
         while let Ok(event) = self.runner.events.try_recv() {
             match event {
                 Event::Saved(when) => {
-                    self.running.iter_mut().for_each(|running| running.is_stale = running.pass != Pass::Bless);
+                    self.running
+                        .iter_mut()
+                        .for_each(|running| running.is_stale = running.pass != Pass::Bless);
                     self.rerun_at(when + SETTLE);
                 }
                 Event::Answered(answer) => {
@@ -143,26 +168,51 @@ impl Session {
         let Some(wish) = &self.wish else { return };
         match &mut self.running {
             // Blessing writes the user's files, and is left to finish.
-            Some(Running { pass: Pass::Bless, .. }) => {}
+            Some(Running {
+                pass: Pass::Bless, ..
+            }) => {}
             Some(running) => {
                 let is_worth_showing = !running.is_stale && running.pass == wish.pass;
-                if running.since.elapsed() >= if is_worth_showing { PATIENCE_WHILE_DRAGGING } else { PATIENCE } {
+                if running.since.elapsed()
+                    >= if is_worth_showing {
+                        PATIENCE_WHILE_DRAGGING
+                    } else {
+                        PATIENCE
+                    }
+                {
                     running.is_stale = true;
                     self.runner.canceller.cancel();
                 }
                 window.request_repaint_after(PATIENCE / 2);
             }
-            None if wish.not_before > Instant::now() => window.request_repaint_after(wish.not_before - Instant::now()),
+            None if wish.not_before > Instant::now() => {
+                window.request_repaint_after(wish.not_before - Instant::now())
+            }
             None => {
                 let pass = wish.pass;
-                self.runner.send(Request { pass, overrides: self.overrides.clone(), stop_after: self.stop_after });
-                self.running = Some(Running { pass, since: Instant::now(), is_stale: false });
+                self.runner.send(Request {
+                    pass,
+                    overrides: self.overrides.clone(),
+                    stop_after: self.stop_after,
+                });
+                self.running = Some(Running {
+                    pass,
+                    since: Instant::now(),
+                    is_stale: false,
+                });
                 self.wish = None;
             }
         }
     }
 
-    fn accept(&mut self, run: &Running, Answer { mut outcome, goldens }: Answer) {
+    fn accept(
+        &mut self,
+        run: &Running,
+        Answer {
+            mut outcome,
+            goldens,
+        }: Answer,
+    ) {
         let (outputs, mut trace) = (std::mem::take(&mut outcome.outputs), outcome.trace.take());
         let has_outputs = !outputs.is_empty();
         if has_outputs {
@@ -183,7 +233,10 @@ impl Session {
             self.go_to_step(self.step().saturating_add(self.stride));
             self.rerun_at(run.since + PLAYED_FRAME);
         } else if run.pass == Pass::Glance {
-            self.wish = Some(Wish { pass: Pass::Check, not_before: Instant::now() + BEFORE_CHECK });
+            self.wish = Some(Wish {
+                pass: Pass::Check,
+                not_before: Instant::now() + BEFORE_CHECK,
+            });
         }
     }
 }

@@ -49,8 +49,15 @@ impl Subject {
 
 impl Loaded {
     pub fn goldens(&self) -> Vec<Golden> {
-        let Self::Case(case) = self else { return Vec::new() };
-        case.goldens().map(|(resource, path)| Golden { resource: resource.into(), path: path.into() }).collect()
+        let Self::Case(case) = self else {
+            return Vec::new();
+        };
+        case.goldens()
+            .map(|(resource, path)| Golden {
+                resource: resource.into(),
+                path: path.into(),
+            })
+            .collect()
     }
 
     /// The files that it names, which are watched before a run that may never end.
@@ -59,7 +66,11 @@ impl Loaded {
             Self::Shader(bare) => bare.inputs.iter().map(|(_, path)| path.clone()).collect(),
             Self::Case(case) => {
                 let goldens = case.goldens().map(|(_, path)| path);
-                goldens.chain(case.source_files()).chain(case.data_files()).map(PathBuf::from).collect()
+                goldens
+                    .chain(case.source_files())
+                    .chain(case.data_files())
+                    .map(PathBuf::from)
+                    .collect()
             }
         }
     }
@@ -84,7 +95,12 @@ impl Loaded {
         let mut known = std::collections::HashMap::new();
         let mut set = |dispatch: &mut Dispatch| {
             // A shader that does not build has no uniforms, and the run will say why.
-            let reflect = || worker.interface(&dispatch.shader).map(|found| found.uniforms).unwrap_or_default();
+            let reflect = || {
+                worker
+                    .interface(&dispatch.shader)
+                    .map(|found| found.uniforms)
+                    .unwrap_or_default()
+            };
             let uniforms = known.entry(dispatch.shader.clone()).or_insert_with(reflect);
             set_in(dispatch, uniforms, overrides);
         };
@@ -108,8 +124,13 @@ impl Loaded {
 
 fn set_in(dispatch: &mut Dispatch, uniforms: &[Uniform], overrides: &Overrides) {
     for Uniform { name, layout, .. } in uniforms {
-        if let Some(value) = overrides.get(name).filter(|value| layout.place(name, value, &mut |_| {}).is_ok()) {
-            dispatch.uniforms.retain(|setting| root_of(&setting.name) != name);
+        if let Some(value) = overrides
+            .get(name)
+            .filter(|value| layout.place(name, value, &mut |_| {}).is_ok())
+        {
+            dispatch
+                .uniforms
+                .retain(|setting| root_of(&setting.name) != name);
             *dispatch = dispatch.clone().uniform(name, value.clone());
         }
     }
@@ -130,12 +151,23 @@ mod tests {
             has_initialiser: false,
             place: None,
         };
-        let mut dispatch = Dispatch::new(&Shader::default()).uniform("count", 1).uniform("retyped", 2);
-        let overrides = [("count", Value::Int(7)), ("retyped", Value::Float(0.5)), ("elsewhere", Value::Int(3))];
-        let overrides = overrides.map(|(name, value)| (name.to_owned(), value)).into();
+        let mut dispatch = Dispatch::new(&Shader::default())
+            .uniform("count", 1)
+            .uniform("retyped", 2);
+        let overrides = [
+            ("count", Value::Int(7)),
+            ("retyped", Value::Float(0.5)),
+            ("elsewhere", Value::Int(3)),
+        ];
+        let overrides = overrides
+            .map(|(name, value)| (name.to_owned(), value))
+            .into();
         set_in(&mut dispatch, &[int("count"), int("retyped")], &overrides);
-        let set: Vec<_> =
-            dispatch.uniforms.iter().map(|setting| format!("{} {}", setting.name, setting.value)).collect();
+        let set: Vec<_> = dispatch
+            .uniforms
+            .iter()
+            .map(|setting| format!("{} {}", setting.name, setting.value))
+            .collect();
         assert_eq!(set, ["retyped 2", "count 7"]);
     }
 }

@@ -21,20 +21,31 @@ impl Watch {
             let Ok(event) = event else { return };
             let files = watched.lock().unwrap_or_else(PoisonError::into_inner);
             let concerns = |changed: &PathBuf| files.iter().any(|file| file.starts_with(changed));
-            if event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(concerns)) {
+            if event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(concerns))
+            {
                 on_save();
             }
         });
-        Ok(Self { watcher: watcher.map_err(|error| invalid!("cannot watch files: {error}"))?, files })
+        Ok(Self {
+            watcher: watcher.map_err(|error| invalid!("cannot watch files: {error}"))?,
+            files,
+        })
     }
 
     /// Watches `paths` from now on, whether or not they exist yet.
     pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
         // A link changes when it is replaced, and when what it leads to does.
         let targets = paths.iter().filter_map(|path| path.canonicalize().ok());
-        let (folders, files): (BTreeSet<_>, Vec<_>) =
-            paths.iter().cloned().chain(targets).filter_map(|path| folder_and_file(&path)).unzip();
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).extend(files);
+        let (folders, files): (BTreeSet<_>, Vec<_>) = paths
+            .iter()
+            .cloned()
+            .chain(targets)
+            .filter_map(|path| folder_and_file(&path))
+            .unzip();
+        self.files
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(files);
         // Folders that are known are asked for again, as one may have been removed and made anew.
         folders.iter().try_for_each(|folder| {
             let watched = self.watcher.watch(folder, RecursiveMode::NonRecursive);
@@ -66,13 +77,16 @@ mod tests {
         let mut watch = Watch::new(move || _ = sender.send(())).unwrap();
         watch.add(&[watched.to_owned()]).unwrap();
         change();
-        saves.recv_timeout(Duration::from_secs(60)).expect("the change was not noticed");
+        saves
+            .recv_timeout(Duration::from_secs(60))
+            .expect("the change was not noticed");
     }
 
     #[test]
     fn notices_writing_renaming_and_a_new_folder() {
         let folder = tempfile::tempdir().unwrap();
-        let [file, draft, later] = ["a.comp", "a.comp~", "golden/a.png"].map(|name| folder.path().join(name));
+        let [file, draft, later] =
+            ["a.comp", "a.comp~", "golden/a.png"].map(|name| folder.path().join(name));
         assert_noticed(&file, || fs::write(&file, "1").unwrap());
         fs::write(&draft, "2").unwrap();
         assert_noticed(&file, || fs::rename(&draft, &file).unwrap());

@@ -40,23 +40,53 @@ pub type Side<'a> = (&'a Manifest, &'a Case);
 pub fn blame((old_part, old): Side, (new_part, new): Side) -> (Cause, String) {
     let driver_changed = old_part.driver != new_part.driver;
     let finding = |codes: &[Code]| {
-        let of = |code: &Code| new.findings.iter().chain(&old.findings).find(|finding| finding.code == code.name());
+        let of = |code: &Code| {
+            new.findings
+                .iter()
+                .chain(&old.findings)
+                .find(|finding| finding.code == code.name())
+        };
         codes.iter().find_map(of).map(describe)
     };
     let edited = edited_files(old, new);
     if !edited.is_empty() {
-        let driver = if driver_changed { "and the driver changed too" } else { "and the driver is the same" };
-        (Cause::Edit, format!("the shader or its case was edited ({}), {driver}", joined(edited, ", ")))
+        let driver = if driver_changed {
+            "and the driver changed too"
+        } else {
+            "and the driver is the same"
+        };
+        (
+            Cause::Edit,
+            format!(
+                "the shader or its case was edited ({}), {driver}",
+                joined(edited, ", ")
+            ),
+        )
     } else if let Some(finding) = finding(&[Code::LoopTruncated]).filter(|_| driver_changed) {
-        (Cause::Driver, format!("the driver is the likely cause: it cut a loop short ({finding})"))
+        (
+            Cause::Driver,
+            format!("the driver is the likely cause: it cut a loop short ({finding})"),
+        )
     } else if let Some(finding) = finding(&UNDEFINED) {
-        (Cause::Shader, format!("the shader is the likely cause: its behaviour is undefined ({finding})"))
+        (
+            Cause::Shader,
+            format!("the shader is the likely cause: its behaviour is undefined ({finding})"),
+        )
     } else if old.status != new.status && !new.outputs.is_empty() && old.outputs == new.outputs {
-        (Cause::Unknown, "the outputs are identical, so look at the goldens, the flags and the limits".into())
+        (
+            Cause::Unknown,
+            "the outputs are identical, so look at the goldens, the flags and the limits".into(),
+        )
     } else if driver_changed {
-        (Cause::Driver, "the driver is the likely cause: it changed, and the case's files did not".into())
+        (
+            Cause::Driver,
+            "the driver is the likely cause: it changed, and the case's files did not".into(),
+        )
     } else {
-        (Cause::Unknown, "neither the case's files nor the driver's identity changed".into())
+        (
+            Cause::Unknown,
+            "neither the case's files nor the driver's identity changed".into(),
+        )
     }
 }
 
@@ -72,9 +102,16 @@ fn describe(finding: &Finding) -> String {
 /// A file that only one read proves nothing: a crash or a driver's macro can keep it from being included.
 fn edited_files<'a>(old: &Case, new: &'a Case) -> Vec<&'a String> {
     let is_edited = |&(path, hash): &(&String, &String)| {
-        let namesakes =
-            || old.inputs.iter().filter(|(old, _)| Path::new(old).file_name() == Path::new(path).file_name());
+        let namesakes = || {
+            old.inputs
+                .iter()
+                .filter(|(old, _)| Path::new(old).file_name() == Path::new(path).file_name())
+        };
         namesakes().next().is_some() && namesakes().all(|(_, old)| old != hash)
     };
-    new.inputs.iter().filter(is_edited).map(|(path, _)| path).collect()
+    new.inputs
+        .iter()
+        .filter(is_edited)
+        .map(|(path, _)| path)
+        .collect()
 }

@@ -25,7 +25,11 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(runs: u32) -> Result<Self> {
-        Ok(Self { runs, spool: Spool::new()?, cases: Mutex::default() })
+        Ok(Self {
+            runs,
+            spool: Spool::new()?,
+            cases: Mutex::default(),
+        })
     }
 
     /// Records what `run` gives each time, and returns the worst outcome.
@@ -35,7 +39,11 @@ impl Recorder {
         settings: &Settings,
         mut run: impl FnMut(&Settings) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        let settings = Settings { keep_outputs: true, measure_time: true, ..settings.clone() };
+        let settings = Settings {
+            keep_outputs: true,
+            measure_time: true,
+            ..settings.clone()
+        };
         let mut run = || {
             let mut outcome = run(&settings)?;
             outcome.outputs.retain(|output| output.changed);
@@ -57,7 +65,11 @@ impl Recorder {
                 kept = again;
             }
         }
-        kept.notes.extend(flaky.iter().map(|how| format!("it differs from one run to the next: {how}")));
+        kept.notes.extend(
+            flaky
+                .iter()
+                .map(|how| format!("it differs from one run to the next: {how}")),
+        );
 
         let outputs = std::mem::take(&mut kept.outputs);
         let inputs = kept.inputs.iter().chain([&case.path]);
@@ -69,12 +81,20 @@ impl Recorder {
             flaky,
             findings: kept.findings.iter().map(Into::into).collect(),
             inputs: inputs
-                .filter_map(|path| Some((path.display().to_string(), sha256(&files::read(path).ok()?))))
+                .filter_map(|path| {
+                    Some((path.display().to_string(), sha256(&files::read(path).ok()?)))
+                })
                 .collect(),
-            outputs: outputs.iter().map(|output| self.keep(output)).collect::<Result<_>>()?,
+            outputs: outputs
+                .iter()
+                .map(|output| self.keep(output))
+                .collect::<Result<_>>()?,
             gpu_nanoseconds,
         };
-        self.cases.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
+        self.cases
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(entry);
         Ok(kept)
     }
 
@@ -86,23 +106,50 @@ impl Recorder {
         Ok(format::Output::new(output, self.spool.put(bytes)?))
     }
 
-    pub fn finish(self, Take { driver, shard, flags }: Take) -> Recording {
-        let mut cases = self.cases.into_inner().unwrap_or_else(PoisonError::into_inner);
+    pub fn finish(
+        self,
+        Take {
+            driver,
+            shard,
+            flags,
+        }: Take,
+    ) -> Recording {
+        let mut cases = self
+            .cases
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         cases.sort_by(|a, b| a.name.cmp(&b.name));
         let glassay = env!("CARGO_PKG_VERSION").to_owned();
         let shard = [shard.index, shard.count];
-        let manifest = Manifest { format: FORMAT, glassay, shard, flags, driver: driver.into(), cases };
-        Recording { parts: vec![manifest], objects: Objects::Spooled(self.spool) }
+        let manifest = Manifest {
+            format: FORMAT,
+            glassay,
+            shard,
+            flags,
+            driver: driver.into(),
+            cases,
+        };
+        Recording {
+            parts: vec![manifest],
+            objects: Objects::Spooled(self.spool),
+        }
     }
 }
 
 /// How two runs of one case differ, beyond its tolerance.
 fn disagreement(first: &Outcome, again: &Outcome) -> Option<String> {
     if first.status != again.status {
-        return Some(format!("{} in one run and {} in another", first.status, again.status));
+        return Some(format!(
+            "{} in one run and {} in another",
+            first.status, again.status
+        ));
     }
-    first.outputs.iter().zip(&again.outputs).find_map(|(first, again)| match check::outputs(first, again) {
-        Likeness::Beyond(how) => Some(format!("`{}`: {how}", first.name)),
-        Likeness::Same | Likeness::Within(_) => None,
-    })
+    first
+        .outputs
+        .iter()
+        .zip(&again.outputs)
+        .find_map(|(first, again)| match check::outputs(first, again) {
+            Likeness::Beyond(how) => Some(format!("`{}`: {how}", first.name)),
+            Likeness::Same | Likeness::Within(_) => None,
+        })
 }

@@ -72,14 +72,30 @@ pub struct Difference {
 
 impl Comparison {
     pub fn case(&self, name: &str) -> Option<&CaseChange> {
-        self.cases.binary_search_by(|case| case.name.as_str().cmp(name)).ok().map(|index| &self.cases[index])
+        self.cases
+            .binary_search_by(|case| case.name.as_str().cmp(name))
+            .ok()
+            .map(|index| &self.cases[index])
     }
 
     /// How many cases have each change that occurs, and how many are slower.
     pub fn totals(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        let count = |change| self.cases.iter().filter(|case| case.difference.change == change).count();
-        let slower = ("slower", self.cases.iter().filter(|case| case.difference.slower).count());
-        let changes = Change::NAMED.iter().map(move |&(name, change)| (name, count(change)));
+        let count = |change| {
+            self.cases
+                .iter()
+                .filter(|case| case.difference.change == change)
+                .count()
+        };
+        let slower = (
+            "slower",
+            self.cases
+                .iter()
+                .filter(|case| case.difference.slower)
+                .count(),
+        );
+        let changes = Change::NAMED
+            .iter()
+            .map(move |&(name, change)| (name, count(change)));
         changes.chain([slower]).filter(|(_, count)| *count > 0)
     }
 
@@ -89,28 +105,50 @@ impl Comparison {
 }
 
 pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
-    let alone = |change| Difference { change, slower: false, cause: None, details: Vec::new() };
+    let alone = |change| Difference {
+        change,
+        slower: false,
+        cause: None,
+        details: Vec::new(),
+    };
     let mut cases = Vec::new();
     for (name, pair) in pairs(old, new) {
         let difference = match pair {
-            (Some(before), Some(after)) => difference([old, new], before, after).map_err(|error| error.about(name))?,
+            (Some(before), Some(after)) => {
+                difference([old, new], before, after).map_err(|error| error.about(name))?
+            }
             (None, _) => alone(Change::Added),
             (_, None) => alone(Change::Removed),
         };
-        cases.push(CaseChange { name: name.to_owned(), difference });
+        cases.push(CaseChange {
+            name: name.to_owned(),
+            difference,
+        });
     }
     let (before, after) = (&old.parts[0], &new.parts[0]);
     let mut notes = [old.caveats("old"), new.caveats("new")].concat();
     if before.flags != after.flags {
-        notes.push(format!("the flags differ: [{}] and then [{}]", before.flags.join(" "), after.flags.join(" ")));
+        notes.push(format!(
+            "the flags differ: [{}] and then [{}]",
+            before.flags.join(" "),
+            after.flags.join(" ")
+        ));
     }
     let (before, after) = (&before.driver, &after.driver);
     Ok(Comparison {
         old: before.identity(),
         new: after.identity(),
         limits: limit_changes(before, after),
-        extensions_added: after.extensions.difference(&before.extensions).cloned().collect(),
-        extensions_removed: before.extensions.difference(&after.extensions).cloned().collect(),
+        extensions_added: after
+            .extensions
+            .difference(&before.extensions)
+            .cloned()
+            .collect(),
+        extensions_removed: before
+            .extensions
+            .difference(&after.extensions)
+            .cloned()
+            .collect(),
         notes,
         cases,
     })
@@ -118,17 +156,26 @@ pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
 
 impl Recording {
     fn cases(&self) -> impl Iterator<Item = Side<'_>> {
-        self.parts.iter().flat_map(|part| part.cases.iter().map(move |case| (part, case)))
+        self.parts
+            .iter()
+            .flat_map(|part| part.cases.iter().map(move |case| (part, case)))
     }
 
     fn caveats(&self, which: &str) -> Vec<String> {
         let (first, mut notes) = (&self.parts[0], Vec::new());
         if self.parts.len() < first.shard[1] {
             let present = joined(self.parts.iter().map(|part| part.shard[0]), ", ");
-            notes.push(format!("the {which} recording has only shard {present} of {}", first.shard[1]));
+            notes.push(format!(
+                "the {which} recording has only shard {present} of {}",
+                first.shard[1]
+            ));
         }
         for part in self.parts.iter().filter(|part| part.driver != first.driver) {
-            notes.push(format!("shard {} of the {which} recording ran on {}", part.shard[0], part.driver.identity()));
+            notes.push(format!(
+                "shard {} of the {which} recording ran on {}",
+                part.shard[0],
+                part.driver.identity()
+            ));
         }
         notes
     }
@@ -139,8 +186,10 @@ type Pair<'a> = (Option<Side<'a>>, Option<Side<'a>>);
 /// Pairs cases by path, and the rest by name: a name depends on the folder searched, and a path on the checkout.
 fn pairs<'a>(old: &'a Recording, new: &'a Recording) -> BTreeMap<&'a str, Pair<'a>> {
     let mut by_path: HashMap<&str, Side> = old.cases().map(|side| (&*side.1.path, side)).collect();
-    let mut pairs: BTreeMap<&str, Pair> =
-        new.cases().map(|side| (&*side.1.name, (by_path.remove(&*side.1.path), Some(side)))).collect();
+    let mut pairs: BTreeMap<&str, Pair> = new
+        .cases()
+        .map(|side| (&*side.1.name, (by_path.remove(&*side.1.path), Some(side))))
+        .collect();
     for side in by_path.into_values() {
         pairs.entry(&side.1.name).or_default().0.get_or_insert(side);
     }
@@ -154,7 +203,11 @@ fn limit_changes(old: &Driver, new: &Driver) -> Vec<LimitChange> {
         old: old.limits.get(name).copied(),
         new: new.limits.get(name).copied(),
     };
-    names.into_iter().map(change).filter(|limit| limit.old != limit.new).collect()
+    names
+        .into_iter()
+        .map(change)
+        .filter(|limit| limit.old != limit.new)
+        .collect()
 }
 
 fn difference(recordings: [&Recording; 2], before: Side, after: Side) -> Result<Difference> {
@@ -176,10 +229,16 @@ fn difference(recordings: [&Recording; 2], before: Side, after: Side) -> Result<
     let blamed = blamed.filter(|(cause, _)| change != Change::Flaky || *cause == Cause::Shader);
     let (cause, reason) = blamed.unzip();
     // Runs that end differently did different work.
-    let slowdown = timing::slowdown(&old.gpu_nanoseconds, &new.gpu_nanoseconds).filter(|_| was == is);
+    let slowdown =
+        timing::slowdown(&old.gpu_nanoseconds, &new.gpu_nanoseconds).filter(|_| was == is);
     let slower = slowdown.is_some();
     details.extend(reason.into_iter().chain(slowdown));
-    Ok(Difference { change, slower, cause, details })
+    Ok(Difference {
+        change,
+        slower,
+        cause,
+        details,
+    })
 }
 
 /// A case that no longer runs has regressed too: the driver has lost what it requires.
@@ -198,16 +257,25 @@ fn output_change(
     details: &mut Vec<String>,
 ) -> Result<Change> {
     fn twin<'a>(output: &Output, case: &'a Case) -> Option<&'a Output> {
-        case.outputs.iter().find(|other| (&other.name, other.level) == (&output.name, output.level))
+        case.outputs
+            .iter()
+            .find(|other| (&other.name, other.level) == (&output.name, output.level))
     }
-    let load = |recording: &Recording, output: &Output| output.to_model(recording.objects.get(&output.sha256)?.into());
-    let gone = old.outputs.iter().filter(|output| twin(output, new).is_none());
+    let load = |recording: &Recording, output: &Output| {
+        output.to_model(recording.objects.get(&output.sha256)?.into())
+    };
+    let gone = old
+        .outputs
+        .iter()
+        .filter(|output| twin(output, new).is_none());
     let mut change = Change::Same;
     for output in gone.chain(&new.outputs) {
         let likeness = match (twin(output, old), twin(output, new)) {
             (None, _) => Likeness::Beyond("it was not written before".into()),
             (_, None) => Likeness::Beyond("it is no longer written".into()),
-            (Some(old), Some(new)) if (&old.sha256, &old.shape) == (&new.sha256, &new.shape) => Likeness::Same,
+            (Some(old), Some(new)) if (&old.sha256, &old.shape) == (&new.sha256, &new.shape) => {
+                Likeness::Same
+            }
             (Some(old), Some(new)) => check::outputs(&load(before, old)?, &load(after, new)?),
         };
         let (found, how) = match likeness {
@@ -216,7 +284,11 @@ fn output_change(
             Likeness::Beyond(how) => (Change::Changed, how),
         };
         change = change.min(found);
-        let level = if output.level > 0 { format!(", level {}", output.level) } else { String::new() };
+        let level = if output.level > 0 {
+            format!(", level {}", output.level)
+        } else {
+            String::new()
+        };
         details.push(format!("`{}`{level}: {how}", output.name));
     }
     Ok(change)

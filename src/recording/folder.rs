@@ -23,12 +23,18 @@ const LOCK: &str = ".glassay-lock";
 const SHARD_DEPTH: usize = 3;
 
 fn manifest_name([index, count]: [usize; 2]) -> String {
-    if count == 1 { "recording.json".into() } else { format!("recording-{index}-of-{count}.json") }
+    if count == 1 {
+        "recording.json".into()
+    } else {
+        format!("recording-{index}-of-{count}.json")
+    }
 }
 
 fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let shard = name.strip_prefix("recording").and_then(|rest| rest.strip_suffix(".json"));
+    let shard = name
+        .strip_prefix("recording")
+        .and_then(|rest| rest.strip_suffix(".json"));
     let is_shard = |shard: &str| shard.replace("-of-", "/").parse::<Shard>().is_ok();
     shard.is_some_and(|shard| shard.is_empty() || shard.strip_prefix('-').is_some_and(is_shard))
 }
@@ -39,22 +45,36 @@ fn read_manifest(path: &Path) -> Result<Manifest> {
         format: u32,
     }
     let bytes = files::read(path)?;
-    let damaged = |error| invalid!("{} is damaged, or is not a glassay recording: {error}", path.display());
-    match serde_json::from_slice::<Version>(&bytes).map_err(damaged)?.format {
+    let damaged = |error| {
+        invalid!(
+            "{} is damaged, or is not a glassay recording: {error}",
+            path.display()
+        )
+    };
+    match serde_json::from_slice::<Version>(&bytes)
+        .map_err(damaged)?
+        .format
+    {
         FORMAT => serde_json::from_slice(&bytes).map_err(damaged),
-        other => {
-            Err(invalid!("{} has format {other}, and this glassay reads format {FORMAT}; update it", path.display()))
-        }
+        other => Err(invalid!(
+            "{} has format {other}, and this glassay reads format {FORMAT}; update it",
+            path.display()
+        )),
     }
 }
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listing =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     listing.map_err(|error| unreadable(folder, error))
 }
 
 fn manifests_in(folder: &Path) -> Result<Vec<Manifest>> {
-    entries(folder)?.iter().filter(|path| is_manifest(path)).map(|path| read_manifest(path)).collect()
+    entries(folder)?
+        .iter()
+        .filter(|path| is_manifest(path))
+        .map(|path| read_manifest(path))
+        .collect()
 }
 
 /// Refuses a folder that holds anything but a recording which this shard can join or replace.
@@ -65,13 +85,24 @@ pub fn check_destination(folder: &Path, shard: Shard) -> Result<()> {
     let (is_empty, manifests) = (entries(folder)?.is_empty(), manifests_in(folder)?);
     let advice = "record into a new folder";
     if manifests.is_empty() && !is_empty && !folder.join(LOCK).exists() {
-        return Err(invalid!("{} is not empty and is not a recording; {advice}", folder.display()));
+        return Err(invalid!(
+            "{} is not empty and is not a recording; {advice}",
+            folder.display()
+        ));
     }
-    match manifests.iter().map(|manifest| manifest.shard[1]).find(|count| *count != shard.count) {
-        Some(1) => {
-            Err(invalid!("{} holds a whole recording, which a shard cannot replace; {advice}", folder.display()))
-        }
-        Some(count) => Err(invalid!("{} holds a recording in {count} shards; {advice}", folder.display())),
+    match manifests
+        .iter()
+        .map(|manifest| manifest.shard[1])
+        .find(|count| *count != shard.count)
+    {
+        Some(1) => Err(invalid!(
+            "{} holds a whole recording, which a shard cannot replace; {advice}",
+            folder.display()
+        )),
+        Some(count) => Err(invalid!(
+            "{} holds a recording in {count} shards; {advice}",
+            folder.display()
+        )),
         None => Ok(()),
     }
 }
@@ -81,24 +112,39 @@ impl Recording {
     pub fn open(folder: &Path) -> Result<Self> {
         let mut roots = vec![folder.to_owned()];
         if !entries(folder)?.iter().any(|path| is_manifest(path)) {
-            let below = WalkDir::new(folder).follow_links(true).max_depth(SHARD_DEPTH).into_iter().flatten();
+            let below = WalkDir::new(folder)
+                .follow_links(true)
+                .max_depth(SHARD_DEPTH)
+                .into_iter()
+                .flatten();
             let manifests = below.filter(|entry| is_manifest(entry.path()));
-            roots = manifests.filter_map(|entry| entry.path().parent().map(Into::into)).collect();
+            roots = manifests
+                .filter_map(|entry| entry.path().parent().map(Into::into))
+                .collect();
             roots.sort();
             roots.dedup();
         }
-        let locks = roots.iter().filter_map(|root| File::open(root.join(LOCK)).ok());
+        let locks = roots
+            .iter()
+            .filter_map(|root| File::open(root.join(LOCK)).ok());
         let locks = locks.filter(|lock| lock.lock_shared().is_ok()).collect();
         let mut parts = Vec::new();
         for root in &roots {
             parts.append(&mut manifests_in(root)?);
         }
         if parts.is_empty() {
-            return Err(invalid!("{} holds no recording; `glassay record --out DIR` makes one", folder.display()));
+            return Err(invalid!(
+                "{} holds no recording; `glassay record --out DIR` makes one",
+                folder.display()
+            ));
         }
         parts.sort_by_key(|part| part.shard);
         let mut names = HashSet::new();
-        if let Some(twice) = parts.iter().flat_map(|part| &part.cases).find(|case| !names.insert(&case.name)) {
+        if let Some(twice) = parts
+            .iter()
+            .flat_map(|part| &part.cases)
+            .find(|case| !names.insert(&case.name))
+        {
             return Err(invalid!(
                 "{} holds several recordings of `{}`, not the shards of one",
                 folder.display(),
@@ -106,16 +152,27 @@ impl Recording {
             ));
         }
         let folders = roots.iter().map(|root| root.join(OBJECTS)).collect();
-        Ok(Self { parts, objects: Objects::Saved { folders, _locks: locks } })
+        Ok(Self {
+            parts,
+            objects: Objects::Saved {
+                folders,
+                _locks: locks,
+            },
+        })
     }
 
     /// Writes it into `folder`. If that fails, the recording that was there stays whole.
     pub fn save(&self, folder: &Path) -> Result<()> {
         for part in &self.parts {
-            let shard = Shard { index: part.shard[0], count: part.shard[1] };
+            let shard = Shard {
+                index: part.shard[0],
+                count: part.shard[1],
+            };
             check_destination(folder, shard)?;
             let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
-            let _lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| unwritable(folder, error))?;
+            let _lock = lock
+                .and_then(|lock| lock.lock().map(|()| lock))
+                .map_err(|error| unwritable(folder, error))?;
             // Another `record` may have held the lock.
             check_destination(folder, shard)?;
             let written = self.write(part, folder);
@@ -132,12 +189,18 @@ impl Recording {
             }
         }
         let path = folder.join(manifest_name(part.shard));
-        files::write(&path, &serde_json::to_vec_pretty(part).map_err(|error| unwritable(&path, error))?)
+        files::write(
+            &path,
+            &serde_json::to_vec_pretty(part).map_err(|error| unwritable(&path, error))?,
+        )
     }
 }
 
 fn hashes(part: &Manifest) -> impl Iterator<Item = &str> {
-    part.cases.iter().flat_map(|case| &case.outputs).map(|output| &*output.sha256)
+    part.cases
+        .iter()
+        .flat_map(|case| &case.outputs)
+        .map(|output| &*output.sha256)
 }
 
 fn remove_unused_objects(folder: &Path) -> Result<()> {

@@ -102,14 +102,31 @@ pub struct Tolerance {
 }
 
 impl From<model::Driver> for Driver {
-    fn from(model::Driver { identity, limits, extensions, .. }: model::Driver) -> Self {
-        Self { vendor: identity.vendor, renderer: identity.renderer, version: identity.version, limits, extensions }
+    fn from(
+        model::Driver {
+            identity,
+            limits,
+            extensions,
+            ..
+        }: model::Driver,
+    ) -> Self {
+        Self {
+            vendor: identity.vendor,
+            renderer: identity.renderer,
+            version: identity.version,
+            limits,
+            extensions,
+        }
     }
 }
 
 impl Driver {
     pub fn identity(&self) -> model::Identity {
-        model::Identity { vendor: self.vendor.clone(), renderer: self.renderer.clone(), version: self.version.clone() }
+        model::Identity {
+            vendor: self.vendor.clone(),
+            renderer: self.renderer.clone(),
+            version: self.version.clone(),
+        }
     }
 }
 
@@ -128,28 +145,68 @@ impl From<&model::Finding> for Finding {
 impl Output {
     pub fn new(output: &model::Output, sha256: String) -> Self {
         let shape = match &output.contents {
-            model::Contents::Image(pixels) => Shape::Image { format: pixels.format.to_string(), size: pixels.size },
+            model::Contents::Image(pixels) => Shape::Image {
+                format: pixels.format.to_string(),
+                size: pixels.size,
+            },
             model::Contents::Buffer { layout, .. } => Shape::Buffer(layout.into()),
         };
         // JSON has no infinity.
-        let tolerance = output.tolerance.map(|model::Tolerance { steps, abs, rel, ulp }| {
-            let [steps, abs, rel] = [steps, abs, rel].map(|bound| bound.min(f64::MAX));
-            Tolerance { steps, abs, rel, ulp }
-        });
-        let &model::Output { level, max_pixels, any_order, .. } = output;
-        Self { name: output.name.clone(), level, sha256, shape, tolerance, max_pixels, any_order }
+        let tolerance = output.tolerance.map(
+            |model::Tolerance {
+                 steps,
+                 abs,
+                 rel,
+                 ulp,
+             }| {
+                let [steps, abs, rel] = [steps, abs, rel].map(|bound| bound.min(f64::MAX));
+                Tolerance {
+                    steps,
+                    abs,
+                    rel,
+                    ulp,
+                }
+            },
+        );
+        let &model::Output {
+            level,
+            max_pixels,
+            any_order,
+            ..
+        } = output;
+        Self {
+            name: output.name.clone(),
+            level,
+            sha256,
+            shape,
+            tolerance,
+            max_pixels,
+            any_order,
+        }
     }
 
     pub fn to_model(&self, bytes: Bytes) -> Result<model::Output> {
         let contents = match &self.shape {
-            Shape::Buffer(layout) => model::Contents::Buffer { layout: layout.to_model()?, bytes },
+            Shape::Buffer(layout) => model::Contents::Buffer {
+                layout: layout.to_model()?,
+                bytes,
+            },
             &Shape::Image { ref format, size } => {
                 let format: model::Format = format.parse()?;
-                let expected = size.iter().try_fold(format.texel_bytes(), |all, &side| all.checked_mul(side as usize));
+                let expected = size.iter().try_fold(format.texel_bytes(), |all, &side| {
+                    all.checked_mul(side as usize)
+                });
                 if expected != Some(bytes.len()) {
-                    return Err(invalid!("the recording is damaged: `{}` does not have its stated size", self.name));
+                    return Err(invalid!(
+                        "the recording is damaged: `{}` does not have its stated size",
+                        self.name
+                    ));
                 }
-                model::Contents::Image(model::Pixels { format, size, bytes })
+                model::Contents::Image(model::Pixels {
+                    format,
+                    size,
+                    bytes,
+                })
             }
         };
         Ok(model::Output {
@@ -157,12 +214,19 @@ impl Output {
             level: self.level,
             contents,
             changed: true,
-            tolerance: self.tolerance.map(|Tolerance { steps, abs, rel, ulp }| model::Tolerance {
-                steps,
-                abs,
-                rel,
-                ulp,
-            }),
+            tolerance: self.tolerance.map(
+                |Tolerance {
+                     steps,
+                     abs,
+                     rel,
+                     ulp,
+                 }| model::Tolerance {
+                    steps,
+                    abs,
+                    rel,
+                    ulp,
+                },
+            ),
             max_pixels: self.max_pixels,
             any_order: self.any_order,
             origin: model::Origin::default(),
@@ -173,14 +237,29 @@ impl Output {
 impl From<&model::Layout> for Layout {
     fn from(layout: &model::Layout) -> Self {
         match *layout {
-            model::Layout::Leaf(model::Leaf { ty, row_stride, column_stride }) => {
-                Self::Numeric { glsl: ty.to_string(), row_stride, column_stride }
-            }
-            model::Layout::Array { ref element, len, stride } => {
-                Self::Array { element: Box::new(element.as_ref().into()), len, stride }
-            }
+            model::Layout::Leaf(model::Leaf {
+                ty,
+                row_stride,
+                column_stride,
+            }) => Self::Numeric {
+                glsl: ty.to_string(),
+                row_stride,
+                column_stride,
+            },
+            model::Layout::Array {
+                ref element,
+                len,
+                stride,
+            } => Self::Array {
+                element: Box::new(element.as_ref().into()),
+                len,
+                stride,
+            },
             model::Layout::Struct(ref fields) => Self::Struct(
-                fields.iter().map(|field| (field.name.clone(), field.offset, (&field.layout).into())).collect(),
+                fields
+                    .iter()
+                    .map(|field| (field.name.clone(), field.offset, (&field.layout).into()))
+                    .collect(),
             ),
         }
     }
@@ -189,17 +268,35 @@ impl From<&model::Layout> for Layout {
 impl Layout {
     fn to_model(&self) -> Result<model::Layout> {
         Ok(match *self {
-            Self::Numeric { ref glsl, row_stride, column_stride } => {
-                let ty =
-                    model::Numeric::parse(glsl).ok_or_else(|| invalid!("unknown type `{glsl}` in the recording"))?;
-                model::Layout::Leaf(model::Leaf { ty, row_stride, column_stride })
+            Self::Numeric {
+                ref glsl,
+                row_stride,
+                column_stride,
+            } => {
+                let ty = model::Numeric::parse(glsl)
+                    .ok_or_else(|| invalid!("unknown type `{glsl}` in the recording"))?;
+                model::Layout::Leaf(model::Leaf {
+                    ty,
+                    row_stride,
+                    column_stride,
+                })
             }
-            Self::Array { ref element, len, stride } => {
-                model::Layout::Array { element: Box::new(element.to_model()?), len, stride }
-            }
+            Self::Array {
+                ref element,
+                len,
+                stride,
+            } => model::Layout::Array {
+                element: Box::new(element.to_model()?),
+                len,
+                stride,
+            },
             Self::Struct(ref members) => {
                 let field = |(name, offset, layout): &(String, usize, Self)| {
-                    Ok(model::Field { name: name.clone(), offset: *offset, layout: layout.to_model()? })
+                    Ok(model::Field {
+                        name: name.clone(),
+                        offset: *offset,
+                        layout: layout.to_model()?,
+                    })
                 };
                 model::Layout::Struct(members.iter().map(field).collect::<Result<_>>()?)
             }

@@ -12,7 +12,10 @@ use crate::files;
 use crate::model::{Error, Result, invalid};
 
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 pub fn is_sha256(name: &str) -> bool {
@@ -34,13 +37,23 @@ impl Objects {
             Self::Spooled(spool) => return spool.get(hash),
             Self::Saved { folders, .. } => folders,
         };
-        let path = folders.iter().map(|folder| folder.join(hash)).find(|path| is_sha256(hash) && path.is_file());
-        let path =
-            path.ok_or_else(|| invalid!("the recording is damaged: {} is missing", folders[0].join(hash).display()))?;
+        let path = folders
+            .iter()
+            .map(|folder| folder.join(hash))
+            .find(|path| is_sha256(hash) && path.is_file());
+        let path = path.ok_or_else(|| {
+            invalid!(
+                "the recording is damaged: {} is missing",
+                folders[0].join(hash).display()
+            )
+        })?;
         let bytes = files::read(&path)?;
         match sha256(&bytes) == hash {
             true => Ok(bytes),
-            false => Err(invalid!("the recording is damaged: {} has been altered", path.display())),
+            false => Err(invalid!(
+                "the recording is damaged: {} has been altered",
+                path.display()
+            )),
         }
     }
 }
@@ -56,7 +69,10 @@ struct Spooled {
 
 impl Spool {
     pub fn new() -> Result<Self> {
-        Ok(Self(Mutex::new(Spooled { file: tempfile::tempfile().map_err(spool_error)?, index: HashMap::new() })))
+        Ok(Self(Mutex::new(Spooled {
+            file: tempfile::tempfile().map_err(spool_error)?,
+            index: HashMap::new(),
+        })))
     }
 
     /// Keeps the bytes, and gives their hash.
@@ -75,11 +91,16 @@ impl Spool {
         let Spooled { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (offset, len) = index[hash];
         let mut bytes = vec![0; len];
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).map_err(spool_error)?;
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .map_err(spool_error)?;
         Ok(bytes)
     }
 }
 
 fn spool_error(error: io::Error) -> Error {
-    invalid!("cannot keep outputs in {}: {error}; TMPDIR chooses another folder", std::env::temp_dir().display())
+    invalid!(
+        "cannot keep outputs in {}: {error}; TMPDIR chooses another folder",
+        std::env::temp_dir().display()
+    )
 }

@@ -39,8 +39,18 @@ pub struct Reduced {
 }
 
 /// Writes the reduced case into `out`, which must be new or empty.
-pub fn reduce(path: &Path, out: &Path, mut bench: Bench, report: &dyn Fn(Progress)) -> Result<Reduced> {
-    if out.exists() && fs::read_dir(out).map_err(|error| files::unwritable(out, error))?.next().is_some() {
+pub fn reduce(
+    path: &Path,
+    out: &Path,
+    mut bench: Bench,
+    report: &dyn Fn(Progress),
+) -> Result<Reduced> {
+    if out.exists()
+        && fs::read_dir(out)
+            .map_err(|error| files::unwritable(out, error))?
+            .next()
+            .is_some()
+    {
         return Err(invalid!(
             "{} is not empty; give --out a new folder, so that nothing is overwritten",
             out.display()
@@ -54,19 +64,28 @@ pub fn reduce(path: &Path, out: &Path, mut bench: Bench, report: &dyn Fn(Progres
     shrink(&mut draft, &mut oracle, report)?;
 
     // The folder gets its name only once its case has been seen to work.
-    let parent = std::path::absolute(out).map_err(|error| files::unwritable(out, error))?.with_file_name("");
+    let parent = std::path::absolute(out)
+        .map_err(|error| files::unwritable(out, error))?
+        .with_file_name("");
     let staging = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
     let staging = staging.map_err(|error| files::unwritable(out, error))?;
     let folder = staging.path().join("reduced");
     let (case, shader_test) = write(path, &folder, &draft, &mut oracle)?;
     fs::create_dir_all(out).map_err(|error| files::unwritable(out, error))?;
-    for entry in fs::read_dir(&folder).map_err(|error| files::unreadable(&folder, error))?.flatten() {
-        fs::rename(entry.path(), out.join(entry.file_name())).map_err(|error| files::unwritable(out, error))?;
+    for entry in fs::read_dir(&folder)
+        .map_err(|error| files::unreadable(&folder, error))?
+        .flatten()
+    {
+        fs::rename(entry.path(), out.join(entry.file_name()))
+            .map_err(|error| files::unwritable(out, error))?;
     }
     Ok(Reduced {
         symptom: oracle.describe(),
         lines_before,
-        progress: Progress { lines: draft.lines(), trials: oracle.trials },
+        progress: Progress {
+            lines: draft.lines(),
+            trials: oracle.trials,
+        },
         case: out.join(case),
         shader_test: shader_test.map(|written| written.map(|name| out.join(name))),
     })
@@ -80,7 +99,10 @@ fn shrink(draft: &mut Draft, oracle: &mut Oracle, report: &dyn Fn(Progress)) -> 
         if keeps {
             *draft = proposal;
         }
-        report(Progress { lines: draft.lines(), trials: oracle.trials });
+        report(Progress {
+            lines: draft.lines(),
+            trials: oracle.trials,
+        });
         Ok(keeps)
     };
     for source in 0..draft.sources.len() {
@@ -137,12 +159,15 @@ fn write(
             let path = folder.with_file_name(&test_name);
             files::write(&path, (comment + &text).as_bytes())?;
             oracle.confirm_translation(&path)?;
-            fs::rename(&path, folder.join(&test_name)).map_err(|error| files::unwritable(&path, error))
+            fs::rename(&path, folder.join(&test_name))
+                .map_err(|error| files::unwritable(&path, error))
         });
         (name, Some(translated.map(|()| test_name)))
     };
     if !oracle.shows_symptom(&case::read(&folder.join(&name))?)? {
-        return Err(failed!("the reduced case did not show the symptom when it was run again, so it may be flaky"));
+        return Err(failed!(
+            "the reduced case did not show the symptom when it was run again, so it may be flaky"
+        ));
     }
     Ok((name, translation))
 }

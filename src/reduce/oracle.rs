@@ -40,11 +40,15 @@ pub struct Oracle<'a> {
 
 impl Bench {
     fn run(&mut self, driver: usize, job: &Job) -> Result<Outcome> {
-        self.drivers[driver].worker.run(job, &self.settings, self.timeout)
+        self.drivers[driver]
+            .worker
+            .run(job, &self.settings, self.timeout)
     }
 
     fn run_all(&mut self, job: &Job) -> Result<Vec<Outcome>> {
-        (0..self.drivers.len()).map(|driver| self.run(driver, job)).collect()
+        (0..self.drivers.len())
+            .map(|driver| self.run(driver, job))
+            .collect()
     }
 }
 
@@ -54,7 +58,8 @@ fn job(case: Case) -> Job {
 
 impl<'a> Oracle<'a> {
     pub fn new(bench: &'a mut Bench, original: &Case) -> Result<Self> {
-        let scratch = tempfile::tempdir().map_err(|error| invalid!("cannot make a temporary folder: {error}"))?;
+        let scratch = tempfile::tempdir()
+            .map_err(|error| invalid!("cannot make a temporary folder: {error}"))?;
         bench.settings = Settings {
             sanitize: bench.settings.sanitize.or(Some(true)),
             bless: false,
@@ -62,14 +67,32 @@ impl<'a> Oracle<'a> {
             artifacts: scratch.path().into(),
             ..bench.settings.clone()
         };
-        bench.timeout =
-            original.timeout.and_then(|limit| Duration::try_from_secs_f64(limit).ok()).unwrap_or(bench.timeout);
-        let (path, original) = (original.path.display(), job(Case { known_failures: Vec::new(), ..original.clone() }));
+        bench.timeout = original
+            .timeout
+            .and_then(|limit| Duration::try_from_secs_f64(limit).ok())
+            .unwrap_or(bench.timeout);
+        let (path, original) = (
+            original.path.display(),
+            job(Case {
+                known_failures: Vec::new(),
+                ..original.clone()
+            }),
+        );
         let baseline = bench.run_all(&original)?;
-        if let Some(unrun) = baseline.iter().find(|outcome| matches!(outcome.status, Status::Error | Status::Skip)) {
-            return Err(invalid!("{path} cannot be run: {}", unrun.message.as_deref().unwrap_or_default()));
+        if let Some(unrun) = baseline
+            .iter()
+            .find(|outcome| matches!(outcome.status, Status::Error | Status::Skip))
+        {
+            return Err(invalid!(
+                "{path} cannot be run: {}",
+                unrun.message.as_deref().unwrap_or_default()
+            ));
         }
-        let failing = if bench.settings.deny_warnings { Level::Warning } else { Level::Error };
+        let failing = if bench.settings.deny_warnings {
+            Level::Warning
+        } else {
+            Level::Error
+        };
         let symptom = Symptom::find(&baseline, failing).ok_or_else(|| match bench.drivers.len() {
             1 => invalid!("{path} passes, so there is nothing to keep; to look for a difference, give --driver twice"),
             _ => invalid!("{path} passes on each driver with the same outputs, so there is nothing to keep"),
@@ -87,7 +110,16 @@ impl<'a> Oracle<'a> {
             ));
         }
         let (refused, hasher, trials) = Default::default();
-        Ok(Self { trial_timeout: bench.timeout, bench, symptom, baseline, refused, hasher, trials, _scratch: scratch })
+        Ok(Self {
+            trial_timeout: bench.timeout,
+            bench,
+            symptom,
+            baseline,
+            refused,
+            hasher,
+            trials,
+            _scratch: scratch,
+        })
     }
 
     /// Takes the findings that are allowed from the first draft, whose comments no longer silence any.
@@ -95,7 +127,10 @@ impl<'a> Oracle<'a> {
         let (started, case) = (Instant::now(), draft.runnable());
         self.baseline = self.bench.run_all(&job(case.clone()))?;
         if !matches!(self.symptom.kind, Kind::Timeout { .. }) {
-            self.trial_timeout = self.bench.timeout.min(Duration::from_secs(5) + 10 * started.elapsed());
+            self.trial_timeout = self
+                .bench
+                .timeout
+                .min(Duration::from_secs(5) + 10 * started.elapsed());
         }
         match self.shows_symptom(&case)? {
             true => Ok(()),
@@ -108,12 +143,17 @@ impl<'a> Oracle<'a> {
 
     pub fn accepts(&mut self, draft: &Draft) -> Result<bool> {
         let case = draft.runnable();
-        let key = self.hasher.hash_one(rmp_serde::to_vec(&case).unwrap_or_default());
+        let key = self
+            .hasher
+            .hash_one(rmp_serde::to_vec(&case).unwrap_or_default());
         if self.refused.contains(&key) || case.steps.is_empty() {
             return Ok(false);
         }
         self.trials += 1;
-        let accepted = self.shows_symptom(&Case { timeout: Some(self.trial_timeout.as_secs_f64()), ..case })?;
+        let accepted = self.shows_symptom(&Case {
+            timeout: Some(self.trial_timeout.as_secs_f64()),
+            ..case
+        })?;
         self.refused.extend((!accepted).then_some(key));
         Ok(accepted)
     }
@@ -121,7 +161,8 @@ impl<'a> Oracle<'a> {
     pub fn shows_symptom(&mut self, case: &Case) -> Result<bool> {
         let job = &job(case.clone());
         let suspect = self.bench.run(self.symptom.suspect, job)?;
-        if !self.symptom.fits(case, &suspect) || symptom::has_new_doubt(&self.baseline[self.symptom.suspect], &suspect)
+        if !self.symptom.fits(case, &suspect)
+            || symptom::has_new_doubt(&self.baseline[self.symptom.suspect], &suspect)
         {
             return Ok(false);
         }
@@ -158,8 +199,15 @@ impl<'a> Oracle<'a> {
 
     /// The draft's resources before its first step.
     pub fn before_steps(&mut self, draft: &Draft) -> Result<Outcome> {
-        let (settings, timeout) = (Settings { stop_after: Some(0), ..self.bench.settings.clone() }, self.bench.timeout);
-        self.worker().run(&job(draft.runnable()), &settings, timeout)
+        let (settings, timeout) = (
+            Settings {
+                stop_after: Some(0),
+                ..self.bench.settings.clone()
+            },
+            self.bench.timeout,
+        );
+        self.worker()
+            .run(&job(draft.runnable()), &settings, timeout)
     }
 
     /// The draft with what makes `glassay test` show the symptom: the timeout, or the other driver's result.
@@ -169,11 +217,13 @@ impl<'a> Oracle<'a> {
             Kind::Timeout { .. } => case.timeout = Some(self.bench.timeout.as_secs_f64()),
             Kind::Difference { reference, rules } => {
                 let outcomes = self.bench.run_all(&job(draft.runnable()))?;
-                let [right, wrong] =
-                    [*reference, self.symptom.suspect].map(|driver| symptom::output(&outcomes[driver], rules));
-                let expect =
-                    right.zip(wrong).and_then(|(right, wrong)| witness(&right.contents, &wrong.contents, rules));
-                case.steps.extend(expect.map(|expect| Step::from(Action::Expect(expect))));
+                let [right, wrong] = [*reference, self.symptom.suspect]
+                    .map(|driver| symptom::output(&outcomes[driver], rules));
+                let expect = right
+                    .zip(wrong)
+                    .and_then(|(right, wrong)| witness(&right.contents, &wrong.contents, rules));
+                case.steps
+                    .extend(expect.map(|expect| Step::from(Action::Expect(expect))));
                 // The expectation fails on the others, with `unwritten` if they leave that part out.
                 let expecting = job(draft.with_case(case.clone()).runnable());
                 for driver in (0..self.baseline.len()).filter(|driver| driver != reference) {
@@ -187,7 +237,10 @@ impl<'a> Oracle<'a> {
 
     /// Checks that a `.shader_test` ends as the case does: badly on the suspect, and well on a driver that it passes on.
     pub fn confirm_translation(&mut self, path: &Path) -> Result<()> {
-        let settings = Settings { sanitize: Some(false), ..self.bench.settings.clone() };
+        let settings = Settings {
+            sanitize: Some(false),
+            ..self.bench.settings.clone()
+        };
         for (driver, then) in self.baseline.iter().enumerate() {
             let NamedWorker { name, worker } = &mut self.bench.drivers[driver];
             let now = worker.run(&Job::File(path.into()), &settings, self.bench.timeout)?;
@@ -198,15 +251,28 @@ impl<'a> Oracle<'a> {
                 _ => continue,
             };
             if now.status != wanted {
-                let why = now.message.map(|message| format!(": {message}")).unwrap_or_default();
-                return Err(failed!("as one, its status on {name} is {}, not {wanted}{why}", now.status));
+                let why = now
+                    .message
+                    .map(|message| format!(": {message}"))
+                    .unwrap_or_default();
+                return Err(failed!(
+                    "as one, its status on {name} is {}, not {wanted}{why}",
+                    now.status
+                ));
             }
         }
         Ok(())
     }
 
     pub fn describe(&self) -> String {
-        self.symptom.describe(&self.bench.drivers.iter().map(|driver| &*driver.name).collect::<Vec<_>>())
+        self.symptom.describe(
+            &self
+                .bench
+                .drivers
+                .iter()
+                .map(|driver| &*driver.name)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The lines that head each file written. Both formats start a comment with `#`.

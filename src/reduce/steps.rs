@@ -21,7 +21,9 @@ pub fn simplified(case: &Case, index: usize, may_resize: bool) -> Option<Case> {
     let is_piglit = case.rules.lenient;
     let changed = drop_steps(&mut case.steps, turn)
         || (!is_piglit
-            && (drop_resource(&mut case, turn) || (may_resize && halve(&mut case, turn)) || plainer(&mut case, turn)));
+            && (drop_resource(&mut case, turn)
+                || (may_resize && halve(&mut case, turn))
+                || plainer(&mut case, turn)));
     changed.then_some(case)
 }
 
@@ -31,12 +33,20 @@ fn drop_steps(steps: &mut Vec<Step>, turn: &mut Turn) -> bool {
         return true;
     }
     (0..steps.len()).any(|index| match &mut steps[index].action {
-        Action::Repeat { times: 0 | 1, steps: inner } | Action::Each(inner) if turn.is_now() => {
+        Action::Repeat {
+            times: 0 | 1,
+            steps: inner,
+        }
+        | Action::Each(inner)
+            if turn.is_now() =>
+        {
             let inner = std::mem::take(inner);
             steps.splice(index..=index, inner);
             true
         }
-        Action::Repeat { times: times @ 2.., .. } if turn.is_now() => {
+        Action::Repeat {
+            times: times @ 2.., ..
+        } if turn.is_now() => {
             *times /= 2;
             true
         }
@@ -68,12 +78,25 @@ fn halve_where(case: &mut Case, is_chosen: &mut dyn FnMut() -> bool) -> bool {
         changed |= halves;
         if halves { size / 2 } else { size }
     };
-    for (_, image) in case.images.iter_mut().filter(|(_, image)| !matches!(image.contents, ImageContents::File(_))) {
-        image.size.iter_mut().for_each(|side| *side = half(*side as usize) as u32);
+    for (_, image) in case
+        .images
+        .iter_mut()
+        .filter(|(_, image)| !matches!(image.contents, ImageContents::File(_)))
+    {
+        image
+            .size
+            .iter_mut()
+            .for_each(|side| *side = half(*side as usize) as u32);
     }
-    case.buffers.iter_mut().for_each(|(_, buffer)| buffer.len = buffer.len.map(&mut half));
+    case.buffers
+        .iter_mut()
+        .for_each(|(_, buffer)| buffer.len = buffer.len.map(&mut half));
     Step::change_leaves(&mut case.steps, &mut |action| {
-        if let Action::Dispatch(Dispatch { extent: Extent::Threads(size) | Extent::Groups(size), .. }) = action {
+        if let Action::Dispatch(Dispatch {
+            extent: Extent::Threads(size) | Extent::Groups(size),
+            ..
+        }) = action
+        {
             *size = size.map(|side| half(side as usize) as u32);
         }
     });
@@ -91,7 +114,11 @@ fn plainer(case: &mut Case, turn: &mut Turn) -> bool {
         _ => {}
     });
     for (_, image) in &mut case.images {
-        if matches!(image.contents, ImageContents::Random(_) | ImageContents::Pattern) && is_now() {
+        if matches!(
+            image.contents,
+            ImageContents::Random(_) | ImageContents::Pattern
+        ) && is_now()
+        {
             image.contents = ImageContents::Fill(0.into());
         }
     }
@@ -111,11 +138,31 @@ mod tests {
     #[test]
     fn every_proposal_is_a_change_and_they_come_to_an_end() {
         let read = || Step::from(Action::Read("a".into()));
-        let steps = vec![read(), Action::Repeat { times: 8, steps: vec![read(), read()] }.into()];
-        let case = Case { images: vec![("a".into(), Image::new([8, 1]).random(1))], steps, ..Case::default() };
-        let proposals: Vec<_> = (0..100).map_while(|index| simplified(&case, index, true)).collect();
-        let steps: Vec<u64> = proposals.iter().map(|case| Step::count(&case.steps)).collect();
+        let steps = vec![
+            read(),
+            Action::Repeat {
+                times: 8,
+                steps: vec![read(), read()],
+            }
+            .into(),
+        ];
+        let case = Case {
+            images: vec![("a".into(), Image::new([8, 1]).random(1))],
+            steps,
+            ..Case::default()
+        };
+        let proposals: Vec<_> = (0..100)
+            .map_while(|index| simplified(&case, index, true))
+            .collect();
+        let steps: Vec<u64> = proposals
+            .iter()
+            .map(|case| Step::count(&case.steps))
+            .collect();
         assert_eq!(steps, [0, 1, 16, 9, 9, 9, 9, 17, 17, 17, 17]);
-        assert!(proposals.iter().all(|proposal| format!("{proposal:?}") != format!("{case:?}")));
+        assert!(
+            proposals
+                .iter()
+                .all(|proposal| format!("{proposal:?}") != format!("{case:?}"))
+        );
     }
 }

@@ -31,20 +31,35 @@ pub enum Kind {
 }
 
 pub fn output<'a>(outcome: &'a Outcome, like: &Output) -> Option<&'a Output> {
-    outcome.outputs.iter().find(|output| output.name == like.name && output.level == like.level)
+    outcome
+        .outputs
+        .iter()
+        .find(|output| output.name == like.name && output.level == like.level)
 }
 
 /// Whether two runs differ in one output by more than `rules` allows.
 pub fn differ(first: &Outcome, second: &Outcome, rules: &Output) -> bool {
-    output(first, rules).zip(output(second, rules)).is_some_and(|(first, second)| {
-        let second = Output { contents: second.contents.clone(), ..rules.clone() };
-        matches!(check::outputs(first, &second), Likeness::Beyond(_))
-    })
+    output(first, rules)
+        .zip(output(second, rules))
+        .is_some_and(|(first, second)| {
+            let second = Output {
+                contents: second.contents.clone(),
+                ..rules.clone()
+            };
+            matches!(check::outputs(first, &second), Likeness::Beyond(_))
+        })
 }
 
 /// The driver's first complaint, without the place that it moves with.
 fn reason(outcome: &Outcome) -> &str {
-    let line = outcome.message.as_deref().unwrap_or_default().lines().take(2).last().unwrap_or_default();
+    let line = outcome
+        .message
+        .as_deref()
+        .unwrap_or_default()
+        .lines()
+        .take(2)
+        .last()
+        .unwrap_or_default();
     line.rsplit(": ").next().unwrap_or(line)
 }
 
@@ -61,8 +76,14 @@ impl Symptom {
             .enumerate()
             .max_by_key(|(_, outcome)| (outcome.status, has(outcome, Code::LoopTruncated)))?;
         let difference = outcomes.iter().enumerate().find_map(|(reference, other)| {
-            let rules = worst.outputs.iter().find(|rules| differ(other, worst, rules))?;
-            Some(Kind::Difference { reference, rules: rules.clone().into() })
+            let rules = worst
+                .outputs
+                .iter()
+                .find(|rules| differ(other, worst, rules))?;
+            Some(Kind::Difference {
+                reference,
+                rules: rules.clone().into(),
+            })
         });
         let error = worst
             .findings
@@ -71,11 +92,16 @@ impl Symptom {
             .filter(|finding| finding.level >= failing && !finding.expected)
             .max_by_key(|finding| finding.level);
         let kind = match (worst.status, difference, error) {
-            (Status::Crash, ..) => Kind::Crash { signal: worst.signal.clone(), phase: worst.phase },
+            (Status::Crash, ..) => Kind::Crash {
+                signal: worst.signal.clone(),
+                phase: worst.phase,
+            },
             (Status::Timeout, ..) => Kind::Timeout { phase: worst.phase },
             (_, Some(difference), _) => difference,
             (Status::Fail, _, Some(finding)) => Kind::Finding(finding.code),
-            (Status::Fail, ..) if worst.outputs.is_empty() => Kind::Refusal(reason(worst).to_owned()),
+            (Status::Fail, ..) if worst.outputs.is_empty() => {
+                Kind::Refusal(reason(worst).to_owned())
+            }
             (Status::Fail, ..) => Kind::WrongResult(worst.outputs.clone()),
             _ => return None,
         };
@@ -92,7 +118,9 @@ impl Symptom {
             Kind::Difference { rules, .. } => output(outcome, rules).is_some(),
             Kind::Finding(code) => outcome.status == Status::Fail && has(outcome, *code),
             Kind::Refusal(given) => {
-                outcome.status == Status::Fail && outcome.outputs.is_empty() && reason(outcome) == given
+                outcome.status == Status::Fail
+                    && outcome.outputs.is_empty()
+                    && reason(outcome) == given
             }
             Kind::WrongResult(outputs) => {
                 let is_unchanged = |now: &Output| {
@@ -101,19 +129,31 @@ impl Symptom {
                             && check::outputs(then, now) == Likeness::Same
                     })
                 };
-                let is_checked = |output: &&Output| case.expectations().any(|expect| expect.resource == output.name);
+                let is_checked = |output: &&Output| {
+                    case.expectations()
+                        .any(|expect| expect.resource == output.name)
+                };
                 let checked: Vec<&Output> = outcome.outputs.iter().filter(is_checked).collect();
-                outcome.status == Status::Fail && !checked.is_empty() && checked.into_iter().all(is_unchanged)
+                outcome.status == Status::Fail
+                    && !checked.is_empty()
+                    && checked.into_iter().all(is_unchanged)
             }
         }
     }
 
     pub fn describe(&self, drivers: &[&str]) -> String {
-        let during = |phase: &Option<Phase>| phase.map(|phase| format!(" in the {phase} phase")).unwrap_or_default();
+        let during = |phase: &Option<Phase>| {
+            phase
+                .map(|phase| format!(" in the {phase} phase"))
+                .unwrap_or_default()
+        };
         let what = match &self.kind {
             Kind::Crash { signal, phase } => format!(
                 "a crash{}{}",
-                signal.iter().map(|signal| format!(" with {signal}")).collect::<String>(),
+                signal
+                    .iter()
+                    .map(|signal| format!(" with {signal}"))
+                    .collect::<String>(),
                 during(phase)
             ),
             Kind::Timeout { phase } => format!("a timeout{}", during(phase)),
@@ -134,7 +174,11 @@ impl Symptom {
 /// Whether `now` has a kind of finding that `then` had not, or leaves out a check that could have found one.
 pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
     now.findings.iter().any(|finding| !has(then, finding.code))
-        || now.not_checked.iter().any(|skipped| then.not_checked.iter().all(|earlier| earlier.check != skipped.check))
+        || now.not_checked.iter().any(|skipped| {
+            then.not_checked
+                .iter()
+                .all(|earlier| earlier.check != skipped.check)
+        })
 }
 
 #[cfg(test)]
@@ -143,11 +187,17 @@ mod tests {
     use crate::model::{Action, Contents, Expect, Finding, Format, Origin, Pixels};
 
     fn crash(signal: &str, phase: Phase) -> Outcome {
-        Outcome { signal: Some(signal.into()), phase: Some(phase), ..Outcome::ended(Status::Crash, "") }
+        Outcome {
+            signal: Some(signal.into()),
+            phase: Some(phase),
+            ..Outcome::ended(Status::Crash, "")
+        }
     }
 
     fn grey(status: Status, steps: u8) -> Outcome {
-        let contents = Contents::Image(Pixels::from_fn(Format::R8, [1], |_| [f64::from(steps) / 255.0; 4]));
+        let contents = Contents::Image(Pixels::from_fn(Format::R8, [1], |_| {
+            [f64::from(steps) / 255.0; 4]
+        }));
         let (name, origin) = ("target".into(), Origin::default());
         let output = Output {
             name,
@@ -159,35 +209,82 @@ mod tests {
             any_order: false,
             origin,
         };
-        Outcome { status, outputs: vec![output], ..Outcome::default() }
+        Outcome {
+            status,
+            outputs: vec![output],
+            ..Outcome::default()
+        }
     }
 
     #[test]
     fn another_signal_or_phase_is_another_crash() {
-        let symptom = Symptom::find(&[crash("SIGSEGV", Phase::Link), Outcome::default()], Level::Error).unwrap();
-        assert_eq!(symptom.describe(&["old", "new"]), "a crash with SIGSEGV in the link phase on old");
-        let runs = [crash("SIGSEGV", Phase::Link), crash("SIGABRT", Phase::Link), crash("SIGSEGV", Phase::Dispatch)];
-        assert_eq!(runs.map(|outcome| symptom.fits(&Case::default(), &outcome)), [true, false, false]);
+        let symptom = Symptom::find(
+            &[crash("SIGSEGV", Phase::Link), Outcome::default()],
+            Level::Error,
+        )
+        .unwrap();
+        assert_eq!(
+            symptom.describe(&["old", "new"]),
+            "a crash with SIGSEGV in the link phase on old"
+        );
+        let runs = [
+            crash("SIGSEGV", Phase::Link),
+            crash("SIGABRT", Phase::Link),
+            crash("SIGSEGV", Phase::Dispatch),
+        ];
+        assert_eq!(
+            runs.map(|outcome| symptom.fits(&Case::default(), &outcome)),
+            [true, false, false]
+        );
     }
 
     #[test]
     fn only_a_difference_beyond_the_tolerance_counts() {
-        assert!(Symptom::find(&[grey(Status::Pass, 127), grey(Status::Pass, 128)], Level::Error).is_none());
-        let symptom = Symptom::find(&[grey(Status::Fail, 126), grey(Status::Pass, 128)], Level::Error).unwrap();
-        assert_eq!(symptom.describe(&["old", "new"]), "`target` differs between old and new");
+        assert!(
+            Symptom::find(
+                &[grey(Status::Pass, 127), grey(Status::Pass, 128)],
+                Level::Error
+            )
+            .is_none()
+        );
+        let symptom = Symptom::find(
+            &[grey(Status::Fail, 126), grey(Status::Pass, 128)],
+            Level::Error,
+        )
+        .unwrap();
+        assert_eq!(
+            symptom.describe(&["old", "new"]),
+            "`target` differs between old and new"
+        );
     }
 
     #[test]
     fn another_wrong_result_is_another_failure() {
         let symptom = Symptom::find(&[grey(Status::Fail, 7)], Level::Error).unwrap();
-        let runs = [grey(Status::Fail, 7), grey(Status::Fail, 0), grey(Status::Pass, 7)];
-        let case = Case { steps: vec![Action::Expect(Expect::colour("target", 1)).into()], ..Case::default() };
-        assert_eq!(runs.map(|outcome| symptom.fits(&case, &outcome)), [true, false, false]);
+        let runs = [
+            grey(Status::Fail, 7),
+            grey(Status::Fail, 0),
+            grey(Status::Pass, 7),
+        ];
+        let case = Case {
+            steps: vec![Action::Expect(Expect::colour("target", 1)).into()],
+            ..Case::default()
+        };
+        assert_eq!(
+            runs.map(|outcome| symptom.fits(&case, &outcome)),
+            [true, false, false]
+        );
     }
 
     #[test]
     fn findings_may_go_but_not_come() {
-        let raced = Outcome { findings: vec![Finding::new(Code::Race, "")], ..Outcome::default() };
-        assert!(has_new_doubt(&Outcome::default(), &raced) && !has_new_doubt(&raced, &Outcome::default()));
+        let raced = Outcome {
+            findings: vec![Finding::new(Code::Race, "")],
+            ..Outcome::default()
+        };
+        assert!(
+            has_new_doubt(&Outcome::default(), &raced)
+                && !has_new_doubt(&raced, &Outcome::default())
+        );
     }
 }

@@ -7,24 +7,40 @@ use crate::model::{Contents, Expect, Expected, Layout, Output, Value};
 pub fn witness(right: &Contents, wrong: &Contents, rules: &Output) -> Option<Expect> {
     let expect = match (right, wrong) {
         (Contents::Image(right), Contents::Image(wrong)) => {
-            let at = Comparison::new(right.format, rules.tolerance).run(wrong, right)?.first;
+            let at = Comparison::new(right.format, rules.tolerance)
+                .run(wrong, right)?
+                .first;
             let channel = |value: &f64| {
-                if right.format.is_integer() { Value::Int(*value as i128) } else { (*value as f32).into() }
+                if right.format.is_integer() {
+                    Value::Int(*value as i128)
+                } else {
+                    (*value as f32).into()
+                }
             };
-            let colour: Value = right.load(at)[..right.format.channels()].iter().map(channel).collect();
-            Expect::colour(&rules.name, colour).at(at).level(rules.level)
+            let colour: Value = right.load(at)[..right.format.channels()]
+                .iter()
+                .map(channel)
+                .collect();
+            Expect::colour(&rules.name, colour)
+                .at(at)
+                .level(rules.level)
         }
         (Contents::Buffer { layout, bytes }, Contents::Buffer { layout: other, .. })
             if rules.any_order || layout != other =>
         {
             let whole = Expect::new(&rules.name, Expected::Values(layout.unpack(bytes, 0)));
-            Expect { any_order: rules.any_order, ..whole }
+            Expect {
+                any_order: rules.any_order,
+                ..whole
+            }
         }
         (Contents::Buffer { layout, bytes }, Contents::Buffer { bytes: wrong, .. }) => {
             let mut first = None;
             layout.for_each_scalar(0, bytes.len(), &mut |offset, scalar| {
                 let pair = scalar.read(wrong, offset).zip(scalar.read(bytes, offset));
-                if pair.is_some_and(|(wrong, right)| !scalar_accepts(rules.tolerance, scalar, wrong, right)) {
+                if pair.is_some_and(|(wrong, right)| {
+                    !scalar_accepts(rules.tolerance, scalar, wrong, right)
+                }) {
                     first.get_or_insert(offset);
                 }
             });
@@ -33,7 +49,10 @@ pub fn witness(right: &Contents, wrong: &Contents, rules: &Output) -> Option<Exp
         }
         _ => return None,
     };
-    Some(Expect { tolerance: rules.tolerance, ..expect })
+    Some(Expect {
+        tolerance: rules.tolerance,
+        ..expect
+    })
 }
 
 /// The whole scalar, vector or matrix that `offset` lies in.

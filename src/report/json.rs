@@ -104,16 +104,28 @@ fn is_false(flag: &bool) -> bool {
 
 /// `body`'s keys, after the format's number.
 pub fn document(body: impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(&Document { format: FORMAT, body });
+    let text = serde_json::to_string_pretty(&Document {
+        format: FORMAT,
+        body,
+    });
     text.expect("reports hold only strings as keys and paths") + "\n"
 }
 
 pub fn render(report: &Report, baseline: Option<&Comparison>) -> String {
-    let named = report.drivers.iter().filter_map(|(name, driver)| Some((name.as_deref()?, &driver.identity)));
+    let named = report
+        .drivers
+        .iter()
+        .filter_map(|(name, driver)| Some((name.as_deref()?, &driver.identity)));
     document(Run {
         driver: report.drivers.first().map(|(_, driver)| &driver.identity),
-        drivers: named.map(|(name, identity)| NamedDriver { name, identity }).collect(),
-        cases: report.cases.iter().map(|each| case(each, baseline.and_then(|all| all.case(&each.name)))).collect(),
+        drivers: named
+            .map(|(name, identity)| NamedDriver { name, identity })
+            .collect(),
+        cases: report
+            .cases
+            .iter()
+            .map(|each| case(each, baseline.and_then(|all| all.case(&each.name))))
+            .collect(),
     })
 }
 
@@ -148,7 +160,10 @@ fn finding(finding: &Finding) -> Found<'_> {
         iteration: finding.iteration,
         count: finding.count,
         site: site(finding.place.as_ref(), finding.invocation),
-        other: finding.other.as_ref().map(|other| site(Some(&other.place), other.invocation)),
+        other: finding
+            .other
+            .as_ref()
+            .map(|other| site(Some(&other.place), other.invocation)),
         notes: &finding.notes,
         help: finding.help.as_deref(),
         expected: finding.expected,

@@ -35,7 +35,11 @@ fn label(outcome: &Outcome) -> (Style, &'static str) {
 /// Findings, prints and messages, each with its first word in the colour of its level.
 pub fn details(outcome: &Outcome) -> Vec<String> {
     let verdict = Verdict::of(outcome);
-    let parts = if matches!(verdict, Verdict::KnownFailure { .. }) { Vec::new() } else { outcome.details() };
+    let parts = if matches!(verdict, Verdict::KnownFailure { .. }) {
+        Vec::new()
+    } else {
+        outcome.details()
+    };
     let colour = |part: String| match part.split_once(": ") {
         Some((head, rest)) if head.starts_with("error") => format!("{}: {rest}", paint(BAD, head)),
         Some((head, rest)) if head.starts_with("warning") || head.starts_with("not checked") => {
@@ -43,14 +47,22 @@ pub fn details(outcome: &Outcome) -> Vec<String> {
         }
         _ => part,
     };
-    parts.into_iter().chain(verdict.remark()).map(colour).collect()
+    parts
+        .into_iter()
+        .chain(verdict.remark())
+        .map(colour)
+        .collect()
 }
 
 /// One line, and below it whatever there is to tell.
 pub fn case(case: &CaseReport) -> String {
     let (style, word) = label(&case.outcome);
     let time = paint(FAINT, format_args!("({:.2} s)", case.seconds));
-    let line = format!("{} {} {time}", paint(style, format_args!("{word:<7}")), case.name);
+    let line = format!(
+        "{} {} {time}",
+        paint(style, format_args!("{word:<7}")),
+        case.name
+    );
     match (details(&case.outcome).join("\n"), case.outcome.status) {
         (details, _) if details.is_empty() => line,
         (details, Status::Skip) => format!("{line}: {details}"),
@@ -60,13 +72,31 @@ pub fn case(case: &CaseReport) -> String {
 
 /// A row for each case, and a column for each driver.
 pub fn table(report: &Report) -> String {
-    let first = report.cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0).max("case".len());
-    let names: Vec<&str> = report.drivers.iter().map(|(name, _)| name.as_deref().unwrap_or_default()).collect();
-    let cell = |text: &str, driver: &str| format!("{text:<0$}", driver.chars().count().max("timeout".len()));
-    let heading = format!("{:<first$}  {}", "case", joined(names.iter().map(|name| cell(name, name)), "  "));
+    let first = report
+        .cases
+        .iter()
+        .map(|case| case.name.chars().count())
+        .max()
+        .unwrap_or(0)
+        .max("case".len());
+    let names: Vec<&str> = report
+        .drivers
+        .iter()
+        .map(|(name, _)| name.as_deref().unwrap_or_default())
+        .collect();
+    let cell = |text: &str, driver: &str| {
+        format!("{text:<0$}", driver.chars().count().max("timeout".len()))
+    };
+    let heading = format!(
+        "{:<first$}  {}",
+        "case",
+        joined(names.iter().map(|name| cell(name, name)), "  ")
+    );
     let rows = report.cases.chunk_by(|a, b| a.name == b.name).map(|row| {
         let cells = names.iter().map(|&name| {
-            let case = row.iter().find(|case| case.driver_name.as_deref() == Some(name));
+            let case = row
+                .iter()
+                .find(|case| case.driver_name.as_deref() == Some(name));
             let (style, word) = case.map_or((FAINT, "-"), |case| label(&case.outcome));
             paint(style, cell(word, name))
         });
@@ -88,21 +118,48 @@ pub fn summary(report: &Report, seconds: f64) -> String {
         ("skip", "skipped"),
     ];
     let mut lines = Vec::new();
-    for case in report.cases.iter().filter(|case| report.cases.len() > 1 && label(&case.outcome).0 == BAD) {
-        let on = case.driver_name.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
-        lines.push(format!("{} {}{on}", paint(BAD, format_args!("{:<7}", case.outcome.status)), case.path.display()));
+    for case in report
+        .cases
+        .iter()
+        .filter(|case| report.cases.len() > 1 && label(&case.outcome).0 == BAD)
+    {
+        let on = case
+            .driver_name
+            .as_ref()
+            .map(|name| format!(" on {name}"))
+            .unwrap_or_default();
+        lines.push(format!(
+            "{} {}{on}",
+            paint(BAD, format_args!("{:<7}", case.outcome.status)),
+            case.path.display()
+        ));
     }
     let totals = WORDS.iter().filter_map(|(word, past)| {
-        let mut labels = report.cases.iter().map(|case| label(&case.outcome)).filter(|label| label.1 == *word);
+        let mut labels = report
+            .cases
+            .iter()
+            .map(|case| label(&case.outcome))
+            .filter(|label| label.1 == *word);
         let (style, _) = labels.next()?;
-        Some(paint(style, format_args!("{} {past}", thousands(1 + labels.count()))))
+        Some(paint(
+            style,
+            format_args!("{} {past}", thousands(1 + labels.count())),
+        ))
     });
-    let totals = if report.cases.is_empty() { "nothing to run".to_owned() } else { joined(totals, ", ") };
-    lines.push(format!("{} in {seconds:.2} s: {totals}", counted(report.cases.len(), "case")));
+    let totals = if report.cases.is_empty() {
+        "nothing to run".to_owned()
+    } else {
+        joined(totals, ", ")
+    };
+    lines.push(format!(
+        "{} in {seconds:.2} s: {totals}",
+        counted(report.cases.len(), "case")
+    ));
     lines.join("\n")
 }
 
 /// Whether there is more to say than that it passed or was skipped.
 pub fn is_notable(outcome: &Outcome) -> bool {
-    outcome.status != Status::Skip && (outcome.status != Status::Pass || !details(outcome).is_empty())
+    outcome.status != Status::Skip
+        && (outcome.status != Status::Pass || !details(outcome).is_empty())
 }

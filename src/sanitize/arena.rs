@@ -89,13 +89,21 @@ pub fn reserved_words(has_shared: bool) -> usize {
 
 impl Arena {
     /// `locations` has an entry for each of the setup's memories.
-    pub fn new(program: &Instrumented, locations: &[usize], grid: &Grid, most_groups: [u32; 3]) -> Self {
+    pub fn new(
+        program: &Instrumented,
+        locations: &[usize],
+        grid: &Grid,
+        most_groups: [u32; 3],
+    ) -> Self {
         let mut end = HEADER;
         let mut take = |words: usize| {
             end += words;
             end - words..end
         };
-        let (asks, coverage) = (take(program.switch_words()), take(program.lines.len().div_ceil(32)));
+        let (asks, coverage) = (
+            take(program.switch_words()),
+            take(program.lines.len().div_ceil(32)),
+        );
         let shared_words = program.memories[locations.len()..]
             .iter()
             .zip(&program.shared)
@@ -103,12 +111,16 @@ impl Arena {
         let batch = groups::batch(
             grid.groups,
             most_groups,
-            BATCH_WORDS.checked_div(shared_words.sum()).map_or(u64::MAX, |count| count as u64),
+            BATCH_WORDS
+                .checked_div(shared_words.sum())
+                .map_or(u64::MAX, |count| count as u64),
         );
-        let counts = locations
-            .iter()
-            .copied()
-            .chain(program.shared.iter().map(|shared| shared.locations() * volume(batch) as usize));
+        let counts = locations.iter().copied().chain(
+            program
+                .shared
+                .iter()
+                .map(|shared| shared.locations() * volume(batch) as usize),
+        );
         let mut keys = 0;
         let shadow = |(memory, locations): (&Memory, usize)| {
             keys += locations;
@@ -127,7 +139,9 @@ impl Arena {
         Self {
             asks,
             coverage,
-            per_batch: shadows.get(locations.len()).map_or(after, |first| first.init.start)..after,
+            per_batch: shadows
+                .get(locations.len())
+                .map_or(after, |first| first.init.start)..after,
             shadows,
             batch,
             groups: take(verifies * GROUP_WORDS * volume(grid.groups) as usize),
@@ -143,14 +157,38 @@ impl Arena {
     }
 
     /// The uniforms that tell the shader of this layout, and of the sizes of what is bound.
-    pub fn uniforms(&self, program: &Instrumented, bound: &[Bound], grid: &Grid) -> Vec<UniformValue> {
+    pub fn uniforms(
+        &self,
+        program: &Instrumented,
+        bound: &[Bound],
+        grid: &Grid,
+    ) -> Vec<UniformValue> {
         let at = |name: &str, words: &[usize]| {
-            UniformValue::uints(name, &words.iter().map(|&word| word as u32).collect::<Vec<_>>())
+            UniformValue::uints(
+                name,
+                &words.iter().map(|&word| word as u32).collect::<Vec<_>>(),
+            )
         };
         let epochs = (u64::from(u32::MAX) - 1) / volume(grid.invocations()).max(1);
         let mut uniforms = vec![
-            at("glassay_reports", &[self.sites.start, self.gauges.start, self.hits.start, self.prints.start]),
-            at("glassay_races", &[self.lowest_suspects.start, self.suspects.start, self.log.start, epochs as usize]),
+            at(
+                "glassay_reports",
+                &[
+                    self.sites.start,
+                    self.gauges.start,
+                    self.hits.start,
+                    self.prints.start,
+                ],
+            ),
+            at(
+                "glassay_races",
+                &[
+                    self.lowest_suspects.start,
+                    self.suspects.start,
+                    self.log.start,
+                    epochs as usize,
+                ],
+            ),
             at("glassay_barriers", &[self.groups.start, self.focus.start]),
             UniformValue::uints("glassay_threads", &grid.threads.unwrap_or([u32::MAX; 3])),
         ];
@@ -165,18 +203,38 @@ impl Arena {
                 ],
             ));
             uniforms.extend(
-                (memory.space == Space::Image).then(|| at(&format!("glassay_trace{id}"), &[shadow.trace.start])),
+                (memory.space == Space::Image)
+                    .then(|| at(&format!("glassay_trace{id}"), &[shadow.trace.start])),
             );
         }
-        for Bound { index, variable, view, .. } in bound {
-            let [width, height, depth] = view.size(&variable.role).unwrap_or_default().map(|side| side as usize);
-            let start = view.span(&variable.role).start / if variable.role.layout().is_some() { 4 } else { 1 };
-            uniforms.push(at(&format!("glassay_view{index}"), &[width, height, depth, start]));
+        for Bound {
+            index,
+            variable,
+            view,
+            ..
+        } in bound
+        {
+            let [width, height, depth] = view
+                .size(&variable.role)
+                .unwrap_or_default()
+                .map(|side| side as usize);
+            let start = view.span(&variable.role).start
+                / if variable.role.layout().is_some() {
+                    4
+                } else {
+                    1
+                };
+            uniforms.push(at(
+                &format!("glassay_view{index}"),
+                &[width, height, depth, start],
+            ));
             if let (Role::Sampler { .. }, View::Image { shape, .. }) = (&variable.role, view) {
-                uniforms.extend(
-                    (0..shape.levels)
-                        .map(|level| at(&format!("glassay_levels{index}[{level}]"), &[shape.level_start(level)])),
-                );
+                uniforms.extend((0..shape.levels).map(|level| {
+                    at(
+                        &format!("glassay_levels{index}[{level}]"),
+                        &[shape.level_start(level)],
+                    )
+                }));
             }
         }
         uniforms

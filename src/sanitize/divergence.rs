@@ -31,7 +31,12 @@ impl Search {
     pub fn new(groups: usize, bold: bool) -> Self {
         Self {
             groups: vec![
-                Group { verified: 0, broken: None, limit: if bold { u32::MAX } else { 0 }, settled: false };
+                Group {
+                    verified: 0,
+                    broken: None,
+                    limit: if bold { u32::MAX } else { 0 },
+                    settled: false
+                };
                 groups
             ],
             bold,
@@ -40,7 +45,10 @@ impl Search {
 
     /// The arena's words for the next pass, trial or not.
     pub fn words(&self) -> Vec<u32> {
-        self.groups.iter().flat_map(|group| [group.limit, 0, 0]).collect()
+        self.groups
+            .iter()
+            .flat_map(|group| [group.limit, 0, 0])
+            .collect()
     }
 
     pub fn is_settled(&self) -> bool {
@@ -52,8 +60,11 @@ impl Search {
     }
 
     pub fn learn(&mut self, words: &[u32]) {
-        for (group, words) in
-            self.groups.iter_mut().zip(words.chunks_exact(GROUP_WORDS)).filter(|(group, _)| !group.settled)
+        for (group, words) in self
+            .groups
+            .iter_mut()
+            .zip(words.chunks_exact(GROUP_WORDS))
+            .filter(|(group, _)| !group.settled)
         {
             match (words[1] == 0, words[2] != 0) {
                 (true, false) => {
@@ -63,9 +74,16 @@ impl Search {
                 (true, true) => group.verified = group.limit.saturating_add(1),
                 (false, _) => group.broken = Some(group.limit),
             }
-            let open = group.broken.map_or(0, |broken| broken.saturating_sub(group.verified));
+            let open = group
+                .broken
+                .map_or(0, |broken| broken.saturating_sub(group.verified));
             group.settled = group.broken.is_some() && open == 0;
-            group.limit = group.verified + if self.bold { (open / 2).min(group.verified) } else { 0 };
+            group.limit = group.verified
+                + if self.bold {
+                    (open / 2).min(group.verified)
+                } else {
+                    0
+                };
         }
     }
 
@@ -85,20 +103,44 @@ impl Search {
 /// `arrivals` has two words for each invocation of the group: its barrier plus one, and the way that it came.
 ///
 /// `None` if those that are missing neither arrived nor ended, which is the driver's doing.
-pub fn explain(unit: &Unit, scene: &Scene, group: u32, count: u64, arrivals: &[u32]) -> Option<Finding> {
+pub fn explain(
+    unit: &Unit,
+    scene: &Scene,
+    group: u32,
+    count: u64,
+    arrivals: &[u32],
+) -> Option<Finding> {
     let arrivals: Vec<&[u32]> = arrivals.chunks_exact(2).collect();
-    let company = |local: usize| arrivals.iter().filter(|arrival| **arrival == arrivals[local]).count();
+    let company = |local: usize| {
+        arrivals
+            .iter()
+            .filter(|arrival| **arrival == arrivals[local])
+            .count()
+    };
     // At the first barrier, the way that most came counts as the right one.
     let waiting = (0..arrivals.len())
         .filter(|&local| arrivals[local][0] != 0)
         .min_by_key(|&local| (arrivals[local][0], Reverse(company(local))))?;
-    let absent = arrivals.iter().position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
+    let absent = arrivals
+        .iter()
+        .position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
     let group_id = coordinates(scene.grid.groups, group as usize);
     let invocation = |local: usize| scene.invocation_in_group(group, local as u32);
-    let place =
-        |local: usize| Some(unit.place(scene.program.barriers.get((arrivals[local][0] as usize).checked_sub(1)?)?));
+    let place = |local: usize| {
+        Some(
+            unit.place(
+                scene
+                    .program
+                    .barriers
+                    .get((arrivals[local][0] as usize).checked_sub(1)?)?,
+            ),
+        )
+    };
     let present = company(waiting);
-    let is_padding = scene.grid.threads.is_some_and(|threads| (0..3).any(|i| invocation(absent)[i] >= threads[i]));
+    let is_padding = scene
+        .grid
+        .threads
+        .is_some_and(|threads| (0..3).any(|i| invocation(absent)[i] >= threads[i]));
     let (fate, help) = match arrivals[absent][0] {
         0 if is_padding => (
             "ended without it",
@@ -112,23 +154,38 @@ pub fn explain(unit: &Unit, scene: &Scene, group: u32, count: u64, arrivals: &[u
             "came to it in another iteration, or from another call",
             "make the conditions and loop bounds around it the same for the whole group",
         ),
-        _ => ("waited at another barrier()", "use one barrier() after the branches, not one in each"),
+        _ => (
+            "waited at another barrier()",
+            "use one barrier() after the branches, not one in each",
+        ),
     };
     let mut finding = Finding::new(
         Code::DivergentBarrier,
-        format!("only some invocations reached this barrier(), in {}", counted(count, "work group")),
+        format!(
+            "only some invocations reached this barrier(), in {}",
+            counted(count, "work group")
+        ),
     );
     (finding.count, finding.invocation) = (Some(count), Some(invocation(absent)));
     finding.other = place(absent)
         .filter(|other| Some(other) != place(waiting).as_ref())
-        .map(|place| Party { place, invocation: Some(invocation(absent)) });
+        .map(|place| Party {
+            place,
+            invocation: Some(invocation(absent)),
+        });
     let example = format!(
         "in group {}, {present} of {} reached it; invocation {} {fate}",
         tuple(group_id),
         arrivals.len(),
         tuple(invocation(absent))
     );
-    Some(finding.at(&place(waiting)).note(example).note("this can hang a GPU").help(help))
+    Some(
+        finding
+            .at(&place(waiting))
+            .note(example)
+            .note("this can hang a GPU")
+            .help(help),
+    )
 }
 
 #[cfg(test)]
@@ -140,8 +197,15 @@ mod tests {
         let mut search = Search::new(1, bold);
         while !search.is_settled() {
             let limit = search.words()[0];
-            assert!(bold || broken.is_none_or(|broken| limit <= broken), "an unverified barrier was run");
-            search.learn(&[limit, u32::from(broken.is_some_and(|broken| broken <= limit)), u32::from(limit < total)]);
+            assert!(
+                bold || broken.is_none_or(|broken| limit <= broken),
+                "an unverified barrier was run"
+            );
+            search.learn(&[
+                limit,
+                u32::from(broken.is_some_and(|broken| broken <= limit)),
+                u32::from(limit < total),
+            ]);
         }
         search.words()[0]
     }

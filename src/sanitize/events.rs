@@ -98,6 +98,7 @@ pub struct Operation<'a> {
 impl MemoryAccess<'_> {
     /// The statements that `each` gives for every word, or with `by_vector` for the first of every vector.
     pub fn for_each_cell(&self, by_vector: bool, each: &dyn Fn(Cell) -> String) -> String {
-        self.footprint.cells(self.start, self.value, by_vector, each)
+        self.footprint
+            .cells(self.start, self.value, by_vector, each)
     }
 }

@@ -8,15 +8,25 @@ use crate::model::{Format, Shader};
 /// The instrumented source, where the text gets that far.
 pub fn exercise(text: &str) -> Option<String> {
     let shader = Shader::source(text);
-    let unit = glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()?;
+    let unit =
+        glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()?;
     glsl::log::explain(&unit, &unit.render(Some([1; 3])), "0:2(3): error: a log");
     glsl::on_deep_stack(|| {
         let module = glsl::parse(&unit.tokens).ok()?;
         let usage = Usage::of(&module);
-        let mut setup = Setup { local_size: [8; 3], loop_budget: 1, coverage: true, ..Setup::default() };
+        let mut setup = Setup {
+            local_size: [8; 3],
+            loop_budget: 1,
+            coverage: true,
+            ..Setup::default()
+        };
         for variable in declared::interface(&unit, &module, &usage).variables {
             let (layout, memory) = (variable.role.layout().cloned(), Some(setup.memories.len()));
-            let space = if layout.is_some() { Space::Buffer } else { Space::Image };
+            let space = if layout.is_some() {
+                Space::Buffer
+            } else {
+                Space::Image
+            };
             setup.memories.push(Memory {
                 space,
                 access: variable.access,
@@ -25,9 +35,20 @@ pub fn exercise(text: &str) -> Option<String> {
                 by_vector: variable.addressing.whole_vectors,
                 traced: true,
             });
-            setup.slots.push(Slot { name: variable.name, memory, format: Some(Format::Rgba8), levels: 2, layout });
+            setup.slots.push(Slot {
+                name: variable.name,
+                memory,
+                format: Some(Format::Rgba8),
+                levels: 2,
+                layout,
+            });
         }
-        Some(super::instrument(&unit, &module, &usage, &setup).ok()?.ok()?.source(&[]))
+        Some(
+            super::instrument(&unit, &module, &usage, &setup)
+                .ok()?
+                .ok()?
+                .source(&[]),
+        )
     })
 }
 
@@ -42,9 +63,14 @@ mod tests {
 
     /// Valid shaders of every kind, with their macros left as unknown names.
     fn samples() -> Vec<Vec<String>> {
-        let code = |text: &str| text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
-        let prelude =
-            code(include_str!("../../tests/twins/prelude.glsl")) + "\nconst int BAD = 0; uint G, L; ivec2 P;\n";
+        let code = |text: &str| {
+            text.lines()
+                .filter(|line| !line.starts_with('#'))
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let prelude = code(include_str!("../../tests/twins/prelude.glsl"))
+            + "\nconst int BAD = 0; uint G, L; ivec2 P;\n";
         let files = [
             include_str!("../../tests/twins/values.glsl"),
             include_str!("../../tests/twins/memory.glsl"),
@@ -56,13 +82,21 @@ mod tests {
                 .map(|token| token.text.to_string())
                 .collect()
         };
-        files.iter().flat_map(|file| file.split("////").skip(1)).map(words).collect()
+        files
+            .iter()
+            .flat_map(|file| file.split("////").skip(1))
+            .map(words)
+            .collect()
     }
 
     #[test]
     fn damaged_shaders_never_panic() {
         let samples = samples();
-        assert!(samples.iter().all(|words| exercise(&joined(words, " ")).is_some()));
+        assert!(
+            samples
+                .iter()
+                .all(|words| exercise(&joined(words, " ")).is_some())
+        );
         proptest!(crate::seeded(600), |(sample: Index, edits in prop::collection::vec(any::<(Index, Index, bool)>(), 1..4))| {
             let mut words = sample.get(&samples).clone();
             for (at, from, replaces) in edits {

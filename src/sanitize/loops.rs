@@ -25,13 +25,16 @@ pub fn sites(module: &Module, repeat: &Loop, probes: &mut Probes) -> usize {
     let certain = help.starts_with('`').then(|| help.clone());
     let first = probes.site(&repeat.header, move |hit, scene| {
         let budget = counted(scene.program.setup.loop_budget, "iteration");
-        Finding::new(Code::RunawayLoop, format!("an invocation ran past the loop budget of {budget}"))
-            .note(format!(
-                "{}: this loop had run {} times when it was stopped",
-                hit.first(),
-                thousands(hit.values[0].saturating_sub(1))
-            ))
-            .help(&help)
+        Finding::new(
+            Code::RunawayLoop,
+            format!("an invocation ran past the loop budget of {budget}"),
+        )
+        .note(format!(
+            "{}: this loop had run {} times when it was stopped",
+            hit.first(),
+            thousands(hit.values[0].saturating_sub(1))
+        ))
+        .help(&help)
     });
     probes.site(&repeat.header, move |hit, _| {
         let cap = "some releases of llvmpipe end loops once an invocation has run 65,535 iterations; use a newer driver, or spread the work over more invocations";
@@ -44,11 +47,14 @@ pub fn sites(module: &Module, repeat: &Loop, probes: &mut Probes) -> usize {
 
 /// The `i` of `i >= 0u`.
 fn endless_comparison<'a>(module: &Module, condition: &'a Expr) -> Option<&'a Expr> {
-    let (ExprKind::Binary(operator), [counter, bound]) = (&condition.kind, &condition.operands[..]) else {
+    let (ExprKind::Binary(operator), [counter, bound]) = (&condition.kind, &condition.operands[..])
+    else {
         return None;
     };
-    (&**operator == ">=" && counter.ty.scalar() == Some(Scalar::Uint) && constant::integer(module, bound) == Some(0))
-        .then_some(counter)
+    (&**operator == ">="
+        && counter.ty.scalar() == Some(Scalar::Uint)
+        && constant::integer(module, bound) == Some(0))
+    .then_some(counter)
 }
 
 /// Whether the loop is sure to end soon: it counts between constants, and so do all loops in it.
@@ -56,7 +62,9 @@ pub fn is_short(module: &Module, repeat: &Loop) -> bool {
     let mut iterations = trips(module, repeat);
     repeat.body.walk(&mut |inner| {
         if let StmtKind::Loop(inner) = &inner.kind {
-            iterations = iterations.zip(trips(module, inner)).map(|(outer, inner)| outer.saturating_mul(inner));
+            iterations = iterations
+                .zip(trips(module, inner))
+                .map(|(outer, inner)| outer.saturating_mul(inner));
         }
     });
     iterations.is_some_and(|iterations| iterations <= UNGUARDED_ITERATIONS)
@@ -64,24 +72,35 @@ pub fn is_short(module: &Module, repeat: &Loop) -> bool {
 
 /// At least as many as `for (int i = A; i < B; i++)` runs, where nothing else changes `i`.
 fn trips(module: &Module, repeat: &Loop) -> Option<i64> {
-    let Some(Stmt { kind: StmtKind::Declare(declared), .. }) = &repeat.start else { return None };
-    let ([(counter, Some(first))], ExprKind::Binary(comparison)) = (&declared[..], &repeat.condition.kind) else {
+    let Some(Stmt {
+        kind: StmtKind::Declare(declared),
+        ..
+    }) = &repeat.start
+    else {
+        return None;
+    };
+    let ([(counter, Some(first))], ExprKind::Binary(comparison)) =
+        (&declared[..], &repeat.condition.kind)
+    else {
         return None;
     };
     let is_counter = |expr: &Expr| expr.kind == ExprKind::Variable(*counter);
-    let counts_up = repeat
-        .step
-        .as_ref()
-        .is_some_and(|step| matches!(step.kind, ExprKind::Step { operator: "+", .. }) && is_counter(&step.operands[0]));
+    let counts_up = repeat.step.as_ref().is_some_and(|step| {
+        matches!(step.kind, ExprKind::Step { operator: "+", .. }) && is_counter(&step.operands[0])
+    });
     let mut changed = false;
     repeat.body.walk_exprs(&mut |expr| {
-        changed |=
-            expr.operands.iter().enumerate().any(|(i, operand)| {
-                operand.root_variable() == Some(*counter) && module.operand_access(expr, i).changes()
-            });
+        changed |= expr.operands.iter().enumerate().any(|(i, operand)| {
+            operand.root_variable() == Some(*counter) && module.operand_access(expr, i).changes()
+        });
     });
-    let [left, last] = &repeat.condition.operands[..] else { return None };
-    let (first, last) = (constant::integer(module, first)?, constant::integer(module, last)?);
+    let [left, last] = &repeat.condition.operands[..] else {
+        return None;
+    };
+    let (first, last) = (
+        constant::integer(module, first)?,
+        constant::integer(module, last)?,
+    );
     let plain = counts_up
         && !changed
         && is_counter(left)

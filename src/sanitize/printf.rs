@@ -26,7 +26,9 @@ impl Print {
             pending += before;
             let end = after
                 .find(|c: char| !"0123456789.+- #vlh".contains(c))
-                .filter(|&end| "%diuxXofFeEgG".contains(&after[end..after.ceil_char_boundary(end + 1)]));
+                .filter(|&end| {
+                    "%diuxXofFeEgG".contains(&after[end..after.ceil_char_boundary(end + 1)])
+                });
             let end = end.ok_or_else(|| {
                 failed!("GLASSAY_PRINTF knows %d, %u, %x, %o, %f, %e and %g, and vectors of them such as %v3f")
             })?;
@@ -35,7 +37,11 @@ impl Print {
                 // The argument's own type says how many components there are, and how wide.
                 format => formats.push((
                     std::mem::take(&mut pending),
-                    format!("%{}{}", format[..end].split(['v', 'l', 'h']).next().unwrap_or(""), &format[end..]),
+                    format!(
+                        "%{}{}",
+                        format[..end].split(['v', 'l', 'h']).next().unwrap_or(""),
+                        &format[end..]
+                    ),
                 )),
             }
             rest = &after[end + 1..];
@@ -47,27 +53,43 @@ impl Print {
                 arguments.len()
             ));
         }
-        if formats.iter().any(|(_, format)| format.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > 3))
-        {
-            return Err(failed!("a width or precision in GLASSAY_PRINTF is over the limit of 999"));
+        if formats.iter().any(|(_, format)| {
+            format
+                .split(|c: char| !c.is_ascii_digit())
+                .any(|digits| digits.len() > 3)
+        }) {
+            return Err(failed!(
+                "a width or precision in GLASSAY_PRINTF is over the limit of 999"
+            ));
         }
         let parts = formats
             .into_iter()
             .zip(arguments)
             .map(|((before, format), argument)| (before, format, argument.ty))
             .collect();
-        Ok(Self { parts, ending: (pending + rest).trim_end_matches('\n').to_owned() })
+        Ok(Self {
+            parts,
+            ending: (pending + rest).trim_end_matches('\n').to_owned(),
+        })
     }
 
     pub fn words(&self) -> usize {
-        self.parts.iter().map(|(.., ty)| ty.components() * ty.scalar.bytes() / 4).sum()
+        self.parts
+            .iter()
+            .map(|(.., ty)| ty.components() * ty.scalar.bytes() / 4)
+            .sum()
     }
 
     /// Adds the statements that send the arguments.
     pub fn send(self, arguments: &[Operand], probes: &mut Probes) {
         let scalars = |Operand { name, ty }: &Operand| {
             (0..ty.components())
-                .flat_map(|i| values::words(ty.scalar, &format!("{name}{}", Leaf::tight(*ty).selector(i))))
+                .flat_map(|i| {
+                    values::words(
+                        ty.scalar,
+                        &format!("{name}{}", Leaf::tight(*ty).selector(i)),
+                    )
+                })
                 .collect::<Vec<_>>()
         };
         let mut code = format!(
@@ -88,12 +110,20 @@ impl Print {
             let component = |i: usize| {
                 render(
                     format,
-                    &ty.scalar.decode(ty.scalar.read(bytes, offset + i * ty.scalar.bytes()).unwrap_or(0)),
+                    &ty.scalar.decode(
+                        ty.scalar
+                            .read(bytes, offset + i * ty.scalar.bytes())
+                            .unwrap_or(0),
+                    ),
                     ty.scalar.bytes(),
                 )
             };
             line += before;
-            line += &if ty.components() == 1 { component(0) } else { tuple((0..ty.components()).map(component)) };
+            line += &if ty.components() == 1 {
+                component(0)
+            } else {
+                tuple((0..ty.components()).map(component))
+            };
             offset += ty.components() * ty.scalar.bytes();
         }
         line + &self.ending

@@ -25,7 +25,11 @@ pub struct Hit<'a> {
 impl Hit<'_> {
     /// How a note about the example begins.
     pub fn first(&self) -> String {
-        format!("{}at invocation {}", if self.count > 1 { "first " } else { "" }, tuple(self.invocation))
+        format!(
+            "{}at invocation {}",
+            if self.count > 1 { "first " } else { "" },
+            tuple(self.invocation)
+        )
     }
 }
 
@@ -96,7 +100,8 @@ impl Instrumented {
     }
 
     pub fn shared_variable(&self, memory: usize) -> Option<&SharedVariable> {
-        self.shared.get(memory.checked_sub(self.setup.memories.len())?)
+        self.shared
+            .get(memory.checked_sub(self.setup.memories.len())?)
     }
 }
 
@@ -120,7 +125,13 @@ pub struct Probes<'a> {
 
 impl<'a> Probes<'a> {
     pub fn new(unit: &'a Unit, program: Instrumented) -> Self {
-        Self { unit, program, code: String::new(), declarations: String::new(), names: 0 }
+        Self {
+            unit,
+            program,
+            code: String::new(),
+            declarations: String::new(),
+            names: 0,
+        }
     }
 
     pub fn name(&mut self) -> String {
@@ -154,7 +165,10 @@ impl<'a> Probes<'a> {
 
     pub fn call_returning(&mut self, ty: &str, result: &str) -> String {
         let (name, code) = (self.name(), std::mem::take(&mut self.code));
-        let _ = writeln!(self.declarations, "{ty} {name}() {{\n{code}return {result};\n}}");
+        let _ = writeln!(
+            self.declarations,
+            "{ty} {name}() {{\n{code}return {result};\n}}"
+        );
         format!("{name}()")
     }
 
@@ -165,12 +179,22 @@ impl<'a> Probes<'a> {
     /// Whether a finding here would be shown. The unsafe ones must be known of even when they are not.
     pub fn wants(&self, code: Code, tokens: &Tokens) -> bool {
         let silenced = self.program.setup.silenced.contains(&code)
-            || self.unit.sources.allows(code, &self.unit.sources.line(self.unit.span(tokens)));
+            || self
+                .unit
+                .sources
+                .allows(code, &self.unit.sources.line(self.unit.span(tokens)));
         !silenced || code.makes_plain_run_unsafe()
     }
 
-    pub fn site(&mut self, tokens: &Tokens, explain: impl Fn(&Hit, &Scene) -> Finding + 'static) -> usize {
-        self.program.sites.push(Site { tokens: tokens.clone(), explain: Box::new(explain) });
+    pub fn site(
+        &mut self,
+        tokens: &Tokens,
+        explain: impl Fn(&Hit, &Scene) -> Finding + 'static,
+    ) -> usize {
+        self.program.sites.push(Site {
+            tokens: tokens.clone(),
+            explain: Box::new(explain),
+        });
         self.program.sites.len() - 1
     }
 
@@ -178,8 +202,15 @@ impl<'a> Probes<'a> {
     pub fn report(&self, site: usize, condition: &str, values: &[String]) -> String {
         let value = |index: usize| values.get(index).cloned().unwrap_or_else(|| uvec4(&[]));
         let switch = self.program.switch(site);
-        let record = switch.guard(&format!("if (glassay_on) glassay_record({site}u, {}, {});", value(0), value(1)));
-        format!("{{\nbool glassay_on = ({condition}) && GLASSAY_SOUND;\n{}{record}}}\n", switch.ask_if("glassay_on"))
+        let record = switch.guard(&format!(
+            "if (glassay_on) glassay_record({site}u, {}, {});",
+            value(0),
+            value(1)
+        ));
+        format!(
+            "{{\nbool glassay_on = ({condition}) && GLASSAY_SOUND;\n{}{record}}}\n",
+            switch.ask_if("glassay_on")
+        )
     }
 
     /// Raises a finding wherever `condition` holds.
@@ -205,11 +236,18 @@ impl<'a> Probes<'a> {
 
     /// Adds statements that feed the gauges of the next site.
     pub fn measure(&mut self, statements: &str) {
-        self.add(self.program.switch(self.program.sites.len()).guard(statements));
+        self.add(
+            self.program
+                .switch(self.program.sites.len())
+                .guard(statements),
+        );
     }
 
     pub fn cannot_check(&mut self, check: impl ToString, tokens: &Tokens, reason: &str) {
         let place = self.unit.sources.line(self.unit.span(tokens));
-        self.program.gaps.push(NotChecked::new(check, format!("`{}` at {place}: {reason}", self.unit.quote(tokens))));
+        self.program.gaps.push(NotChecked::new(
+            check,
+            format!("`{}` at {place}: {reason}", self.unit.quote(tokens)),
+        ));
     }
 }

@@ -36,7 +36,10 @@ impl Instrumented {
         let options = [
             ("VERIFIES", !self.barriers.is_empty()),
             ("GATES_INVOCATIONS", self.has_loops && !self.has_barriers),
-            ("GATES_GROUPS", self.has_loops && self.has_barriers && setup.has_shared_room),
+            (
+                "GATES_GROUPS",
+                self.has_loops && self.has_barriers && setup.has_shared_room,
+            ),
         ];
         let lines = (numbers.iter().map(|(name, value)| format!("#define GLASSAY_{name} {value}u")))
             .chain(options.iter().map(|(name, on)| format!("#define GLASSAY_{name} {}", u8::from(*on))))
@@ -55,10 +58,16 @@ impl Instrumented {
                 format!("uint glassay_asks{word} = 0u; const uint glassay_switches{word} = {on}u;")
             }));
         lines.for_each(|line| source.extend([&line, "\n"]));
-        source.extend([&self.functions, &self.body, "\nvoid main() {\nif (glassay_begin()) glassay_main();\n"]);
+        source.extend([
+            &self.functions,
+            &self.body,
+            "\nvoid main() {\nif (glassay_begin()) glassay_main();\n",
+        ]);
         source += &Switch::LOOPS.ask_if("glassay_fault_in_loop()");
         source += &Switch::LOOPS.guard("if (glassay_fault_in_loop()) glassay_record_loop();");
-        source.extend((0..self.switch_words()).map(|word| Switch::raise_flags(word, self.memories.len())));
+        source.extend(
+            (0..self.switch_words()).map(|word| Switch::raise_flags(word, self.memories.len())),
+        );
         let asks = (0..self.switch_words()).map(|word| format!("glassay_asks{word}"));
         let lines = (0..self.lines.len().div_ceil(32)).map(|word| format!("glassay_lines{word}"));
         for (word, bits) in (arena::HEADER..).zip(asks.chain(lines)) {

@@ -19,7 +19,8 @@ impl Scene<'_> {
 
     /// The name of the resource bound to a variable.
     pub fn resource(&self, slot: usize) -> &str {
-        self.bound(slot).map_or(&self.program.setup.slots[slot].name, |bound| bound.name)
+        self.bound(slot)
+            .map_or(&self.program.setup.slots[slot].name, |bound| bound.name)
     }
 
     pub fn invocation(&self, index: u32) -> [u32; 3] {
@@ -28,13 +29,25 @@ impl Scene<'_> {
 
     /// The global id of an invocation, from the index of its group and its index within that.
     pub fn invocation_in_group(&self, group: u32, local: u32) -> [u32; 3] {
-        let Grid { groups, local_size, .. } = *self.grid;
-        let (group, local) = (coordinates(groups, group as usize), coordinates(local_size, local as usize));
+        let Grid {
+            groups, local_size, ..
+        } = *self.grid;
+        let (group, local) = (
+            coordinates(groups, group as usize),
+            coordinates(local_size, local as usize),
+        );
         std::array::from_fn(|i| group[i] * local_size[i] + local[i])
     }
 
     pub fn texel(&self, slot: usize, location: u32) -> Option<(String, u32, [u32; 3])> {
-        let Bound { name, view: View::Image { shape, .. }, .. } = self.bound(slot)? else { return None };
+        let Bound {
+            name,
+            view: View::Image { shape, .. },
+            ..
+        } = self.bound(slot)?
+        else {
+            return None;
+        };
         let (level, at) = shape.locate(location as usize);
         Some(((*name).to_owned(), level, at))
     }
@@ -46,7 +59,12 @@ impl Scene<'_> {
 
     /// The same for a location of the shadow, which may stand for a whole vector.
     pub fn describe_shadowed(&self, memory: usize, slot: Option<usize>, location: u32) -> String {
-        self.name(memory, slot, location as usize, self.program.memories[memory].by_vector)
+        self.name(
+            memory,
+            slot,
+            location as usize,
+            self.program.memories[memory].by_vector,
+        )
     }
 
     fn name(&self, memory: usize, slot: Option<usize>, location: usize, by_vector: bool) -> String {
@@ -59,18 +77,43 @@ impl Scene<'_> {
             path
         };
         if let Some(shared) = self.program.shared_variable(memory) {
-            return format!("`{}{}`", shared.name, path(&shared.layout, location % shared.locations() * 4));
+            return format!(
+                "`{}{}`",
+                shared.name,
+                path(&shared.layout, location % shared.locations() * 4)
+            );
         }
         match slot.and_then(|slot| self.bound(slot)) {
-            Some(Bound { name, view: View::Image { shape, .. }, .. }) => {
+            Some(Bound {
+                name,
+                view: View::Image { shape, .. },
+                ..
+            }) => {
                 let (level, at) = shape.locate(location);
-                let of_level = if level > 0 { format!(" of level {level}") } else { String::new() };
-                format!("texel {}{of_level} of `{name}`", show_coordinates(shape.size, at))
+                let of_level = if level > 0 {
+                    format!(" of level {level}")
+                } else {
+                    String::new()
+                };
+                format!(
+                    "texel {}{of_level} of `{name}`",
+                    show_coordinates(shape.size, at)
+                )
             }
-            Some(Bound { name, variable, view: View::Buffer(range), .. }) => {
-                let member =
-                    variable.role.layout().map(|layout| path(layout, (location * 4).saturating_sub(range.start)));
-                format!("`{}` of `{name}`", member.unwrap_or_default().trim_start_matches('.'))
+            Some(Bound {
+                name,
+                variable,
+                view: View::Buffer(range),
+                ..
+            }) => {
+                let member = variable
+                    .role
+                    .layout()
+                    .map(|layout| path(layout, (location * 4).saturating_sub(range.start)));
+                format!(
+                    "`{}` of `{name}`",
+                    member.unwrap_or_default().trim_start_matches('.')
+                )
             }
             None => format!("location {location}"),
         }

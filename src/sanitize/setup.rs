@@ -82,6 +82,7 @@ impl Memory {
     /// Words of shadow for so many locations.
     pub fn shadow_words(&self, locations: usize) -> usize {
         let traced = usize::from(self.traced) * TracedImage::WORDS;
-        locations.div_ceil(32) * self.init_bitmaps() + locations * (self.planes().words as usize + traced)
+        locations.div_ceil(32) * self.init_bitmaps()
+            + locations * (self.planes().words as usize + traced)
     }
 }

@@ -25,18 +25,34 @@ impl Switch {
 
     /// The statement that raises the flags for what one word of the mask asks for.
     pub fn raise_flags(word: usize, memories: usize) -> String {
-        let of_word = (0..memories).map(Self::of_races).filter(|switch| switch.0 / 32 == word);
+        let of_word = (0..memories)
+            .map(Self::of_races)
+            .filter(|switch| switch.0 / 32 == word);
         let races = of_word.fold(0u32, |bits, switch| bits | 1 << (switch.0 % 32));
-        let flag = |bits: u32, name| format!("((glassay_asks{word} & {bits}u) != 0u ? GLASSAY_{name} : 0u)");
-        format!("glassay_flags |= {} | {};\n", flag(races, "SUSPECT"), flag(!races, "FAULT"))
+        let flag = |bits: u32, name| {
+            format!("((glassay_asks{word} & {bits}u) != 0u ? GLASSAY_{name} : 0u)")
+        };
+        format!(
+            "glassay_flags |= {} | {};\n",
+            flag(races, "SUSPECT"),
+            flag(!races, "FAULT")
+        )
     }
 
     pub fn ask_if(self, condition: &str) -> String {
-        format!("glassay_asks{} |= {condition} ? {}u : 0u;\n", self.0 / 32, 1u32 << (self.0 % 32))
+        format!(
+            "glassay_asks{} |= {condition} ? {}u : 0u;\n",
+            self.0 / 32,
+            1u32 << (self.0 % 32)
+        )
     }
 
     /// `statements`, where the switch is on.
     pub fn guard(self, statements: &str) -> String {
-        format!("if ((glassay_switches{} & {}u) != 0u) {{\n{statements}\n}}\n", self.0 / 32, 1u32 << (self.0 % 32))
+        format!(
+            "if ((glassay_switches{} & {}u) != 0u) {{\n{statements}\n}}\n",
+            self.0 / 32,
+            1u32 << (self.0 % 32)
+        )
     }
 }

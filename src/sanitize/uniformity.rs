@@ -4,7 +4,9 @@
 
 use std::collections::HashSet;
 
-use crate::glsl::ast::{Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, StmtKind, Storage, VarId, Variable};
+use crate::glsl::ast::{
+    Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, StmtKind, Storage, VarId, Variable,
+};
 use crate::glsl::builtins;
 use crate::glsl::usage::Usage;
 
@@ -46,16 +48,33 @@ impl<'a> Uniformity<'a> {
             Storage::BuiltIn => !builtins::VARIABLES[id].2,
             _ => false,
         };
-        let varying = module.variables.iter().enumerate().filter(varies).map(|(id, _)| Varying::Variable(id)).collect();
-        let mut analysis = Self { module, varying, synchronising: HashSet::new(), function: None };
-        let bodies = || usage.functions.iter().filter_map(|&id| Some((id, module.functions[id].body.as_ref()?)));
+        let varying = module
+            .variables
+            .iter()
+            .enumerate()
+            .filter(varies)
+            .map(|(id, _)| Varying::Variable(id))
+            .collect();
+        let mut analysis = Self {
+            module,
+            varying,
+            synchronising: HashSet::new(),
+            function: None,
+        };
+        let bodies = || {
+            usage
+                .functions
+                .iter()
+                .filter_map(|&id| Some((id, module.functions[id].body.as_ref()?)))
+        };
         for (id, body) in bodies().rev() {
             if analysis.synchronises(body) {
                 analysis.synchronising.insert(id);
             }
         }
         let mut known = usize::MAX;
-        while analysis.has_barriers() && std::mem::replace(&mut known, analysis.varying.len()) != analysis.varying.len()
+        while analysis.has_barriers()
+            && std::mem::replace(&mut known, analysis.varying.len()) != analysis.varying.len()
         {
             for item in &module.items {
                 if let ItemKind::Declaration(declaration) = &item.kind {
@@ -84,7 +103,10 @@ impl<'a> Uniformity<'a> {
 
     /// Whether a whole group runs this loop alike. Only that of a shader with barriers is looked into.
     pub fn is_together(&self, repetition: &Stmt) -> bool {
-        self.has_barriers() && !self.varying.contains(&Varying::Loop(repetition.tokens.start))
+        self.has_barriers()
+            && !self
+                .varying
+                .contains(&Varying::Loop(repetition.tokens.start))
     }
 
     fn synchronises(&self, code: &Stmt) -> bool {
@@ -108,12 +130,14 @@ impl<'a> Uniformity<'a> {
     fn statement(&mut self, statement: &Stmt, apart: bool) -> Jumps {
         let jump = |jump| if apart { jump } else { Jumps::empty() };
         match &statement.kind {
-            StmtKind::Block(body) => body
-                .iter()
-                .fold(Jumps::empty(), |jumps, inner| jumps | self.statement(inner, apart || !jumps.is_empty())),
+            StmtKind::Block(body) => body.iter().fold(Jumps::empty(), |jumps, inner| {
+                jumps | self.statement(inner, apart || !jumps.is_empty())
+            }),
             StmtKind::Declare(variables) => {
                 for (id, value) in variables {
-                    let varies = value.as_ref().is_some_and(|value| self.expression(value, apart));
+                    let varies = value
+                        .as_ref()
+                        .is_some_and(|value| self.expression(value, apart));
                     self.mark(Varying::Variable(*id), varies);
                 }
                 Jumps::empty()
@@ -122,10 +146,16 @@ impl<'a> Uniformity<'a> {
                 self.expression(value, apart);
                 Jumps::empty()
             }
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 let apart = self.expression(condition, apart) || apart;
                 self.statement(then, apart)
-                    | otherwise.as_ref().map_or(Jumps::empty(), |otherwise| self.statement(otherwise, apart))
+                    | otherwise
+                        .as_ref()
+                        .map_or(Jumps::empty(), |otherwise| self.statement(otherwise, apart))
             }
             StmtKind::Switch { value, body } => {
                 let apart = self.expression(value, apart) || apart;
@@ -133,20 +163,28 @@ impl<'a> Uniformity<'a> {
             }
             StmtKind::Loop(repeat) => {
                 let id = Varying::Loop(statement.tokens.start);
-                repeat.start.iter().for_each(|start| _ = self.statement(start, apart));
+                repeat
+                    .start
+                    .iter()
+                    .for_each(|start| _ = self.statement(start, apart));
                 let inside = self.mark(id, apart);
                 let varies = self.expression(&repeat.condition, inside);
                 repeat
                     .condition_variable
                     .into_iter()
                     .for_each(|variable| _ = self.mark(Varying::Variable(variable), varies));
-                repeat.step.iter().for_each(|step| _ = self.expression(step, inside));
+                repeat
+                    .step
+                    .iter()
+                    .for_each(|step| _ = self.expression(step, inside));
                 let jumps = self.statement(&repeat.body, inside);
                 self.mark(id, varies || jumps.intersects(Jumps::BREAK | Jumps::RETURN));
                 jumps & Jumps::RETURN
             }
             StmtKind::Return(value) => {
-                let varies = value.as_ref().is_some_and(|value| self.expression(value, apart));
+                let varies = value
+                    .as_ref()
+                    .is_some_and(|value| self.expression(value, apart));
                 self.function
                     .into_iter()
                     .for_each(|function| _ = self.mark(Varying::Result(function), varies || apart));
@@ -164,7 +202,10 @@ impl<'a> Uniformity<'a> {
             || matches!(&expr.kind, ExprKind::Binary(operator) if matches!(&**operator, "&&" | "||"));
         let mut operands: Vec<bool> = Vec::new();
         for operand in &expr.operands {
-            operands.push(self.expression(operand, apart || (guards && operands.first() == Some(&true))));
+            operands.push(self.expression(
+                operand,
+                apart || (guards && operands.first() == Some(&true)),
+            ));
         }
         let any = operands.contains(&true);
         let varies = match &expr.kind {
@@ -174,8 +215,9 @@ impl<'a> Uniformity<'a> {
             ExprKind::Call(id) => {
                 self.mark(Varying::Entry(*id), apart);
                 let parameters = self.module.functions[*id].parameters.iter().zip(&operands);
-                let varying: Vec<bool> =
-                    parameters.map(|(&parameter, &varies)| self.mark(Varying::Variable(parameter), varies)).collect();
+                let varying: Vec<bool> = parameters
+                    .map(|(&parameter, &varies)| self.mark(Varying::Variable(parameter), varies))
+                    .collect();
                 self.assign(expr, |index| apart || varying[index]);
                 return self.varying.contains(&Varying::Result(*id));
             }
@@ -191,10 +233,16 @@ impl<'a> Uniformity<'a> {
     }
 
     fn assign(&mut self, expr: &Expr, varies: impl Fn(usize) -> bool) {
-        for (index, operand) in
-            expr.operands.iter().enumerate().filter(|(index, _)| self.module.operand_access(expr, *index).changes())
+        for (index, operand) in expr
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.module.operand_access(expr, *index).changes())
         {
-            if let Some(id) = operand.root_variable().filter(|_| !operand.ty.is_opaque() && varies(index)) {
+            if let Some(id) = operand
+                .root_variable()
+                .filter(|_| !operand.ty.is_opaque() && varies(index))
+            {
                 self.varying.insert(Varying::Variable(id));
             }
         }

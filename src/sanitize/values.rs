@@ -13,7 +13,11 @@ pub struct Operand {
 impl Operand {
     /// A scalar stands for every component.
     pub fn component(&self, index: usize) -> String {
-        if self.ty.rows == 1 { self.name.clone() } else { format!("{}[{index}]", self.name) }
+        if self.ty.rows == 1 {
+            self.name.clone()
+        } else {
+            format!("{}[{index}]", self.name)
+        }
     }
 
     /// A `uvec4` of its components. 64-bit ones travel as floats, which is enough for a message.
@@ -25,7 +29,11 @@ impl Operand {
                 words(self.ty.scalar, &value).remove(0)
             }
         };
-        uvec4(&(0..self.ty.rows).map(|index| narrow(self.component(index))).collect::<Vec<_>>())
+        uvec4(
+            &(0..self.ty.rows)
+                .map(|index| narrow(self.component(index)))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Whether `test` holds for any of the first `count` components.
@@ -35,12 +43,20 @@ impl Operand {
 }
 
 pub fn uvec4(words: &[String]) -> String {
-    format!("uvec4({})", joined((0..4).map(|index| words.get(index).map_or("0u", String::as_str)), ", "))
+    format!(
+        "uvec4({})",
+        joined(
+            (0..4).map(|index| words.get(index).map_or("0u", String::as_str)),
+            ", "
+        )
+    )
 }
 
 /// One word that differs, almost surely, wherever any of these does. A lone word is its own hash.
 pub fn hash(words: impl Iterator<Item = String>) -> String {
-    words.reduce(|hash, word| format!("glassay_mix({hash}, {word})")).unwrap_or("0u".into())
+    words
+        .reduce(|hash, word| format!("glassay_mix({hash}, {word})"))
+        .unwrap_or("0u".into())
 }
 
 /// The bits of a scalar, lowest word first.
@@ -65,6 +81,13 @@ pub fn number(scalar: Scalar, word: u32) -> Value {
 }
 
 pub fn show(ty: Numeric, words: &[u32]) -> String {
-    let mut shown = words.iter().take(ty.rows).map(|&word| number(ty.scalar, word).to_string());
-    if ty.rows == 1 { shown.next().unwrap_or_default() } else { tuple(shown) }
+    let mut shown = words
+        .iter()
+        .take(ty.rows)
+        .map(|&word| number(ty.scalar, word).to_string());
+    if ty.rows == 1 {
+        shown.next().unwrap_or_default()
+    } else {
+        tuple(shown)
+    }
 }

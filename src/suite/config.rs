@@ -59,15 +59,29 @@ pub struct Config {
 impl Config {
     /// The nearest file in the working folder or above it, or the defaults if there is none.
     pub fn find() -> Result<Self> {
-        let working = std::env::current_dir().map_err(|error| files::unreadable(Path::new("."), error))?;
-        let Some(height) = working.ancestors().position(|folder| folder.join(FILE_NAME).is_file()) else {
+        let working =
+            std::env::current_dir().map_err(|error| files::unreadable(Path::new("."), error))?;
+        let Some(height) = working
+            .ancestors()
+            .position(|folder| folder.join(FILE_NAME).is_file())
+        else {
             return Ok(Self::default());
         };
         let folder: PathBuf = std::iter::repeat_n("..", height).collect();
         let path = folder.join(FILE_NAME);
         let mut config = Self::parse(&files::read_text(&path, bounds::CASE_BYTES)?, &path)?;
-        let outputs = [&mut config.json, &mut config.junit, &mut config.html, &mut config.lcov, &mut config.out];
-        outputs.into_iter().flatten().chain(&mut config.paths).for_each(|path| *path = folder.join(&path));
+        let outputs = [
+            &mut config.json,
+            &mut config.junit,
+            &mut config.html,
+            &mut config.lcov,
+            &mut config.out,
+        ];
+        outputs
+            .into_iter()
+            .flatten()
+            .chain(&mut config.paths)
+            .for_each(|path| *path = folder.join(&path));
         Ok(config)
     }
 
@@ -77,14 +91,20 @@ impl Config {
             let line = 1 + before.filter(|&byte| byte == b'\n').count() as u32;
             invalid!("{}", error.message()).at(&Place::new(path, line))
         })?;
-        config.timeout().map_err(|error| error.about(path.display()))?;
+        config
+            .timeout()
+            .map_err(|error| error.about(path.display()))?;
         Ok(config)
     }
 
     pub fn settings(&self) -> Settings {
         let defaults = Settings::default();
         Settings {
-            sanitize: if self.no_sanitize { Some(false) } else { self.sanitize },
+            sanitize: if self.no_sanitize {
+                Some(false)
+            } else {
+                self.sanitize
+            },
             deny_warnings: self.deny_warnings,
             limits: self.limits,
             artifacts: self.out.clone().unwrap_or(defaults.artifacts),
@@ -94,7 +114,8 @@ impl Config {
 
     /// How long a case may take if it does not say so itself.
     pub fn timeout(&self) -> Result<Duration> {
-        self.timeout.map_or(Ok(DEFAULT_TIMEOUT), timeout_from_seconds)
+        self.timeout
+            .map_or(Ok(DEFAULT_TIMEOUT), timeout_from_seconds)
     }
 
     /// The drivers with these names, else those that the file chooses, else the system's. Never empty.
@@ -105,26 +126,51 @@ impl Config {
             _ => names,
         };
         if names.is_empty() {
-            return Ok(vec![DriverChoice { device: self.device, ..DriverChoice::default() }]);
+            return Ok(vec![DriverChoice {
+                device: self.device,
+                ..DriverChoice::default()
+            }]);
         }
-        let distinct = names.iter().enumerate().filter(|(index, name)| !names[..*index].contains(name));
+        let distinct = names
+            .iter()
+            .enumerate()
+            .filter(|(index, name)| !names[..*index].contains(name));
         distinct.map(|(_, name)| self.driver(name)).collect()
     }
 
     pub fn driver(&self, name: &str) -> Result<DriverChoice> {
-        let defined = self.drivers.get(name).cloned().or_else(|| (name == SYSTEM_DRIVER).then(DriverChoice::default));
+        let defined = self
+            .drivers
+            .get(name)
+            .cloned()
+            .or_else(|| (name == SYSTEM_DRIVER).then(DriverChoice::default));
         let choice = defined.ok_or_else(|| {
-            let known = self.drivers.keys().map(String::as_str).chain([SYSTEM_DRIVER]);
-            invalid!("no {FILE_NAME} here or above defines the driver `{name}`{}", suggestion(name, known))
+            let known = self
+                .drivers
+                .keys()
+                .map(String::as_str)
+                .chain([SYSTEM_DRIVER]);
+            invalid!(
+                "no {FILE_NAME} here or above defines the driver `{name}`{}",
+                suggestion(name, known)
+            )
         })?;
-        Ok(DriverChoice { name: Some(name.to_owned()), device: choice.device.or(self.device), ..choice })
+        Ok(DriverChoice {
+            name: Some(name.to_owned()),
+            device: choice.device.or(self.device),
+            ..choice
+        })
     }
 }
 
 pub fn timeout_from_seconds(seconds: f64) -> Result<Duration> {
     match seconds > 0.0 {
-        true => Ok(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT_SECONDS))),
-        false => Err(invalid!("a timeout must be more than 0 seconds, not {seconds}")),
+        true => Ok(Duration::from_secs_f64(
+            seconds.min(LONGEST_TIMEOUT_SECONDS),
+        )),
+        false => Err(invalid!(
+            "a timeout must be more than 0 seconds, not {seconds}"
+        )),
     }
 }
 
@@ -139,24 +185,46 @@ mod tests {
     #[test]
     fn an_unknown_key_is_refused_at_its_line() {
         let message = parse("jobs = 2\ntimout = 3\n").unwrap_err().to_string();
-        assert!(message.starts_with("glassay.toml:2: unknown field `timout`"), "{message}");
+        assert!(
+            message.starts_with("glassay.toml:2: unknown field `timout`"),
+            "{message}"
+        );
     }
 
     #[test]
     fn flags_replace_the_files_drivers_and_each_runs_once() {
-        let config = parse("driver = 'next'\ndevice = 1\n[drivers.next]\nenv = { A = 'b' }\ndevice = 2").unwrap();
+        let config =
+            parse("driver = 'next'\ndevice = 1\n[drivers.next]\nenv = { A = 'b' }\ndevice = 2")
+                .unwrap();
         let devices = |names: &[&str]| {
             let names: Vec<String> = names.iter().map(ToString::to_string).collect();
-            config.drivers(&names).map(|drivers| drivers.iter().filter_map(|driver| driver.device).collect::<Vec<_>>())
+            config.drivers(&names).map(|drivers| {
+                drivers
+                    .iter()
+                    .filter_map(|driver| driver.device)
+                    .collect::<Vec<_>>()
+            })
         };
         assert_eq!(devices(&[]).unwrap(), [2]);
         assert_eq!(devices(&["default", "next", "default"]).unwrap(), [1, 2]);
-        assert!(devices(&["nxet"]).unwrap_err().to_string().ends_with("did you mean `next`?"));
+        assert!(
+            devices(&["nxet"])
+                .unwrap_err()
+                .to_string()
+                .ends_with("did you mean `next`?")
+        );
     }
 
     #[test]
     fn timeouts_are_positive_and_never_overflow() {
-        assert!([0.0, -1.0, f64::NAN].into_iter().all(|seconds| timeout_from_seconds(seconds).is_err()));
-        assert_eq!(timeout_from_seconds(f64::INFINITY).unwrap().as_secs_f64(), LONGEST_TIMEOUT_SECONDS);
+        assert!(
+            [0.0, -1.0, f64::NAN]
+                .into_iter()
+                .all(|seconds| timeout_from_seconds(seconds).is_err())
+        );
+        assert_eq!(
+            timeout_from_seconds(f64::INFINITY).unwrap().as_secs_f64(),
+            LONGEST_TIMEOUT_SECONDS
+        );
     }
 }

@@ -20,7 +20,9 @@ pub struct Found {
 impl Found {
     /// The case's own folder below `root`.
     pub fn folder_in(&self, root: &Path) -> PathBuf {
-        self.name.split('/').fold(root.to_owned(), |folder, part| folder.join(files::safe_name(part)))
+        self.name.split('/').fold(root.to_owned(), |folder, part| {
+            folder.join(files::safe_name(part))
+        })
     }
 }
 
@@ -31,14 +33,22 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
     for root in paths {
         for path in case_files(root)? {
             if seen.insert(identity(&path)) {
-                let below = path.strip_prefix(root).ok().filter(|below| below.file_name().is_some());
-                cases.push(Found { name: below.map_or_else(|| case::name(&path), without_ending), path });
+                let below = path
+                    .strip_prefix(root)
+                    .ok()
+                    .filter(|below| below.file_name().is_some());
+                cases.push(Found {
+                    name: below.map_or_else(|| case::name(&path), without_ending),
+                    path,
+                });
             }
         }
     }
     if cases.is_empty() {
         let searched = joined(paths.iter().map(|path| path.display()), ", ");
-        return Err(invalid!("no .case.toml or .shader_test file in {searched}; `glassay new SHADER` writes a case"));
+        return Err(invalid!(
+            "no .case.toml or .shader_test file in {searched}; `glassay new SHADER` writes a case"
+        ));
     }
     rename_clashes(&mut cases, without_ending);
     while rename_clashes(&mut cases, with_slashes) {}
@@ -47,7 +57,10 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
 }
 
 fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
-    if !fs::metadata(root).map_err(|error| files::unreadable(root, error))?.is_dir() {
+    if !fs::metadata(root)
+        .map_err(|error| files::unreadable(root, error))?
+        .is_dir()
+    {
         return match case::is_case(root) {
             true => Ok(vec![root.to_owned()]),
             false => Err(invalid!(
@@ -56,10 +69,16 @@ fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
             )),
         };
     }
-    let is_hidden = |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = WalkDir::new(root).follow_links(true).sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    let is_hidden =
+        |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(root)
+        .follow_links(true)
+        .sort_by(|a, b| a.file_name().cmp(b.file_name()));
     let mut paths = Vec::new();
-    for entry in walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+    for entry in walk
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry))
+    {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
             Ok(entry) => paths.push(entry.into_path()),
@@ -78,13 +97,21 @@ fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
 /// The same for every way to reach a file. A link to a case is another case, as its paths start from elsewhere.
 fn identity(path: &Path) -> PathBuf {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    fs::canonicalize(&folder).unwrap_or(folder).join(path.file_name().unwrap_or_default())
+    fs::canonicalize(&folder)
+        .unwrap_or(folder)
+        .join(path.file_name().unwrap_or_default())
 }
 
 fn with_slashes(path: &Path) -> String {
     let parts = path.components().filter(|part| *part != Component::CurDir);
     joined(
-        parts.map(|part| if part == Component::RootDir { "".into() } else { part.as_os_str().to_string_lossy() }),
+        parts.map(|part| {
+            if part == Component::RootDir {
+                "".into()
+            } else {
+                part.as_os_str().to_string_lossy()
+            }
+        }),
         "/",
     )
 }
@@ -96,7 +123,9 @@ fn without_ending(path: &Path) -> String {
 /// Gives longer names to the cases that share one, and says whether any name changed.
 fn rename_clashes(cases: &mut [Found], longer: fn(&Path) -> String) -> bool {
     let mut uses = HashMap::<String, usize>::new();
-    cases.iter().for_each(|case| *uses.entry(case.name.clone()).or_default() += 1);
+    cases
+        .iter()
+        .for_each(|case| *uses.entry(case.name.clone()).or_default() += 1);
     let mut changed = false;
     for case in cases.iter_mut().filter(|case| uses[&case.name] > 1) {
         let name = longer(&case.path);

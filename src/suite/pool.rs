@@ -41,6 +41,8 @@ pub fn for_each<T: Send>(
         let mut first = Worker::new(choice);
         tell(Progress::Started(first.driver()?));
         scope.spawn(move || take_cases(first, sender));
-        results.into_iter().try_for_each(|result| result.map(Progress::Finished).map(&mut tell))
+        results
+            .into_iter()
+            .try_for_each(|result| result.map(Progress::Finished).map(&mut tell))
     })
 }

@@ -50,9 +50,17 @@ impl Process {
         let requests = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, events) = mpsc::channel();
         let (reading, output_end) = mpsc::channel();
-        let process = Self { child, requests, events, output: Arc::default(), output_end };
+        let process = Self {
+            child,
+            requests,
+            events,
+            output: Arc::default(),
+            output_end,
+        };
         let (interrupter, output) = (sender.clone(), Arc::clone(&process.output));
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || forward(replies, &sender))?;
+        thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || forward(replies, &sender))?;
         thread::Builder::new().spawn(move || {
             keep_tail(stderr, &output);
             drop(reading);
@@ -62,8 +70,15 @@ impl Process {
 
     /// Discards what came since the last request, and says whether the process can take another.
     pub fn is_ready(&mut self) -> bool {
-        self.output.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        !self.events.try_iter().any(|event| matches!(event, Event::Closed)) && matches!(self.child.try_wait(), Ok(None))
+        self.output
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clear();
+        !self
+            .events
+            .try_iter()
+            .any(|event| matches!(event, Event::Closed))
+            && matches!(self.child.try_wait(), Ok(None))
     }
 
     pub fn send(&mut self, request: &[u8]) {
@@ -73,7 +88,9 @@ impl Process {
 
     /// `None` once the deadline has passed.
     pub fn next_event(&self, deadline: Instant) -> Option<Event> {
-        self.events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
+        self.events
+            .recv_timeout(deadline.checked_duration_since(Instant::now())?)
+            .ok()
     }
 
     pub fn wait(&mut self) -> Option<ExitStatus> {
@@ -93,7 +110,9 @@ impl Process {
         let _ = self.child.kill();
         let _ = self.output_end.recv_timeout(PATIENCE);
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
-        String::from_utf8_lossy(output.make_contiguous()).trim().to_owned()
+        String::from_utf8_lossy(output.make_contiguous())
+            .trim()
+            .to_owned()
     }
 }
 
@@ -113,14 +132,22 @@ fn shader_cache_switch(choice: &DriverChoice) -> Option<(&'static str, &'static 
 
 /// Has glibc ask for huge pages. Faulting large images in by small ones takes as long as all the rest.
 fn huge_pages() -> Option<(&'static str, &'static str)> {
-    std::env::var_os("GLIBC_TUNABLES").is_none().then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"))
+    std::env::var_os("GLIBC_TUNABLES")
+        .is_none()
+        .then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"))
 }
 
 fn forward(replies: impl Read, events: &Sender<Event>) {
     let mut replies = BufReader::with_capacity(1 << 16, replies);
     let mut line = Vec::new();
-    while !line.ends_with(GREETING) && replies.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {}
-    while protocol::decode(&mut replies).is_some_and(|reply| events.send(Event::Reply(reply)).is_ok()) {}
+    while !line.ends_with(GREETING)
+        && replies
+            .read_until(b'\n', &mut line)
+            .is_ok_and(|read| read > 0)
+    {}
+    while protocol::decode(&mut replies)
+        .is_some_and(|reply| events.send(Event::Reply(reply)).is_ok())
+    {}
     let _ = events.send(Event::Closed);
 }
 
@@ -143,8 +170,13 @@ pub fn signal_name(status: ExitStatus) -> Option<String> {
         ($($name:ident),*) => { [$((Signal::$name, concat!("SIG", stringify!($name)))),*] };
     }
     let number = std::os::unix::process::ExitStatusExt::signal(&status)?;
-    let known = named![HUP, INT, QUIT, ILL, TRAP, BUS, FPE, KILL, SEGV, PIPE, TERM, XCPU, XFSZ, SYS];
-    let name = known.into_iter().chain([(Signal::ABORT, "SIGABRT")]).find(|(signal, _)| signal.as_raw() == number);
+    let known = named![
+        HUP, INT, QUIT, ILL, TRAP, BUS, FPE, KILL, SEGV, PIPE, TERM, XCPU, XFSZ, SYS
+    ];
+    let name = known
+        .into_iter()
+        .chain([(Signal::ABORT, "SIGABRT")])
+        .find(|(signal, _)| signal.as_raw() == number);
     Some(name.map_or_else(|| format!("signal {number}"), |(_, name)| name.to_owned()))
 }
 

@@ -26,7 +26,9 @@ impl<'a> Verdict<'a> {
             (Status::Pass, None) => Self::Passed,
             (Status::Pass, Some(reason)) => Self::UnexpectedPass { reason },
             (Status::Fail | Status::Crash | Status::Timeout, None) => Self::Failed,
-            (Status::Fail | Status::Crash | Status::Timeout, Some(reason)) => Self::KnownFailure { reason },
+            (Status::Fail | Status::Crash | Status::Timeout, Some(reason)) => {
+                Self::KnownFailure { reason }
+            }
         }
     }
 

@@ -22,7 +22,9 @@ impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
         let shard = numbers.map(|(index, count)| Self { index, count });
         shard
             .filter(|shard| (1..=shard.count).contains(&shard.index))
@@ -39,11 +41,21 @@ impl fmt::Display for Shard {
 /// The shard's share of the cases whose name holds any of `filters`. A shard may be empty; a filter's result may not.
 pub fn select(mut cases: Vec<Found>, filters: &[String], shard: Shard) -> Result<Vec<Found>> {
     let all = cases.len();
-    cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| case.name.contains(filter)));
+    cases.retain(|case| {
+        filters.is_empty() || filters.iter().any(|filter| case.name.contains(filter))
+    });
     if cases.is_empty() {
-        return Err(invalid!("no case has `{}` in its name, of {}", joined(filters, "` or `"), counted(all, "case")));
+        return Err(invalid!(
+            "no case has `{}` in its name, of {}",
+            joined(filters, "` or `"),
+            counted(all, "case")
+        ));
     }
-    Ok(cases.into_iter().skip(shard.index - 1).step_by(shard.count).collect())
+    Ok(cases
+        .into_iter()
+        .skip(shard.index - 1)
+        .step_by(shard.count)
+        .collect())
 }
 
 #[cfg(test)]
@@ -52,9 +64,15 @@ mod tests {
 
     #[test]
     fn shards_hold_every_case_once() {
-        let cases: Vec<_> = (0..7).map(|i| Found { name: i.to_string(), path: "".into() }).collect();
+        let cases: Vec<_> = (0..7)
+            .map(|i| Found {
+                name: i.to_string(),
+                path: "".into(),
+            })
+            .collect();
         for count in 1..10 {
-            let shards = (1..=count).flat_map(|index| select(cases.clone(), &[], Shard { index, count }).unwrap());
+            let shards = (1..=count)
+                .flat_map(|index| select(cases.clone(), &[], Shard { index, count }).unwrap());
             let mut names: Vec<_> = shards.map(|case| case.name).collect();
             names.sort();
             assert_eq!(names.concat(), "0123456");
@@ -63,7 +81,14 @@ mod tests {
 
     #[test]
     fn a_shard_is_numbered_from_one() {
-        assert_eq!("2/3".parse::<Shard>().unwrap(), Shard { index: 2, count: 3 });
-        assert!(["0/3", "4/3", "1/0", "1", "a/b"].iter().all(|text| text.parse::<Shard>().is_err()));
+        assert_eq!(
+            "2/3".parse::<Shard>().unwrap(),
+            Shard { index: 2, count: 3 }
+        );
+        assert!(
+            ["0/3", "4/3", "1/0", "1", "a/b"]
+                .iter()
+                .all(|text| text.parse::<Shard>().is_err())
+        );
     }
 }

@@ -24,7 +24,9 @@ pub fn serve_if_asked() {
     if arguments.next().is_none_or(|first| first != WORKER_FLAG) {
         return;
     }
-    let device = arguments.next().and_then(|device| device.to_str()?.parse().ok());
+    let device = arguments
+        .next()
+        .and_then(|device| device.to_str()?.parse().ok());
     gpu::die_of_faults();
     let (sender, requests) = mpsc::channel();
     let deep = || thread::Builder::new().stack_size(STACK_BYTES);
@@ -70,7 +72,8 @@ impl Parent {
     }
 
     fn send(&self, reply: &Reply) {
-        let bytes = protocol::encode(reply).or_else(|error| protocol::encode(&Reply::Outcome(Box::new(error.into()))));
+        let bytes = protocol::encode(reply)
+            .or_else(|error| protocol::encode(&Reply::Outcome(Box::new(error.into()))));
         let mut pipe = self.0.borrow_mut();
         if !bytes.is_ok_and(|bytes| pipe.write_all(&bytes).and_then(|()| pipe.flush()).is_ok()) {
             die()
@@ -87,18 +90,23 @@ fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> 
             return Ok(());
         }
     };
-    parent.send(&Reply::Ready(Ok((device.driver().clone(), exec::device_count()))));
+    parent.send(&Reply::Ready(Ok((
+        device.driver().clone(),
+        exec::device_count(),
+    ))));
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
     for request in requests {
         let reply = match request {
-            Request::Run(job, settings) => {
-                Reply::Outcome(Box::new(run(&device, job, settings, &parent).unwrap_or_else(Outcome::from)))
-            }
+            Request::Run(job, settings) => Reply::Outcome(Box::new(
+                run(&device, job, settings, &parent).unwrap_or_else(Outcome::from),
+            )),
             Request::Interface(shader) => Reply::Interface(Box::new(device.interface(&shader))),
-            Request::Listings(shader) => {
-                Reply::Listings(device.preprocess(&shader).map(|units| units.iter().map(Unit::listing).collect()))
-            }
+            Request::Listings(shader) => Reply::Listings(
+                device
+                    .preprocess(&shader)
+                    .map(|units| units.iter().map(Unit::listing).collect()),
+            ),
         };
         if device.is_lost() {
             parent.send(&Reply::Lost);
@@ -115,7 +123,10 @@ fn run(device: &Device, job: Job, mut settings: Settings, parent: &Parent) -> Re
         Job::Bare(bare) => bare.case(&device.interface(&bare.dispatch.shader)?)?,
     };
     let (identity, name) = (&device.driver().identity, settings.driver_name.as_deref());
-    let known_failure = case.known_failures.iter().find(|known| known.applies(identity, name));
+    let known_failure = case
+        .known_failures
+        .iter()
+        .find(|known| known.applies(identity, name));
     // What a driver is known to get wrong must not become the golden.
     settings.bless &= known_failure.is_none();
     parent.send(&Reply::Read(Preamble {
@@ -128,5 +139,9 @@ fn run(device: &Device, job: Job, mut settings: Settings, parent: &Parent) -> Re
 
 fn named_files(case: &Case) -> Vec<PathBuf> {
     let files: BTreeSet<_> = case.source_files().chain([&*case.path]).collect();
-    files.into_iter().filter(|file| file.is_file()).map(Into::into).collect()
+    files
+        .into_iter()
+        .filter(|file| file.is_file())
+        .map(Into::into)
+        .collect()
 }

@@ -8,7 +8,9 @@ use super::DriverChoice;
 use super::process::{Event, Process, signal_name};
 use super::protocol::{self, Job, Preamble, Reply, Request};
 use super::serve::PANICKED;
-use crate::model::{Driver, Error, ErrorKind, Interface, Outcome, Phase, Result, Settings, Shader, Status, failed};
+use crate::model::{
+    Driver, Error, ErrorKind, Interface, Outcome, Phase, Result, Settings, Shader, Status, failed,
+};
 
 /// How long a driver may take to start, or to build one shader outside any case.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,7 +22,10 @@ pub struct Worker {
     canceller: Canceller,
 }
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the harness does not ask about the driver"))]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "the harness does not ask about the driver")
+)]
 struct Running {
     process: Process,
     driver: Driver,
@@ -45,7 +50,11 @@ type Answer = Result<Reply, Box<Outcome>>;
 
 impl Worker {
     pub fn new(choice: &DriverChoice) -> Self {
-        Self { choice: choice.clone(), running: None, canceller: Canceller::default() }
+        Self {
+            choice: choice.clone(),
+            running: None,
+            canceller: Canceller::default(),
+        }
     }
 
     #[cfg(feature = "preview")]
@@ -91,7 +100,10 @@ impl Worker {
 
     /// Runs a job, within the case's own timeout or else this one. Fails only if the driver cannot be started.
     pub fn run(&mut self, job: &Job, settings: &Settings, timeout: Duration) -> Result<Outcome> {
-        let settings = Settings { driver_name: self.choice.name.clone(), ..settings.clone() };
+        let settings = Settings {
+            driver_name: self.choice.name.clone(),
+            ..settings.clone()
+        };
         let request = match protocol::encode(&Request::Run(job, &settings)) {
             Ok(request) => request,
             Err(error) => return Ok(error.into()),
@@ -99,10 +111,16 @@ impl Worker {
         let mut preamble = Preamble::default();
         let mut outcome = outcome_of(self.ask(&request, timeout, &mut preamble)?);
         if let (Status::Timeout, Some(message)) = (outcome.status, &mut outcome.message) {
-            let setting = if preamble.timeout.is_some() { "the case's `timeout`" } else { "--timeout" };
+            let setting = if preamble.timeout.is_some() {
+                "the case's `timeout`"
+            } else {
+                "--timeout"
+            };
             *message += &format!("\nhelp: if it is only slow, raise {setting}");
         }
-        preamble.inputs.retain(|file| !outcome.inputs.contains(file));
+        preamble
+            .inputs
+            .retain(|file| !outcome.inputs.contains(file));
         outcome.inputs.append(&mut preamble.inputs);
         match preamble.known_failure {
             Some(reason) if outcome.status == Status::Pass && settings.deny_warnings => {
@@ -116,21 +134,37 @@ impl Worker {
     fn take_ready(&mut self) -> Result<Running> {
         // One that died between two jobs is replaced, and neither job is blamed.
         self.running.take_if(|running| !running.process.is_ready());
-        self.running.take().map_or_else(|| self.start(), Ok).map_err(|error| match &self.choice.name {
-            Some(name) => error.about(format_args!("driver `{name}`")),
-            None => error,
-        })
+        self.running
+            .take()
+            .map_or_else(|| self.start(), Ok)
+            .map_err(|error| match &self.choice.name {
+                Some(name) => error.about(format_args!("driver `{name}`")),
+                None => error,
+            })
     }
 
     fn start(&self) -> Result<Running> {
-        let unusable = |reason| Error::new(ErrorKind::NoDriver, format!("no usable OpenGL 4.3 driver: {reason}"));
-        let (process, interrupter) =
-            Process::spawn(&self.choice).map_err(|error| unusable(format!("cannot start a worker: {error}")))?;
+        let unusable = |reason| {
+            Error::new(
+                ErrorKind::NoDriver,
+                format!("no usable OpenGL 4.3 driver: {reason}"),
+            )
+        };
+        let (process, interrupter) = Process::spawn(&self.choice)
+            .map_err(|error| unusable(format!("cannot start a worker: {error}")))?;
         let ended = match process.next_event(Instant::now() + START_TIMEOUT) {
             Some(Event::Reply(Reply::Ready(ready))) => {
                 let (driver, device_count) = ready?;
-                *self.canceller.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(interrupter);
-                return Ok(Running { process, driver, device_count });
+                *self
+                    .canceller
+                    .0
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner) = Some(interrupter);
+                return Ok(Running {
+                    process,
+                    driver,
+                    device_count,
+                });
             }
             Some(_) => crashed(process, Phase::Setup),
             None => timed_out(process, Phase::Setup, START_TIMEOUT),
@@ -138,7 +172,12 @@ impl Worker {
         Err(unusable(ended.message.unwrap_or_default()))
     }
 
-    fn ask(&mut self, request: &[u8], timeout: Duration, preamble: &mut Preamble) -> Result<Answer> {
+    fn ask(
+        &mut self,
+        request: &[u8],
+        timeout: Duration,
+        preamble: &mut Preamble,
+    ) -> Result<Answer> {
         let mut running = self.take_ready()?;
         running.process.send(request);
         let (start, mut phase) = (Instant::now(), Phase::Setup);
@@ -148,7 +187,12 @@ impl Worker {
                 Some(Event::Reply(Reply::Read(read))) => *preamble = read,
                 Some(Event::Reply(Reply::Phase(entered))) => phase = entered,
                 Some(Event::Reply(Reply::Lost)) => {
-                    break ended(running.process, Status::Crash, phase, "the GPU was reset and the context lost");
+                    break ended(
+                        running.process,
+                        Status::Crash,
+                        phase,
+                        "the GPU was reset and the context lost",
+                    );
                 }
                 Some(Event::Reply(answer)) => {
                     self.running = Some(running);
@@ -180,18 +224,32 @@ fn crashed(mut process: Process, phase: Phase) -> Outcome {
         (None, Some(code)) => format!("the worker exited with status {code}"),
         (None, None) => "the worker stopped answering".to_owned(),
     };
-    Outcome { signal, ..ended(process, Status::Crash, phase, &what) }
+    Outcome {
+        signal,
+        ..ended(process, Status::Crash, phase, &what)
+    }
 }
 
 fn timed_out(process: Process, phase: Phase, timeout: Duration) -> Outcome {
-    ended(process, Status::Timeout, phase, &format!("timed out after {} s", timeout.as_secs_f64()))
+    ended(
+        process,
+        Status::Timeout,
+        phase,
+        &format!("timed out after {} s", timeout.as_secs_f64()),
+    )
 }
 
 fn ended(process: Process, status: Status, phase: Phase, what: &str) -> Outcome {
     let mut message = format!("{what} during {phase}");
     let output = process.into_output();
     if !output.is_empty() {
-        message += &format!("\nthe driver's last output:\n    {}", output.replace('\n', "\n    "));
+        message += &format!(
+            "\nthe driver's last output:\n    {}",
+            output.replace('\n', "\n    ")
+        );
     }
-    Outcome { phase: Some(phase), ..Outcome::ended(status, message) }
+    Outcome {
+        phase: Some(phase),
+        ..Outcome::ended(status, message)
+    }
 }

@@ -40,13 +40,19 @@ static MESA: OnceLock<Lookup> = OnceLock::new();
 static IS_RESET: AtomicBool = AtomicBool::new(false);
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn __egl_Main(version: u32, exports: Pointer, vendor: Pointer, imports: *mut Imports) -> u32 {
+unsafe extern "C" fn __egl_Main(
+    version: u32,
+    exports: Pointer,
+    vendor: Pointer,
+    imports: *mut Imports,
+) -> u32 {
     type Main = unsafe extern "C" fn(u32, Pointer, Pointer, *mut Imports) -> u32;
     unsafe {
         let mesa = dlopen(c"libEGL_mesa.so.0".as_ptr(), RTLD_NOW);
         assert!(!mesa.is_null(), "Mesa's EGL is not installed");
-        let started =
-            mem::transmute::<Pointer, Main>(dlsym(mesa, c"__egl_Main".as_ptr()))(version, exports, vendor, imports);
+        let started = mem::transmute::<Pointer, Main>(dlsym(mesa, c"__egl_Main".as_ptr()))(
+            version, exports, vendor, imports,
+        );
         MESA.get_or_init(|| mem::replace(&mut (*imports).get_proc_address, lookup));
         started
     }
@@ -66,7 +72,12 @@ unsafe extern "C" fn lookup(name: *const c_char) -> Pointer {
     }
 }
 
-unsafe extern "C" fn shader_source(shader: u32, count: i32, texts: *const *const u8, lengths: *const i32) {
+unsafe extern "C" fn shader_source(
+    shader: u32,
+    count: i32,
+    texts: *const *const u8,
+    lengths: *const i32,
+) {
     let text = String::from_utf8_lossy(unsafe { slice::from_raw_parts(*texts, *lengths as usize) });
     if text.contains("crash_compiler") {
         eprintln!("assertion `<node> & 1` failed\x07");
@@ -82,7 +93,9 @@ unsafe extern "C" fn dispatch(x: u32, y: u32, z: u32) {
             println!("{}the last words", "earlier output\n".repeat(10_000));
             unsafe { raise(SIGSEGV) };
         }
-        SEGFAULT_ONCE if fs::File::create_new("crashed-once").is_ok() => drop(unsafe { raise(SIGSEGV) }),
+        SEGFAULT_ONCE if fs::File::create_new("crashed-once").is_ok() => {
+            drop(unsafe { raise(SIGSEGV) })
+        }
         RESET => IS_RESET.store(true, Ordering::Relaxed),
         CHATTER => println!("{}", "chatter ".repeat(100_000)),
         EXIT => process::exit(0),
@@ -93,5 +106,9 @@ unsafe extern "C" fn dispatch(x: u32, y: u32, z: u32) {
 }
 
 extern "C" fn reset_status() -> u32 {
-    if IS_RESET.load(Ordering::Relaxed) { GL_GUILTY_CONTEXT_RESET } else { 0 }
+    if IS_RESET.load(Ordering::Relaxed) {
+        GL_GUILTY_CONTEXT_RESET
+    } else {
+        0
+    }
 }

@@ -32,10 +32,16 @@ fn array<T: npyz::Deserialize>(project: &Project, name: &str) -> (Vec<u64>, Vec<
 #[test]
 fn a_new_case_passes_as_it_is_written() {
     let project = Project::new();
-    project.write("it's busy.comp", BUSY).run(&["new", "it's busy.comp"]).exits(0);
+    project
+        .write("it's busy.comp", BUSY)
+        .run(&["new", "it's busy.comp"])
+        .exits(0);
     project.run(&["test", ".", "--deny-warnings"]).exits(0);
     let case = project.read("it's busy.case.toml");
-    assert!(case.contains("divisor = 1 # int") && case.contains("# preset = "), "{case}");
+    assert!(
+        case.contains("divisor = 1 # int") && case.contains("# preset = "),
+        "{case}"
+    );
 }
 
 #[test]
@@ -43,10 +49,27 @@ fn an_input_gives_the_size_and_uniforms_take_lists() {
     let body = "imageStore(target, p.xy, imageLoad(source, p.xy) * gain);";
     let declarations = "uniform vec4 gain; layout(rgba8) uniform image2D source; layout(rg32f) uniform image2D target;";
     let project = Project::single(&shader(declarations, body), "");
-    image::GrayImage::from_pixel(3, 2, [255].into()).save(project.path("white.png")).unwrap();
-    project.run(&["run", "main.comp", "--input", "source=white.png", "--uniform", "gain=2,.5,0,0"]).exits(0);
-    assert_eq!(array::<f32>(&project, "target"), (vec![2, 3, 2], [2.0, 0.5].repeat(6)));
-    project.run(&["run", "main.comp", "--input", "sorce=white.png"]).exits(2).says("did you mean `source`?");
+    image::GrayImage::from_pixel(3, 2, [255].into())
+        .save(project.path("white.png"))
+        .unwrap();
+    project
+        .run(&[
+            "run",
+            "main.comp",
+            "--input",
+            "source=white.png",
+            "--uniform",
+            "gain=2,.5,0,0",
+        ])
+        .exits(0);
+    assert_eq!(
+        array::<f32>(&project, "target"),
+        (vec![2, 3, 2], [2.0, 0.5].repeat(6))
+    );
+    project
+        .run(&["run", "main.comp", "--input", "sorce=white.png"])
+        .exits(2)
+        .says("did you mean `source`?");
 }
 
 #[test]
@@ -54,8 +77,14 @@ fn unsized_arrays_get_an_element_for_each_invocation() {
     let declarations =
         "layout(std430, binding = 0) buffer A { int a[]; }; layout(std430, binding = 0) buffer B { int b[]; };
         layout(r32i) writeonly uniform iimage1D seen;";
-    let body = "a[p.x] = 100; memoryBarrierBuffer(); imageStore(seen, p.x, ivec4(b[p.x] + b.length()));";
-    let project = Project::single(&shader(&declarations.replace("buffer", "coherent buffer"), body), "");
-    project.run(&["run", "main.comp", "--size", "3", "--threads", "5"]).exits(0);
+    let body =
+        "a[p.x] = 100; memoryBarrierBuffer(); imageStore(seen, p.x, ivec4(b[p.x] + b.length()));";
+    let project = Project::single(
+        &shader(&declarations.replace("buffer", "coherent buffer"), body),
+        "",
+    );
+    project
+        .run(&["run", "main.comp", "--size", "3", "--threads", "5"])
+        .exits(0);
     assert_eq!(array::<i32>(&project, "seen").1, [105; 3]);
 }

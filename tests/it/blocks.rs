@@ -5,16 +5,24 @@ use glassay::{Buffer, Dispatch, Expect, Gpu, Result, Shader, Tolerance, Value};
 use crate::support::Project;
 use crate::support::single::shader;
 
-const ITEM: &str = "struct Item { vec3 position; bool lit; mat2x3 frame; float weights[2]; dvec2 precise_sum; };";
-const MEMBERS: &str = "{ int count; layout(row_major) mat3x2 turned; Item items[2]; ivec2 grid[2][2]; }";
+const ITEM: &str =
+    "struct Item { vec3 position; bool lit; mat2x3 frame; float weights[2]; dvec2 precise_sum; };";
+const MEMBERS: &str =
+    "{ int count; layout(row_major) mat3x2 turned; Item items[2]; ivec2 grid[2][2]; }";
 const VALUES: &str = "{ count = -3, turned = [[1, 2], [3, 4], [5, 6]], grid = [[[1, 2], [3, 4]], [[5, 6], [7, 8]]], \
     items = [{}, { position = [1, 2, 3], lit = true, frame = [1, 2, 3, 4, 5, 6], weights = [7, 8], precise_sum = [0.1, 9] }] }";
 
 #[test]
 fn every_layout_is_packed_and_read_back_by_member() {
     let project = Project::new();
-    let sources =
-        ["std140 uniform", "shared uniform", "std140 buffer", "std430 buffer", "shared buffer", "packed buffer"];
+    let sources = [
+        "std140 uniform",
+        "shared uniform",
+        "std140 buffer",
+        "std430 buffer",
+        "shared buffer",
+        "packed buffer",
+    ];
     for (index, source) in sources.into_iter().enumerate() {
         let (layout, storage) = source.split_once(' ').unwrap();
         let target = ["std430", "std140", "shared"][index % 3];
@@ -37,8 +45,13 @@ fn every_layout_is_packed_and_read_back_by_member() {
 #[test]
 fn raw_bytes_lie_where_the_specification_puts_members() {
     let block = "{ float a; vec3 b; float c; vec2 tail[]; }";
-    let declarations = format!("layout(std140) buffer Wide {block} wide; layout(std430) buffer Tight {block} tight;");
-    let shader = shader(&declarations, "wide.a = wide.tail.length(); tight.a = tight.tail.length();");
+    let declarations = format!(
+        "layout(std140) buffer Wide {block} wide; layout(std430) buffer Tight {block} tight;"
+    );
+    let shader = shader(
+        &declarations,
+        "wide.a = wide.tail.length(); tight.a = tight.tail.length();",
+    );
     let numbers: Vec<u32> = (0..16).collect();
     let case = format!(
         "buffers = {{ Wide = {{ f32 = {numbers:?} }}, Tight = {{ file = 'numbers.bin' }} }}
@@ -48,20 +61,32 @@ fn raw_bytes_lie_where_the_specification_puts_members() {
              {{ buffer = 'Tight', values = {{ a = 4, b = [4, 5, 6], c = 7, 'tail[3]' = [14, 15] }} }},
          ]"
     );
-    let bytes: Vec<u8> = numbers.iter().flat_map(|&number| (number as f32).to_le_bytes()).collect();
-    Project::single(&shader, &case).write("numbers.bin", bytes).test().exits(0);
+    let bytes: Vec<u8> = numbers
+        .iter()
+        .flat_map(|&number| (number as f32).to_le_bytes())
+        .collect();
+    Project::single(&shader, &case)
+        .write("numbers.bin", bytes)
+        .test()
+        .exits(0);
 }
 
 #[test]
 fn len_extends_values_and_a_range_binds_part_of_a_buffer() {
-    let shader = shader("layout(std430) buffer Data { uint data[]; };", "data[p.x] += uint(data.length());");
+    let shader = shader(
+        "layout(std430) buffer Data { uint data[]; };",
+        "data[p.x] += uint(data.length());",
+    );
     let case = "
         buffers.Data = { values = { data = [7] }, len = 70 }
         step = [{ shader = 'main.comp', bind = { Data = { offset = 256, size = 8 } } }]
         expect = [{ buffer = 'Data', values = { 'data[0]' = 7, 'data[63]' = 0, 'data[64]' = 2, 'data[65]' = 2, 'data[66]' = 0 } }]";
     Project::single(&shader, case).test().exits(0);
     let beyond = Project::single(&shader, &case.replace("data[66]", "data[70]"));
-    beyond.test().exits(1).says("`data[70]` is expected, but the buffer has only 70 elements");
+    beyond
+        .test()
+        .exits(1)
+        .says("`data[70]` is expected, but the buffer has only 70 elements");
 }
 
 #[test]
@@ -79,7 +104,10 @@ fn atomic_counters_of_one_binding_are_one_buffer() {
 
 /// A buffer `Data` of `declaration` that holds `data`.
 fn holding(declaration: &str, data: Value) -> Result<Gpu> {
-    let source = shader(&format!("layout(std430) buffer Data {{ uint touched; {declaration}; }};"), "touched = 1u;");
+    let source = shader(
+        &format!("layout(std430) buffer Data {{ uint touched; {declaration}; }};"),
+        "touched = 1u;",
+    );
     let mut gpu = Gpu::new()?;
     gpu.buffer("Data", Buffer::values([("data", data)]))?;
     gpu.dispatch(Dispatch::new(&Shader::source(source)).threads([1]))?;
@@ -99,14 +127,20 @@ fn a_mismatch_names_the_first_and_the_worst_member() -> Result<()> {
         "  = worst: `data[1].x` is 3, expected -30",
         "  = the last is `data[2].y`",
     ];
-    assert_eq!(gpu.expect(data([[1, 3], [-30, 4], [5, 7]])).unwrap_err().to_string(), lines.join("\n"));
+    assert_eq!(
+        gpu.expect(data([[1, 3], [-30, 4], [5, 7]]))
+            .unwrap_err()
+            .to_string(),
+        lines.join("\n")
+    );
     Ok(())
 }
 
 #[test]
 fn floats_take_absolute_relative_and_ulp_tolerances() -> Result<()> {
     let mut gpu = holding("float data[]", [1000f32].into())?;
-    let mut passes = |expected: f32, tolerance| gpu.expect(data([expected]).tolerance(tolerance)).is_ok();
+    let mut passes =
+        |expected: f32, tolerance| gpu.expect(data([expected]).tolerance(tolerance)).is_ok();
     let (exact, third) = (Tolerance::exact(), 1000f32.next_up().next_up().next_up());
     assert!(passes(third, exact.ulp(3)) && !passes(third, exact.ulp(2)));
     assert!(passes(1002.0, exact.abs(2.0)) && !passes(1002.0, Tolerance::steps(1.9)));
@@ -117,12 +151,24 @@ fn floats_take_absolute_relative_and_ulp_tolerances() -> Result<()> {
 
 #[test]
 fn any_order_matches_whole_elements_and_counts_repeats() -> Result<()> {
-    let mut gpu = holding("vec2 data[]", [[1.0, 9.0], [1.000001, 5.0], [2.0, 7.0], [2.0, 7.0]].into())?;
+    let mut gpu = holding(
+        "vec2 data[]",
+        [[1.0, 9.0], [1.000001, 5.0], [2.0, 7.0], [2.0, 7.0]].into(),
+    )?;
     // Sorted, the two near ones would meet the wrong partners.
     gpu.expect(data([[2.0, 7.0], [1.0, 5.0], [2.0, 7.0], [1.000001, 9.0]]).any_order())?;
-    assert!(gpu.expect(data([[1, 7], [1, 5], [2, 9], [2, 7]]).any_order()).is_err());
-    let repeated = gpu.expect(data([[1, 9], [1, 5], [1, 5], [2, 7]]).any_order()).unwrap_err().to_string();
-    assert!(repeated.contains("1 of 4 elements have no match, such as the expected (1.0, 5.0)"), "{repeated}");
+    assert!(
+        gpu.expect(data([[1, 7], [1, 5], [2, 9], [2, 7]]).any_order())
+            .is_err()
+    );
+    let repeated = gpu
+        .expect(data([[1, 9], [1, 5], [1, 5], [2, 7]]).any_order())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        repeated.contains("1 of 4 elements have no match, such as the expected (1.0, 5.0)"),
+        "{repeated}"
+    );
     assert!(repeated.contains("`data[3]` is (2.0, 7.0)"), "{repeated}");
     Ok(())
 }

@@ -10,22 +10,36 @@ const SOFTPIPE: &str = "[drivers.soft]\nenv = { GALLIUM_DRIVER = 'softpipe', LIB
 
 /// Puts files that cannot be loaded in front of the real libEGL.
 fn hide_egl<'a>(project: &Project, command: &'a mut Command) -> &'a mut Command {
-    project.write("lib/libEGL.so.1", "").write("lib/libEGL.so", "");
-    command.env("LD_LIBRARY_PATH", project.path("lib")).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")
+    project
+        .write("lib/libEGL.so.1", "")
+        .write("lib/libEGL.so", "");
+    command
+        .env("LD_LIBRARY_PATH", project.path("lib"))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
 }
 
 fn known_failure(driver: &str, version: &str) -> String {
-    format!("[[known_failure]]\ndriver = '{driver}'\nversion = '{version}'\nreason = 'rounds badly'\n")
+    format!(
+        "[[known_failure]]\ndriver = '{driver}'\nversion = '{version}'\nreason = 'rounds badly'\n"
+    )
 }
 
 #[test]
 fn without_libegl_each_command_exits_3_and_says_what_to_install() {
     let project = Project::new();
     project.passing("a");
-    let commands: [&[&str]; 5] =
-        [&["test"], &["doctor"], &["run", "glsl/fill.comp"], &["new", "glsl/fill.comp"], &["record", "--out", "r"]];
+    let commands: [&[&str]; 5] = [
+        &["test"],
+        &["doctor"],
+        &["run", "glsl/fill.comp"],
+        &["new", "glsl/fill.comp"],
+        &["record", "--out", "r"],
+    ];
     for arguments in commands {
-        Run::of(hide_egl(&project, project.command().args(arguments))).exits(3).says("apt-get install libegl1");
+        Run::of(hide_egl(&project, project.command().args(arguments)))
+            .exits(3)
+            .says("apt-get install libegl1");
     }
     assert!(!project.path("r").exists());
 }
@@ -34,7 +48,12 @@ fn without_libegl_each_command_exits_3_and_says_what_to_install() {
 fn compare_needs_no_driver() {
     let project = Project::new();
     project.passing("a").run(&["record", "--out", "r"]).exits(0);
-    Run::of(hide_egl(&project, project.command().args(["compare", "r", "r"]))).exits(0).says("1 same");
+    Run::of(hide_egl(
+        &project,
+        project.command().args(["compare", "r", "r"]),
+    ))
+    .exits(0)
+    .says("1 same");
 }
 
 #[cfg(feature = "window")]
@@ -42,8 +61,14 @@ fn compare_needs_no_driver() {
 fn without_libegl_a_hidden_window_gives_the_context() {
     let project = Project::new();
     let mut xvfb = Command::new("xvfb-run");
-    xvfb.current_dir(project.passing("a").path(".")).args(["--auto-servernum", env!("CARGO_BIN_EXE_glassay"), "test"]);
-    Run::of(hide_egl(&project, &mut xvfb)).exits(0).says("1 passed");
+    xvfb.current_dir(project.passing("a").path(".")).args([
+        "--auto-servernum",
+        env!("CARGO_BIN_EXE_glassay"),
+        "test",
+    ]);
+    Run::of(hide_egl(&project, &mut xvfb))
+        .exits(0)
+        .says("1 passed");
 }
 
 #[test]
@@ -51,35 +76,79 @@ fn a_driver_below_gl_4_3_exits_3_and_the_others_still_run() {
     let project = Project::new();
     project.failing("a").write("glassay.toml", SOFTPIPE);
     let run = project.run(&["test", "--driver", "soft", "--driver", "default"]);
-    run.exits(3).says("driver `soft`: no usable OpenGL 4.3 driver").says("1 failed");
+    run.exits(3)
+        .says("driver `soft`: no usable OpenGL 4.3 driver")
+        .says("1 failed");
 }
 
 #[test]
 fn an_unknown_driver_or_device_is_bad_usage() {
     let project = Project::new();
     project.passing("a").write("glassay.toml", OTHER_DRIVER);
-    project.run(&["test", "--driver", "ohter"]).exits(2).says("did you mean `other`?");
-    project.run(&["test", "--device", "99"]).exits(2).says("there is no device 99");
-    project.run(&["test", "--bless", "--driver", "other", "--driver", "default"]).exits(2).says("one --driver");
+    project
+        .run(&["test", "--driver", "ohter"])
+        .exits(2)
+        .says("did you mean `other`?");
+    project
+        .run(&["test", "--device", "99"])
+        .exits(2)
+        .says("there is no device 99");
+    project
+        .run(&[
+            "test", "--bless", "--driver", "other", "--driver", "default",
+        ])
+        .exits(2)
+        .says("one --driver");
 }
 
 #[test]
 fn several_drivers_give_a_table() {
     let project = Project::new();
-    project.passing("steady").write("glassay.toml", OTHER_DRIVER);
-    project.fill_case("biased", 10, &format!("defines = {{ BIAS = 5 }}\n{}", expect_grey(10)));
+    project
+        .passing("steady")
+        .write("glassay.toml", OTHER_DRIVER);
+    project.fill_case(
+        "biased",
+        10,
+        &format!("defines = {{ BIAS = 5 }}\n{}", expect_grey(10)),
+    );
     let (run, report) = project.json(&["test", "--driver", "default", "--driver", "other"]);
-    let rows: Vec<_> =
-        run.exits(1).stdout.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert!(rows.join("\n").contains("case default other\nbiased pass fail\nsteady pass pass\n"), "{}", run.stdout);
-    assert_eq!(column(&report, "driver"), ["biased=default", "biased=other", "steady=default", "steady=other"]);
+    let rows: Vec<_> = run
+        .exits(1)
+        .stdout
+        .lines()
+        .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert!(
+        rows.join("\n")
+            .contains("case default other\nbiased pass fail\nsteady pass pass\n"),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(
+        column(&report, "driver"),
+        [
+            "biased=default",
+            "biased=other",
+            "steady=default",
+            "steady=other"
+        ]
+    );
 }
 
 #[test]
 fn a_known_failure_applies_only_to_its_driver_and_versions() {
     let project = Project::new();
-    for (driver, version, exit) in [("opengl", ">=1", 0), ("opengl", "<1", 1), ("voodoo", ">=1", 1)] {
-        project.fill_case("a", 10, &(expect_grey(99) + &known_failure(driver, version)));
+    for (driver, version, exit) in [
+        ("opengl", ">=1", 0),
+        ("opengl", "<1", 1),
+        ("voodoo", ">=1", 1),
+    ] {
+        project.fill_case(
+            "a",
+            10,
+            &(expect_grey(99) + &known_failure(driver, version)),
+        );
         project.run(&["test"]).exits(exit);
     }
 }
@@ -87,17 +156,30 @@ fn a_known_failure_applies_only_to_its_driver_and_versions() {
 #[test]
 fn an_unexpected_pass_is_a_warning() {
     let project = Project::new();
-    let (run, report) = project.fill_case("a", 10, &known_failure("opengl", ">=1")).json(&["test"]);
-    run.exits(0).says("unexpected pass of a known failure: rounds badly");
+    let (run, report) = project
+        .fill_case("a", 10, &known_failure("opengl", ">=1"))
+        .json(&["test"]);
+    run.exits(0)
+        .says("unexpected pass of a known failure: rounds badly");
     assert_eq!(report["cases"][0]["unexpected_pass"], true);
-    project.run(&["test", "--deny-warnings"]).exits(1).says("unexpected pass");
+    project
+        .run(&["test", "--deny-warnings"])
+        .exits(1)
+        .says("unexpected pass");
 }
 
 #[test]
 fn what_a_driver_is_known_to_get_wrong_is_not_blessed() {
     let project = Project::new();
-    project.fill_case("a", 10, &(GOLDEN.to_owned() + &known_failure("opengl", ">=1")));
-    project.run(&["test", "--bless"]).exits(0).says("known failure");
+    project.fill_case(
+        "a",
+        10,
+        &(GOLDEN.to_owned() + &known_failure("opengl", ">=1")),
+    );
+    project
+        .run(&["test", "--bless"])
+        .exits(0)
+        .says("known failure");
     assert!(!project.path("golden").exists());
 }
 
@@ -109,5 +191,10 @@ fn doctor_lists_limits_and_passes_a_sound_driver() {
         .says("ok      id mapping")
         .says("ok      clamping")
         .says("loop cap");
-    assert!(report["devices"][0]["limits"]["GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS"].as_u64().unwrap() >= 1024);
+    assert!(
+        report["devices"][0]["limits"]["GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS"]
+            .as_u64()
+            .unwrap()
+            >= 1024
+    );
 }

@@ -5,34 +5,60 @@ use serde_json::{Value, json};
 use crate::support::{Project, Run};
 
 const BUGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/bugs");
-const HEAD: &str = "#version 430\nlayout(local_size_x = 4) in;\nlayout(std430) buffer Out { uint sums[]; };\n";
+const HEAD: &str =
+    "#version 430\nlayout(local_size_x = 4) in;\nlayout(std430) buffer Out { uint sums[]; };\n";
 const CASE: &str = "[buffers.Out]\nlen = 8\nfill = 0\n[[step]]\nshader = 'a.comp'\n";
 
 /// Runs a shader whose own text starts on line 4. `top` and `rest` go around [`CASE`].
 fn run(body: &str, top: &str, rest: &str, flags: &[&str]) -> (Run, Value) {
     let project = Project::new();
-    project.write("a.comp", format!("{HEAD}{body}")).write("a.case.toml", format!("{top}\n{CASE}{rest}"));
+    project
+        .write("a.comp", format!("{HEAD}{body}"))
+        .write("a.case.toml", format!("{top}\n{CASE}{rest}"));
     let (run, report) = project.json(&[&["test", "a.case.toml"], flags].concat());
     (run, report["cases"][0].clone())
 }
 
 fn findings(case: &Value) -> Vec<(&str, u64)> {
     let all = case["findings"].as_array().into_iter().flatten();
-    all.map(|finding| (finding["code"].as_str().unwrap(), finding["line"].as_u64().unwrap_or(0))).collect()
+    all.map(|finding| {
+        (
+            finding["code"].as_str().unwrap(),
+            finding["line"].as_u64().unwrap_or(0),
+        )
+    })
+    .collect()
 }
 
 fn check_bugs(project: &Project) {
     let (_, report) = project.json(&["test", BUGS]);
-    let case = |name: String| report["cases"].as_array().unwrap().iter().find(|case| case["name"] == *name).unwrap();
+    let case = |name: String| {
+        report["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|case| case["name"] == *name)
+            .unwrap()
+    };
     for row in include_str!("../bugs/expected.tsv").lines().skip(1) {
-        let [name, status, codes, lines] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let [name, status, codes, lines] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
         let (good, bad) = (case(format!("{name}/good")), case(format!("{name}/bad")));
-        assert!(good["status"] == "pass" && findings(good).is_empty() && good["not_checked"][0].is_null(), "{good:#}");
+        assert!(
+            good["status"] == "pass"
+                && findings(good).is_empty()
+                && good["not_checked"][0].is_null(),
+            "{good:#}"
+        );
         let listed = |(code, line): &(&str, u64)| {
             codes.split('|').any(|listed| listed == *code)
                 && (lines == "-" || lines.split(',').any(|listed| listed == line.to_string()))
         };
-        assert!(bad["status"] == status && findings(bad).iter().any(listed), "{bad:#}");
+        assert!(
+            bad["status"] == status && findings(bad).iter().any(listed),
+            "{bad:#}"
+        );
     }
 }
 
@@ -46,8 +72,13 @@ fn each_planted_bug_is_found_and_its_twin_is_silent() {
 fn each_planted_bug_is_found_on_the_new_mesa() {
     let (project, prefix) = (Project::new(), std::env::var("NEW_MESA_PREFIX").unwrap());
     let vendor = format!("{prefix}/share/glvnd/egl_vendor.d/50_mesa.json");
-    let env = format!("{{ __EGL_VENDOR_LIBRARY_FILENAMES = '{vendor}', LD_LIBRARY_PATH = '{prefix}/lib' }}");
-    check_bugs(project.write("glassay.toml", format!("driver = 'new'\n[drivers.new]\nenv = {env}")));
+    let env = format!(
+        "{{ __EGL_VENDOR_LIBRARY_FILENAMES = '{vendor}', LD_LIBRARY_PATH = '{prefix}/lib' }}"
+    );
+    check_bugs(project.write(
+        "glassay.toml",
+        format!("driver = 'new'\n[drivers.new]\nenv = {env}"),
+    ));
 }
 
 #[test]
@@ -56,11 +87,15 @@ fn the_yellow_picture_is_explained_and_still_written() {
     project
         .run(&["run", &format!("{BUGS}/coords-as-colour/bad.comp")])
         .exits(1)
-        .says("error[clamped-store]: 307,196 of 307,200 stores to `target` (rgba8) were outside 0..1")
+        .says(
+            "error[clamped-store]: 307,196 of 307,200 stores to `target` (rgba8) were outside 0..1",
+        )
         .says("first at invocation (2, 0, 0): (2.0, 0.0, 0.0, 1.0) was stored as (255, 0, 0, 255)")
         .says("red reached 639.0 and green 479.0")
         .says("these look like texel coordinates");
-    let picture = image::open(project.path("glassay-out/target.png")).unwrap().into_rgba8();
+    let picture = image::open(project.path("glassay-out/target.png"))
+        .unwrap()
+        .into_rgba8();
     assert_eq!(
         [(9, 9), (0, 9), (9, 479)].map(|at| picture[at].0),
         [[255, 255, 0, 255], [0, 255, 0, 255], [255, 0, 0, 255]]
@@ -70,13 +105,24 @@ fn the_yellow_picture_is_explained_and_still_written() {
 #[test]
 fn a_finding_names_the_included_line_the_step_and_the_iteration() {
     let project = Project::new();
-    project.write("lib/divide.glsl", "// One line.\nuint divide(uint by) { return 8u / by; }\n");
+    project.write(
+        "lib/divide.glsl",
+        "// One line.\nuint divide(uint by) { return 8u / by; }\n",
+    );
     project.write("a.comp", format!("{HEAD}#include <divide.glsl>\nuniform uint at;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = divide(gl_GlobalInvocationID.x ^ at); }}"));
-    let each = "each = [{ uniforms = { at = 9 } }, { uniforms = { at = 5 } }, { uniforms = { at = 2 } }]";
-    project.write("a.case.toml", format!("[[step]]\nclear = 'Out'\n{CASE}include = ['lib']\n{each}"));
+    let each =
+        "each = [{ uniforms = { at = 9 } }, { uniforms = { at = 5 } }, { uniforms = { at = 2 } }]";
+    project.write(
+        "a.case.toml",
+        format!("[[step]]\nclear = 'Out'\n{CASE}include = ['lib']\n{each}"),
+    );
     let finding = &project.json(&["test", "a.case.toml"]).1["cases"][0]["findings"][0];
-    let told = ["code", "file", "line", "step", "iteration", "invocation"].map(|key| finding[key].clone());
-    assert_eq!(json!(told), json!(["division-by-zero", "lib/divide.glsl", 2, 1, 1, [5, 0, 0]]));
+    let told =
+        ["code", "file", "line", "step", "iteration", "invocation"].map(|key| finding[key].clone());
+    assert_eq!(
+        json!(told),
+        json!(["division-by-zero", "lib/divide.glsl", 2, 1, 1, [5, 0, 0]])
+    );
 }
 
 #[test]
@@ -87,7 +133,11 @@ fn a_race_names_both_parties() {
     assert_eq!(findings(&case), [("race", 7)]);
     let race = &case["findings"][0];
     assert_eq!(
-        json!([race["invocation"], race["other"]["line"], race["other"]["invocation"]]),
+        json!([
+            race["invocation"],
+            race["other"]["line"],
+            race["other"]["invocation"]
+        ]),
         json!([[0, 0, 0], 6, [2, 0, 0]])
     );
 }
@@ -95,39 +145,101 @@ fn a_race_names_both_parties() {
 #[test]
 fn two_bindings_of_one_buffer_share_a_shadow() {
     let body = "layout(std430) readonly buffer In { uint data[]; };\nvoid main() { sums[gl_GlobalInvocationID.x] = data[gl_GlobalInvocationID.x ^ 1u]; }";
-    assert_eq!(findings(&run(body, "", "bind = { In = 'Out' }", &[]).1), [("race", 5)]);
+    assert_eq!(
+        findings(&run(body, "", "bind = { In = 'Out' }", &[]).1),
+        [("race", 5)]
+    );
 }
 
 #[test]
 fn findings_can_be_allowed_expected_and_denied() {
-    let shift = "void main() { sums[gl_GlobalInvocationID.x] = 1u << (gl_GlobalInvocationID.x + 30u); }";
-    run(shift, "", "", &[]).0.exits(0).says("warning[undefined-math]");
-    run(shift, "", "", &["--deny-warnings"]).0.exits(1);
-    run(shift, "allow = ['undefined-math']", "", &["--deny-warnings"]).0.exits(0);
-    run(&format!("// glassay: allow(undefined-math)\n{shift}"), "", "", &["--deny-warnings"]).0.exits(0);
-    run(&format!("// glassay: allow(undefined-maths)\n{shift}"), "", "", &[])
+    let shift =
+        "void main() { sums[gl_GlobalInvocationID.x] = 1u << (gl_GlobalInvocationID.x + 30u); }";
+    run(shift, "", "", &[])
         .0
-        .exits(2)
-        .says("did you mean `undefined-math`?");
-    run(shift, "", "[[expect]]\nfinding = 'undefined-math'\nline = 4", &["--deny-warnings"]).0.exits(0);
-    run(shift, "", "[[expect]]\nfinding = 'undefined-math'\nline = 5", &[]).0.exits(1).says("did not occur");
-    assert_eq!(run(shift, "", "[[expect]]\nfinding = 'race'", &["--no-sanitize"]).1["status"], "skip");
+        .exits(0)
+        .says("warning[undefined-math]");
+    run(shift, "", "", &["--deny-warnings"]).0.exits(1);
+    run(
+        shift,
+        "allow = ['undefined-math']",
+        "",
+        &["--deny-warnings"],
+    )
+    .0
+    .exits(0);
+    run(
+        &format!("// glassay: allow(undefined-math)\n{shift}"),
+        "",
+        "",
+        &["--deny-warnings"],
+    )
+    .0
+    .exits(0);
+    run(
+        &format!("// glassay: allow(undefined-maths)\n{shift}"),
+        "",
+        "",
+        &[],
+    )
+    .0
+    .exits(2)
+    .says("did you mean `undefined-math`?");
+    run(
+        shift,
+        "",
+        "[[expect]]\nfinding = 'undefined-math'\nline = 4",
+        &["--deny-warnings"],
+    )
+    .0
+    .exits(0);
+    run(
+        shift,
+        "",
+        "[[expect]]\nfinding = 'undefined-math'\nline = 5",
+        &[],
+    )
+    .0
+    .exits(1)
+    .says("did not occur");
+    assert_eq!(
+        run(
+            shift,
+            "",
+            "[[expect]]\nfinding = 'race'",
+            &["--no-sanitize"]
+        )
+        .1["status"],
+        "skip"
+    );
 }
 
 #[test]
 fn an_unsafe_plain_run_is_withheld_even_when_allowed() {
     let body = "void main() { sums[gl_GlobalInvocationID.x * 2u] = gl_GlobalInvocationID.x + 1u; }";
     let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 0, 2, 0, 3, 0, 4, 0] }";
-    run(body, "allow = ['buffer-bounds']", expect, &[]).0.exits(0).says("the plain run was withheld");
+    run(body, "allow = ['buffer-bounds']", expect, &[])
+        .0
+        .exits(0)
+        .says("the plain run was withheld");
 }
 
 #[test]
 fn prints_are_ordered_formatted_and_filtered() {
     let body = "void main() {\nuint i = gl_GlobalInvocationID.x;\nGLASSAY_PRINTF(\"%02x: %.1v2f %d%%\\n\", i + 9u, vec2(i, -0.5), -int(sums[i]++) - 1);\n}";
     let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 1, 1, 1, 1, 1, 1, 1] }";
-    run(body, "", expect, &[]).0.exits(0).says("(0, 0, 0): 09: (0.0, -0.5) -1%\n(1, 0, 0): 0a: (1.0, -0.5) -1%");
-    assert_eq!(run(body, "", "", &["--print-from", "6,0,0"]).1["prints"], json!(["(6, 0, 0): 0f: (6.0, -0.5) -1%"]));
-    run(&body.replace("%d", ""), "", "", &[]).0.exits(1).says("takes 2 arguments, not 3");
+    run(body, "", expect, &[])
+        .0
+        .exits(0)
+        .says("(0, 0, 0): 09: (0.0, -0.5) -1%\n(1, 0, 0): 0a: (1.0, -0.5) -1%");
+    assert_eq!(
+        run(body, "", "", &["--print-from", "6,0,0"]).1["prints"],
+        json!(["(6, 0, 0): 0f: (6.0, -0.5) -1%"])
+    );
+    run(&body.replace("%d", ""), "", "", &[])
+        .0
+        .exits(1)
+        .says("takes 2 arguments, not 3");
 }
 
 #[test]
@@ -139,13 +251,18 @@ fn coverage_tells_the_lines_that_ran() {
         .write("a.case.toml", CASE)
         .run(&["test", ".", "--lcov", "lcov"])
         .exits(0);
-    assert!(project.read("lcov").contains("DA:4,0\nDA:6,1\nDA:7,1\nDA:9,0\n"), "{}", project.read("lcov"));
+    assert!(
+        project
+            .read("lcov")
+            .contains("DA:4,0\nDA:6,1\nDA:7,1\nDA:9,0\n"),
+        "{}",
+        project.read("lcov")
+    );
 }
 
 #[test]
 fn what_cannot_be_checked_is_named() {
-    let body =
-        "shared uint odd[int(mat2(5.0)[1][1])];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
+    let body = "shared uint odd[int(mat2(5.0)[1][1])];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
     let (run, case) = run(body, "", "", &["--deny-warnings"]);
     run.exits(1).says("not checked[race]: `odd` at a.comp:4");
     assert_eq!(case["not_checked"][0]["check"], "race");
@@ -173,8 +290,12 @@ fn arrays_of_images_and_blocks_are_told_apart() {
     let rest = "bind = { 'tiles[0]' = 'a', 'tiles[1]' = 'b', 'Part[0]' = 'Out', 'Part[1]' = 'Short' }\n\
         [images.a]\nsize = [8, 1]\n[images.b]\nsize = [8, 1]\n[buffers.Short]\nlen = 6";
     let (run, case) = run(body, "", rest, &[]);
-    run.says("8 of 8 stores to `b`").says("give `Short` room for 8 elements");
-    assert_eq!(findings(&case), [("clamped-store", 6), ("buffer-bounds", 9)]);
+    run.says("8 of 8 stores to `b`")
+        .says("give `Short` room for 8 elements");
+    assert_eq!(
+        findings(&case),
+        [("clamped-store", 6), ("buffer-bounds", 9)]
+    );
 }
 
 #[test]
@@ -188,10 +309,16 @@ fn gles_shaders_are_instrumented_too() {
 fn an_own_id_races_if_it_leaves_out_an_axis_or_the_buffer_has_two_names() {
     let own = "void main() { sums[gl_GlobalInvocationID.x] = gl_GlobalInvocationID.y; }";
     assert_eq!(findings(&run(own, "", "groups = [2, 1, 1]", &[]).1), []);
-    assert_eq!(findings(&run(own, "", "groups = [2, 2, 1]", &[]).1), [("race", 4)]);
+    assert_eq!(
+        findings(&run(own, "", "groups = [2, 2, 1]", &[]).1),
+        [("race", 4)]
+    );
     let shifted = "layout(std430) buffer In { uint first, rest[]; };\n\
         void main() { uint i = gl_GlobalInvocationID.x; sums[i] = rest[i]; }";
-    assert_eq!(findings(&run(shifted, "", "threads = 4\nbind = { In = 'Out' }", &[]).1), [("race", 5)]);
+    assert_eq!(
+        findings(&run(shifted, "", "threads = 4\nbind = { In = 'Out' }", &[]).1),
+        [("race", 5)]
+    );
 }
 
 #[test]
@@ -202,12 +329,21 @@ fn every_way_to_sample_a_blank_texture_is_found() {
         ("2D", "textureGrad(blank, vec2(0.3), vec2(0), vec2(0))"),
         ("Cube", "texture(blank, vec3(1, 0, 0))"),
     ] {
-        let body =
-            format!("uniform sampler{ty} blank;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = uint({call}.x); }}");
-        let image = format!("[images.blank]\nsize = [4, 4, {}]\n", if ty == "Cube" { 6 } else { 1 });
+        let body = format!(
+            "uniform sampler{ty} blank;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = uint({call}.x); }}"
+        );
+        let image = format!(
+            "[images.blank]\nsize = [4, 4, {}]\n",
+            if ty == "Cube" { 6 } else { 1 }
+        );
         let (_, case) = run(&body, "", &image, &[]);
-        assert!(findings(&case) == [("uninit-read", 5)] && case["findings"][0]["count"] == 8, "{case:#}");
-        run(&body, "", &format!("{image}fill = 0"), &["--deny-warnings"]).0.exits(0);
+        assert!(
+            findings(&case) == [("uninit-read", 5)] && case["findings"][0]["count"] == 8,
+            "{case:#}"
+        );
+        run(&body, "", &format!("{image}fill = 0"), &["--deny-warnings"])
+            .0
+            .exits(0);
     }
 }
 
@@ -215,10 +351,21 @@ fn every_way_to_sample_a_blank_texture_is_found() {
 fn blending_reads_the_next_level_too() {
     let body = "uniform sampler2D mips;\nvoid main() { sums[gl_GlobalInvocationID.x] = uint(textureLod(mips, vec2(0.3), 0.25).x); }";
     let with = |filter| {
-        run(body, "", &format!("[images.mips]\nsize = [4, 4]\nlevels = 2\npattern = true\nfilter = '{filter}'"), &[]).1
+        run(
+            body,
+            "",
+            &format!(
+                "[images.mips]\nsize = [4, 4]\nlevels = 2\npattern = true\nfilter = '{filter}'"
+            ),
+            &[],
+        )
+        .1
     };
     assert_eq!(findings(&with("linear_mipmap_nearest")), []);
-    assert_eq!(findings(&with("linear_mipmap_linear")), [("uninit-read", 5)]);
+    assert_eq!(
+        findings(&with("linear_mipmap_linear")),
+        [("uninit-read", 5)]
+    );
 }
 
 #[test]
@@ -226,7 +373,9 @@ fn a_macro_gives_one_finding_from_its_lowest_invocation() {
     let body = "#define BOX(i) (sums[i + 1u] + sums[i + 2u])\nvoid main() { uint x = BOX(gl_GlobalInvocationID.x); }";
     let (run, case) = run(body, "", "threads = 8", &[]);
     assert_eq!(findings(&case), [("buffer-bounds", 5)]);
-    run.says("at invocation (6, 0, 0)").says("and 1 more elsewhere in this macro").says("room for 10 elements");
+    run.says("at invocation (6, 0, 0)")
+        .says("and 1 more elsewhere in this macro")
+        .says("room for 10 elements");
     assert!(!run.stdout.contains("later dispatches"));
 }
 
@@ -236,7 +385,12 @@ fn a_race_that_steers_the_barriers_is_found_on_every_run() {
         if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\nuint j = job;\nif (j >= 4u) break;\nsums[1u + j * 16u + gl_LocalInvocationIndex] = 1u; } }";
     let project = Project::new();
     project.write("a.comp", format!("{HEAD}{body}").replace("x = 4", "x = 16"));
-    (0..60).for_each(|i| _ = project.write(format!("{i}.case.toml"), CASE.replace("= 8", "= 65") + "groups = 2"));
+    (0..60).for_each(|i| {
+        _ = project.write(
+            format!("{i}.case.toml"),
+            CASE.replace("= 8", "= 65") + "groups = 2",
+        )
+    });
     let (_, report) = project.json(&["test", "."]);
     report["cases"]
         .as_array()
@@ -248,13 +402,31 @@ fn a_race_that_steers_the_barriers_is_found_on_every_run() {
 #[test]
 fn advice_fits_the_fault() {
     for (main, groups, advice) in [
-        ("if (i > sums[0]) sums[0] = i;", 1, "such as atomicAdd or atomicMax"),
-        ("sums[i] += sums[i + 1u];", 1, "call memoryBarrier() and barrier()"),
+        (
+            "if (i > sums[0]) sums[0] = i;",
+            1,
+            "such as atomicAdd or atomicMax",
+        ),
+        (
+            "sums[i] += sums[i + 1u];",
+            1,
+            "call memoryBarrier() and barrier()",
+        ),
         ("sums[i] += sums[(i + 1u) % 8u];", 2, "use two dispatches"),
-        ("sums[i] = 8u / (sums[i * 3u] + uint(i < 3u));", 1, "also went out of range at a.comp:4"),
-        ("for (int k = 0; k < 2; k++) if (k > 0 || i > 0u) barrier();", 1, "3 of 4 reached it; invocation (0, 0, 0)"),
+        (
+            "sums[i] = 8u / (sums[i * 3u] + uint(i < 3u));",
+            1,
+            "also went out of range at a.comp:4",
+        ),
+        (
+            "for (int k = 0; k < 2; k++) if (k > 0 || i > 0u) barrier();",
+            1,
+            "3 of 4 reached it; invocation (0, 0, 0)",
+        ),
     ] {
         let body = format!("void main() {{ uint i = gl_GlobalInvocationID.x; {main} }}");
-        run(&body, "", &format!("groups = {groups}"), &[]).0.says(advice);
+        run(&body, "", &format!("groups = {groups}"), &[])
+            .0
+            .says(advice);
     }
 }

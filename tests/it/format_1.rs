@@ -7,7 +7,10 @@ use crate::support::cases::column;
 
 fn fixture() -> Project {
     let project = Project::new();
-    for (path, bytes) in project.snapshot(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1")) {
+    for (path, bytes) in project.snapshot(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/fixtures/format-1"
+    )) {
         project.write(path, bytes);
     }
     project
@@ -16,11 +19,24 @@ fn fixture() -> Project {
 /// Every key of `old` is in `new`, with the same value unless it is wording, a time or the driver's.
 fn assert_kept(key: &str, old: &Value, new: &Value) {
     match old {
-        Value::Object(members) => members.iter().for_each(|(key, old)| assert_kept(key, old, &new[key])),
-        _ if ["message", "help", "notes", "seconds", "vendor", "renderer", "version"].contains(&key) => {
-            assert_eq!(std::mem::discriminant(old), std::mem::discriminant(new), "{key}");
+        Value::Object(members) => members
+            .iter()
+            .for_each(|(key, old)| assert_kept(key, old, &new[key])),
+        _ if [
+            "message", "help", "notes", "seconds", "vendor", "renderer", "version",
+        ]
+        .contains(&key) =>
+        {
+            assert_eq!(
+                std::mem::discriminant(old),
+                std::mem::discriminant(new),
+                "{key}"
+            );
         }
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, old)| assert_kept(key, old, &new[index])),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, old)| assert_kept(key, old, &new[index])),
         _ => assert_eq!(old, new, "{key}"),
     }
 }
@@ -29,18 +45,33 @@ fn assert_kept(key: &str, old: &Value, new: &Value) {
 fn the_cases_run_and_the_report_keeps_its_keys() {
     let project = fixture();
     let (_, report) = project.json(&["test", "cases"]);
-    assert_eq!(column(&report, "status"), ["skips=skip", "squares=pass", "warns-and-fails=fail"]);
-    assert_kept("", &serde_json::from_str(&project.read("report.json")).unwrap(), &report);
+    assert_eq!(
+        column(&report, "status"),
+        ["skips=skip", "squares=pass", "warns-and-fails=fail"]
+    );
+    assert_kept(
+        "",
+        &serde_json::from_str(&project.read("report.json")).unwrap(),
+        &report,
+    );
 }
 
 #[test]
 fn the_recording_opens_with_its_images_and_buffers() {
     let project = fixture();
     let baseline = || project.json(&["test", "cases", "--baseline", "recording"]);
-    assert_eq!(column(&baseline().1, "change"), ["skips=same", "squares=same", "warns-and-fails=same"]);
+    assert_eq!(
+        column(&baseline().1, "change"),
+        ["skips=same", "squares=same", "warns-and-fails=same"]
+    );
     project.write(
         "cases/squares.comp",
-        project.read("cases/squares.comp").replace("i + offset", "i + offset + 5u * (i / 15u)"),
+        project
+            .read("cases/squares.comp")
+            .replace("i + offset", "i + offset + 5u * (i / 15u)"),
     );
-    baseline().0.says("`target`: 1 of 16").says("items[15].square");
+    baseline()
+        .0
+        .says("`target`: 1 of 16")
+        .says("items[15].square");
 }

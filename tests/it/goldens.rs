@@ -11,7 +11,10 @@ use crate::support::single::shader;
 fn painter(format: &str, colour: &str) -> String {
     let prefix = if format.ends_with("ui") { "u" } else { "" };
     let declaration = format!("layout({format}) writeonly uniform {prefix}image2D target;");
-    shader(&declaration, &format!("imageStore(target, p.xy, {prefix}vec4({colour}));"))
+    shader(
+        &declaration,
+        &format!("imageStore(target, p.xy, {prefix}vec4({colour}));"),
+    )
 }
 
 fn case(golden: &str, more: &str) -> String {
@@ -20,14 +23,19 @@ fn case(golden: &str, more: &str) -> String {
 }
 
 fn ramp_project(more: &str) -> Project {
-    let project = Project::single(&painter("rgba8", "vec2(p.xy * 40) / 255.0, 0, 1"), &case("ramp.png", more));
+    let project = Project::single(
+        &painter("rgba8", "vec2(p.xy * 40) / 255.0, 0, 1"),
+        &case("ramp.png", more),
+    );
     fs::create_dir(project.path("golden")).unwrap();
     project
 }
 
 /// The file's first row is the image's last.
 fn ramp() -> RgbaImage {
-    RgbaImage::from_fn(5, 3, |x, row| Rgba([40 * x as u8, 40 * (2 - row as u8), 0, 255]))
+    RgbaImage::from_fn(5, 3, |x, row| {
+        Rgba([40 * x as u8, 40 * (2 - row as u8), 0, 255])
+    })
 }
 
 fn with_golden(more: &str, change: impl FnOnce(&mut RgbaImage)) -> Project {
@@ -40,10 +48,19 @@ fn with_golden(more: &str, change: impl FnOnce(&mut RgbaImage)) -> Project {
 #[test]
 fn a_missing_golden_fails_and_only_bless_writes_it() {
     let project = ramp_project("");
-    project.test().exits(1).says("the golden golden/ramp.png does not exist").says("--bless");
+    project
+        .test()
+        .exits(1)
+        .says("the golden golden/ramp.png does not exist")
+        .says("--bless");
     assert!(!project.path("golden/ramp.png").exists());
     project.bless().exits(0);
-    assert_eq!(image::open(project.path("golden/ramp.png")).unwrap().into_rgba8(), ramp());
+    assert_eq!(
+        image::open(project.path("golden/ramp.png"))
+            .unwrap()
+            .into_rgba8(),
+        ramp()
+    );
     project.test().exits(0);
 }
 
@@ -56,7 +73,11 @@ fn a_failure_is_a_few_lines_with_two_pictures_and_the_next_command() {
     });
     let (run, report) = project.json(&["test", "main.case.toml"]);
     run.exits(1);
-    let lines: Vec<&str> = report["cases"][0]["message"].as_str().unwrap().lines().collect();
+    let lines: Vec<&str> = report["cases"][0]["message"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .collect();
     let expected = [
         "main.case.toml:5: image `target`: 2 of 15 texels differ from golden/ramp.png (rgba8, tolerance 1)",
         "  = they lie within x = 1..=3, y = 0..=1",
@@ -64,18 +85,31 @@ fn a_failure_is_a_few_lines_with_two_pictures_and_the_next_command() {
         "  = worst at (3, 1): (120, 40, 0, 255), expected (120, 40, 0, 246), off by 9 steps",
     ];
     assert_eq!(lines[..4], expected);
-    let open = |line: &str| image::open(project.path(line.strip_prefix("  = wrote ").unwrap())).unwrap().into_rgba8();
+    let open = |line: &str| {
+        image::open(project.path(line.strip_prefix("  = wrote ").unwrap()))
+            .unwrap()
+            .into_rgba8()
+    };
     assert_eq!(open(lines[4]), ramp());
     let difference = open(lines[5]);
-    let marked = difference.enumerate_pixels().filter(|(.., texel)| texel.0 == [255, 0, 255, 255]);
-    assert_eq!(marked.map(|(x, row, _)| (x, row)).collect::<Vec<_>>(), [(3, 1), (1, 2)]);
-    assert!(lines.len() == 7 && lines[6].contains("--bless"), "{lines:?}");
+    let marked = difference
+        .enumerate_pixels()
+        .filter(|(.., texel)| texel.0 == [255, 0, 255, 255]);
+    assert_eq!(
+        marked.map(|(x, row, _)| (x, row)).collect::<Vec<_>>(),
+        [(3, 1), (1, 2)]
+    );
+    assert!(
+        lines.len() == 7 && lines[6].contains("--bless"),
+        "{lines:?}"
+    );
     assert_eq!(fs::read_dir(project.path("golden")).unwrap().count(), 1);
 }
 
 #[test]
 fn tolerance_and_max_pixels_are_exact_bounds() {
-    let off = |steps: u8| move |golden: &mut RgbaImage| (0..2).for_each(|x| golden[(x, 0)][2] = steps);
+    let off =
+        |steps: u8| move |golden: &mut RgbaImage| (0..2).for_each(|x| golden[(x, 0)][2] = steps);
     for (keys, steps, code) in [
         ("", 1, 0),
         ("tolerance = 0", 1, 1),
@@ -105,15 +139,29 @@ fn a_case_with_an_error_finding_is_not_blessed() {
 #[test]
 fn an_unusable_golden_fails_with_its_cause() {
     let project = with_golden("", |golden| *golden = RgbaImage::new(3, 5));
-    project.test().exits(1).says("the golden golden/ramp.png is 3x5, but the image is 5x3");
-    let cut_short = fs::read(project.path("golden/ramp.png")).unwrap()[..40].to_vec();
-    project.write("golden/ramp.png", cut_short).test().exits(1).says("cannot read golden/ramp.png");
     project
-        .write("golden/ramp.png", "version https://git-lfs.github.com/spec/v1\n")
+        .test()
+        .exits(1)
+        .says("the golden golden/ramp.png is 3x5, but the image is 5x3");
+    let cut_short = fs::read(project.path("golden/ramp.png")).unwrap()[..40].to_vec();
+    project
+        .write("golden/ramp.png", cut_short)
+        .test()
+        .exits(1)
+        .says("cannot read golden/ramp.png");
+    project
+        .write(
+            "golden/ramp.png",
+            "version https://git-lfs.github.com/spec/v1\n",
+        )
         .test()
         .exits(1)
         .says("git lfs pull");
-    project.write("main.case.toml", case("ramp.jpg", "")).test().exits(2).says("must be a .png, .exr or .npy file");
+    project
+        .write("main.case.toml", case("ramp.jpg", ""))
+        .test()
+        .exits(2)
+        .says("must be a .png, .exr or .npy file");
 }
 
 #[test]
@@ -121,16 +169,32 @@ fn origin_turns_the_file_and_not_the_coordinates() {
     let project = with_golden("", image::imageops::flip_vertical_in_place);
     project.test().exits(1);
     let corner = "[[expect]]\nimage = 'target'\nat = [0, 2]\nrgba8 = [0, 80, 0, 255]";
-    project.write("main.case.toml", format!("origin = 'top-left'\n{}", case("ramp.png", corner))).test().exits(0);
+    project
+        .write(
+            "main.case.toml",
+            format!("origin = 'top-left'\n{}", case("ramp.png", corner)),
+        )
+        .test()
+        .exits(0);
 }
 
 #[test]
 fn each_file_type_holds_what_it_is_blessed_with() {
     for (format, golden, colour, other) in [
-        ("rgba32f", "a.exr", "p.x - 2.5, 1e6, 0, 2", "p.x - 2.5, 1e6, 0, 2.001"),
+        (
+            "rgba32f",
+            "a.exr",
+            "p.x - 2.5, 1e6, 0, 2",
+            "p.x - 2.5, 1e6, 0, 2.001",
+        ),
         ("rg16f", "a.npy", "-p.x, 300, 0, 0", "-p.x, 301, 0, 0"),
         ("r32ui", "a.npy", "4000000000u + p.x", "4000000001u + p.x"),
-        ("rgb10_a2", "a.png", "p.x / 7.0, 0.3, 0, 1", "p.x / 7.0, 0.303, 0, 1"),
+        (
+            "rgb10_a2",
+            "a.png",
+            "p.x / 7.0, 0.3, 0, 1",
+            "p.x / 7.0, 0.303, 0, 1",
+        ),
         ("rgba16", "a.png", "p.x / 7.0", "p.x / 7.0 + 0.0001"),
         ("r8ui", "a.png", "p.x", "p.x + 1"),
         ("r32f", "a.png", "p.x / 7.0", "p.x / 7.0 + 0.01"),
@@ -138,7 +202,11 @@ fn each_file_type_holds_what_it_is_blessed_with() {
         let project = Project::single(&painter(format, colour), &case(golden, ""));
         project.bless().exits(0);
         project.test().exits(0);
-        project.write("main.comp", painter(format, other)).test().exits(1).says("15 of 15 texels differ");
+        project
+            .write("main.comp", painter(format, other))
+            .test()
+            .exits(1)
+            .says("15 of 15 texels differ");
     }
 }
 
@@ -146,34 +214,65 @@ fn each_file_type_holds_what_it_is_blessed_with() {
 fn a_png_neither_takes_nor_matches_what_it_would_clamp() {
     let project = Project::single(&painter("rgba32f", "1"), &case("white.png", ""));
     project.bless().exits(0);
-    project.write("main.comp", painter("rgba32f", "2")).test().exits(1).says("(2.0, 2.0, 2.0, 2.0), expected (1.0,");
-    project.bless().exits(1).says("a PNG cannot hold").says(".npy or .exr");
-    project.write("main.comp", painter("r32ui", "256")).bless().exits(1).says("use a .npy golden");
+    project
+        .write("main.comp", painter("rgba32f", "2"))
+        .test()
+        .exits(1)
+        .says("(2.0, 2.0, 2.0, 2.0), expected (1.0,");
+    project
+        .bless()
+        .exits(1)
+        .says("a PNG cannot hold")
+        .says(".npy or .exr");
+    project
+        .write("main.comp", painter("r32ui", "256"))
+        .bless()
+        .exits(1)
+        .says("use a .npy golden");
 }
 
 #[test]
 fn a_buffer_golden_is_its_scalars_or_its_bytes() {
-    let shader =
-        shader("layout(std430) writeonly buffer Out { vec3 points[]; };", "points[p.x] = p.x * 3 + vec3(0, 1, 2);");
+    let shader = shader(
+        "layout(std430) writeonly buffer Out { vec3 points[]; };",
+        "points[p.x] = p.x * 3 + vec3(0, 1, 2);",
+    );
     let case = "[buffers.Out]\nlen = 2\n[[step]]\nshader = 'main.comp'\n[[expect]]\nbuffer = 'Out'\ngolden = 'a.npy'";
     let project = Project::single(&shader, case);
     project.bless().exits(0);
     let blessed = fs::read(project.path("a.npy")).unwrap();
     let blessed = npyz::NpyFile::new(&blessed[..]).unwrap();
     assert_eq!(blessed.shape(), [2, 3]);
-    assert_eq!(blessed.into_vec::<f32>().unwrap(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(
+        blessed.into_vec::<f32>().unwrap(),
+        [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]
+    );
     let padded = [0f32, 1.0, 2.0, 99.0, 3.0, 4.0, 5.0, 99.0];
-    project.write("a.npy", npy("<f4", "(2, 4)", false, &padded)).test().exits(0);
-    project.write("a.npy", npy("|u1", "(32,)", false, &padded)).test().exits(0);
+    project
+        .write("a.npy", npy("<f4", "(2, 4)", false, &padded))
+        .test()
+        .exits(0);
+    project
+        .write("a.npy", npy("|u1", "(32,)", false, &padded))
+        .test()
+        .exits(0);
     project.write("a.npy", npy("<i8", "(6,)", false, &[0i64, 1, 2, 3, 9, 5]));
-    project.test().exits(1).says("`points[1].y` is 4.0, expected 9.0");
+    project
+        .test()
+        .exits(1)
+        .says("`points[1].y` is 4.0, expected 9.0");
     project.write("a.npy", npy("<f4", "(5,)", false, &padded[..5]));
-    project.test().exits(1).says("has 5 values, but the buffer has 6 values in 32 bytes");
+    project
+        .test()
+        .exits(1)
+        .says("has 5 values, but the buffer has 6 values in 32 bytes");
 }
 
 #[test]
 fn an_input_is_never_blessed() {
-    let project = with_golden("[images.source]\nfile = 'golden/ramp.png'", |golden| golden[(0, 0)].0[2] = 9);
+    let project = with_golden("[images.source]\nfile = 'golden/ramp.png'", |golden| {
+        golden[(0, 0)].0[2] = 9
+    });
     let before = fs::read(project.path("golden/ramp.png")).unwrap();
     project.bless().exits(1).says("the golden is also an input");
     assert_eq!(fs::read(project.path("golden/ramp.png")).unwrap(), before);
@@ -181,21 +280,42 @@ fn an_input_is_never_blessed() {
 
 fn two_images(first: (u8, &str), second: (u8, &str)) -> String {
     let one = |name, (fill, golden)| {
-        format!("[images.{name}]\nsize = [2, 2]\nfill = {fill}\n[[expect]]\nimage = '{name}'\ngolden = '{golden}'\n")
+        format!(
+            "[images.{name}]\nsize = [2, 2]\nfill = {fill}\n[[expect]]\nimage = '{name}'\ngolden = '{golden}'\n"
+        )
     };
-    format!("step = [{{ read = 'a' }}]\n{}{}", one("a", first), one("b", second))
+    format!(
+        "step = [{{ read = 'a' }}]\n{}{}",
+        one("a", first),
+        one("b", second)
+    )
 }
 
 #[test]
 fn results_may_share_a_golden_only_if_they_agree() {
     let project = Project::single("", &two_images((0, "out.png"), (1, "out.png")));
-    project.bless().exits(1).says("two results that differ have the golden");
+    project
+        .bless()
+        .exits(1)
+        .says("two results that differ have the golden");
     assert!(!project.path("out.png").exists());
 
     project.write("main.case.toml", two_images((0, "out.png"), (0, "out.png")));
-    project.write("other.case.toml", two_images((0, "out.png"), (1, "other.png"))).bless().exits(0);
-    project.write("other.case.toml", two_images((1, "out.png"), (1, "other.png")));
-    project.bless().exits(1).says("the case `main` has the same golden");
+    project
+        .write(
+            "other.case.toml",
+            two_images((0, "out.png"), (1, "other.png")),
+        )
+        .bless()
+        .exits(0);
+    project.write(
+        "other.case.toml",
+        two_images((1, "out.png"), (1, "other.png")),
+    );
+    project
+        .bless()
+        .exits(1)
+        .says("the case `main` has the same golden");
     project.run(&["test", "main.case.toml"]).exits(0);
 }
 
@@ -203,14 +323,25 @@ fn results_may_share_a_golden_only_if_they_agree() {
 fn goldens_of_one_name_keep_their_own_pictures() {
     let project = Project::single("", &two_images((0, "a/out.png"), (1, "b/out.png")));
     project.test().exits(1);
-    let red =
-        |name| image::open(project.path(format!("glassay-out/main/{name}.actual.png"))).unwrap().to_rgba8()[(0, 0)][0];
+    let red = |name| {
+        image::open(project.path(format!("glassay-out/main/{name}.actual.png")))
+            .unwrap()
+            .to_rgba8()[(0, 0)][0]
+    };
     assert_eq!([red("out"), red("out~2")], [0, 255]);
 }
 
 #[test]
 fn an_lfs_pointer_and_a_fraction_of_a_step_get_their_own_advice() {
-    let run = ramp_project("").write("golden/ramp.png", "version https://git-lfs.github.com/spec/v1\n").test();
+    let run = ramp_project("")
+        .write(
+            "golden/ramp.png",
+            "version https://git-lfs.github.com/spec/v1\n",
+        )
+        .test();
     assert!(!run.exits(1).says("git lfs pull").stdout.contains("--bless"));
-    with_golden("tolerance = 0.01", |golden| golden[(0, 0)].0[2] = 1).test().exits(1).says("{ abs = 0.01 }");
+    with_golden("tolerance = 0.01", |golden| golden[(0, 0)].0[2] = 1)
+        .test()
+        .exits(1)
+        .says("{ abs = 0.01 }");
 }

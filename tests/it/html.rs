@@ -27,11 +27,24 @@ const NAME: &str = "z & <b>";
 /// A case that passes, and after it one whose blue is clamped at (5, 2) and whose heights are all wrong.
 fn reported() -> Project {
     let project = Project::new();
-    project.write("glsl/a.comp", SHADER).write(format!("glsl/{NAME}.case.toml"), CASE);
+    project
+        .write("glsl/a.comp", SHADER)
+        .write(format!("glsl/{NAME}.case.toml"), CASE);
     project.run(&["test", "--bless"]).exits(0);
-    project.write("glsl/a.comp", SHADER.replace("0, 255)", "p == ivec2(5, 2) ? 900 : 0, 255)").replace("-0.1", "1e20"));
-    project.write("glsl/b.comp", "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}\n");
-    project.write("glsl/a.case.toml", "[[step]]\nshader = \"b.comp\"\nthreads = [1]\n");
+    project.write(
+        "glsl/a.comp",
+        SHADER
+            .replace("0, 255)", "p == ivec2(5, 2) ? 900 : 0, 255)")
+            .replace("-0.1", "1e20"),
+    );
+    project.write(
+        "glsl/b.comp",
+        "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}\n",
+    );
+    project.write(
+        "glsl/a.case.toml",
+        "[[step]]\nshader = \"b.comp\"\nthreads = [1]\n",
+    );
     project.run(&["test", "--html", "report"]).exits(1);
     project
 }
@@ -39,11 +52,22 @@ fn reported() -> Project {
 #[test]
 fn it_is_one_file_with_failures_first_and_text_kept_as_text() {
     let project = reported();
-    assert_eq!(std::fs::read_dir(project.path("report")).unwrap().count(), 1);
+    assert_eq!(
+        std::fs::read_dir(project.path("report")).unwrap().count(),
+        1
+    );
     let page = project.read("report/index.html");
     assert!(page.find(">z &amp; &lt;b&gt;<").unwrap() < page.find(">a</b>").unwrap());
-    assert!(page.contains("&lt;/pre&gt;&lt;script&gt;alert(1)") && page.matches("<script").count() == 1);
-    assert_eq!([page.matches(" src=\"").count(), page.matches(" src=\"data:image/png").count()], [6, 6]);
+    assert!(
+        page.contains("&lt;/pre&gt;&lt;script&gt;alert(1)") && page.matches("<script").count() == 1
+    );
+    assert_eq!(
+        [
+            page.matches(" src=\"").count(),
+            page.matches(" src=\"data:image/png").count()
+        ],
+        [6, 6]
+    );
 }
 
 #[test]
@@ -51,7 +75,11 @@ fn it_is_one_file_with_failures_first_and_text_kept_as_text() {
 fn a_browser_shows_pictures_texel_values_and_findings() {
     let project = reported();
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/visit.js");
-    let run = Run::of(Command::new("node").arg(script).arg(project.path("report/index.html")));
+    let run = Run::of(
+        Command::new("node")
+            .arg(script)
+            .arg(project.path("report/index.html")),
+    );
     let seen: Value = serde_json::from_str(&run.exits(0).stdout).unwrap();
     let expected = json!({
         "problems": [],

@@ -1,6 +1,9 @@
 //! Every image format and kind, mip levels, samplers and arrays of images.
 
-use glassay::{Buffer, Dispatch, Expect, Filter, Format, Gpu, Image, ImageKind, Result, Shader, Tolerance, Wrap};
+use glassay::{
+    Buffer, Dispatch, Expect, Filter, Format, Gpu, Image, ImageKind, Result, Shader, Tolerance,
+    Wrap,
+};
 
 use crate::support::Project;
 use crate::support::reference::{npy, splitmix};
@@ -26,7 +29,8 @@ fn every_format_is_filled_loaded_stored_and_read_back() -> Result<()> {
             _ => ("", [0.2, 0.6, 1.0, 1.0 / 3.0]),
         };
         let format: Format = name.parse()?;
-        let [source, target, loaded] = ["source", "target", "loaded"].map(|role| format!("{name} {role}"));
+        let [source, target, loaded] =
+            ["source", "target", "loaded"].map(|role| format!("{name} {role}"));
         gpu.image(&source, Image::new([3, 2]).fill(colour))?;
         gpu.image(&target, Image::new([3, 2]))?;
         gpu.image(&loaded, Image::new([3, 2]))?;
@@ -38,10 +42,18 @@ fn every_format_is_filled_loaded_stored_and_read_back() -> Result<()> {
             colour.map(|channel| format!("{channel:?}")).join(", ")
         );
         gpu.dispatch(
-            run(&declarations, &body).bind("source", &*source).bind("target", &*target).bind("loaded", &*loaded),
+            run(&declarations, &body)
+                .bind("source", &*source)
+                .bind("target", &*target)
+                .bind("loaded", &*loaded),
         )?;
-        let wanted: [f64; 4] =
-            std::array::from_fn(|c| if c < format.channels() { colour[c] } else { f64::from(c == 3) });
+        let wanted: [f64; 4] = std::array::from_fn(|c| {
+            if c < format.channels() {
+                colour[c]
+            } else {
+                f64::from(c == 3)
+            }
+        });
         gpu.expect(Expect::colour(&target, wanted))?;
         gpu.expect(Expect::colour(&loaded, wanted).tolerance(Tolerance::exact().abs(0.004)))?;
         assert!(gpu.expect(Expect::colour(&target, [0])).is_err(), "{name}");
@@ -65,7 +77,13 @@ fn every_kind_maps_ids_onto_texels() -> Result<()> {
     ] {
         gpu.image(kind, image)?;
         let declaration = format!("layout(rgba32ui) writeonly uniform uimage{kind} target;");
-        gpu.dispatch(run(&declaration, &format!("imageStore(target, p.{at}, uvec4(p, 0));")).bind("target", kind))?;
+        gpu.dispatch(
+            run(
+                &declaration,
+                &format!("imageStore(target, p.{at}, uvec4(p, 0));"),
+            )
+            .bind("target", kind),
+        )?;
         let pixels = gpu.pixels(kind)?;
         assert_eq!(pixels.size(), size, "{kind}");
         pixels.check_id_mapping()?;
@@ -97,17 +115,28 @@ fn one_layer_of_one_level_is_bound_and_checked() {
         level = 1
         at = [3, 1, 2]
         value = 13";
-    let shader =
-        shader("layout(r32i) writeonly uniform iimage2D target;", "imageStore(target, p.xy, ivec4(p.x + 10 * p.y));");
+    let shader = shader(
+        "layout(r32i) writeonly uniform iimage2D target;",
+        "imageStore(target, p.xy, ivec4(p.x + 10 * p.y));",
+    );
     Project::single(&shader, case).test().exits(0);
-    Project::single(&shader, &case.replace("layer = 1", "layer = 2")).test().exits(1).says("first at (0, 0, 2): (0)");
+    Project::single(&shader, &case.replace("layer = 1", "layer = 2"))
+        .test()
+        .exits(1)
+        .says("first at (0, 0, 2): (0)");
 }
 
 #[test]
 fn mipmaps_average_and_a_sampler_reads_them() -> Result<()> {
-    let ramp = glassay::Pixels::from_fn(Format::R32f, [2, 2], |[x, y, _]| [f64::from(x + 2 * y); 4]);
+    let ramp =
+        glassay::Pixels::from_fn(Format::R32f, [2, 2], |[x, y, _]| [f64::from(x + 2 * y); 4]);
     let mut gpu = Gpu::new()?;
-    gpu.image("source", Image::pixels(ramp).levels(2).filter(Filter::NearestMipmapNearest))?;
+    gpu.image(
+        "source",
+        Image::pixels(ramp)
+            .levels(2)
+            .filter(Filter::NearestMipmapNearest),
+    )?;
     gpu.buffer("Out", Buffer::new())?;
     gpu.mipmaps("source")?;
     let declarations = "uniform sampler2D source; buffer Out { float mean; };";
@@ -118,10 +147,15 @@ fn mipmaps_average_and_a_sampler_reads_them() -> Result<()> {
 
 #[test]
 fn samplers_filter_and_wrap_as_stated() {
-    let shader =
-        shader("uniform sampler2D source; uniform vec2 at; buffer Out { float red; };", "red = texture(source, at).r;");
+    let shader = shader(
+        "uniform sampler2D source; uniform vec2 at; buffer Out { float red; };",
+        "red = texture(source, at).r;",
+    );
     let project = Project::new();
-    project.write("main.comp", shader).write("ramp.npy", npy("<f4", "(2, 2, 1)", false, &[0f32, 8.0, 16.0, 24.0]));
+    project.write("main.comp", shader).write(
+        "ramp.npy",
+        npy("<f4", "(2, 2, 1)", false, &[0f32, 8.0, 16.0, 24.0]),
+    );
     for (index, (state, at, red)) in [
         ("", [0.6, 0.25], 8),
         ("filter = 'linear'", [0.5, 0.25], 4),
@@ -129,27 +163,45 @@ fn samplers_filter_and_wrap_as_stated() {
         ("wrap = 'repeat'", [1.25, 1.25], 0),
         ("wrap = 'mirrored_repeat'", [1.75, 1.25], 16),
         ("wrap = ['repeat', 'clamp_to_edge']", [1.25, 1.25], 16),
-        ("wrap = 'clamp_to_border'\nborder = [5, 0, 0, 0]", [1.25, 0.25], 5),
+        (
+            "wrap = 'clamp_to_border'\nborder = [5, 0, 0, 0]",
+            [1.25, 0.25],
+            5,
+        ),
     ]
     .into_iter()
     .enumerate()
     {
         let resources = format!("[images.source]\nfile = 'ramp.npy'\n{state}\n[buffers.Out]");
-        let step = format!("[[step]]\nshader = 'main.comp'\nthreads = 1\nuniforms = {{ at = {at:?} }}");
+        let step =
+            format!("[[step]]\nshader = 'main.comp'\nthreads = 1\nuniforms = {{ at = {at:?} }}");
         let expect = format!("[[expect]]\nbuffer = 'Out'\nvalues = {{ red = {red} }}");
-        project.write(format!("{index}.case.toml"), [resources, step, expect].join("\n"));
+        project.write(
+            format!("{index}.case.toml"),
+            [resources, step, expect].join("\n"),
+        );
     }
     project.test().exits(0);
 }
 
 #[test]
 fn cube_faces_are_in_gls_order() -> Result<()> {
-    let faces = glassay::Pixels::from_fn(Format::R32f, [1, 1, 6], |[.., face]| [f64::from(face); 4]);
+    let faces =
+        glassay::Pixels::from_fn(Format::R32f, [1, 1, 6], |[.., face]| [f64::from(face); 4]);
     let mut gpu = Gpu::new()?;
-    gpu.image("sky", Image::pixels(faces).kind(ImageKind::Cube).wrap(Wrap::ClampToEdge))?;
+    gpu.image(
+        "sky",
+        Image::pixels(faces)
+            .kind(ImageKind::Cube)
+            .wrap(Wrap::ClampToEdge),
+    )?;
     gpu.buffer("Out", Buffer::with_len(6))?;
-    let body = "vec3 axis = vec3(0); axis[p.x / 2] = 1 - 2 * (p.x % 2); seen[p.x] = texture(sky, axis).r;";
-    gpu.dispatch(run("uniform samplerCube sky; layout(std430) buffer Out { float seen[]; };", body))?;
+    let body =
+        "vec3 axis = vec3(0); axis[p.x / 2] = 1 - 2 * (p.x % 2); seen[p.x] = texture(sky, axis).r;";
+    gpu.dispatch(run(
+        "uniform samplerCube sky; layout(std430) buffer Out { float seen[]; };",
+        body,
+    ))?;
     assert_eq!(gpu.slice::<f32>("Out")?, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
     Ok(())
 }
@@ -174,13 +226,30 @@ fn arrays_of_images_and_samplers_are_bound_by_element() {
 fn the_generator_the_pattern_and_the_poison_are_as_documented() -> Result<()> {
     let mut gpu = Gpu::new()?;
     gpu.image("bytes", Image::new([3, 2]).format(Format::Rg8).random(7))?;
-    assert_eq!(gpu.pixels("bytes")?.bytes(), splitmix(7).take(12).map(|noise| (noise >> 56) as u8).collect::<Vec<_>>());
+    assert_eq!(
+        gpu.pixels("bytes")?.bytes(),
+        splitmix(7)
+            .take(12)
+            .map(|noise| (noise >> 56) as u8)
+            .collect::<Vec<_>>()
+    );
     gpu.image("floats", Image::new([5]).format(Format::R32f).random(8))?;
-    let fractions: Vec<f32> = splitmix(8).take(5).map(|noise| (noise >> 40) as f32 / 16_777_216.0).collect();
+    let fractions: Vec<f32> = splitmix(8)
+        .take(5)
+        .map(|noise| (noise >> 40) as f32 / 16_777_216.0)
+        .collect();
     assert_eq!(gpu.pixels("floats")?.to_vec::<f32>(), fractions);
-    gpu.image("pattern", Image::new([40, 20]).format(Format::Rgba32f).pattern())?;
+    gpu.image(
+        "pattern",
+        Image::new([40, 20]).format(Format::Rgba32f).pattern(),
+    )?;
     gpu.pixels("pattern")?.check_each(|x, y| {
-        [(f64::from(x) + 0.5) / 40.0, (f64::from(y) + 0.5) / 20.0, f64::from((x / 16 + y / 16) % 2), 1.0]
+        [
+            (f64::from(x) + 0.5) / 40.0,
+            (f64::from(y) + 0.5) / 20.0,
+            f64::from((x / 16 + y / 16) % 2),
+            1.0,
+        ]
     })?;
     let mut plain = glassay::Options::new().sanitize(false).open()?;
     plain.image("poison", Image::new([2, 2]))?;
@@ -194,8 +263,11 @@ fn a_colour_that_the_format_cannot_hold_matches_nothing() -> Result<()> {
     gpu.image("white", Image::new([2, 2]).format(Format::Rg8).fill(1))?;
     gpu.expect(Expect::colour("white", [1, 1, 0, 1]))?;
     gpu.expect(Expect::rgba8("white", [255, 255, 0, 255]))?;
-    let refusal =
-        |gpu: &mut Gpu, colour: [i32; 4]| gpu.expect(Expect::colour("white", colour)).unwrap_err().to_string();
+    let refusal = |gpu: &mut Gpu, colour: [i32; 4]| {
+        gpu.expect(Expect::colour("white", colour))
+            .unwrap_err()
+            .to_string()
+    };
     assert!(refusal(&mut gpu, [255, 255, 0, 1]).ends_with("red holds values from 0 to 1"));
     assert!(refusal(&mut gpu, [1, 1, 1, 1]).ends_with("it has no blue channel, which loads as 0"));
     Ok(())

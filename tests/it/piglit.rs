@@ -61,7 +61,10 @@ fn project(text: &str) -> Project {
 }
 
 fn status(text: &str) -> String {
-    project(text).json(&["test", "."]).1["cases"][0]["status"].as_str().unwrap().to_owned()
+    project(text).json(&["test", "."]).1["cases"][0]["status"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
@@ -75,14 +78,25 @@ fn state_carries_from_one_compute_to_the_next() {
 #[test]
 fn each_probe_fails_when_it_is_made_wrong() {
     for (right, wrong, message) in [
-        ("== -30", "== -31", "a.shader_test:42: buffer `ssbo1`: the int at byte 4 is -30, expected -31"),
+        (
+            "== -30",
+            "== -31",
+            "a.shader_test:42: buffer `ssbo1`: the int at byte 4 is -30, expected -31",
+        ),
         ("< -299", "< -300", "is -300, expected less than -300"),
         ("== 14", "!= 14", "is 14, expected anything but 14"),
-        ("0 0 1.0 0.0 0.0", "0 0 1.0 0.0 0.1", "at (0, 0): (255, 0, 0, 255)"),
+        (
+            "0 0 1.0 0.0 0.0",
+            "0 0 1.0 0.0 0.1",
+            "at (0, 0): (255, 0, 0, 255)",
+        ),
         ("0.5 0.0 0.5", "0.5 0.0 0.6", "at (1, 0)"),
         ("(2, 0, 2, 1)", "(1, 0, 3, 1)", "1 of 3 texels differ"),
     ] {
-        project(&TEST.replace(right, wrong)).test().exits(1).says(message);
+        project(&TEST.replace(right, wrong))
+            .test()
+            .exits(1)
+            .says(message);
     }
 }
 
@@ -93,7 +107,10 @@ fn what_is_not_understood_is_an_error() {
         .exits(2)
         .says(":51: the command `draw rect -1 -1 2 2` is not");
     assert_eq!(status(&format!("{TEST}probe depth 0 0 1.0")), "error");
-    assert_eq!(status(&TEST.replace("GL >= 3.3", "GL_MAX_SAMPLES >= 4")), "error");
+    assert_eq!(
+        status(&TEST.replace("GL >= 3.3", "GL_MAX_SAMPLES >= 4")),
+        "error"
+    );
     assert_eq!(status(&TEST.replace("[test]", "[tests]")), "error");
 }
 
@@ -108,16 +125,35 @@ fn what_cannot_run_here_is_skipped_with_the_reason() {
     ] {
         let (_, report) = project(&TEST.replace("GL >= 3.3", requirement)).json(&["test", "."]);
         assert_eq!(report["cases"][0]["status"], "skip");
-        assert!(report["cases"][0]["message"].as_str().unwrap().contains(reason), "{report}");
+        assert!(
+            report["cases"][0]["message"]
+                .as_str()
+                .unwrap()
+                .contains(reason),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn link_error_needs_a_shader_that_compiles_and_does_not_link() {
     let test = |body, command| {
-        let shader = format!("layout(local_size_x = 1) in;\nvoid absent();\nvoid main() {{ {body} }}");
-        status(&format!("[require]\nGLSL >= 4.30\n[compute shader]\n{shader}\n[test]\n{command}"))
+        let shader =
+            format!("layout(local_size_x = 1) in;\nvoid absent();\nvoid main() {{ {body} }}");
+        status(&format!(
+            "[require]\nGLSL >= 4.30\n[compute shader]\n{shader}\n[test]\n{command}"
+        ))
     };
-    assert_eq!([test("absent();", "link error"), test("", "link success")], ["pass"; 2]);
-    assert_eq!([test("", "link error"), test("absent();", ""), test("nonsense", "link error")], ["fail"; 3]);
+    assert_eq!(
+        [test("absent();", "link error"), test("", "link success")],
+        ["pass"; 2]
+    );
+    assert_eq!(
+        [
+            test("", "link error"),
+            test("absent();", ""),
+            test("nonsense", "link error")
+        ],
+        ["fail"; 3]
+    );
 }

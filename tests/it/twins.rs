@@ -18,7 +18,13 @@ fn run(source: &str, bad: bool) -> Result<Gpu> {
         gpu.image(name, Image::new([16, 8]).fill(0))?;
     }
     gpu.image("fresh", Image::new([16, 8]))?;
-    gpu.image("mips", Image::new([16, 8]).format(Format::Rgba8).levels(3).pattern())?;
+    gpu.image(
+        "mips",
+        Image::new([16, 8])
+            .format(Format::Rgba8)
+            .levels(3)
+            .pattern(),
+    )?;
     let shader = Shader::source(source).define("BAD", u8::from(bad));
     match gpu.dispatch(Dispatch::new(&shader).groups([2])) {
         Err(error) if gpu.findings().is_empty() => Err(error),
@@ -28,15 +34,24 @@ fn run(source: &str, bad: bool) -> Result<Gpu> {
 
 fn check(twins: &str) {
     let mut wrong = Vec::new();
-    for (name, body) in twins.split("//// ").skip(1).filter_map(|twin| twin.split_once('\n')) {
+    for (name, body) in twins
+        .split("//// ")
+        .skip(1)
+        .filter_map(|twin| twin.split_once('\n'))
+    {
         let source = format!("{PRELUDE}{body}");
         let marks = (1..).zip(source.lines()).skip(PRELUDE.lines().count());
-        let marked: BTreeSet<_> = marks.filter_map(|(line, text)| Some((text.split_once("// <- ")?.1, line))).collect();
+        let marked: BTreeSet<_> = marks
+            .filter_map(|(line, text)| Some((text.split_once("// <- ")?.1, line)))
+            .collect();
         assert!(!marked.is_empty(), "`{name}` marks no line");
         for (bad, expected) in [(false, BTreeSet::new()), (true, marked)] {
             let gpu = run(&source, bad).unwrap_or_else(|error| panic!("{name}: {error}"));
-            let found: BTreeSet<_> =
-                gpu.findings().iter().map(|finding| (finding.code().name(), finding.line().unwrap())).collect();
+            let found: BTreeSet<_> = gpu
+                .findings()
+                .iter()
+                .map(|finding| (finding.code().name(), finding.line().unwrap()))
+                .collect();
             if found != expected || !gpu.not_checked().is_empty() {
                 wrong.push(format!(
                     "{name} (BAD = {bad}): expected {expected:?}, found {found:?} {:?}",
@@ -74,6 +89,10 @@ fn a_barrier_that_no_one_reaches_is_not_blamed() -> Result<()> {
     let body = "void main() { for (uint i = 0u; i < L; i++) if (zero == 1) barrier(); barrier(); }";
     let gpu = run(&format!("{PRELUDE}{body}"), false)?;
     assert_eq!(gpu.findings(), []);
-    assert!(gpu.not_checked().iter().all(|gap| gap.reason.contains("lost invocations")));
+    assert!(
+        gpu.not_checked()
+            .iter()
+            .all(|gap| gap.reason.contains("lost invocations"))
+    );
     Ok(())
 }

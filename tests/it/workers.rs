@@ -18,26 +18,43 @@ fn between_passes(project: &Project, flags: &[&str]) -> Value {
 #[test]
 fn a_segfault_is_reported_with_its_signal_phase_and_last_output() {
     let case = between_passes(Project::faulty().faulty_case("m", Fault::Segfault, ""), &[]);
-    assert_eq!([&case["status"], &case["signal"], &case["phase"]], ["crash", "SIGSEGV", "dispatch"]);
+    assert_eq!(
+        [&case["status"], &case["signal"], &case["phase"]],
+        ["crash", "SIGSEGV", "dispatch"]
+    );
     let message = case["message"].as_str().unwrap();
-    assert!(message.ends_with("the last words") && message.len() < 8000, "{message}");
+    assert!(
+        message.ends_with("the last words") && message.len() < 8000,
+        "{message}"
+    );
 }
 
 #[test]
 fn a_crash_in_the_compiler_names_that_phase_and_stays_text_in_junit() {
     let project = Project::faulty();
-    project.passing("m/m").write("glsl/m/fill.comp", FILL.replace("steps", "crash_compiler"));
+    project
+        .passing("m/m")
+        .write("glsl/m/fill.comp", FILL.replace("steps", "crash_compiler"));
     let case = between_passes(&project, &["--junit", "junit.xml"]);
-    assert_eq!([&case["status"], &case["signal"], &case["phase"]], ["crash", "SIGABRT", "compile"]);
+    assert_eq!(
+        [&case["status"], &case["signal"], &case["phase"]],
+        ["crash", "SIGABRT", "compile"]
+    );
     let xml = project.read("junit.xml");
-    assert!(xml.contains("assertion `&lt;node&gt; &amp; 1` failed</error>"), "{xml}");
+    assert!(
+        xml.contains("assertion `&lt;node&gt; &amp; 1` failed</error>"),
+        "{xml}"
+    );
 }
 
 #[test]
 fn a_lost_context_is_a_crash_and_the_next_case_gets_a_new_one() {
     let case = between_passes(Project::faulty().faulty_case("m", Fault::Reset, ""), &[]);
     assert_eq!(case["status"], "crash");
-    assert!(case["message"].as_str().unwrap().contains("context lost"), "{case}");
+    assert!(
+        case["message"].as_str().unwrap().contains("context lost"),
+        "{case}"
+    );
 }
 
 #[test]
@@ -50,21 +67,40 @@ fn a_driver_that_exits_with_success_has_still_crashed() {
 fn what_a_driver_prints_does_not_disturb_the_worker() {
     let project = Project::faulty();
     project.faulty_case("a", Fault::Chatter, "").passing("b");
-    assert!(!project.run(&["test", "--jobs", "1"]).exits(0).says("2 passed").stdout.contains("chatter"));
+    assert!(
+        !project
+            .run(&["test", "--jobs", "1"])
+            .exits(0)
+            .says("2 passed")
+            .stdout
+            .contains("chatter")
+    );
 }
 
 #[test]
 fn a_hang_ends_at_the_cases_own_timeout() {
-    let case = between_passes(Project::faulty().faulty_case("m", Fault::Hang, "timeout = 1.5"), &["--timeout", "600"]);
+    let case = between_passes(
+        Project::faulty().faulty_case("m", Fault::Hang, "timeout = 1.5"),
+        &["--timeout", "600"],
+    );
     assert_eq!(case["status"], "timeout");
-    assert!(case["message"].as_str().unwrap().starts_with("timed out after 1.5 s during"), "{case}");
+    assert!(
+        case["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("timed out after 1.5 s during"),
+        "{case}"
+    );
 }
 
 #[test]
 fn run_survives_a_hang_too() {
     let project = Project::faulty();
     project.faulty_case("m", Fault::Hang, "");
-    project.run(&["run", "glsl/m.case.toml", "--timeout", "0.5"]).exits(1).says("timed out after 0.5 s");
+    project
+        .run(&["run", "glsl/m.case.toml", "--timeout", "0.5"])
+        .exits(1)
+        .says("timed out after 0.5 s");
 }
 
 #[test]
@@ -75,7 +111,9 @@ fn a_worker_killed_from_outside_costs_one_case() {
         let (glassay, worker) = project.start_hanging(&["test", "--jobs", "1"]);
         kill_process(worker, signal).unwrap();
         let run = Run::from_output(glassay.wait_with_output().unwrap());
-        run.exits(1).says(&format!("ended by {name} during dispatch")).says("1 passed, 1 crashed");
+        run.exits(1)
+            .says(&format!("ended by {name} during dispatch"))
+            .says("1 passed, 1 crashed");
     }
 }
 
@@ -92,11 +130,21 @@ fn a_killed_parent_takes_its_hung_worker_along() {
 #[test]
 fn an_interrupted_record_leaves_no_worker_and_changes_no_file() {
     let project = Project::faulty();
-    project.passing("a").run(&["record", "--out", "kept"]).exits(0);
-    project.fill_case("a", 20, "").faulty_case("b", Fault::Hang, "");
+    project
+        .passing("a")
+        .run(&["record", "--out", "kept"])
+        .exits(0);
+    project
+        .fill_case("a", 20, "")
+        .faulty_case("b", Fault::Hang, "");
     let before = project.snapshot(".");
-    for (folder, signal) in [("kept", Signal::INT), ("new", Signal::INT), ("kept", Signal::KILL)] {
-        let (mut glassay, worker) = project.start_hanging(&["record", "--out", folder, "--json", "report.json"]);
+    for (folder, signal) in [
+        ("kept", Signal::INT),
+        ("new", Signal::INT),
+        ("kept", Signal::KILL),
+    ] {
+        let (mut glassay, worker) =
+            project.start_hanging(&["record", "--out", folder, "--json", "report.json"]);
         kill_process_group(Pid::from_child(&glassay), signal).unwrap();
         assert!(!glassay.wait().unwrap().success());
         wait_until_gone(worker);
@@ -109,8 +157,13 @@ fn a_named_driver_keeps_out_of_the_systems_shader_cache() {
     let project = Project::faulty();
     let is_cached = |driver| {
         let mut command = project.passing("a").command();
-        command.env("MESA_SHADER_CACHE_DIR", project.path("cache")).env_remove("MESA_SHADER_CACHE_DISABLE");
-        command.env("__EGL_VENDOR_LIBRARY_FILENAMES", project.path("vendor.json"));
+        command
+            .env("MESA_SHADER_CACHE_DIR", project.path("cache"))
+            .env_remove("MESA_SHADER_CACHE_DISABLE");
+        command.env(
+            "__EGL_VENDOR_LIBRARY_FILENAMES",
+            project.path("vendor.json"),
+        );
         Run::of(command.args(["test", "--driver", driver])).exits(0);
         project.path("cache").exists()
     };
@@ -120,7 +173,11 @@ fn a_named_driver_keeps_out_of_the_systems_shader_cache() {
 #[test]
 fn a_known_failure_covers_a_crash() {
     let project = Project::faulty();
-    project.faulty_case("a", Fault::Segfault, "[[known_failure]]\ndriver = 'faulty'\nreason = 'it always does'");
+    project.faulty_case(
+        "a",
+        Fault::Segfault,
+        "[[known_failure]]\ndriver = 'faulty'\nreason = 'it always does'",
+    );
     let (run, report) = project.json(&["test"]);
     run.exits(0).says("known failure: it always does");
     assert_eq!(column(&report, "status"), ["a=crash"]);

@@ -22,26 +22,53 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(path: &'a Path, text: &str) -> Self {
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path, line_starts, budget: Cell::new(text.len() + EXPANSION) }
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        Self {
+            path,
+            line_starts,
+            budget: Cell::new(text.len() + EXPANSION),
+        }
     }
 
     pub fn place(&self, offset: usize) -> Place {
-        Place::new(self.path, self.line_starts.partition_point(|&start| start <= offset) as u32)
+        Place::new(
+            self.path,
+            self.line_starts.partition_point(|&start| start <= offset) as u32,
+        )
     }
 
     pub fn table(&'a self, table: &'a DeTable<'a>, offset: usize) -> Table<'a> {
-        let nodes = table.iter().map(|(key, value)| Node { document: self, key: key.get_ref(), value });
-        Table { document: self, offset, nodes: nodes.collect() }
+        let nodes = table.iter().map(|(key, value)| Node {
+            document: self,
+            key: key.get_ref(),
+            value,
+        });
+        Table {
+            document: self,
+            offset,
+            nodes: nodes.collect(),
+        }
     }
 
     pub fn node(&'a self, key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Node<'a> {
-        Node { document: self, key, value }
+        Node {
+            document: self,
+            key,
+            value,
+        }
     }
 
     fn spend(&self, values: usize, offset: usize) -> Result<()> {
-        let refusal = || invalid!("`each` expands to too many steps; use `repeat`, or a loop in Rust");
-        self.budget.set(self.budget.get().checked_sub(values).ok_or_else(|| refusal().at(&self.place(offset)))?);
+        let refusal =
+            || invalid!("`each` expands to too many steps; use `repeat`, or a loop in Rust");
+        self.budget.set(
+            self.budget
+                .get()
+                .checked_sub(values)
+                .ok_or_else(|| refusal().at(&self.place(offset)))?,
+        );
         Ok(())
     }
 }
@@ -86,7 +113,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn flag(self) -> Result<bool> {
-        self.raw().as_bool().ok_or_else(|| self.wrong("true or false"))
+        self.raw()
+            .as_bool()
+            .ok_or_else(|| self.wrong("true or false"))
     }
 
     /// One of the names of an enum.
@@ -101,7 +130,9 @@ impl<'a> Node<'a> {
 
     fn scalar(self) -> Option<Value> {
         match self.raw() {
-            DeValue::Integer(int) => i128::from_str_radix(int.as_str(), int.radix()).ok().map(Value::Int),
+            DeValue::Integer(int) => i128::from_str_radix(int.as_str(), int.radix())
+                .ok()
+                .map(Value::Int),
             DeValue::Float(float) => float.as_str().parse().ok().map(Value::Float),
             DeValue::Boolean(flag) => Some(Value::Bool(*flag)),
             _ => None,
@@ -109,12 +140,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn number(self) -> Result<f64> {
-        self.scalar().and_then(|value| value.number()).ok_or_else(|| self.wrong("a number"))
+        self.scalar()
+            .and_then(|value| value.number())
+            .ok_or_else(|| self.wrong("a number"))
     }
 
     /// A whole number from `low` to `high`.
     pub fn whole_in<T: TryFrom<i128>>(self, low: i128, high: i128) -> Result<T> {
-        let whole = self.scalar().and_then(|value| value.whole()).filter(|whole| (low..=high).contains(whole));
+        let whole = self
+            .scalar()
+            .and_then(|value| value.whole())
+            .filter(|whole| (low..=high).contains(whole));
         let whole = whole.and_then(|whole| T::try_from(whole).ok());
         whole.ok_or_else(|| self.wrong(&format!("a whole number from {low} to {high}")))
     }
@@ -135,19 +171,38 @@ impl<'a> Node<'a> {
 
     /// Reads each item of a list. A lone value stands for a list of one.
     pub fn each<T>(self, read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        if self.raw().is_array() { self.list()? } else { vec![self] }.into_iter().map(read).collect()
+        if self.raw().is_array() {
+            self.list()?
+        } else {
+            vec![self]
+        }
+        .into_iter()
+        .map(read)
+        .collect()
     }
 
     /// Reads a list of exactly `N` items.
-    pub fn array<T, const N: usize>(self, form: &str, read: impl FnMut(Self) -> Result<T>) -> Result<[T; N]> {
-        let items = if self.raw().is_array() { self.each(read)? } else { Vec::new() };
+    pub fn array<T, const N: usize>(
+        self,
+        form: &str,
+        read: impl FnMut(Self) -> Result<T>,
+    ) -> Result<[T; N]> {
+        let items = if self.raw().is_array() {
+            self.each(read)?
+        } else {
+            Vec::new()
+        };
         items.try_into().map_err(|_| self.wrong(form))
     }
 
     /// Reads one number for each of up to three axes.
     pub fn axes(self, read: impl FnMut(Self) -> Result<u32>) -> Result<Vec<u32>> {
         let axes = self.each(read)?;
-        if (1..=3).contains(&axes.len()) { Ok(axes) } else { Err(self.wrong("one to three numbers")) }
+        if (1..=3).contains(&axes.len()) {
+            Ok(axes)
+        } else {
+            Err(self.wrong("one to three numbers"))
+        }
     }
 
     pub fn table(self) -> Result<Table<'a>> {
@@ -161,10 +216,16 @@ impl<'a> Node<'a> {
         match self.raw() {
             DeValue::Array(_) => self.each(Self::value).map(Value::List),
             DeValue::Table(_) => {
-                let members = self.table()?.nodes.into_iter().map(|node| Ok((node.key.to_owned(), node.value()?)));
+                let members = self
+                    .table()?
+                    .nodes
+                    .into_iter()
+                    .map(|node| Ok((node.key.to_owned(), node.value()?)));
                 members.collect::<Result<_>>().map(Value::Table)
             }
-            _ => self.scalar().ok_or_else(|| self.wrong("a number, a boolean, a list or a table")),
+            _ => self
+                .scalar()
+                .ok_or_else(|| self.wrong("a number, a boolean, a list or a table")),
         }
     }
 
@@ -175,7 +236,11 @@ impl<'a> Node<'a> {
 
     /// A table of a block's members.
     pub fn members(self) -> Result<Value> {
-        if self.raw().is_table() { self.value() } else { Err(self.wrong("a table such as { member = [1, 2] }")) }
+        if self.raw().is_table() {
+            self.value()
+        } else {
+            Err(self.wrong("a table such as { member = [1, 2] }"))
+        }
     }
 }
 
@@ -198,39 +263,60 @@ impl<'a> Table<'a> {
     }
 
     pub fn all(&self, key: &str) -> impl DoubleEndedIterator<Item = Node<'a>> {
-        self.nodes.iter().copied().filter(move |node| node.key == key)
+        self.nodes
+            .iter()
+            .copied()
+            .filter(move |node| node.key == key)
     }
 
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
         self.all(key).next_back()
     }
 
-    pub fn read<T>(&self, key: &str, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<Option<T>> {
+    pub fn read<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(Node<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
     }
 
     pub fn require(&self, key: &str, what: &str) -> Result<Node<'a>> {
-        self.get(key).ok_or_else(|| invalid!("{what} needs `{key}`").at(&self.place()))
+        self.get(key)
+            .ok_or_else(|| invalid!("{what} needs `{key}`").at(&self.place()))
     }
 
     /// Refuses any key but those `known`.
     pub fn only(&self, what: &str, known: &[&str]) -> Result<()> {
-        let Some(node) = self.nodes.iter().find(|node| !known.contains(&node.key)) else { return Ok(()) };
-        Err(node.locate(invalid!("unknown key `{}` in {what}{}", node.key, suggestion(node.key, known))))
+        let Some(node) = self.nodes.iter().find(|node| !known.contains(&node.key)) else {
+            return Ok(());
+        };
+        Err(node.locate(invalid!(
+            "unknown key `{}` in {what}{}",
+            node.key,
+            suggestion(node.key, known)
+        )))
     }
 
     /// The one of `keys` that is given, if any is.
     pub fn at_most_one(&self, keys: &[&str]) -> Result<Option<Node<'a>>> {
         let mut given = self.nodes.iter().filter(|node| keys.contains(&node.key));
-        let Some(first) = given.next() else { return Ok(None) };
+        let Some(first) = given.next() else {
+            return Ok(None);
+        };
         match given.find(|node| node.key != first.key) {
-            Some(other) => Err(other.locate(invalid!("give `{}` or `{}`, not both", first.key, other.key))),
+            Some(other) => Err(other.locate(invalid!(
+                "give `{}` or `{}`, not both",
+                first.key,
+                other.key
+            ))),
             None => Ok(self.get(first.key)),
         }
     }
 
     pub fn exactly_one(&self, what: &str, keys: &[&str]) -> Result<Node<'a>> {
-        let missing = || invalid!("{what} needs one of `{}`", joined(keys, "`, `")).at(&self.place());
+        let missing =
+            || invalid!("{what} needs one of `{}`", joined(keys, "`, `")).at(&self.place());
         self.at_most_one(keys)?.ok_or_else(missing)
     }
 }

@@ -45,19 +45,32 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     let mut names = Names::default();
     let mut case = Case {
         path: path.to_owned(),
-        requires: root.read("requires", |node| node.each(requirement))?.unwrap_or_default(),
+        requires: root
+            .read("requires", |node| node.each(requirement))?
+            .unwrap_or_default(),
         unsupported: None,
         rules: rules(&root)?,
         timeout: root.read("timeout", timeout)?,
-        known_failures: root.read("known_failure", |node| node.each(known_failure::read))?.unwrap_or_default(),
+        known_failures: root
+            .read("known_failure", |node| node.each(known_failure::read))?
+            .unwrap_or_default(),
         images: names.declare(root.get("images"), resources::Sort::Image, resources::image)?,
-        buffers: names.declare(root.get("buffers"), resources::Sort::Buffer, resources::buffer)?,
+        buffers: names.declare(
+            root.get("buffers"),
+            resources::Sort::Buffer,
+            resources::buffer,
+        )?,
         steps: Vec::new(),
     };
     let mut reader = steps::Reader::new(names);
-    case.steps = root.read("step", |node| node.each(|step| reader.step(step, &[])))?.unwrap_or_default();
-    let expectations = root.read("expect", |node| node.each(|expect| reader.expectation(expect)))?;
-    case.steps.extend(expectations.into_iter().flatten().flatten());
+    case.steps = root
+        .read("step", |node| node.each(|step| reader.step(step, &[])))?
+        .unwrap_or_default();
+    let expectations = root.read("expect", |node| {
+        node.each(|expect| reader.expectation(expect))
+    })?;
+    case.steps
+        .extend(expectations.into_iter().flatten().flatten());
     case.rules.expected_findings = reader.findings.into_iter().collect();
     check_length(&case.steps, &root)?;
     Ok(case)
@@ -72,7 +85,10 @@ fn check_length(steps: &[Step], root: &Table) -> Result<()> {
         total = total.saturating_add(Step::count(std::slice::from_ref(step)));
         if total > bounds::STEPS {
             let limit = thousands(bounds::STEPS);
-            return Err(invalid!("with repeats, the case has more than the limit of {limit} steps").at(&step.place));
+            return Err(invalid!(
+                "with repeats, the case has more than the limit of {limit} steps"
+            )
+            .at(&step.place));
         }
     }
     Ok(())
@@ -85,10 +101,14 @@ fn rules(root: &Table) -> Result<Rules> {
     };
     let default = Rules::default();
     Ok(Rules {
-        allow: root.read("allow", |node| node.each(Node::named))?.unwrap_or_default(),
+        allow: root
+            .read("allow", |node| node.each(Node::named))?
+            .unwrap_or_default(),
         origin: root.read("origin", Node::named)?.unwrap_or_default(),
         manual_barriers: root.read("barriers", barriers)?.unwrap_or_default(),
-        loop_budget: root.read("loop_budget", Node::count)?.unwrap_or(default.loop_budget),
+        loop_budget: root
+            .read("loop_budget", Node::count)?
+            .unwrap_or(default.loop_budget),
         ..default
     })
 }
@@ -98,15 +118,25 @@ fn requirement(node: Node) -> Result<String> {
     let text = node.text()?;
     let is_valid = match text.split_once(' ') {
         Some((api, version)) => {
-            ["GL", "GLSL"].contains(&api) && version_number(version).is_some_and(|v| (100..1000).contains(&v))
+            ["GL", "GLSL"].contains(&api)
+                && version_number(version).is_some_and(|v| (100..1000).contains(&v))
         }
-        None => text.contains('_') && dispatch::is_identifier(text.strip_prefix('!').unwrap_or(text)),
+        None => {
+            text.contains('_') && dispatch::is_identifier(text.strip_prefix('!').unwrap_or(text))
+        }
     };
-    if is_valid { Ok(text.to_owned()) } else { Err(node.wrong("an extension's name, or a version such as \"GL 4.6\"")) }
+    if is_valid {
+        Ok(text.to_owned())
+    } else {
+        Err(node.wrong("an extension's name, or a version such as \"GL 4.6\""))
+    }
 }
 
 fn timeout(node: Node) -> Result<f64> {
-    let seconds = node.number().ok().filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_TIMEOUT);
+    let seconds = node
+        .number()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_TIMEOUT);
     seconds.ok_or_else(|| node.wrong("a number of seconds, above 0 and up to a year"))
 }
 
@@ -120,11 +150,27 @@ pub fn parse_value(text: &str) -> Result<Value> {
     };
     // Also what GLSL takes and TOML does not, such as `.5` and `1.`.
     let numbers = || {
-        let parts = text.trim().trim_start_matches('[').trim_end_matches(']').split(',');
-        let numbers: Vec<f64> = parts.map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
-        Some(if let [number] = numbers[..] { number.into() } else { numbers.into() })
+        let parts = text
+            .trim()
+            .trim_start_matches('[')
+            .trim_end_matches(']')
+            .split(',');
+        let numbers: Vec<f64> = parts
+            .map(|part| part.trim().parse().ok())
+            .collect::<Option<_>>()?;
+        Some(if let [number] = numbers[..] {
+            number.into()
+        } else {
+            numbers.into()
+        })
     };
-    let listed = || text.contains(',').then(|| parse(&format!("[{text}]"))).flatten();
+    let listed = || {
+        text.contains(',')
+            .then(|| parse(&format!("[{text}]")))
+            .flatten()
+    };
     let value = parse(text.trim()).or_else(listed).or_else(numbers);
-    value.ok_or_else(|| invalid!("`{text}` is not a value such as 2, 0.5, true, 1,2,3 or {{ member = 1 }}"))
+    value.ok_or_else(|| {
+        invalid!("`{text}` is not a value such as 2, 0.5, true, 1,2,3 or {{ member = 1 }}")
+    })
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::document::{Node, Table};
 use crate::model::format::complete;
 use crate::model::words::suggestion;
-use crate::model::{Buffer, BufferContents, Image, ImageContents, Result, Sampling, Scalar, Value, Wrap, invalid};
+use crate::model::{
+    Buffer, BufferContents, Image, ImageContents, Result, Sampling, Scalar, Value, Wrap, invalid,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
@@ -16,7 +18,9 @@ pub enum Sort {
 impl Sort {
     /// What a key called `image` or `buffer` must name.
     pub fn of_key(key: &str) -> Option<Self> {
-        [Self::Image, Self::Buffer].into_iter().find(|sort| sort.noun() == key)
+        [Self::Image, Self::Buffer]
+            .into_iter()
+            .find(|sort| sort.noun() == key)
     }
 
     fn noun(self) -> &'static str {
@@ -39,12 +43,18 @@ impl Names {
         sort: Sort,
         read: fn(&Table) -> Result<T>,
     ) -> Result<Vec<(String, T)>> {
-        let nodes = all.map(Node::table).transpose()?.map(|table| table.nodes).unwrap_or_default();
+        let nodes = all
+            .map(Node::table)
+            .transpose()?
+            .map(|table| table.nodes)
+            .unwrap_or_default();
         let declare = |node: Node| {
             if self.0.insert(node.key.to_owned(), sort).is_some() {
                 return Err(node.locate(invalid!("`{}` is both an image and a buffer", node.key)));
             }
-            let table = node.table().map_err(|_| node.wrong(&format!("a table, as in [{}s.NAME]", sort.noun())))?;
+            let table = node
+                .table()
+                .map_err(|_| node.wrong(&format!("a table, as in [{}s.NAME]", sort.noun())))?;
             Ok((node.key.to_owned(), read(&table)?))
         };
         nodes.into_iter().map(declare).collect()
@@ -53,19 +63,29 @@ impl Names {
     /// The resource that `node` names, which must be of the `wanted` sort if there is one.
     pub fn find(&self, node: Node, wanted: Option<Sort>) -> Result<(String, Sort)> {
         let name = node.text()?;
-        self.sort(name, wanted).map(|sort| (name.to_owned(), sort)).map_err(|error| node.locate(error))
+        self.sort(name, wanted)
+            .map(|sort| (name.to_owned(), sort))
+            .map_err(|error| node.locate(error))
     }
 
     pub fn sort(&self, name: &str, wanted: Option<Sort>) -> Result<Sort> {
         match (self.0.get(name), wanted) {
-            (Some(&sort), Some(wanted)) if sort != wanted => {
-                Err(invalid!("`{name}` is {}, not {}", sort.with_article(), wanted.with_article()))
-            }
+            (Some(&sort), Some(wanted)) if sort != wanted => Err(invalid!(
+                "`{name}` is {}, not {}",
+                sort.with_article(),
+                wanted.with_article()
+            )),
             (Some(&sort), _) => Ok(sort),
             (None, _) => {
-                let known = self.0.iter().filter(|(_, sort)| wanted.is_none_or(|wanted| wanted == **sort));
+                let known = self
+                    .0
+                    .iter()
+                    .filter(|(_, sort)| wanted.is_none_or(|wanted| wanted == **sort));
                 let noun = wanted.map_or("resource", Sort::noun);
-                Err(invalid!("unknown {noun} `{name}`{}", suggestion(name, known.map(|(name, _)| name))))
+                Err(invalid!(
+                    "unknown {noun} `{name}`{}",
+                    suggestion(name, known.map(|(name, _)| name))
+                ))
             }
         }
     }
@@ -76,9 +96,15 @@ fn seed(node: Node) -> Result<u64> {
 }
 
 pub fn image(table: &Table) -> Result<Image> {
-    let keys = ["size", "format", "kind", "levels", "filter", "wrap", "border", "fill", "file", "random", "pattern"];
+    let keys = [
+        "size", "format", "kind", "levels", "filter", "wrap", "border", "fill", "file", "random",
+        "pattern",
+    ];
     table.only("an image", &keys)?;
-    let contents = match table.at_most_one(&["fill", "file", "random", "pattern"])?.map(|node| (node.key, node)) {
+    let contents = match table
+        .at_most_one(&["fill", "file", "random", "pattern"])?
+        .map(|node| (node.key, node))
+    {
         Some(("fill", node)) => ImageContents::Fill(node.colour()?),
         Some(("file", node)) => ImageContents::File(node.path()?),
         Some(("random", node)) => ImageContents::Random(seed(node)?),
@@ -89,14 +115,20 @@ pub fn image(table: &Table) -> Result<Image> {
         .get("size")
         .or(table.get("file"))
         .ok_or_else(|| invalid!("an image needs `size` or `file`").at(&table.place()))?;
-    let border = table.read("border", Node::colour)?.and_then(|border| border.colour());
+    let border = table
+        .read("border", Node::colour)?
+        .and_then(|border| border.colour());
     let sampling = Sampling {
         filter: table.read("filter", Node::named)?.unwrap_or_default(),
         wrap: table.read("wrap", wrap)?.unwrap_or_default(),
-        border: border.map(|border| complete(&border).map(|channel| channel as f32)).unwrap_or_default(),
+        border: border
+            .map(|border| complete(&border).map(|channel| channel as f32))
+            .unwrap_or_default(),
     };
     Ok(Image {
-        size: table.read("size", |node| node.axes(Node::count))?.unwrap_or_default(),
+        size: table
+            .read("size", |node| node.axes(Node::count))?
+            .unwrap_or_default(),
         format: table.read("format", Node::named)?,
         kind: table.read("kind", Node::named)?,
         levels: table.read("levels", |node| node.whole_in(1, 32))?,
@@ -117,7 +149,12 @@ fn wrap(node: Node) -> Result<[Wrap; 3]> {
 }
 
 pub fn buffer(table: &Table) -> Result<Buffer> {
-    table.only("a buffer", &["values", "len", "fill", "random", "f32", "u32", "i32", "file", "stride"])?;
+    table.only(
+        "a buffer",
+        &[
+            "values", "len", "fill", "random", "f32", "u32", "i32", "file", "stride",
+        ],
+    )?;
     table.at_most_one(&["len", "f32", "u32", "i32", "file"])?;
     let given = table.at_most_one(&["values", "fill", "random", "f32", "u32", "i32", "file"])?;
     let contents = match given.map(|node| (node.key, node)) {
@@ -130,20 +167,35 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
         Some(("u32", node)) => words(node, Scalar::Uint)?,
         Some((_, node)) => words(node, Scalar::Int)?,
     };
-    let (len, stride) = (table.read("len", Node::count)?, table.read("stride", Node::count)?);
-    Ok(Buffer { len, stride, contents, place: Some(table.place()) })
+    let (len, stride) = (
+        table.read("len", Node::count)?,
+        table.read("stride", Node::count)?,
+    );
+    Ok(Buffer {
+        len,
+        stride,
+        contents,
+        place: Some(table.place()),
+    })
 }
 
 /// What every scalar of a buffer is set to.
 pub fn scalar_fill(node: Node) -> Result<Value> {
-    if node.raw().is_bool() { node.value() } else { node.number().and_then(|_| node.value()) }
+    if node.raw().is_bool() {
+        node.value()
+    } else {
+        node.number().and_then(|_| node.value())
+    }
 }
 
 /// Nested lists are flattened, so that vectors can be written as such.
 fn words(node: Node, scalar: Scalar) -> Result<BufferContents> {
     fn append(node: Node, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
         if node.raw().is_array() {
-            return node.list()?.into_iter().try_for_each(|item| append(item, scalar, bytes));
+            return node
+                .list()?
+                .into_iter()
+                .try_for_each(|item| append(item, scalar, bytes));
         }
         let bits = node.value().ok().and_then(|value| scalar.encode(&value));
         let bits = bits.ok_or_else(|| node.wrong(&format!("numbers that {scalar} holds")))?;
@@ -152,5 +204,9 @@ fn words(node: Node, scalar: Scalar) -> Result<BufferContents> {
     }
     let mut bytes = Vec::new();
     append(node, scalar, &mut bytes)?;
-    if bytes.is_empty() { Err(node.wrong("at least one number")) } else { Ok(BufferContents::Bytes(bytes.into())) }
+    if bytes.is_empty() {
+        Err(node.wrong("at least one number"))
+    } else {
+        Ok(BufferContents::Bytes(bytes.into()))
+    }
 }

@@ -13,7 +13,14 @@ use crate::model::driver::version_number;
 use crate::model::{Case, Place, Result, Shader, Source, invalid};
 
 /// Words of the sections that belong to tests that draw.
-const GRAPHICS: &[&str] = &["vertex", "fragment", "geometry", "tessellation", "task", "mesh"];
+const GRAPHICS: &[&str] = &[
+    "vertex",
+    "fragment",
+    "geometry",
+    "tessellation",
+    "task",
+    "mesh",
+];
 
 struct Section<'a> {
     name: &'a str,
@@ -25,7 +32,10 @@ struct Section<'a> {
 impl<'a> Section<'a> {
     /// Each line that says something, without its comment.
     fn statements(&self, path: &Path) -> impl Iterator<Item = (Place, &'a str)> {
-        let texts = self.lines.iter().map(|line| line.split('#').next().unwrap_or(line).trim());
+        let texts = self
+            .lines
+            .iter()
+            .map(|line| line.split('#').next().unwrap_or(line).trim());
         (self.line + 1..)
             .zip(texts)
             .filter(|(_, text)| !text.is_empty())
@@ -36,8 +46,15 @@ impl<'a> Section<'a> {
 fn sections(text: &str) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = Vec::new();
     for (line, text) in (1..).zip(text.lines()) {
-        match (text.strip_prefix('[').and_then(|rest| rest.split_once(']')), sections.last_mut()) {
-            (Some((name, _)), _) => sections.push(Section { name, line, lines: Vec::new() }),
+        match (
+            text.strip_prefix('[').and_then(|rest| rest.split_once(']')),
+            sections.last_mut(),
+        ) {
+            (Some((name, _)), _) => sections.push(Section {
+                name,
+                line,
+                lines: Vec::new(),
+            }),
             (None, Some(section)) => section.lines.push(text),
             (None, None) => {}
         }
@@ -47,11 +64,19 @@ fn sections(text: &str) -> Vec<Section<'_>> {
 
 pub fn parse(path: &Path, text: &str) -> Result<Case> {
     let sections = sections(text);
-    let statements =
-        |name| sections.iter().filter(move |section| section.name == name).flat_map(|section| section.statements(path));
-    let mut case = Case { path: path.to_owned(), ..Case::default() };
+    let statements = |name| {
+        sections
+            .iter()
+            .filter(move |section| section.name == name)
+            .flat_map(|section| section.statements(path))
+    };
+    let mut case = Case {
+        path: path.to_owned(),
+        ..Case::default()
+    };
     case.rules.lenient = true;
-    case.unsupported = unsupported(&sections, statements("require").map(|(_, text)| text)).map(str::to_owned);
+    case.unsupported =
+        unsupported(&sections, statements("require").map(|(_, text)| text)).map(str::to_owned);
     if case.unsupported.is_some() {
         return Ok(case);
     }
@@ -61,24 +86,42 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     }
     let mut script = Script::new(case, shader);
     for (place, text) in statements("test") {
-        script.command(text, &place).map_err(|error| error.at(&place))?;
+        script
+            .command(text, &place)
+            .map_err(|error| error.at(&place))?;
     }
     Ok(script.finish())
 }
 
-fn unsupported<'a>(sections: &[Section], mut requirements: impl Iterator<Item = &'a str>) -> Option<&'static str> {
-    if sections.iter().any(|section| GRAPHICS.iter().any(|word| section.name.starts_with(word))) {
+fn unsupported<'a>(
+    sections: &[Section],
+    mut requirements: impl Iterator<Item = &'a str>,
+) -> Option<&'static str> {
+    if sections
+        .iter()
+        .any(|section| GRAPHICS.iter().any(|word| section.name.starts_with(word)))
+    {
         return Some("it draws, and glassay runs only compute shaders");
     }
     const SPIRV: &str = "it is a SPIR-V test, and glassay runs only GLSL";
-    let by_requirement = requirements.find_map(|text| match text.split_whitespace().collect::<Vec<_>>()[..] {
-        ["GL" | "GLSL", "ES", ..] => Some("it needs GLES, and glassay runs desktop GL"),
-        ["GL", "COMPAT", ..] => Some("it needs the compatibility profile, and glassay runs the core profile"),
-        ["SPIRV", "YES" | "ONLY"] => Some(SPIRV),
-        ["GL_ARB_bindless_texture"] => Some("it needs bindless textures, which glassay does not make"),
-        _ => None,
-    });
-    by_requirement.or(sections.iter().any(|section| section.name.ends_with("spirv")).then_some(SPIRV))
+    let by_requirement =
+        requirements.find_map(
+            |text| match text.split_whitespace().collect::<Vec<_>>()[..] {
+                ["GL" | "GLSL", "ES", ..] => Some("it needs GLES, and glassay runs desktop GL"),
+                ["GL", "COMPAT", ..] => {
+                    Some("it needs the compatibility profile, and glassay runs the core profile")
+                }
+                ["SPIRV", "YES" | "ONLY"] => Some(SPIRV),
+                ["GL_ARB_bindless_texture"] => {
+                    Some("it needs bindless textures, which glassay does not make")
+                }
+                _ => None,
+            },
+        );
+    by_requirement.or(sections
+        .iter()
+        .any(|section| section.name.ends_with("spirv"))
+        .then_some(SPIRV))
 }
 
 fn shader(path: &Path, sections: &[Section]) -> Result<Shader> {
@@ -88,9 +131,17 @@ fn shader(path: &Path, sections: &[Section]) -> Result<Shader> {
             "require" | "test" => {}
             "compute shader" => {
                 let text = lines.join("\n") + "\n";
-                shader.sources.push(Source::Text { name: path.to_owned(), first_line: line + 1, text });
+                shader.sources.push(Source::Text {
+                    name: path.to_owned(),
+                    first_line: line + 1,
+                    text,
+                });
             }
-            _ => return Err(invalid!("the section [{name}] is not understood").at(&Place::new(path, *line))),
+            _ => {
+                return Err(
+                    invalid!("the section [{name}] is not understood").at(&Place::new(path, *line))
+                );
+            }
         }
     }
     if shader.sources.is_empty() {
@@ -109,7 +160,9 @@ fn require(text: &str, case: &mut Case, shader: &mut Shader) -> Result<()> {
             }
             case.requires.push(format!("{api} {version}"));
         }
-        [extension] if extension.trim_start_matches('!').starts_with("GL_") => case.requires.push(extension.to_owned()),
+        [extension] if extension.trim_start_matches('!').starts_with("GL_") => {
+            case.requires.push(extension.to_owned())
+        }
         // These concern the window and the process.
         ["SIZE", _, _] | ["rlimit", _] | ["SPIRV", "NO"] => {}
         _ => return Err(not_understood()),

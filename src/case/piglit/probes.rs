@@ -16,30 +16,59 @@ pub enum Target {
 pub fn read(words: &[&str]) -> Result<Option<(Target, Expect)>> {
     let counter = |unit| Target::Buffer(Slot::CounterUnit(unit));
     Ok(Some(match *words {
-        ["atomic", "counter", index, operator, expected] => {
-            (counter(0), scalar(Scalar::Uint, 4 * whole(index)? as usize, operator, expected)?)
-        }
-        ["atomic", "counter", "buffer", unit, offset, operator, expected] => {
-            (counter(whole(unit)?), scalar(Scalar::Uint, whole(offset)? as usize, operator, expected)?)
-        }
+        ["atomic", "counter", index, operator, expected] => (
+            counter(0),
+            scalar(Scalar::Uint, 4 * whole(index)? as usize, operator, expected)?,
+        ),
+        [
+            "atomic",
+            "counter",
+            "buffer",
+            unit,
+            offset,
+            operator,
+            expected,
+        ] => (
+            counter(whole(unit)?),
+            scalar(Scalar::Uint, whole(offset)? as usize, operator, expected)?,
+        ),
         ["ssbo", ty, unit, offset, operator, expected] => {
-            let expect = scalar(numeric(ty)?.scalar, whole(offset)? as usize, operator, expected)?;
+            let expect = scalar(
+                numeric(ty)?.scalar,
+                whole(offset)? as usize,
+                operator,
+                expected,
+            )?;
             (Target::Buffer(Slot::StorageUnit(whole(unit)?)), expect)
         }
-        ["all", channels @ ("rgb" | "rgba"), ref rest @ ..] => (Target::Framebuffer, colour(channels, rest)?),
-        [channels @ ("rgb" | "rgba"), x, y, ref rest @ ..] => {
-            (Target::Framebuffer, colour(channels, rest)?.at(wholes([x, y])?))
+        ["all", channels @ ("rgb" | "rgba"), ref rest @ ..] => {
+            (Target::Framebuffer, colour(channels, rest)?)
         }
-        ["rect", channels @ ("rgb" | "rgba"), x, y, width, height, ref rest @ ..] => {
-            (Target::Framebuffer, colour(channels, rest)?.rect(wholes([x, y, width, height])?))
-        }
+        [channels @ ("rgb" | "rgba"), x, y, ref rest @ ..] => (
+            Target::Framebuffer,
+            colour(channels, rest)?.at(wholes([x, y])?),
+        ),
+        [
+            "rect",
+            channels @ ("rgb" | "rgba"),
+            x,
+            y,
+            width,
+            height,
+            ref rest @ ..,
+        ] => (
+            Target::Framebuffer,
+            colour(channels, rest)?.rect(wholes([x, y, width, height])?),
+        ),
         _ => return Ok(None),
     }))
 }
 
 /// Numbers past the channels are ignored, as `shader_runner` ignores them.
 fn colour(channels: &str, words: &[&str]) -> Result<Expect> {
-    let given = words.get(..channels.len()).ok_or_else(|| invalid!("`{channels}` needs {} numbers", channels.len()))?;
+    let given = words
+        .get(..channels.len())
+        .ok_or_else(|| invalid!("`{channels}` needs {} numbers", channels.len()))?;
     Ok(Expect::colour("", floats(given)?).tolerance(Tolerance::exact().abs(COLOUR_TOLERANCE)))
 }
 
@@ -53,5 +82,13 @@ fn scalar(scalar: Scalar, offset: usize, operator: &str, expected: &str) -> Resu
         ">=" => [false, true, true],
         _ => return Err(invalid!("the comparison `{operator}` is not understood")),
     };
-    Ok(Expect::new("", Expected::Probe { offset, scalar, accepted, value: value(scalar, expected)? }))
+    Ok(Expect::new(
+        "",
+        Expected::Probe {
+            offset,
+            scalar,
+            accepted,
+            value: value(scalar, expected)?,
+        },
+    ))
 }

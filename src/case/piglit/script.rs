@@ -7,8 +7,8 @@ use super::textures;
 use super::words::{self, whole, wholes};
 use crate::model::packing::checked_size;
 use crate::model::{
-    Action, Barriers, Binding, Buffer, BufferContents, Case, Dispatch, Error, Expect, Extent, Place, Result, Scalar,
-    Setting, Shader, Slot, Step, Value, invalid,
+    Action, Barriers, Binding, Buffer, BufferContents, Case, Dispatch, Error, Expect, Extent,
+    Place, Result, Scalar, Setting, Shader, Slot, Step, Value, invalid,
 };
 
 pub struct Script {
@@ -26,23 +26,40 @@ pub struct Script {
 impl Script {
     pub fn new(case: Case, shader: Shader) -> Self {
         let state = Dispatch::new(&shader);
-        Self { case, state, links: true, framebuffer: None, clear_colour: 0.into(), is_texture_used: false }
+        Self {
+            case,
+            state,
+            links: true,
+            framebuffer: None,
+            clear_colour: 0.into(),
+            is_texture_used: false,
+        }
     }
 
     pub fn finish(mut self) -> Case {
-        let build = Action::Build { shader: Arc::clone(&self.state.shader), succeeds: self.links };
+        let build = Action::Build {
+            shader: Arc::clone(&self.state.shader),
+            succeeds: self.links,
+        };
         self.case.steps.insert(0, build.into());
         self.case
     }
 
     pub fn command(&mut self, text: &str, place: &Place) -> Result<()> {
         let is_separator = |c: char| c.is_whitespace() || "(),;".contains(c);
-        let words: Vec<&str> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = text
+            .split(is_separator)
+            .filter(|word| !word.is_empty())
+            .collect();
         let not_understood = || invalid!("the command `{text}` is not understood");
         let action = match words[..] {
             ["compute", x, y, z] => self.compute([x, y, z], None)?,
-            ["compute", "group", "size", x, y, z, i, j, k] => self.compute([x, y, z], Some(wholes([i, j, k])?))?,
-            ["probe", ref probe @ ..] => self.probe(probes::read(probe)?.ok_or_else(not_understood)?)?,
+            ["compute", "group", "size", x, y, z, i, j, k] => {
+                self.compute([x, y, z], Some(wholes([i, j, k])?))?
+            }
+            ["probe", ref probe @ ..] => {
+                self.probe(probes::read(probe)?.ok_or_else(not_understood)?)?
+            }
             ["memory", "barrier", ref bits @ ..] => Action::Barrier(barriers(bits)?),
             ["ssbo", unit, "subdata", ty, offset, ref values @ ..] => self.upload(
                 Slot::StorageUnit(whole(unit)?),
@@ -50,31 +67,53 @@ impl Script {
                 words::numeric(ty)?.scalar,
                 values,
             )?,
-            ["atomic", "counter", unit, index, value] if unit != "buffer" => {
-                self.upload(Slot::CounterUnit(whole(unit)?), 4 * whole(index)? as usize, Scalar::Uint, &[value])?
-            }
+            ["atomic", "counter", unit, index, value] if unit != "buffer" => self.upload(
+                Slot::CounterUnit(whole(unit)?),
+                4 * whole(index)? as usize,
+                Scalar::Uint,
+                &[value],
+            )?,
             ["clear"] => match self.framebuffer.clone() {
-                Some(resource) => Action::Clear { resource, value: self.clear_colour.clone() },
+                Some(resource) => Action::Clear {
+                    resource,
+                    value: self.clear_colour.clone(),
+                },
                 // That clears the window, which no probe here can read.
                 None => return Ok(()),
             },
             _ => return self.set_state(&words, place, not_understood),
         };
-        self.case.steps.push(Step { action, place: Some(place.clone()) });
+        self.case.steps.push(Step {
+            action,
+            place: Some(place.clone()),
+        });
         Ok(())
     }
 
-    fn set_state(&mut self, words: &[&str], place: &Place, not_understood: impl Fn() -> Error) -> Result<()> {
+    fn set_state(
+        &mut self,
+        words: &[&str],
+        place: &Place,
+        not_understood: impl Fn() -> Error,
+    ) -> Result<()> {
         match *words {
             ["uniform", ty, name, ref values @ ..] => self.uniform(ty, name, values, place)?,
             ["link", outcome @ ("success" | "error")] => self.links = outcome == "success",
             ["clear", "color", red, green, blue, alpha] => {
                 self.clear_colour = words::floats(&[red, green, blue, alpha])?
             }
-            ["ssbo", unit, bytes] => self.buffer(Slot::StorageUnit(whole(unit)?), whole(bytes)?.into(), place)?,
-            ["atomic", "counters", count] => self.buffer(Slot::CounterUnit(0), 4 * u64::from(whole(count)?), place)?,
+            ["ssbo", unit, bytes] => {
+                self.buffer(Slot::StorageUnit(whole(unit)?), whole(bytes)?.into(), place)?
+            }
+            ["atomic", "counters", count] => {
+                self.buffer(Slot::CounterUnit(0), 4 * u64::from(whole(count)?), place)?
+            }
             ["atomic", "counter", "buffer", unit, count] => {
-                self.buffer(Slot::CounterUnit(whole(unit)?), 4 * u64::from(whole(count)?), place)?;
+                self.buffer(
+                    Slot::CounterUnit(whole(unit)?),
+                    4 * u64::from(whole(count)?),
+                    place,
+                )?;
             }
             ["texture", kind, unit, ref arguments @ ..] => {
                 let mut image = textures::make(kind, arguments)?.ok_or_else(not_understood)?;
@@ -84,16 +123,33 @@ impl Script {
                 self.is_texture_used = false;
             }
             ["texparameter", "2D", name, ref values @ ..] => {
-                let texture = self.case.images.last_mut().filter(|_| !self.is_texture_used);
-                let refusal =
-                    || invalid!("`texparameter` is understood only between its `texture` and the next `compute`");
-                textures::set_parameter(&mut texture.ok_or_else(refusal)?.1.sampling, name, values)?;
+                let texture = self
+                    .case
+                    .images
+                    .last_mut()
+                    .filter(|_| !self.is_texture_used);
+                let refusal = || {
+                    invalid!(
+                        "`texparameter` is understood only between its `texture` and the next `compute`"
+                    )
+                };
+                textures::set_parameter(
+                    &mut texture.ok_or_else(refusal)?.1.sampling,
+                    name,
+                    values,
+                )?;
             }
             ["image", "texture", unit, format] => {
                 let texture = self.bound(&Slot::TextureUnit(whole(unit)?))?;
-                self.bind(Slot::ImageUnit(whole(unit)?), Binding::new(&texture).format(words::format(format)?), place);
+                self.bind(
+                    Slot::ImageUnit(whole(unit)?),
+                    Binding::new(&texture).format(words::format(format)?),
+                    place,
+                );
             }
-            ["fb", "tex", "2d", unit] => self.framebuffer = Some(self.bound(&Slot::TextureUnit(whole(unit)?))?),
+            ["fb", "tex", "2d", unit] => {
+                self.framebuffer = Some(self.bound(&Slot::TextureUnit(whole(unit)?))?)
+            }
             _ => return Err(not_understood()),
         }
         Ok(())
@@ -101,11 +157,16 @@ impl Script {
 
     fn compute(&mut self, groups: [&str; 3], variable_size: Option<[u32; 3]>) -> Result<Action> {
         self.is_texture_used = true;
-        Ok(Action::Dispatch(Dispatch { extent: Extent::Groups(wholes(groups)?), variable_size, ..self.state.clone() }))
+        Ok(Action::Dispatch(Dispatch {
+            extent: Extent::Groups(wholes(groups)?),
+            variable_size,
+            ..self.state.clone()
+        }))
     }
 
     fn probe(&self, (target, expect): (Target, Expect)) -> Result<Action> {
-        let no_texture = || invalid!("there is no window to probe; `fb tex 2d` must name a texture first");
+        let no_texture =
+            || invalid!("there is no window to probe; `fb tex 2d` must name a texture first");
         let resource = match target {
             Target::Framebuffer => self.framebuffer.clone().ok_or_else(no_texture)?,
             Target::Buffer(slot) => self.bound(&slot)?,
@@ -116,9 +177,17 @@ impl Script {
     fn upload(&self, slot: Slot, offset: usize, scalar: Scalar, values: &[&str]) -> Result<Action> {
         let mut bytes = vec![0; values.len() * scalar.bytes()];
         for (index, word) in values.iter().enumerate() {
-            scalar.write(&mut bytes, index * scalar.bytes(), words::bits(scalar, word)?);
+            scalar.write(
+                &mut bytes,
+                index * scalar.bytes(),
+                words::bits(scalar, word)?,
+            );
         }
-        Ok(Action::Upload { buffer: self.bound(&slot)?, offset, bytes: bytes.into() })
+        Ok(Action::Upload {
+            buffer: self.bound(&slot)?,
+            offset,
+            bytes: bytes.into(),
+        })
     }
 
     fn uniform(&mut self, ty: &str, name: &str, values: &[&str], place: &Place) -> Result<()> {
@@ -126,31 +195,54 @@ impl Script {
         let value = match values.get(..ty.components()) {
             None => return Err(invalid!("{ty} needs {} numbers", ty.components())),
             Some([word]) => words::value(ty.scalar, word)?,
-            Some(given) => given.iter().map(|word| words::value(ty.scalar, word)).collect::<Result<_>>()?,
+            Some(given) => given
+                .iter()
+                .map(|word| words::value(ty.scalar, word))
+                .collect::<Result<_>>()?,
         };
         self.state.uniforms.retain(|setting| setting.name != name);
-        self.state.uniforms.push(Setting { name: name.to_owned(), value, place: Some(place.clone()) });
+        self.state.uniforms.push(Setting {
+            name: name.to_owned(),
+            value,
+            place: Some(place.clone()),
+        });
         Ok(())
     }
 
     fn buffer(&mut self, slot: Slot, bytes: u64, place: &Place) -> Result<()> {
         let contents = BufferContents::Bytes(vec![0; checked_size(bytes)?].into());
         let name = self.bind_new(slot, place);
-        self.case.buffers.push((name, Buffer { contents, place: Some(place.clone()), ..Buffer::new() }));
+        self.case.buffers.push((
+            name,
+            Buffer {
+                contents,
+                place: Some(place.clone()),
+                ..Buffer::new()
+            },
+        ));
         Ok(())
     }
 
     /// Names a new resource after its unit, and after its line too if it replaces another.
     fn bind_new(&mut self, slot: Slot, place: &Place) -> String {
-        let name =
-            if self.bound(&slot).is_ok() { format!("{}_line{}", label(&slot), place.line) } else { label(&slot) };
+        let name = if self.bound(&slot).is_ok() {
+            format!("{}_line{}", label(&slot), place.line)
+        } else {
+            label(&slot)
+        };
         self.bind(slot, Binding::new(&name), place);
         name
     }
 
     fn bind(&mut self, slot: Slot, binding: Binding, place: &Place) {
         self.state.bindings.retain(|(bound, _)| *bound != slot);
-        self.state.bindings.push((slot, Binding { place: Some(place.clone()), ..binding }));
+        self.state.bindings.push((
+            slot,
+            Binding {
+                place: Some(place.clone()),
+                ..binding
+            },
+        ));
     }
 
     fn bound(&self, slot: &Slot) -> Result<String> {
@@ -171,8 +263,17 @@ fn label(slot: &Slot) -> String {
 }
 
 fn barriers(words: &[&str]) -> Result<Barriers> {
-    let names = words.iter().flat_map(|word| word.split('|')).filter(|name| !name.is_empty());
+    let names = words
+        .iter()
+        .flat_map(|word| word.split('|'))
+        .filter(|name| !name.is_empty());
     names
-        .map(|name| words::gl_name(name).split("_barrier_bit").next().unwrap_or_default().parse::<Barriers>())
+        .map(|name| {
+            words::gl_name(name)
+                .split("_barrier_bit")
+                .next()
+                .unwrap_or_default()
+                .parse::<Barriers>()
+        })
         .collect()
 }

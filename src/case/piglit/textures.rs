@@ -3,10 +3,16 @@
 use super::words::{floats, format, wholes};
 use crate::model::format::complete;
 use crate::model::packing::checked_size;
-use crate::model::{Filter, Format, Image, ImageContents, ImageKind, Pixels, Result, Sampling, invalid};
+use crate::model::{
+    Filter, Format, Image, ImageContents, ImageKind, Pixels, Result, Sampling, invalid,
+};
 
-const RED_GREEN_BLUE_WHITE: [[f64; 4]; 4] =
-    [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
+const RED_GREEN_BLUE_WHITE: [[f64; 4]; 4] = [
+    [1.0, 0.0, 0.0, 1.0],
+    [0.0, 1.0, 0.0, 1.0],
+    [0.0, 0.0, 1.0, 1.0],
+    [1.0; 4],
+];
 
 /// The texture that `texture KIND UNIT arguments` makes. `None` if that is not understood.
 pub fn make(kind: &str, arguments: &[&str]) -> Result<Option<Image>> {
@@ -15,7 +21,11 @@ pub fn make(kind: &str, arguments: &[&str]) -> Result<Option<Image>> {
         ("rgbw", &[width, height, name]) => quadrants(wholes([width, height])?, format(name)?)?,
         // It is always 8x8, whatever size the command gives.
         ("miptree", _) => {
-            let level = |level: usize| Pixels::from_fn(Format::Rgba8, [8 >> level; 2], |_| RED_GREEN_BLUE_WHITE[level]);
+            let level = |level: usize| {
+                Pixels::from_fn(Format::Rgba8, [8 >> level; 2], |_| {
+                    RED_GREEN_BLUE_WHITE[level]
+                })
+            };
             texture((0..4).map(level).collect()).filter(Filter::NearestMipmapNearest)
         }
         _ => return Ok(None),
@@ -26,8 +36,13 @@ fn quadrants([width, height]: [u32; 2], format: Format) -> Result<Image> {
     if checked_size(u128::from(width) * u128::from(height) * format.texel_bytes() as u128)? == 0 {
         return Err(invalid!("a texture cannot be {width}x{height}"));
     }
-    let quadrant = |[x, y, _]: [u32; 3]| usize::from(x >= width / 2) + 2 * usize::from(y >= height / 2);
-    Ok(texture(vec![Pixels::from_fn(format, [width, height], |at| RED_GREEN_BLUE_WHITE[quadrant(at)])]))
+    let quadrant =
+        |[x, y, _]: [u32; 3]| usize::from(x >= width / 2) + 2 * usize::from(y >= height / 2);
+    Ok(texture(vec![Pixels::from_fn(
+        format,
+        [width, height],
+        |at| RED_GREEN_BLUE_WHITE[quadrant(at)],
+    )]))
 }
 
 fn texture(levels: Vec<Pixels>) -> Image {
@@ -48,7 +63,8 @@ pub fn set_parameter(sampling: &mut Sampling, name: &str, values: &[&str]) -> Re
         ("wrap_t", [mode]) => sampling.wrap[1] = mode.parse()?,
         ("wrap_r", [mode]) => sampling.wrap[2] = mode.parse()?,
         ("border_color", [_, _, _, _]) => {
-            sampling.border = complete(&floats(values)?.colour().unwrap_or_default()).map(|channel| channel as f32);
+            sampling.border = complete(&floats(values)?.colour().unwrap_or_default())
+                .map(|channel| channel as f32);
         }
         _ => return Err(invalid!("the texture parameter `{name}` is not understood")),
     }

@@ -17,9 +17,17 @@ pub fn wholes<const N: usize>(words: [&str; N]) -> Result<[u32; N]> {
 /// A number's bits. Hexadecimal gives them directly, also for floats.
 pub fn bits(scalar: Scalar, word: &str) -> Result<u64> {
     let bits = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok().filter(|bits| scalar.bytes() == 8 || bits >> 32 == 0),
-        None if scalar.is_float() => word.parse().ok().and_then(|float| scalar.encode(&Value::Float(float))),
-        None => word.parse().ok().and_then(|int| scalar.encode(&Value::Int(int))),
+        Some(digits) => u64::from_str_radix(digits, 16)
+            .ok()
+            .filter(|bits| scalar.bytes() == 8 || bits >> 32 == 0),
+        None if scalar.is_float() => word
+            .parse()
+            .ok()
+            .and_then(|float| scalar.encode(&Value::Float(float))),
+        None => word
+            .parse()
+            .ok()
+            .and_then(|int| scalar.encode(&Value::Int(int))),
     };
     bits.ok_or_else(|| invalid!("`{word}` is not a number that {scalar} holds"))
 }
@@ -29,7 +37,10 @@ pub fn value(scalar: Scalar, word: &str) -> Result<Value> {
 }
 
 pub fn floats(words: &[&str]) -> Result<Value> {
-    words.iter().map(|word| value(Scalar::Float, word)).collect()
+    words
+        .iter()
+        .map(|word| value(Scalar::Float, word))
+        .collect()
 }
 
 pub fn numeric(word: &str) -> Result<Numeric> {
@@ -43,5 +54,9 @@ pub fn gl_name(word: &str) -> String {
 }
 
 pub fn format(word: &str) -> Result<Format> {
-    if word == "GL_RGBA" { Ok(Format::Rgba8) } else { gl_name(word).parse() }
+    if word == "GL_RGBA" {
+        Ok(Format::Rgba8)
+    } else {
+        gl_name(word).parse()
+    }
 }

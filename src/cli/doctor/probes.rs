@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::model::words::{named_enum, thousands};
 use crate::model::{
-    Action, Buffer, Case, Contents, Dispatch, Expect, Image, Outcome, Result, Settings, Shader, Status,
+    Action, Buffer, Case, Contents, Dispatch, Expect, Image, Outcome, Result, Settings, Shader,
+    Status,
 };
 use crate::suite::{Job, Worker};
 
@@ -61,17 +62,30 @@ pub fn run(worker: &mut Worker, timeout: Duration) -> Result<Vec<Check>> {
     type Judge = fn(&[u32]) -> (Health, String);
     let probes: [(&str, Case, Judge); 3] = [
         ("id mapping", id_case(), judge_ids),
-        ("clamping", clamping_case(), |_| (Health::Ok, "values outside 0..1 are stored to rgba8 as 0 and 255".into())),
+        ("clamping", clamping_case(), |_| {
+            (
+                Health::Ok,
+                "values outside 0..1 are stored to rgba8 as 0 and 255".into(),
+            )
+        }),
         ("loop cap", loop_case(), judge_loop),
     ];
-    let settings = Settings { sanitize: Some(false), keep_outputs: true, ..Settings::default() };
+    let settings = Settings {
+        sanitize: Some(false),
+        keep_outputs: true,
+        ..Settings::default()
+    };
     let check = |(name, case, judge): (&'static str, Case, Judge)| {
         let outcome = worker.run(&Job::Case(Box::new(case)), &settings, timeout)?;
         let (result, message) = match outcome.status {
             Status::Pass => judge(&buffer_words(&outcome)),
             _ => (Health::Wrong, outcome.details().join("\n")),
         };
-        Ok(Check { name, result, message })
+        Ok(Check {
+            name,
+            result,
+            message,
+        })
     };
     probes.into_iter().map(check).collect()
 }
@@ -84,12 +98,21 @@ fn buffer_words(outcome: &Outcome) -> Vec<u32> {
 }
 
 fn writing(out: Buffer, dispatch: Dispatch) -> Case {
-    Case { buffers: vec![("Out".into(), out)], steps: vec![Action::Dispatch(dispatch).into()], ..Case::default() }
+    Case {
+        buffers: vec![("Out".into(), out)],
+        steps: vec![Action::Dispatch(dispatch).into()],
+        ..Case::default()
+    }
 }
 
 fn id_case() -> Case {
-    let dispatch = Dispatch::new(&Shader::source(IDS)).uniform("grid", ID_GRID).threads(ID_GRID);
-    writing(Buffer::with_len((ID_GRID[0] * ID_GRID[1]) as usize), dispatch)
+    let dispatch = Dispatch::new(&Shader::source(IDS))
+        .uniform("grid", ID_GRID)
+        .threads(ID_GRID);
+    writing(
+        Buffer::with_len((ID_GRID[0] * ID_GRID[1]) as usize),
+        dispatch,
+    )
 }
 
 fn judge_ids(words: &[u32]) -> (Health, String) {
@@ -97,27 +120,58 @@ fn judge_ids(words: &[u32]) -> (Health, String) {
     let mut stored = words.chunks(2);
     let mut ids = (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
     match ids.find(|id| stored.next() != Some(id)) {
-        Some([x, y]) => (Health::Wrong, format!("invocation ({x}, {y}) did not store its own id")),
-        None => (Health::Ok, format!("each of {} x {height} invocations has its own id", thousands(width))),
+        Some([x, y]) => (
+            Health::Wrong,
+            format!("invocation ({x}, {y}) did not store its own id"),
+        ),
+        None => (
+            Health::Ok,
+            format!(
+                "each of {} x {height} invocations has its own id",
+                thousands(width)
+            ),
+        ),
     }
 }
 
 fn clamping_case() -> Case {
-    let dispatch = Dispatch::new(&Shader::source(CLAMPING)).uniform("colour", [-3.0, 1.5, 640.0, 0.0]);
-    let steps = [Action::Dispatch(dispatch), Action::Expect(Expect::rgba8("target", [0, 255, 255, 0]))];
-    Case { images: vec![("target".into(), Image::new([1, 1]))], steps: steps.map(Into::into).into(), ..Case::default() }
+    let dispatch =
+        Dispatch::new(&Shader::source(CLAMPING)).uniform("colour", [-3.0, 1.5, 640.0, 0.0]);
+    let steps = [
+        Action::Dispatch(dispatch),
+        Action::Expect(Expect::rgba8("target", [0, 255, 255, 0])),
+    ];
+    Case {
+        images: vec![("target".into(), Image::new([1, 1]))],
+        steps: steps.map(Into::into).into(),
+        ..Case::default()
+    }
 }
 
 fn loop_case() -> Case {
-    writing(Buffer::new(), Dispatch::new(&Shader::source(LOOP)).uniform("steps", LOOP_STEPS).groups([1]))
+    writing(
+        Buffer::new(),
+        Dispatch::new(&Shader::source(LOOP))
+            .uniform("steps", LOOP_STEPS)
+            .groups([1]),
+    )
 }
 
 fn judge_loop(words: &[u32]) -> (Health, String) {
     match words.first() {
-        Some(&LOOP_STEPS) => (Health::Ok, format!("none; a loop ran all its {} iterations", thousands(LOOP_STEPS))),
+        Some(&LOOP_STEPS) => (
+            Health::Ok,
+            format!(
+                "none; a loop ran all its {} iterations",
+                thousands(LOOP_STEPS)
+            ),
+        ),
         Some(&done @ 1..LOOP_STEPS) => (
             Health::Limited,
-            format!("loops stop silently after {} iterations; glassay reports that as loop-truncated", thousands(done)),
+            format!(
+                "loops stop silently after {} iterations; glassay reports that as loop-truncated",
+                thousands(done)
+            ),
         ),
         _ => (Health::Wrong, "a loop did not count its iterations".into()),
     }
@@ -129,8 +183,15 @@ mod tests {
 
     #[test]
     fn ids_that_wrap_at_sixteen_bits_are_wrong() {
-        let words: Vec<u32> =
-            (0..ID_GRID[1]).flat_map(|y| (0..ID_GRID[0]).flat_map(move |x| [x & 0xFFFF, y])).collect();
-        assert_eq!(judge_ids(&words), (Health::Wrong, "invocation (65536, 0) did not store its own id".into()));
+        let words: Vec<u32> = (0..ID_GRID[1])
+            .flat_map(|y| (0..ID_GRID[0]).flat_map(move |x| [x & 0xFFFF, y]))
+            .collect();
+        assert_eq!(
+            judge_ids(&words),
+            (
+                Health::Wrong,
+                "invocation (65536, 0) did not store its own id".into()
+            )
+        );
     }
 }

@@ -10,8 +10,8 @@ use crate::gpu::Context;
 use crate::model::image::padded;
 use crate::model::words::suggestion;
 use crate::model::{
-    Binding, Buffer, Format, Image, ImageKind, Layout, Origin, Place, Result, Role, Sampling, Scalar, TracedImage,
-    Variable, Written, invalid,
+    Binding, Buffer, Format, Image, ImageKind, Layout, Origin, Place, Result, Role, Sampling,
+    Scalar, TracedImage, Variable, Written, invalid,
 };
 use crate::plan::extent::Grid;
 use crate::plan::groups;
@@ -97,7 +97,16 @@ pub struct Resources {
 impl Resources {
     pub fn new(context: &Context, sanitize: bool, origin: Origin) -> Self {
         let (all, names, ids, bytes, inputs) = Default::default();
-        Self { context: context.clone(), sanitize, origin, all, names, ids, bytes, inputs }
+        Self {
+            context: context.clone(),
+            sanitize,
+            origin,
+            all,
+            names,
+            ids,
+            bytes,
+            inputs,
+        }
     }
 
     pub fn add(&mut self, name: &str, spec: Spec) -> Result<()> {
@@ -106,7 +115,11 @@ impl Resources {
         }
         self.names.push(name.to_owned());
         self.ids.insert(name.to_owned(), self.all.len());
-        self.all.push(Resource { spec, hints: Hints::default(), live: None });
+        self.all.push(Resource {
+            spec,
+            hints: Hints::default(),
+            live: None,
+        });
         Ok(())
     }
 
@@ -134,7 +147,10 @@ impl Resources {
         let ids = [self.id(first)?, self.id(second)?];
         self.share_hints(ids);
         for (name, id) in [second, first].into_iter().zip(ids) {
-            self.ids.get_mut(name).into_iter().for_each(|slot| *slot = id);
+            self.ids
+                .get_mut(name)
+                .into_iter()
+                .for_each(|slot| *slot = id);
         }
         Ok(())
     }
@@ -147,7 +163,11 @@ impl Resources {
             Some(ImageKind::D2) => Some(ImageKind::D2Array),
             _ => None,
         };
-        let format = if let Role::Image { format, .. } = variable.role { format.or(binding.format) } else { None };
+        let format = if let Role::Image { format, .. } = variable.role {
+            format.or(binding.format)
+        } else {
+            None
+        };
         let hints = Hints {
             format,
             scalar,
@@ -170,7 +190,8 @@ impl Resources {
         for (learner, teacher) in [(first, second), (second, first)] {
             let mut hints = self.all[teacher].hints.clone();
             if let Spec::Image(image) = &self.all[teacher].spec {
-                (hints.format, hints.kind) = (image.format.or(hints.format), image.kind.or(hints.kind));
+                (hints.format, hints.kind) =
+                    (image.format.or(hints.format), image.kind.or(hints.kind));
             }
             self.all[learner].hints.learn(hints);
         }
@@ -186,8 +207,11 @@ impl Resources {
                 Spec::Image(image) => self.make_image(image, hints),
                 Spec::Buffer(buffer) => self.make_buffer(buffer, hints),
             };
-            let mut live = made.map_err(|error| error.about(format_args!("`{name}`")).at(spec.place()))?;
-            live.written = live.written.filter(|written| self.sanitize && !written.is_complete());
+            let mut live =
+                made.map_err(|error| error.about(format_args!("`{name}`")).at(spec.place()))?;
+            live.written = live
+                .written
+                .filter(|written| self.sanitize && !written.is_complete());
             self.bytes += bytes_of(&live.facts);
             self.all[id].live = Some(live);
         }

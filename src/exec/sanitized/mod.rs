@@ -79,69 +79,125 @@ impl Session {
 
     fn variant(&mut self, planned: &Planned, setup: Setup) -> Result<Rc<Variant>, Obstacle> {
         let built = &planned.prepared.built;
-        let [source] = &built.sources[..] else { return Err(gap("the program is linked from several sources")) };
+        let [source] = &built.sources[..] else {
+            return Err(gap("the program is linked from several sources"));
+        };
         let (module, usage) = source.tree.as_ref().map_err(gap)?;
         if let Some(variant) = built.variants.borrow().get(&setup) {
             return Ok(Rc::clone(variant));
         }
-        let instrumented = instrument(&source.unit, module, usage, &setup)?.map_err(Obstacle::Gap)?;
+        let instrumented =
+            instrument(&source.unit, module, usage, &setup)?.map_err(Obstacle::Gap)?;
         let switches = vec![0; instrumented.switch_words()].into();
-        let variant = Rc::new(Variant { instrumented, switches, program: RefCell::default() });
-        built.variants.borrow_mut().insert(setup, Rc::clone(&variant));
+        let variant = Rc::new(Variant {
+            instrumented,
+            switches,
+            program: RefCell::default(),
+        });
+        built
+            .variants
+            .borrow_mut()
+            .insert(setup, Rc::clone(&variant));
         Ok(variant)
     }
 
     fn try_sanitize(&mut self, planned: &Planned) -> Result<(), Obstacle> {
-        if volume(planned.grid.groups).saturating_mul(volume(planned.grid.local_size)) >= u32::MAX.into() {
+        if volume(planned.grid.groups).saturating_mul(volume(planned.grid.local_size))
+            >= u32::MAX.into()
+        {
             return Err(gap("the dispatch has 2³² invocations or more"));
         }
         let (setup, resources) = self.setup(planned);
         let variant = self.variant(planned, setup)?;
         let program = &variant.instrumented;
-        let locations: Vec<usize> = resources.iter().map(|&id| self.resources.live(id).locations()).collect();
-        let arena = Arena::new(program, &locations, &planned.grid, planned.limits.group_count);
+        let locations: Vec<usize> = resources
+            .iter()
+            .map(|&id| self.resources.live(id).locations())
+            .collect();
+        let arena = Arena::new(
+            program,
+            &locations,
+            &planned.grid,
+            planned.limits.group_count,
+        );
         if arena.prints.end > self.arena_capacity() {
-            return Err(gap("its shadow does not fit in a storage block of this device"));
+            return Err(gap(
+                "its shadow does not fit in a storage block of this device",
+            ));
         }
-        if self.arena.as_ref().is_none_or(|buffer| buffer.len() < arena.prints.end * 4) {
+        if self
+            .arena
+            .as_ref()
+            .is_none_or(|buffer| buffer.len() < arena.prints.end * 4)
+        {
             self.arena = None;
             self.arena = Some(Buffer::new(&self.device.context, arena.prints.end * 4)?);
         }
-        let mut gaps = [program.gaps.clone(), self.sampling_gaps(planned, program, &resources)].concat();
+        let mut gaps = [
+            program.gaps.clone(),
+            self.sampling_gaps(planned, program, &resources),
+        ]
+        .concat();
         let mut passes = Passes::new(self, planned, &variant, &arena, &resources)?;
         let mut diagnosis = Diagnosis::of(&mut passes).inspect_err(|_| passes.restore())?;
         if let Some(obstacle) = diagnosis.obstacle.take() {
             passes.restore();
             // A race that steers the barriers is the usual cause.
-            diagnosis.findings.retain(|finding| finding.code == Code::Race);
+            diagnosis
+                .findings
+                .retain(|finding| finding.code == Code::Race);
             self.report_all(planned, diagnosis.findings);
             return Err(obstacle);
         }
         self.device.context.barrier(Barriers::all());
         gaps.extend(diagnosis.gaps.iter().cloned());
-        gaps.into_iter().for_each(|gap| self.ledger.not_checked(gap, &self.rules));
+        gaps.into_iter()
+            .for_each(|gap| self.ledger.not_checked(gap, &self.rules));
         self.absorb(planned, program, &resources, diagnosis);
         Ok(())
     }
 
-    fn absorb(&mut self, planned: &Planned, program: &Instrumented, resources: &[usize], diagnosis: Diagnosis) {
-        let Diagnosis { findings, prints, coverage, written, traces, derailed, .. } = diagnosis;
+    fn absorb(
+        &mut self,
+        planned: &Planned,
+        program: &Instrumented,
+        resources: &[usize],
+        diagnosis: Diagnosis,
+    ) {
+        let Diagnosis {
+            findings,
+            prints,
+            coverage,
+            written,
+            traces,
+            derailed,
+            ..
+        } = diagnosis;
         for ((&id, written), trace) in resources.iter().zip(written).zip(traces) {
             let live = self.resources.live_mut(id);
             if let Some(written) = written {
                 live.written = written;
             }
-            trace
-                .into_iter()
-                .for_each(|trace| merge_trace(live.traced.get_or_insert_default(), &trace, program, planned));
+            trace.into_iter().for_each(|trace| {
+                merge_trace(
+                    live.traced.get_or_insert_default(),
+                    &trace,
+                    program,
+                    planned,
+                )
+            });
         }
         if derailed {
             self.forget_writes(planned);
         }
         let outcome = &mut self.ledger.outcome;
         for (bit, line) in program.lines.iter().enumerate() {
-            *outcome.coverage.entry(line.file.clone()).or_default().entry(line.line).or_default() +=
-                u64::from(coverage[bit / 32] >> (bit % 32) & 1);
+            *outcome
+                .coverage
+                .entry(line.file.clone())
+                .or_default()
+                .entry(line.line)
+                .or_default() += u64::from(coverage[bit / 32] >> (bit % 32) & 1);
         }
         self.ledger.print(prints);
         self.report_all(planned, findings);
@@ -149,7 +205,10 @@ impl Session {
 
     fn report_all(&mut self, planned: &Planned, findings: Vec<Finding>) {
         let findings = collate(findings);
-        if let Some(Finding { code, .. }) = findings.iter().find(|finding| finding.code.makes_plain_run_unsafe()) {
+        if let Some(Finding { code, .. }) = findings
+            .iter()
+            .find(|finding| finding.code.makes_plain_run_unsafe())
+        {
             self.withhold(*code);
         }
         findings
@@ -170,12 +229,13 @@ impl Session {
 /// Takes over the texels that this dispatch stored.
 fn merge_trace(kept: &mut TracedImage, fresh: &[u32], program: &Instrumented, planned: &Planned) {
     let (first, grid) = (kept.stores.len() as u32, &planned.grid);
-    kept.stores.extend(program.stores.iter().map(|(place, scalar)| Store {
-        place: place.clone(),
-        scalar: *scalar,
-        local_size: grid.local_size,
-        threads: grid.invocations(),
-    }));
+    kept.stores
+        .extend(program.stores.iter().map(|(place, scalar)| Store {
+            place: place.clone(),
+            scalar: *scalar,
+            local_size: grid.local_size,
+            threads: grid.invocations(),
+        }));
     kept.texels.resize(fresh.len(), 0);
     for (kept, fresh) in kept
         .texels

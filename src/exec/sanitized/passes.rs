@@ -51,9 +51,15 @@ impl<'a> Passes<'a> {
         let context = &session.device.context;
         context.barrier(Barriers::all());
         let mut saved: Vec<(usize, Object)> = Vec::new();
-        for bound in planned.bound.iter().filter(|bound| bound.variable.access.changes()) {
-            let is_read =
-                planned.bound.iter().any(|other| other.resource == bound.resource && other.variable.access.observes());
+        for bound in planned
+            .bound
+            .iter()
+            .filter(|bound| bound.variable.access.changes())
+        {
+            let is_read = planned
+                .bound
+                .iter()
+                .any(|other| other.resource == bound.resource && other.variable.access.observes());
             // A trial may write where the real pass would not.
             if (is_read || !variant.instrumented.barriers.is_empty())
                 && saved.iter().all(|(id, _)| *id != bound.resource)
@@ -64,10 +70,23 @@ impl<'a> Passes<'a> {
                 saved.push((bound.resource, copy));
             }
         }
-        let buffer = session.arena.as_ref().ok_or_else(|| gap("there is no memory for its shadow"))?;
+        let buffer = session
+            .arena
+            .as_ref()
+            .ok_or_else(|| gap("there is no memory for its shadow"))?;
         let mut uniforms = arena.uniforms(&variant.instrumented, &planned.bound, &planned.grid);
         uniforms.extend(session.sampling_uniforms(planned));
-        Ok(Self { session, planned, arena, resources, variant, buffer, uniforms, saved, done: 0 })
+        Ok(Self {
+            session,
+            planned,
+            arena,
+            resources,
+            variant,
+            buffer,
+            uniforms,
+            saved,
+            done: 0,
+        })
     }
 
     pub fn program(&self) -> &'a Instrumented {
@@ -79,22 +98,40 @@ impl<'a> Passes<'a> {
     }
 
     pub fn scene(&self) -> Scene<'a> {
-        Scene { program: self.program(), bound: &self.planned.bound, grid: &self.planned.grid }
+        Scene {
+            program: self.program(),
+            bound: &self.planned.bound,
+            grid: &self.planned.grid,
+        }
     }
 
     /// Runs passes until one has recorded all that it found, and gives its header.
-    pub fn run_in_detail(&mut self, pass: &Pass, mut header: Vec<u32>) -> Result<Vec<u32>, Obstacle> {
+    pub fn run_in_detail(
+        &mut self,
+        pass: &Pass,
+        mut header: Vec<u32>,
+    ) -> Result<Vec<u32>, Obstacle> {
         // Faults that differ from run to run would otherwise cost one compilation each.
         const CHOOSY_ROUNDS: usize = 3;
         for round in 0.. {
-            let (mut switches, asks) = (self.variant.switches.borrow_mut(), &header[self.arena.asks.clone()]);
-            if switches.iter().zip(asks).all(|(on, asked)| asked & !on == 0) {
+            let (mut switches, asks) = (
+                self.variant.switches.borrow_mut(),
+                &header[self.arena.asks.clone()],
+            );
+            if switches
+                .iter()
+                .zip(asks)
+                .all(|(on, asked)| asked & !on == 0)
+            {
                 break;
             }
-            switches
-                .iter_mut()
-                .zip(asks)
-                .for_each(|(on, asked)| *on |= if round < CHOOSY_ROUNDS { *asked } else { u32::MAX });
+            switches.iter_mut().zip(asks).for_each(|(on, asked)| {
+                *on |= if round < CHOOSY_ROUNDS {
+                    *asked
+                } else {
+                    u32::MAX
+                }
+            });
             drop(switches);
             self.variant.program.take();
             header = self.run(pass)?;
@@ -105,7 +142,10 @@ impl<'a> Passes<'a> {
     pub fn compile(&self, source: String) -> Result<Rc<Program>, Obstacle> {
         self.session.device.program(vec![source])?.map_err(|log| {
             let mut lines = log.text.lines().filter(|line| line.contains("error"));
-            gap(format!("the driver refused the instrumented shader: {}", lines.next().unwrap_or(&log.text).trim()))
+            gap(format!(
+                "the driver refused the instrumented shader: {}",
+                lines.next().unwrap_or(&log.text).trim()
+            ))
         })
     }
 
@@ -118,7 +158,11 @@ impl<'a> Passes<'a> {
         self.variant.program.replace(Some(Rc::clone(&program)));
         let invocations = self.planned.grid.invocations();
         let printer = self.session.settings.print_from.map(|at| {
-            if (0..3).all(|i| at[i] < invocations[i]) { linear(invocations, at) as u32 + 1 } else { u32::MAX }
+            if (0..3).all(|i| at[i] < invocations[i]) {
+                linear(invocations, at) as u32 + 1
+            } else {
+                u32::MAX
+            }
         });
         let options = [
             pass.logs_races.into(),
@@ -132,7 +176,9 @@ impl<'a> Passes<'a> {
 
     pub fn restore(&self) {
         if self.done > 0 {
-            self.saved.iter().for_each(|(id, copy)| self.session.resources.live(*id).sanitized().copy_from(copy));
+            self.saved.iter().for_each(|(id, copy)| {
+                self.session.resources.live(*id).sanitized().copy_from(copy)
+            });
         }
     }
 
@@ -144,9 +190,16 @@ impl<'a> Passes<'a> {
         if self.variant.switches.borrow().iter().any(|on| *on != 0) {
             self.clear(self.arena.sites.start..self.arena.hits.start);
         }
-        let bitmaps = self.resources.iter().zip(&self.arena.shadows).filter(|(_, shadow)| !shadow.init.is_empty());
+        let bitmaps = self
+            .resources
+            .iter()
+            .zip(&self.arena.shadows)
+            .filter(|(_, shadow)| !shadow.init.is_empty());
         let bitmaps = bitmaps.filter_map(|(&id, shadow)| {
-            Some((shadow.init.start, &self.session.resources.live(id).written.as_ref()?.words))
+            Some((
+                shadow.init.start,
+                &self.session.resources.live(id).written.as_ref()?.words,
+            ))
         });
         let bitmaps = bitmaps.filter(|(_, words)| !words.is_empty());
         for (start, words) in bitmaps.chain(preset.iter().map(|(start, words)| (*start, words))) {
@@ -155,11 +208,17 @@ impl<'a> Passes<'a> {
     }
 
     pub fn launch(&mut self, program: &Program, options: [u32; 4]) -> Result<Vec<u32>, Obstacle> {
-        let uniforms = [&self.uniforms[..], &[UniformValue::uints("glassay_pass", &options)]].concat();
+        let uniforms = [
+            &self.uniforms[..],
+            &[UniformValue::uints("glassay_pass", &options)],
+        ]
+        .concat();
         for piece in groups::split(self.planned.grid.groups, self.arena.batch) {
             self.clear(self.arena.per_batch.clone());
             program.bind_block(arena::BLOCK, self.buffer, 0..self.buffer.len());
-            self.planned.launch(program, piece, &uniforms, |id| self.session.resources.live(id).sanitized());
+            self.planned.launch(program, piece, &uniforms, |id| {
+                self.session.resources.live(id).sanitized()
+            });
             self.session.device.context.barrier(Barriers::all());
         }
         self.done += 1;
@@ -173,11 +232,22 @@ impl<'a> Passes<'a> {
     }
 
     /// What is now written of a memory, or `None` if all of it is.
-    pub fn written(&self, Shadow { init, locations, .. }: &Shadow) -> Result<Option<Written>> {
-        self.buffer.inspect(init.start * 4, init.len(), |words| Written::union(&words, *locations))
+    pub fn written(
+        &self,
+        Shadow {
+            init, locations, ..
+        }: &Shadow,
+    ) -> Result<Option<Written>> {
+        self.buffer.inspect(init.start * 4, init.len(), |words| {
+            Written::union(&words, *locations)
+        })
     }
 
     pub fn read(&self, words: Range<usize>) -> Result<Vec<u32>> {
-        if words.is_empty() { Ok(Vec::new()) } else { self.buffer.read(words.start * 4, words.len()) }
+        if words.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.buffer.read(words.start * 4, words.len())
+        }
     }
 }

@@ -16,13 +16,20 @@ struct Levels {
 
 impl Levels {
     fn of(live: &Live, shape: &Shape) -> Self {
-        let mut levels = Self { blank: 0, partial: 0 };
-        let Some(written) = &live.written else { return levels };
+        let mut levels = Self {
+            blank: 0,
+            partial: 0,
+        };
+        let Some(written) = &live.written else {
+            return levels;
+        };
         for level in 0..shape.levels {
             let texels = shape.level_start(level)..shape.level_start(level + 1);
             match written.count(texels.clone()) {
                 // A sample may read only the border.
-                0 if !live.sampling.wrap.contains(&Wrap::ClampToBorder) => levels.blank |= 1 << level,
+                0 if !live.sampling.wrap.contains(&Wrap::ClampToBorder) => {
+                    levels.blank |= 1 << level
+                }
                 count if count < texels.len() => levels.partial |= 1 << level,
                 _ => {}
             }
@@ -35,7 +42,9 @@ impl Session {
     /// What `glassay_samples_blank` needs to know of each sampler.
     pub(super) fn sampling_uniforms(&self, planned: &Planned) -> Vec<UniformValue> {
         let uniform = |bound: &Bound| {
-            let (Role::Sampler { .. }, View::Image { shape, .. }) = (&bound.variable.role, &bound.view) else {
+            let (Role::Sampler { .. }, View::Image { shape, .. }) =
+                (&bound.variable.role, &bound.view)
+            else {
                 return None;
             };
             let live = self.resources.live(bound.resource);
@@ -44,7 +53,10 @@ impl Session {
                 Filter::Nearest | Filter::NearestMipmapNearest | Filter::LinearMipmapNearest
             );
             let facts = [Levels::of(live, shape).blank, blends.into(), shape.levels];
-            Some(UniformValue::uints(&format!("glassay_blank{}", bound.index), &facts))
+            Some(UniformValue::uints(
+                &format!("glassay_blank{}", bound.index),
+                &facts,
+            ))
         };
         planned.bound.iter().filter_map(uniform).collect()
     }
@@ -58,23 +70,39 @@ impl Session {
     ) -> Vec<NotChecked> {
         let mut gaps = Vec::new();
         for &(slot, sight) in &program.sampled {
-            let (Some(memory), Some(bound)) =
-                (program.setup.slots[slot].memory, planned.bound.iter().find(|bound| bound.index == slot))
-            else {
+            let (Some(memory), Some(bound)) = (
+                program.setup.slots[slot].memory,
+                planned.bound.iter().find(|bound| bound.index == slot),
+            ) else {
                 continue;
             };
-            let (live, View::Image { shape, .. }) = (self.resources.live(resources[memory]), &bound.view) else {
+            let (live, View::Image { shape, .. }) =
+                (self.resources.live(resources[memory]), &bound.view)
+            else {
                 continue;
             };
             let Levels { blank, partial } = Levels::of(live, shape);
             let reason = |state: &str| {
-                format!("`{}` is sampled while {state}, and glassay cannot see every texel that is read", bound.name)
+                format!(
+                    "`{}` is sampled while {state}, and glassay cannot see every texel that is read",
+                    bound.name
+                )
             };
-            if partial != 0 || (sight == Sight::Nothing && (1..(1 << shape.levels) - 1).contains(&blank)) {
-                gaps.push(NotChecked::new(Code::UninitRead, reason("part of it is unwritten")));
+            if partial != 0
+                || (sight == Sight::Nothing && (1..(1 << shape.levels) - 1).contains(&blank))
+            {
+                gaps.push(NotChecked::new(
+                    Code::UninitRead,
+                    reason("part of it is unwritten"),
+                ));
             }
-            if program.memories[memory].access.changes() && (sight != Sight::CentralTexel || shape.levels == 1) {
-                gaps.push(NotChecked::new(Code::Race, reason("the same dispatch writes it")));
+            if program.memories[memory].access.changes()
+                && (sight != Sight::CentralTexel || shape.levels == 1)
+            {
+                gaps.push(NotChecked::new(
+                    Code::Race,
+                    reason("the same dispatch writes it"),
+                ));
             }
         }
         gaps
@@ -88,26 +116,39 @@ impl Session {
             else {
                 continue;
             };
-            let Some(written) = &self.resources.live(bound.resource).written else { continue };
+            let Some(written) = &self.resources.live(bound.resource).written else {
+                continue;
+            };
             let mut used = Vec::new();
             let uses = &bound.variable.member_access;
             layout.for_each_scalar(0, range.len(), &mut |offset, _| {
                 used.extend(
-                    (uses.is_empty() || uses.iter().any(|(member, _)| member.contains(&offset))).then_some(offset),
+                    (uses.is_empty() || uses.iter().any(|(member, _)| member.contains(&offset)))
+                        .then_some(offset),
                 )
             });
-            let blank = used.iter().filter(|&offset| !written.get((range.start + offset) / 4)).count();
+            let blank = used
+                .iter()
+                .filter(|&offset| !written.get((range.start + offset) / 4))
+                .count();
             if blank > 0 && blank < used.len() {
                 self.ledger.not_checked(
                     NotChecked::new(
                         Code::UninitRead,
-                        format!("the {} `{}` is only partly written", bound.variable.role.describe(), bound.name),
+                        format!(
+                            "the {} `{}` is only partly written",
+                            bound.variable.role.describe(),
+                            bound.name
+                        ),
                     ),
                     &self.rules,
                 );
             } else if blank > 0 {
-                let message =
-                    format!("the {} `{}` is used before anything wrote it", bound.variable.role.describe(), bound.name);
+                let message = format!(
+                    "the {} `{}` is used before anything wrote it",
+                    bound.variable.role.describe(),
+                    bound.name
+                );
                 let finding = Finding::new(Code::UninitRead, message)
                     .at(&bound.variable.place)
                     .help("give it contents in the case, such as `fill = 0`");
@@ -120,7 +161,9 @@ impl Session {
                     .live_mut(bound.resource)
                     .written
                     .iter_mut()
-                    .for_each(|written| written.set(range.start / 4..(range.start + layout.end()) / 4, true));
+                    .for_each(|written| {
+                        written.set(range.start / 4..(range.start + layout.end()) / 4, true)
+                    });
             }
         }
     }

@@ -34,7 +34,10 @@ impl Parser<'_> {
     pub(super) fn item(&mut self) -> Parsed<Item> {
         let start = self.at;
         let kind = self.declaration()?;
-        Ok(Item { tokens: start..self.at, kind })
+        Ok(Item {
+            tokens: start..self.at,
+            kind,
+        })
     }
 
     pub(super) fn at_qualifier(&self) -> bool {
@@ -69,7 +72,10 @@ impl Parser<'_> {
             }
             self.declarators(&ty, &qualifiers)?
         };
-        Ok(ItemKind::Declaration(Stmt { tokens: start..self.at, kind: StmtKind::Declare(variables) }))
+        Ok(ItemKind::Declaration(Stmt {
+            tokens: start..self.at,
+            kind: StmtKind::Declare(variables),
+        }))
     }
 
     pub(super) fn qualifiers(&mut self) -> Parsed<Qualifiers> {
@@ -82,8 +88,15 @@ impl Parser<'_> {
             self.expect("(")?;
             while !self.eat(")") {
                 let name = self.word()?;
-                let value = if self.eat("=") { Some(self.conditional()?) } else { None };
-                qualifiers.layout.push((name, value.and_then(|value| constant::integer(&self.module, &value))));
+                let value = if self.eat("=") {
+                    Some(self.conditional()?)
+                } else {
+                    None
+                };
+                qualifiers.layout.push((
+                    name,
+                    value.and_then(|value| constant::integer(&self.module, &value)),
+                ));
                 self.eat(",");
             }
         }
@@ -91,17 +104,35 @@ impl Parser<'_> {
     }
 
     fn set_defaults(&mut self, qualifiers: Qualifiers, start: usize) {
-        if qualifiers.layout.iter().any(|(name, _)| name.starts_with("local_size")) {
-            let side = |key| if qualifiers.last_of(&[key]).is_some() { qualifiers.number(key) } else { Some(1) };
+        if qualifiers
+            .layout
+            .iter()
+            .any(|(name, _)| name.starts_with("local_size"))
+        {
+            let side = |key| {
+                if qualifiers.last_of(&[key]).is_some() {
+                    qualifiers.number(key)
+                } else {
+                    Some(1)
+                }
+            };
             let fixed = qualifiers.last_of(&["local_size_variable"]).is_none();
-            let size =
-                (|| Some([side("local_size_x")?, side("local_size_y")?, side("local_size_z")?]))().filter(|_| fixed);
+            let size = (|| {
+                Some([
+                    side("local_size_x")?,
+                    side("local_size_y")?,
+                    side("local_size_z")?,
+                ])
+            })()
+            .filter(|_| fixed);
             self.module.local_size = size;
             self.module.local_size_at = Some(start..self.at - 1);
             // `gl_WorkGroupSize` is declared first.
             self.module.variables[0].value = size.map(|size| size.map(f64::from).into());
         } else if qualifiers.has("uniform") || qualifiers.has("buffer") {
-            self.defaults[usize::from(qualifiers.has("buffer"))].layout.extend(qualifiers.layout);
+            self.defaults[usize::from(qualifiers.has("buffer"))]
+                .layout
+                .extend(qualifiers.layout);
         }
     }
 
@@ -109,7 +140,8 @@ impl Parser<'_> {
         let ty = if self.eat("struct") {
             let name = self.word().ok();
             let ty = self.members(name.clone().filter(|_| self.scopes.len() == 1))?;
-            name.into_iter().for_each(|name| self.bind(name, Symbol::Type(ty.clone())));
+            name.into_iter()
+                .for_each(|name| self.bind(name, Symbol::Type(ty.clone())));
             ty
         } else {
             let ty = self.named_type().ok_or_else(|| self.unexpected("a type"))?;
@@ -134,7 +166,10 @@ impl Parser<'_> {
             }
         };
         self.expect("]")?;
-        Ok(Type::Array(Rc::new(self.nested(|parser| parser.dimensions(element))?), len))
+        Ok(Type::Array(
+            Rc::new(self.nested(|parser| parser.dimensions(element))?),
+            len,
+        ))
     }
 
     fn members(&mut self, global_name: Option<Rc<str>>) -> Parsed<Type> {
@@ -153,33 +188,58 @@ impl Parser<'_> {
             }
         }
         let costs = members.iter().map(|member| cost(&member.ty));
-        let (leaves, depth) =
-            costs.fold((0, 0), |(leaves, depth), (more, inner)| (leaves + more, depth.max(inner + 1)));
+        let (leaves, depth) = costs.fold((0, 0), |(leaves, depth), (more, inner)| {
+            (leaves + more, depth.max(inner + 1))
+        });
         self.check_depth(depth)?;
         if leaves > MOST_LEAVES {
             return Err(self.unexpected("a struct of at most 65,536 members in all"));
         }
-        Ok(Type::Struct(Rc::new(Struct { global_name, members, leaves, depth })))
+        Ok(Type::Struct(Rc::new(Struct {
+            global_name,
+            members,
+            leaves,
+            depth,
+        })))
     }
 
     fn block(&mut self, mut qualifiers: Qualifiers) -> Parsed<VarId> {
         let (token, block_name) = (self.at, self.word()?);
         let is_storage = qualifiers.has("buffer");
-        qualifiers.layout.splice(0..0, self.defaults[usize::from(is_storage)].layout.iter().cloned());
+        qualifiers.layout.splice(
+            0..0,
+            self.defaults[usize::from(is_storage)]
+                .layout
+                .iter()
+                .cloned(),
+        );
         let body = self.members(None)?;
         let instance = self.word().unwrap_or_default();
         let ty = self.dimensions(body.clone())?;
         self.expect(";")?;
-        let storage = if is_storage { Storage::Buffer } else { Storage::UniformBlock };
+        let storage = if is_storage {
+            Storage::Buffer
+        } else {
+            Storage::UniformBlock
+        };
         let id = self.declare(instance.clone(), ty, storage, qualifiers, token);
         self.module.variables[id].block_name = Some(block_name);
-        for (index, member) in body.members().iter().enumerate().filter(|_| instance.is_empty()) {
+        for (index, member) in body
+            .members()
+            .iter()
+            .enumerate()
+            .filter(|_| instance.is_empty())
+        {
             self.bind(member.name.clone(), Symbol::Member(id, index));
         }
         Ok(id)
     }
 
-    fn declarators(&mut self, base: &Type, qualifiers: &Qualifiers) -> Parsed<Vec<(VarId, Option<Expr>)>> {
+    fn declarators(
+        &mut self,
+        base: &Type,
+        qualifiers: &Qualifiers,
+    ) -> Parsed<Vec<(VarId, Option<Expr>)>> {
         let mut variables = Vec::new();
         while !self.eat(";") {
             if !variables.is_empty() {
@@ -190,11 +250,19 @@ impl Parser<'_> {
         Ok(variables)
     }
 
-    pub(super) fn declarator(&mut self, base: &Type, qualifiers: &Qualifiers) -> Parsed<(VarId, Option<Expr>)> {
+    pub(super) fn declarator(
+        &mut self,
+        base: &Type,
+        qualifiers: &Qualifiers,
+    ) -> Parsed<(VarId, Option<Expr>)> {
         let (token, name) = (self.at, self.word()?);
         let mut ty = self.dimensions(base.clone())?;
         // The name comes into scope only after its initialiser.
-        let value = if self.eat("=") { Some(self.initialiser(&ty)?) } else { None };
+        let value = if self.eat("=") {
+            Some(self.initialiser(&ty)?)
+        } else {
+            None
+        };
         if let Some(value) = &value {
             ty = sized_like(&ty, &value.ty);
         }
@@ -203,12 +271,17 @@ impl Parser<'_> {
             () if qualifiers.has("shared") => Storage::Shared,
             () => Storage::Private,
         };
-        let constant = value.as_ref().filter(|value| value.is_constant && qualifiers.has("const"));
+        let constant = value
+            .as_ref()
+            .filter(|value| value.is_constant && qualifiers.has("const"));
         let evaluated = constant.and_then(|value| constant::evaluate(&self.module, value));
         let id = self.declare(name, ty, storage, qualifiers.clone(), token);
         let variable = &mut self.module.variables[id];
-        (variable.has_initialiser, variable.is_constant, variable.value) =
-            (value.is_some(), constant.is_some(), evaluated);
+        (
+            variable.has_initialiser,
+            variable.is_constant,
+            variable.value,
+        ) = (value.is_some(), constant.is_some(), evaluated);
         Ok((id, value))
     }
 
@@ -224,10 +297,16 @@ impl Parser<'_> {
                 _ => Vec::new(),
             };
             let module = &mut parser.module;
-            let types =
-                |parameters: &[VarId]| parameters.iter().map(|&id| module.variables[id].ty.clone()).collect::<Vec<_>>();
-            let earlier =
-                overloads.iter().copied().find(|&id| types(&module.functions[id].parameters) == types(&parameters));
+            let types = |parameters: &[VarId]| {
+                parameters
+                    .iter()
+                    .map(|&id| module.variables[id].ty.clone())
+                    .collect::<Vec<_>>()
+            };
+            let earlier = overloads
+                .iter()
+                .copied()
+                .find(|&id| types(&module.functions[id].parameters) == types(&parameters));
             let id = earlier.unwrap_or(module.functions.len());
             if earlier.is_none() {
                 module.functions.push(Function {
@@ -241,13 +320,21 @@ impl Parser<'_> {
             }
             let defines = !parser.eat(";");
             if defines {
-                if parser.peek(0) != "{" || parser.scopes.len() > 2 || parser.module.functions[id].body.is_some() {
+                if parser.peek(0) != "{"
+                    || parser.scopes.len() > 2
+                    || parser.module.functions[id].body.is_some()
+                {
                     return Err(parser.unexpected("`;`"));
                 }
                 parser.module.functions[id].parameters = parameters;
                 parser.module.functions[id].body = Some(parser.statement()?);
             }
-            Ok(ItemKind::Function { id, name: name_token, parameters: list, defines })
+            Ok(ItemKind::Function {
+                id,
+                name: name_token,
+                parameters: list,
+                defines,
+            })
         })
     }
 
@@ -282,9 +369,10 @@ fn cost(ty: &Type) -> (usize, usize) {
 /// `ty`, with each `[]` given the size that it has in `value`.
 pub(super) fn sized_like(ty: &Type, value: &Type) -> Type {
     match (ty, value) {
-        (Type::Array(element, len), Type::Array(given, given_len)) => {
-            Type::Array(Rc::new(sized_like(element, given)), if *len == Len::Open { *given_len } else { *len })
-        }
+        (Type::Array(element, len), Type::Array(given, given_len)) => Type::Array(
+            Rc::new(sized_like(element, given)),
+            if *len == Len::Open { *given_len } else { *len },
+        ),
         _ => ty.clone(),
     }
 }

@@ -10,15 +10,26 @@ use crate::model::{Numeric, Scalar};
 
 impl Parser<'_> {
     /// The node that runs from `start` to here.
-    pub(super) fn node(&self, start: usize, kind: ExprKind, operands: Vec<Expr>, ty: Type) -> Parsed<Expr> {
-        let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
+    pub(super) fn node(
+        &self,
+        start: usize,
+        kind: ExprKind,
+        operands: Vec<Expr>,
+        ty: Type,
+    ) -> Parsed<Expr> {
+        let depth = 1 + operands
+            .iter()
+            .map(|operand| operand.depth)
+            .max()
+            .unwrap_or(0);
         self.check_depth(depth)?;
         let is_constant = match &kind {
             ExprKind::Variable(id) => self.module.variables[*id].is_constant,
             ExprKind::Foreign => ty.scalar() == Some(Scalar::Int),
             ExprKind::Length => {
-                let in_buffer =
-                    operands[0].root_variable().is_some_and(|id| self.module.variables[id].storage == Storage::Buffer);
+                let in_buffer = operands[0]
+                    .root_variable()
+                    .is_some_and(|id| self.module.variables[id].storage == Storage::Buffer);
                 let is_unsized = in_buffer && operands[0].ty.indexed().1 == Len::Open;
                 !is_unsized && !self.module.has_effects(&operands[0])
             }
@@ -30,7 +41,14 @@ impl Parser<'_> {
             | ExprKind::Sequence => false,
             _ => operands.iter().all(|operand| operand.is_constant),
         };
-        Ok(Expr { tokens: start..self.at, kind, operands, ty, is_constant, depth })
+        Ok(Expr {
+            tokens: start..self.at,
+            kind,
+            operands,
+            ty,
+            is_constant,
+            depth,
+        })
     }
 
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -53,7 +71,10 @@ impl Parser<'_> {
         }
         let mut items = Vec::new();
         while !self.eat("}") {
-            let inner = ty.members().get(items.len()).map_or_else(|| ty.indexed().0, |member| member.ty.clone());
+            let inner = ty
+                .members()
+                .get(items.len())
+                .map_or_else(|| ty.indexed().0, |member| member.ty.clone());
             items.push(self.nested(|parser| parser.initialiser(&inner))?);
             self.eat(",");
         }
@@ -61,7 +82,9 @@ impl Parser<'_> {
     }
 
     fn construction(&self, start: usize, ty: &Type, items: Vec<Expr>) -> Parsed<Expr> {
-        let element = items.first().map_or(Type::Unknown, |first| first.ty.clone());
+        let element = items
+            .first()
+            .map_or(Type::Unknown, |first| first.ty.clone());
         let ty = sized_like(ty, &Type::Array(Rc::new(element), Len::Known(items.len())));
         self.node(start, ExprKind::Construct, items, ty)
     }
@@ -89,7 +112,12 @@ impl Parser<'_> {
         self.expect(":")?;
         let otherwise = self.nested(Self::assignment)?;
         let ty = typing::either(&then.ty, &otherwise.ty);
-        self.node(start, ExprKind::Ternary, vec![condition, then, otherwise], ty)
+        self.node(
+            start,
+            ExprKind::Ternary,
+            vec![condition, then, otherwise],
+            ty,
+        )
     }
 
     fn binary(&mut self, lowest: u8) -> Parsed<Expr> {
@@ -142,20 +170,29 @@ impl Parser<'_> {
     fn selection(&mut self, of: &Type) -> Parsed<(ExprKind, Type)> {
         let name = self.word()?;
         if self.eat("(") {
-            return self.expect(")").map(|()| (ExprKind::Length, Scalar::Int.into()));
+            return self
+                .expect(")")
+                .map(|()| (ExprKind::Length, Scalar::Int.into()));
         }
         if let Some(index) = of.members().iter().position(|member| member.name == name) {
             return Ok((ExprKind::Member(index), of.members()[index].ty.clone()));
         }
-        let picks = name.chars().map(|letter| "xyzwrgbastpq".find(letter).map(|at| at % 4)).collect::<Option<Vec<_>>>();
+        let picks = name
+            .chars()
+            .map(|letter| "xyzwrgbastpq".find(letter).map(|at| at % 4))
+            .collect::<Option<Vec<_>>>();
         let fits = |picks: &Vec<usize>| {
             picks.len() <= 4
-                && of
-                    .numeric()
-                    .map_or(*of == Type::Unknown, |ty| !ty.is_matrix() && picks.iter().all(|&pick| pick < ty.rows))
+                && of.numeric().map_or(*of == Type::Unknown, |ty| {
+                    !ty.is_matrix() && picks.iter().all(|&pick| pick < ty.rows)
+                })
         };
-        let picks = picks.filter(fits).ok_or_else(|| self.unexpected(&format!("a member, not `{name}`")))?;
-        let ty = of.scalar().map(|scalar| Numeric::vector(scalar, picks.len()));
+        let picks = picks
+            .filter(fits)
+            .ok_or_else(|| self.unexpected(&format!("a member, not `{name}`")))?;
+        let ty = of
+            .scalar()
+            .map(|scalar| Numeric::vector(scalar, picks.len()));
         Ok((ExprKind::Swizzle(picks), ty.into()))
     }
 
@@ -166,7 +203,10 @@ impl Parser<'_> {
             let arguments = self.arguments()?;
             return self.construction(start, &ty, arguments);
         }
-        let token = self.tokens.get(start).filter(|token| token.kind != Kind::Symbol || token.is("("));
+        let token = self
+            .tokens
+            .get(start)
+            .filter(|token| token.kind != Kind::Symbol || token.is("("));
         let token = token.ok_or_else(|| self.unexpected("an expression"))?;
         self.at += 1;
         let (kind, ty) = match (token.kind, &*token.text) {
@@ -176,15 +216,26 @@ impl Parser<'_> {
                 let ty = inner.ty.clone();
                 return self.node(start, ExprKind::Parentheses, vec![inner], ty);
             }
-            (Kind::Number, text) => literal(text).ok_or_else(|| self.unexpected("a valid number before this"))?,
+            (Kind::Number, text) => {
+                literal(text).ok_or_else(|| self.unexpected("a valid number before this"))?
+            }
             (Kind::Quoted, _) => (ExprKind::Foreign, Type::Void),
-            (_, text @ ("true" | "false")) => (ExprKind::Literal(f64::from(text == "true")), Scalar::Bool.into()),
+            (_, text @ ("true" | "false")) => (
+                ExprKind::Literal(f64::from(text == "true")),
+                Scalar::Bool.into(),
+            ),
             _ if self.peek(0) == "(" => return self.call(start, &token.text),
             (_, name) => match self.lookup(name) {
-                Some(&Symbol::Variable(id)) => (ExprKind::Variable(id), self.module.variables[id].ty.clone()),
+                Some(&Symbol::Variable(id)) => {
+                    (ExprKind::Variable(id), self.module.variables[id].ty.clone())
+                }
                 Some(&Symbol::Member(id, index)) => {
-                    let block =
-                        self.node(start, ExprKind::Variable(id), Vec::new(), self.module.variables[id].ty.clone())?;
+                    let block = self.node(
+                        start,
+                        ExprKind::Variable(id),
+                        Vec::new(),
+                        self.module.variables[id].ty.clone(),
+                    )?;
                     let ty = block
                         .ty
                         .members()
@@ -192,7 +243,15 @@ impl Parser<'_> {
                         .ok_or_else(|| self.unexpected("a block's instance name"))?
                         .ty
                         .clone();
-                    return self.node(start, ExprKind::Member(index), vec![Expr { tokens: start..start, ..block }], ty);
+                    return self.node(
+                        start,
+                        ExprKind::Member(index),
+                        vec![Expr {
+                            tokens: start..start,
+                            ..block
+                        }],
+                        ty,
+                    );
                 }
                 _ => (ExprKind::Foreign, builtins::foreign_variable(name)),
             },
@@ -216,15 +275,22 @@ impl Parser<'_> {
     fn call(&mut self, start: usize, name: &Rc<str>) -> Parsed<Expr> {
         let arguments = self.arguments()?;
         let types: Vec<&Type> = arguments.iter().map(|argument| &argument.ty).collect();
-        let built_in = builtins::pure_result(name, &types).unwrap_or_else(|| builtins::impure_result(name, &types));
-        let candidates =
-            if let Some(Symbol::Functions(candidates)) = self.lookup(name) { &candidates[..] } else { &[] };
+        let built_in = builtins::pure_result(name, &types)
+            .unwrap_or_else(|| builtins::impure_result(name, &types));
+        let candidates = if let Some(Symbol::Functions(candidates)) = self.lookup(name) {
+            &candidates[..]
+        } else {
+            &[]
+        };
         let (kind, ty) = match typing::overloads(&self.module, candidates, &types) {
             // A user's overload of a built-in wins only where it fits exactly.
-            (best, cost) if best.len() == 1 && (cost == 0 || built_in == Type::Unknown) => {
-                (ExprKind::Call(best[0]), self.module.functions[best[0]].result.clone())
+            (best, cost) if best.len() == 1 && (cost == 0 || built_in == Type::Unknown) => (
+                ExprKind::Call(best[0]),
+                self.module.functions[best[0]].result.clone(),
+            ),
+            _ if !candidates.is_empty() && built_in == Type::Unknown => {
+                (ExprKind::UnresolvedCall, Type::Unknown)
             }
-            _ if !candidates.is_empty() && built_in == Type::Unknown => (ExprKind::UnresolvedCall, Type::Unknown),
             _ => (ExprKind::BuiltIn(name.clone()), built_in),
         };
         self.node(start, kind, arguments, ty)
@@ -232,7 +298,10 @@ impl Parser<'_> {
 }
 
 fn step(text: &str, prefix: bool) -> ExprKind {
-    ExprKind::Step { operator: if text == "++" { "+" } else { "-" }, prefix }
+    ExprKind::Step {
+        operator: if text == "++" { "+" } else { "-" },
+        prefix,
+    }
 }
 
 fn literal(text: &str) -> Option<(ExprKind, Type)> {
@@ -240,10 +309,21 @@ fn literal(text: &str) -> Option<(ExprKind, Type)> {
     let (value, scalar) = match token::integer(&text) {
         Some(value) if text.ends_with("ul") => (value as f64, Scalar::Uint64),
         Some(value) if text.ends_with('l') => (value as f64, Scalar::Int64),
-        Some(value) => (f64::from(value as u32), if text.ends_with('u') { Scalar::Uint } else { Scalar::Int }),
+        Some(value) => (
+            f64::from(value as u32),
+            if text.ends_with('u') {
+                Scalar::Uint
+            } else {
+                Scalar::Int
+            },
+        ),
         None => (
             text.trim_end_matches(['l', 'f']).parse().ok()?,
-            if text.ends_with("lf") { Scalar::Double } else { Scalar::Float },
+            if text.ends_with("lf") {
+                Scalar::Double
+            } else {
+                Scalar::Float
+            },
         ),
     };
     Some((ExprKind::Literal(value), scalar.into()))

@@ -36,7 +36,13 @@ pub fn parse(tokens: &[Token]) -> Parsed<Module> {
         defaults: Default::default(),
     };
     for (name, ty, _) in builtins::VARIABLES {
-        let id = parser.declare(name.into(), Numeric::parse(ty).into(), Storage::BuiltIn, Qualifiers::default(), 0);
+        let id = parser.declare(
+            name.into(),
+            Numeric::parse(ty).into(),
+            Storage::BuiltIn,
+            Qualifiers::default(),
+            0,
+        );
         parser.module.variables[id].is_constant = name == "gl_WorkGroupSize";
     }
     super::on_deep_stack(|| {
@@ -69,11 +75,16 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn peek(&self, ahead: usize) -> &'a str {
-        self.tokens.get(self.at + ahead).map_or("", |token| &token.text)
+        self.tokens
+            .get(self.at + ahead)
+            .map_or("", |token| &token.text)
     }
 
     fn word_at(&self, ahead: usize) -> Option<&'a Rc<str>> {
-        self.tokens.get(self.at + ahead).filter(|token| token.kind == Kind::Word).map(|token| &token.text)
+        self.tokens
+            .get(self.at + ahead)
+            .filter(|token| token.kind == Kind::Word)
+            .map(|token| &token.text)
     }
 
     fn eat(&mut self, text: &str) -> bool {
@@ -83,7 +94,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{text}`")))
+        }
     }
 
     fn word(&mut self) -> Parsed<Rc<str>> {
@@ -93,17 +108,32 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, wanted: &str) -> ParseError {
-        let span = self.tokens.get(self.at).or(self.tokens.last()).map(|token| token.span).unwrap_or_default();
-        ParseError { span, message: format!("expected {wanted}, found `{}`", self.peek(0)), past_limit: false }
+        let span = self
+            .tokens
+            .get(self.at)
+            .or(self.tokens.last())
+            .map(|token| token.span)
+            .unwrap_or_default();
+        ParseError {
+            span,
+            message: format!("expected {wanted}, found `{}`", self.peek(0)),
+            past_limit: false,
+        }
     }
 
     fn check_depth(&self, depth: usize) -> Parsed<()> {
         if depth <= bounds::NESTING {
             return Ok(());
         }
-        let message =
-            format!("expressions, statements or types nest deeper than the limit of {}", thousands(bounds::NESTING));
-        Err(ParseError { message, past_limit: true, ..self.unexpected("") })
+        let message = format!(
+            "expressions, statements or types nest deeper than the limit of {}",
+            thousands(bounds::NESTING)
+        );
+        Err(ParseError {
+            message,
+            past_limit: true,
+            ..self.unexpected("")
+        })
     }
 
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -126,10 +156,19 @@ impl<'a> Parser<'a> {
     }
 
     fn bind(&mut self, name: Rc<str>, symbol: Symbol) {
-        self.scopes.last_mut().map(|scope| scope.insert(name, symbol));
+        self.scopes
+            .last_mut()
+            .map(|scope| scope.insert(name, symbol));
     }
 
-    fn declare(&mut self, name: Rc<str>, ty: Type, storage: Storage, qualifiers: Qualifiers, token: usize) -> VarId {
+    fn declare(
+        &mut self,
+        name: Rc<str>,
+        ty: Type,
+        storage: Storage,
+        qualifiers: Qualifiers,
+        token: usize,
+    ) -> VarId {
         let id = self.module.variables.len();
         self.bind(name.clone(), Symbol::Variable(id));
         let (block_name, has_initialiser, is_constant, value) = Default::default();

@@ -6,7 +6,10 @@ impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Parsed<Stmt> {
         let start = self.at;
         let kind = self.nested(Self::statement_kind)?;
-        Ok(Stmt { tokens: start..self.at, kind })
+        Ok(Stmt {
+            tokens: start..self.at,
+            kind,
+        })
     }
 
     fn statement_kind(&mut self) -> Parsed<StmtKind> {
@@ -23,10 +26,23 @@ impl Parser<'_> {
             "for" | "while" | "do" => return self.scoped(|parser| parser.repetition(keyword)),
             "if" => {
                 let (condition, then) = (self.parenthesised()?, self.branch()?);
-                let otherwise = if self.eat("else") { Some(self.branch()?) } else { None };
-                return Ok(StmtKind::If { condition, then, otherwise });
+                let otherwise = if self.eat("else") {
+                    Some(self.branch()?)
+                } else {
+                    None
+                };
+                return Ok(StmtKind::If {
+                    condition,
+                    then,
+                    otherwise,
+                });
             }
-            "switch" => return Ok(StmtKind::Switch { value: self.parenthesised()?, body: self.branch()? }),
+            "switch" => {
+                return Ok(StmtKind::Switch {
+                    value: self.parenthesised()?,
+                    body: self.branch()?,
+                });
+            }
             "case" => (self.expression().map(|_| StmtKind::Label)?, ":"),
             "default" => (StmtKind::Label, ":"),
             "break" => (StmtKind::Break, ";"),
@@ -74,28 +90,55 @@ impl Parser<'_> {
 
     fn repetition(&mut self, keyword: &str) -> Parsed<StmtKind> {
         let first_body = if keyword == "do" {
-            Some(*self.branch().and_then(|body| self.expect("while").map(|()| body))?)
+            Some(
+                *self
+                    .branch()
+                    .and_then(|body| self.expect("while").map(|()| body))?,
+            )
         } else {
             None
         };
         let header_start = self.at - 1;
         self.expect("(")?;
-        let start = if keyword == "for" { Some(self.statement()?) } else { None };
+        let start = if keyword == "for" {
+            Some(self.statement()?)
+        } else {
+            None
+        };
         let (condition_variable, condition) = self.condition()?;
         let has_step = keyword == "for" && self.expect(";").map(|()| self.peek(0) != ")")?;
-        let step = if has_step { Some(self.expression()?) } else { None };
+        let step = if has_step {
+            Some(self.expression()?)
+        } else {
+            None
+        };
         self.expect(")")?;
         let header = header_start..self.at;
         let body = match first_body {
             Some(body) => self.expect(";").map(|()| body)?,
             None => self.statement()?,
         };
-        Ok(StmtKind::Loop(Box::new(Loop { start, condition, condition_variable, step, body, header })))
+        Ok(StmtKind::Loop(Box::new(Loop {
+            start,
+            condition,
+            condition_variable,
+            step,
+            body,
+            header,
+        })))
     }
 
     fn condition(&mut self) -> Parsed<(Option<VarId>, Expr)> {
         if self.peek(0) == ";" {
-            return Ok((None, self.node(self.at, ExprKind::Literal(1.0), Vec::new(), Scalar::Bool.into())?));
+            return Ok((
+                None,
+                self.node(
+                    self.at,
+                    ExprKind::Literal(1.0),
+                    Vec::new(),
+                    Scalar::Bool.into(),
+                )?,
+            ));
         }
         if !self.at_declaration() {
             return Ok((None, self.expression()?));

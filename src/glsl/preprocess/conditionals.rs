@@ -22,9 +22,15 @@ impl Reader<'_> {
         active: bool,
     ) -> Result<(), Fault> {
         if name.text.starts_with("if") {
-            open.push(Conditional { at: name.span, active: false, settled: !active });
+            open.push(Conditional {
+                at: name.span,
+                active: false,
+                settled: !active,
+            });
         }
-        let mut innermost = open.pop().ok_or_else(|| (name.span, format!("#{} has no #if", name.text)))?;
+        let mut innermost = open
+            .pop()
+            .ok_or_else(|| (name.span, format!("#{} has no #if", name.text)))?;
         let named = || {
             rest.first()
                 .map(|name| self.is_defined(&name.text))
@@ -51,9 +57,18 @@ impl Reader<'_> {
     fn evaluate(&mut self, at: Span, tokens: &[Token]) -> Result<i64, Fault> {
         let expanded = self.macros.expand(self.resolve_defined(tokens))?;
         // What is left is the driver's own macro, which is 1, or nobody's, which is 0.
-        let settle =
-            |token: Token| if token.kind == Kind::Word { flag(self.is_defined(&token.text), &token) } else { token };
-        let numbers: Vec<Token> = self.resolve_defined(&expanded).into_iter().map(settle).collect();
+        let settle = |token: Token| {
+            if token.kind == Kind::Word {
+                flag(self.is_defined(&token.text), &token)
+            } else {
+                token
+            }
+        };
+        let numbers: Vec<Token> = self
+            .resolve_defined(&expanded)
+            .into_iter()
+            .map(settle)
+            .collect();
         condition::evaluate(&numbers).ok_or((at, "this is not a valid integer expression".into()))
     }
 
@@ -61,7 +76,9 @@ impl Reader<'_> {
         let mut resolved = Vec::new();
         while let Some(first) = tokens.split_off_first() {
             resolved.push(match tokens {
-                [open, name, close, rest @ ..] if first.is("defined") && open.is("(") && close.is(")") => {
+                [open, name, close, rest @ ..]
+                    if first.is("defined") && open.is("(") && close.is(")") =>
+                {
                     tokens = rest;
                     flag(self.is_defined(&name.text), first)
                 }
@@ -77,5 +94,9 @@ impl Reader<'_> {
 }
 
 fn flag(set: bool, at: &Token) -> Token {
-    Token { kind: Kind::Number, text: if set { "1" } else { "0" }.into(), ..at.clone() }
+    Token {
+        kind: Kind::Number,
+        text: if set { "1" } else { "0" }.into(),
+        ..at.clone()
+    }
 }

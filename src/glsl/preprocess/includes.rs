@@ -15,7 +15,11 @@ impl Reader<'_> {
         if !self.files.contains_key(&identity) {
             self.inputs.push(path.to_owned());
             let file = self.unit.sources.paths().count() as u32;
-            let lexed = self.unit.sources.add(path.to_owned(), 1, &files::read_text(path, bounds::SOURCE_BYTES)?)?;
+            let lexed = self.unit.sources.add(
+                path.to_owned(),
+                1,
+                &files::read_text(path, bounds::SOURCE_BYTES)?,
+            )?;
             self.files.insert(identity.clone(), (file, Rc::new(lexed)));
         }
         Ok(self.files[&identity].clone())
@@ -25,18 +29,41 @@ impl Reader<'_> {
         let place = self.unit.sources.place(span);
         let computed = rest.first().is_some_and(|first| first.kind == Kind::Word);
         let written = spell(&if computed {
-            self.macros.expand(rest.to_vec()).map_err(|fault| self.fault(fault))?
+            self.macros
+                .expand(rest.to_vec())
+                .map_err(|fault| self.fault(fault))?
         } else {
             rest.to_vec()
         });
-        let quoted = written.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
-        let name = quoted.or(written.strip_prefix('<').and_then(|name| name.strip_suffix('>')));
-        let name = name.ok_or_else(|| failed!("#include needs \"file\" or <file>").at(&place))?.replace('\\', "/");
+        let quoted = written
+            .strip_prefix('"')
+            .and_then(|name| name.strip_suffix('"'));
+        let name = quoted.or(written
+            .strip_prefix('<')
+            .and_then(|name| name.strip_suffix('>')));
+        let name = name
+            .ok_or_else(|| failed!("#include needs \"file\" or <file>").at(&place))?
+            .replace('\\', "/");
         // GL's named strings start with a slash, and stand for the include folders.
         let relative = name.trim_start_matches('/');
-        let mut candidates: Vec<PathBuf> = self.shader.include.iter().map(|folder| folder.join(relative)).collect();
-        candidates.insert(if quoted.is_some() { 0 } else { candidates.len() }, files::beside(&place.file, relative));
-        candidates.extend([files::beside(self.unit.sources.path(0), relative), files::beside(&place.file, &name)]);
+        let mut candidates: Vec<PathBuf> = self
+            .shader
+            .include
+            .iter()
+            .map(|folder| folder.join(relative))
+            .collect();
+        candidates.insert(
+            if quoted.is_some() {
+                0
+            } else {
+                candidates.len()
+            },
+            files::beside(&place.file, relative),
+        );
+        candidates.extend([
+            files::beside(self.unit.sources.path(0), relative),
+            files::beside(&place.file, &name),
+        ]);
         let Some(path) = candidates.iter().find(|candidate| candidate.is_file()) else {
             candidates.dedup();
             let tried = joined(candidates.iter().map(|candidate| candidate.display()), ", ");
@@ -49,13 +76,23 @@ impl Reader<'_> {
         }
         // A guarded file may be entered a second time, and then includes nothing more.
         if let Some(first) = self.chain.iter().position(|&open| open == file)
-            && let Some(second) = self.chain.iter().rposition(|&open| open == file).filter(|&second| second > first)
+            && let Some(second) = self
+                .chain
+                .iter()
+                .rposition(|&open| open == file)
+                .filter(|&second| second > first)
         {
-            let cycle = self.chain[first..=second].iter().map(|&file| self.unit.sources.path(file).display());
+            let cycle = self.chain[first..=second]
+                .iter()
+                .map(|&file| self.unit.sources.path(file).display());
             return Err(failed!("the includes form a cycle: {}", joined(cycle, " -> ")).at(&place));
         }
         if self.chain.len() > bounds::INCLUDE_DEPTH {
-            return Err(failed!("includes nest deeper than the limit of {}", bounds::INCLUDE_DEPTH).at(&place));
+            return Err(failed!(
+                "includes nest deeper than the limit of {}",
+                bounds::INCLUDE_DEPTH
+            )
+            .at(&place));
         }
         self.read_file(file, &lexed)
     }

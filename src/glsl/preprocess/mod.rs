@@ -18,11 +18,19 @@ use crate::model::{Error, Result, Shader, Source, bounds, failed, invalid};
 pub type DriverMacros<'a> = &'a dyn Fn(&str, &str) -> bool;
 
 /// glassay does the including, so drivers need not know these.
-const INCLUDE_EXTENSIONS: [&str; 3] =
-    ["GL_GOOGLE_include_directive", "GL_GOOGLE_cpp_style_line_directive", "GL_ARB_shading_language_include"];
+const INCLUDE_EXTENSIONS: [&str; 3] = [
+    "GL_GOOGLE_include_directive",
+    "GL_GOOGLE_cpp_style_line_directive",
+    "GL_ARB_shading_language_include",
+];
 
 /// Expands one source. Every file that it reads, or would have read, is added to `inputs`.
-pub fn preprocess(shader: &Shader, source: &Source, driver: DriverMacros, inputs: &mut Vec<PathBuf>) -> Result<Unit> {
+pub fn preprocess(
+    shader: &Shader,
+    source: &Source,
+    driver: DriverMacros,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Unit> {
     let mut reader = Reader {
         shader,
         driver,
@@ -65,11 +73,16 @@ impl Reader<'_> {
             Source::Text { name, text, .. } if text.len() > bounds::SOURCE_BYTES => {
                 return Err(too_long().about(name.display()));
             }
-            Source::Text { name, first_line, text } => {
-                Rc::new(self.unit.sources.add(name.clone(), *first_line, text)?)
-            }
+            Source::Text {
+                name,
+                first_line,
+                text,
+            } => Rc::new(self.unit.sources.add(name.clone(), *first_line, text)?),
         };
-        let written = lexed.lines.iter().find(|line| line.len() > 2 && line[0].is("#") && line[1].is("version"));
+        let written = lexed
+            .lines
+            .iter()
+            .find(|line| line.len() > 2 && line[0].is("#") && line[1].is("version"));
         let version = self
             .shader
             .version
@@ -82,13 +95,27 @@ impl Reader<'_> {
         } else {
             &version
         });
-        if let Some(given) = self.shader.version.as_ref().filter(|given| given.contains('.')) {
-            return Err(invalid!("`{given}` is no GLSL version; write it as #version does, such as 450"));
+        if let Some(given) = self
+            .shader
+            .version
+            .as_ref()
+            .filter(|given| given.contains('.'))
+        {
+            return Err(invalid!(
+                "`{given}` is no GLSL version; write it as #version does, such as 450"
+            ));
         }
         self.unit.version_span = written.map_or(Span::default(), |line| line[2].span);
         self.macros.version = self.unit.version_number();
-        for (name, value) in [("GLASSAY".into(), "1".into())].iter().chain(&self.shader.defines) {
-            let tokens = [tokens_at(name, Span::default()), tokens_at(value, Span::default())].concat();
+        for (name, value) in [("GLASSAY".into(), "1".into())]
+            .iter()
+            .chain(&self.shader.defines)
+        {
+            let tokens = [
+                tokens_at(name, Span::default()),
+                tokens_at(value, Span::default()),
+            ]
+            .concat();
             self.macros
                 .define(Span::default(), &tokens)
                 .map_err(|(_, message)| invalid!("cannot define `{name}`: {message}"))?;
@@ -105,14 +132,19 @@ impl Reader<'_> {
         let mut open: Vec<Conditional> = Vec::new();
         for line in &lexed.lines {
             let active = open.last().is_none_or(|innermost| innermost.active);
-            self.bytes += if active { line.iter().map(|token| token.text.len()).sum() } else { 1 };
+            self.bytes += if active {
+                line.iter().map(|token| token.text.len()).sum()
+            } else {
+                1
+            };
             if self.bytes > bounds::SOURCE_BYTES {
                 return Err(too_long().at(&self.unit.sources.line(line[0].span)));
             }
             match line.as_slice() {
                 [hash, name, rest @ ..] if hash.is("#") => match &*name.text {
                     "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" => {
-                        self.conditional(&mut open, name, rest, active).map_err(|fault| self.fault(fault))?;
+                        self.conditional(&mut open, name, rest, active)
+                            .map_err(|fault| self.fault(fault))?;
                     }
                     _ if active => self.directive(name, rest)?,
                     _ => {}
@@ -123,12 +155,16 @@ impl Reader<'_> {
             }
         }
         self.chain.pop();
-        open.last()
-            .map_or(Ok(()), |unclosed| Err(self.fault((unclosed.at, "this conditional lacks its #endif".into()))))
+        open.last().map_or(Ok(()), |unclosed| {
+            Err(self.fault((unclosed.at, "this conditional lacks its #endif".into())))
+        })
     }
 
     fn flush(&mut self) -> Result<()> {
-        let expanded = self.macros.expand(std::mem::take(&mut self.pending)).map_err(|fault| self.fault(fault))?;
+        let expanded = self
+            .macros
+            .expand(std::mem::take(&mut self.pending))
+            .map_err(|fault| self.fault(fault))?;
         self.unit.tokens.extend(expanded);
         Ok(())
     }
@@ -139,21 +175,32 @@ impl Reader<'_> {
         let subject = rest.first().map_or("", |subject| &*subject.text);
         match &*name.text {
             "version" => {}
-            "define" => self.macros.define(span, rest).map_err(|fault| self.fault(fault))?,
+            "define" => self
+                .macros
+                .define(span, rest)
+                .map_err(|fault| self.fault(fault))?,
             "undef" => self.macros.undefine(subject),
             "include" => self.include(span, rest)?,
             "error" => return Err(self.fault((span, format!("#error {}", spell(rest))))),
             "pragma" if subject == "once" => drop(self.once.insert(name.span.file)),
             "extension" if INCLUDE_EXTENSIONS.contains(&subject) => {}
             "line" => {
-                let numbers = self.macros.expand(rest.to_vec()).map_err(|fault| self.fault(fault))?;
+                let numbers = self
+                    .macros
+                    .expand(rest.to_vec())
+                    .map_err(|fault| self.fault(fault))?;
                 let number = |index: usize| condition::evaluate(numbers.get(index..=index)?);
-                self.macros.line_shift = number(0).map_or(0, |next| next.wrapping_sub(i64::from(span.line) + 1));
+                self.macros.line_shift =
+                    number(0).map_or(0, |next| next.wrapping_sub(i64::from(span.line) + 1));
                 self.macros.file_number = number(1).unwrap_or(self.macros.file_number);
             }
             _ => {
                 let text = format!("#{} {}", name.text, spell(rest));
-                self.unit.directives.push(Directive { before: self.unit.tokens.len(), text, span });
+                self.unit.directives.push(Directive {
+                    before: self.unit.tokens.len(),
+                    text,
+                    span,
+                });
             }
         }
         Ok(())
@@ -161,5 +208,8 @@ impl Reader<'_> {
 }
 
 fn too_long() -> Error {
-    invalid!("the shader with its includes is larger than the limit of {} MiB", bounds::SOURCE_BYTES >> 20)
+    invalid!(
+        "the shader with its includes is larger than the limit of {} MiB",
+        bounds::SOURCE_BYTES >> 20
+    )
 }

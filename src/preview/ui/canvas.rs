@@ -1,7 +1,10 @@
 //! The picture, what is drawn over it, and the mouse.
 
 use egui::emath::GuiRounding;
-use egui::{Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind};
+use egui::{
+    Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke,
+    StrokeKind,
+};
 use egui::{TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2};
 
 use super::tiles::{Style, Tiles};
@@ -72,18 +75,28 @@ impl Canvas {
     }
 
     pub fn zoom(&self) -> f32 {
-        self.camera.or(self.last.map(|last| last.camera)).map_or(1.0, |camera| camera.zoom)
+        self.camera
+            .or(self.last.map(|last| last.camera))
+            .map_or(1.0, |camera| camera.zoom)
     }
 
     pub fn zoom_by(&mut self, factor: f32) {
-        self.camera =
-            self.last.map(|last| self.camera.unwrap_or(last.camera).zoomed(factor, last.size().to_pos2() / 2.0));
+        self.camera = self.last.map(|last| {
+            self.camera
+                .unwrap_or(last.camera)
+                .zoomed(factor, last.size().to_pos2() / 2.0)
+        });
     }
 
     pub fn go_to(&mut self, [column, row]: [u32; 2]) {
         let middle = vec2(column as f32 + 0.5, row as f32 + 0.5);
-        self.camera =
-            self.last.map(|last| Camera::centred(middle, self.zoom().max(CLOSE_ZOOM * last.scale), last.size()));
+        self.camera = self.last.map(|last| {
+            Camera::centred(
+                middle,
+                self.zoom().max(CLOSE_ZOOM * last.scale),
+                last.size(),
+            )
+        });
         self.pinned = Some([column, row]);
     }
 
@@ -91,17 +104,31 @@ impl Canvas {
         let scale = ui.pixels_per_point();
         let area = ui.max_rect().round_to_pixels(scale);
         let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
-        let camera = self.camera.unwrap_or_else(|| Camera::fit(scene.size(), area.size() * scale));
-        let mut placement = Placement { camera, area, scale };
+        let camera = self
+            .camera
+            .unwrap_or_else(|| Camera::fit(scene.size(), area.size() * scale));
+        let mut placement = Placement {
+            camera,
+            area,
+            scale,
+        };
         placement.camera = camera.panned(response.drag_delta() * scale);
         if let Some(cursor) = response.hover_pos() {
-            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
+            let factor = ui.input(|input| {
+                input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2()
+            });
             if factor != 1.0 {
                 placement.camera = placement.camera.zoomed(factor, placement.pixel(cursor));
             }
         }
-        self.camera = Some(placement.camera).filter(|moved| *moved != camera).or(self.camera);
-        if self.last.replace(placement).is_none_or(|last| last.camera != placement.camera) {
+        self.camera = Some(placement.camera)
+            .filter(|moved| *moved != camera)
+            .or(self.camera);
+        if self
+            .last
+            .replace(placement)
+            .is_none_or(|last| last.camera != placement.camera)
+        {
             // The zoom in the toolbar was drawn before it changed.
             ui.ctx().request_repaint();
         }
@@ -120,14 +147,33 @@ impl Canvas {
             );
         }
         let cursor = response.hover_pos().filter(|_| !response.dragged());
-        let hovered = cursor.and_then(|cursor| placement.camera.cell_at(placement.pixel(cursor), scene.size()));
-        let exists = |[column, row]: &[u32; 2]| *column < scene.actual.size[0] && *row < scene.actual.size[1];
+        let hovered = cursor.and_then(|cursor| {
+            placement
+                .camera
+                .cell_at(placement.pixel(cursor), scene.size())
+        });
+        let exists = |[column, row]: &[u32; 2]| {
+            *column < scene.actual.size[0] && *row < scene.actual.size[1]
+        };
         if let Some(cell) = hovered.or(self.pinned).filter(exists) {
-            paint_texel(&painter, placement, scene, cell, cursor.filter(|_| hovered.is_some()));
+            paint_texel(
+                &painter,
+                placement,
+                scene,
+                cell,
+                cursor.filter(|_| hovered.is_some()),
+            );
         }
     }
 
-    fn paint_picture(&mut self, ui: &Ui, placement: Placement, scene: &Scene, view: View, look: Look) {
+    fn paint_picture(
+        &mut self,
+        ui: &Ui,
+        placement: Placement,
+        scene: &Scene,
+        view: View,
+        look: Look,
+    ) {
         let visible = placement.camera.visible(scene.size(), placement.size());
         if !visible.is_positive() {
             return;
@@ -135,9 +181,15 @@ impl Canvas {
         let shown = placement.rect(visible).intersect(placement.area);
         let checkerboard = self.checkerboard.get_or_insert_with(|| {
             let squares = ColorImage::from_gray([2, 2], &[96, 144, 144, 96]);
-            ui.ctx().load_texture("checkerboard", squares, TextureOptions::NEAREST_REPEAT)
+            ui.ctx()
+                .load_texture("checkerboard", squares, TextureOptions::NEAREST_REPEAT)
         });
-        ui.painter_at(shown).image(checkerboard.id(), shown, shown / (2.0 * CHECKER), Color32::WHITE);
+        ui.painter_at(shown).image(
+            checkerboard.id(),
+            shown,
+            shown / (2.0 * CHECKER),
+            Color32::WHITE,
+        );
         let sides = match view.mode {
             Mode::Wipe if scene.golden.is_some() => {
                 let (left, right) = shown.split_left_right_at_fraction(0.5 + self.wipe);
@@ -148,10 +200,19 @@ impl Canvas {
             _ => vec![(Side::Actual, shown)],
         };
         let marked = Mark::among(view.marks).filter(|mark| scene.mark_counts[*mark as usize] > 0);
-        let style = Style { look, marks: marked.map(|mark| mark.bit()).sum(), stride: placement.camera.stride() };
+        let style = Style {
+            look,
+            marks: marked.map(|mark| mark.bit()).sum(),
+            stride: placement.camera.stride(),
+        };
         for &(side, clip) in &sides {
             for (texture, part) in self.tiles.cover(ui.ctx(), scene, side, style, visible) {
-                ui.painter_at(clip).image(texture, placement.rect(part), WHOLE_TEXTURE, Color32::WHITE);
+                ui.painter_at(clip).image(
+                    texture,
+                    placement.rect(part),
+                    WHOLE_TEXTURE,
+                    Color32::WHITE,
+                );
             }
         }
         if let [(_, left), _] = sides[..] {
@@ -161,8 +222,9 @@ impl Canvas {
 
     fn wipe_handle(&mut self, ui: &Ui, shown: Rect, top: Pos2) {
         let handle = Rect::from_x_y_ranges(top.x - 6.0..=top.x + 6.0, shown.y_range());
-        let response =
-            ui.interact(handle, ui.scope_id().with("wipe"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
+        let response = ui
+            .interact(handle, ui.scope_id().with("wipe"), Sense::DRAG)
+            .on_hover_cursor(CursorIcon::ResizeHorizontal);
         if let Some(cursor) = response.interact_pointer_pos() {
             self.wipe = ((cursor.x - shown.center().x) / shown.width()).clamp(-0.5, 0.5);
         }
@@ -173,37 +235,79 @@ impl Canvas {
     }
 }
 
-fn paint_grid(painter: &Painter, placement: Placement, scene: &Scene, [width, height, _]: [u32; 3]) {
+fn paint_grid(
+    painter: &Painter,
+    placement: Placement,
+    scene: &Scene,
+    [width, height, _]: [u32; 3],
+) {
     const CLOSEST_LINES: f32 = 3.0;
     let visible = placement.camera.visible(scene.size(), placement.size());
     let shown = placement.rect(visible);
     // A light line on a dark one shows on any picture.
-    let strokes = [Stroke::new(2.0, Color32::from_black_alpha(110)), Stroke::new(1.0, Color32::from_white_alpha(150))];
-    let is_legible = |side: u32| side as f32 * placement.camera.zoom >= CLOSEST_LINES && visible.is_positive();
+    let strokes = [
+        Stroke::new(2.0, Color32::from_black_alpha(110)),
+        Stroke::new(1.0, Color32::from_white_alpha(150)),
+    ];
+    let is_legible =
+        |side: u32| side as f32 * placement.camera.zoom >= CLOSEST_LINES && visible.is_positive();
     if is_legible(width) {
-        for column in (visible.left().ceil() as u32..=visible.right() as u32).filter(|column| column % width == 0) {
-            painter.extend(
-                strokes
-                    .map(|stroke| Shape::vline(placement.point(pos2(column as f32, 0.0)).x, shown.y_range(), stroke)),
-            );
+        for column in (visible.left().ceil() as u32..=visible.right() as u32)
+            .filter(|column| column % width == 0)
+        {
+            painter.extend(strokes.map(|stroke| {
+                Shape::vline(
+                    placement.point(pos2(column as f32, 0.0)).x,
+                    shown.y_range(),
+                    stroke,
+                )
+            }));
         }
     }
     if is_legible(height) {
         let starts_group = |row: &u32| scene.flip(row - 1) / height != scene.flip(*row) / height;
-        for row in ((visible.top().ceil() as u32).max(1)..visible.bottom().ceil() as u32).filter(starts_group) {
-            painter.extend(
-                strokes.map(|stroke| Shape::hline(shown.x_range(), placement.point(pos2(0.0, row as f32)).y, stroke)),
-            );
+        for row in ((visible.top().ceil() as u32).max(1)..visible.bottom().ceil() as u32)
+            .filter(starts_group)
+        {
+            painter.extend(strokes.map(|stroke| {
+                Shape::hline(
+                    shown.x_range(),
+                    placement.point(pos2(0.0, row as f32)).y,
+                    stroke,
+                )
+            }));
         }
     }
 }
 
 /// Outlines a texel, and says what is known of it beside it or the cursor.
-fn paint_texel(painter: &Painter, placement: Placement, scene: &Scene, cell: [u32; 2], cursor: Option<Pos2>) {
-    let texel = placement.rect(Rect::from_min_size(pos2(cell[0] as f32, cell[1] as f32), Vec2::splat(1.0)));
-    painter.rect_stroke(texel, 0.0, Stroke::new(2.0, Color32::BLACK), StrokeKind::Outside);
-    painter.rect_stroke(texel, 0.0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Outside);
-    let lines = scene.describe(cell).into_iter().map(|(name, text)| format!("{name:<11}{text}"));
+fn paint_texel(
+    painter: &Painter,
+    placement: Placement,
+    scene: &Scene,
+    cell: [u32; 2],
+    cursor: Option<Pos2>,
+) {
+    let texel = placement.rect(Rect::from_min_size(
+        pos2(cell[0] as f32, cell[1] as f32),
+        Vec2::splat(1.0),
+    ));
+    painter.rect_stroke(
+        texel,
+        0.0,
+        Stroke::new(2.0, Color32::BLACK),
+        StrokeKind::Outside,
+    );
+    painter.rect_stroke(
+        texel,
+        0.0,
+        Stroke::new(1.0, Color32::WHITE),
+        StrokeKind::Outside,
+    );
+    let lines = scene
+        .describe(cell)
+        .into_iter()
+        .map(|(name, text)| format!("{name:<11}{text}"));
     let anchor = cursor.unwrap_or(texel.center());
     let (align, gap) = match anchor.y < placement.area.center().y + 1.0 {
         true => (Align2::LEFT_TOP, vec2(12.0, 16.0)),
@@ -216,8 +320,16 @@ fn paint_texel(painter: &Painter, placement: Placement, scene: &Scene, cell: [u3
 fn label(painter: &Painter, at: Pos2, align: Align2, text: String) {
     const PADDING: Vec2 = Vec2::splat(6.0);
     let text = painter.layout_no_wrap(text, FontId::monospace(12.0), Color32::WHITE);
-    let (plate, area) = (align.anchor_size(at, text.size() + 2.0 * PADDING), painter.clip_rect());
-    let plate = plate.translate(vec2((area.right() - plate.right()).min(0.0).max(area.left() - plate.left()), 0.0));
+    let (plate, area) = (
+        align.anchor_size(at, text.size() + 2.0 * PADDING),
+        painter.clip_rect(),
+    );
+    let plate = plate.translate(vec2(
+        (area.right() - plate.right())
+            .min(0.0)
+            .max(area.left() - plate.left()),
+        0.0,
+    ));
     painter.rect_filled(plate, 3.0, Color32::from_black_alpha(225));
     painter.galley(plate.min + PADDING, text, Color32::WHITE);
 }

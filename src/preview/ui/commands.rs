@@ -43,28 +43,84 @@ const fn control(key: Key) -> KeyboardShortcut {
 }
 
 pub const KEYS: &[(KeyboardShortcut, Command, &str)] = &[
-    (key(Key::Num1), Command::Mode(Mode::Actual), "the actual image"),
+    (
+        key(Key::Num1),
+        Command::Mode(Mode::Actual),
+        "the actual image",
+    ),
     (key(Key::Num2), Command::Mode(Mode::Golden), "its golden"),
-    (key(Key::Num3), Command::Mode(Mode::Difference), "their difference"),
-    (key(Key::Num4), Command::Mode(Mode::Wipe), "a wipe between them"),
-    (key(Key::C), Command::Channels(Channels::All), "colour, over a checkerboard"),
-    (key(Key::O), Command::Channels(Channels::Opaque), "colour, ignoring alpha"),
-    (key(Key::R), Command::Channels(Channels::One(0)), "red alone"),
-    (key(Key::G), Command::Channels(Channels::One(1)), "green alone"),
-    (key(Key::B), Command::Channels(Channels::One(2)), "blue alone"),
-    (key(Key::A), Command::Channels(Channels::One(3)), "alpha alone"),
-    (key(Key::V), Command::FitRange, "fit the range to the values, or reset it"),
+    (
+        key(Key::Num3),
+        Command::Mode(Mode::Difference),
+        "their difference",
+    ),
+    (
+        key(Key::Num4),
+        Command::Mode(Mode::Wipe),
+        "a wipe between them",
+    ),
+    (
+        key(Key::C),
+        Command::Channels(Channels::All),
+        "colour, over a checkerboard",
+    ),
+    (
+        key(Key::O),
+        Command::Channels(Channels::Opaque),
+        "colour, ignoring alpha",
+    ),
+    (
+        key(Key::R),
+        Command::Channels(Channels::One(0)),
+        "red alone",
+    ),
+    (
+        key(Key::G),
+        Command::Channels(Channels::One(1)),
+        "green alone",
+    ),
+    (
+        key(Key::B),
+        Command::Channels(Channels::One(2)),
+        "blue alone",
+    ),
+    (
+        key(Key::A),
+        Command::Channels(Channels::One(3)),
+        "alpha alone",
+    ),
+    (
+        key(Key::V),
+        Command::FitRange,
+        "fit the range to the values, or reset it",
+    ),
     (key(Key::F), Command::Fit, "fit the image to the window"),
     (key(Key::Num0), Command::OneToOne, "one texel to a pixel"),
     (key(Key::Plus), Command::Zoom(2.0), "zoom in"),
     (key(Key::Equals), Command::Zoom(2.0), "zoom in"),
     (key(Key::Minus), Command::Zoom(0.5), "zoom out"),
     (key(Key::W), Command::Grid, "the work-group grid"),
-    (key(Key::M), Command::Marks, "mark NaN, raced, unwritten and clamped texels"),
+    (
+        key(Key::M),
+        Command::Marks,
+        "mark NaN, raced, unwritten and clamped texels",
+    ),
     (key(Key::N), Command::NextFinding, "go to the next finding"),
-    (key(Key::OpenBracket), Command::Resource(-1), "the previous image or buffer"),
-    (key(Key::CloseBracket), Command::Resource(1), "the next image or buffer"),
-    (key(Key::Comma), Command::Level(-1), "the previous mip level"),
+    (
+        key(Key::OpenBracket),
+        Command::Resource(-1),
+        "the previous image or buffer",
+    ),
+    (
+        key(Key::CloseBracket),
+        Command::Resource(1),
+        "the next image or buffer",
+    ),
+    (
+        key(Key::Comma),
+        Command::Level(-1),
+        "the previous mip level",
+    ),
     (key(Key::Period), Command::Level(1), "the next mip level"),
     (key(Key::PageUp), Command::Layer(-1), "the previous layer"),
     (key(Key::PageDown), Command::Layer(1), "the next layer"),
@@ -85,9 +141,16 @@ pub fn pressed(window: &egui::Context) -> Vec<Command> {
         return Vec::new();
     }
     let command = |event: &egui::Event| match *event {
-        egui::Event::Key { key, modifiers, pressed: true, .. } => KEYS
+        egui::Event::Key {
+            key,
+            modifiers,
+            pressed: true,
+            ..
+        } => KEYS
             .iter()
-            .find(|(keys, ..)| keys.logical_key == key && modifiers.matches_logically(keys.modifiers))
+            .find(|(keys, ..)| {
+                keys.logical_key == key && modifiers.matches_logically(keys.modifiers)
+            })
             .map(|(_, command, _)| *command),
         _ => None,
     };
@@ -102,7 +165,8 @@ impl App {
             Command::Channels(channels) => self.view.channels = channels,
             Command::FitRange => {
                 let scene = self.scene().filter(|_| self.view.range.is_none());
-                self.view.range = scene.map(|scene| fitted_range(&scene.actual, self.view.channels));
+                self.view.range =
+                    scene.map(|scene| fitted_range(&scene.actual, self.view.channels));
             }
             Command::Fit => self.canvas.fit(),
             Command::OneToOne => self.canvas.zoom_by(self.canvas.zoom().recip()),
@@ -110,26 +174,43 @@ impl App {
             Command::Grid => self.view.grid = !self.view.grid,
             Command::Marks => self.view.marks = if self.view.marks == 0 { u8::MAX } else { 0 },
             Command::NextFinding => {
-                let count = self.session.outcome.as_ref().map_or(0, |outcome| outcome.findings.len());
+                let count = self
+                    .session
+                    .outcome
+                    .as_ref()
+                    .map_or(0, |outcome| outcome.findings.len());
                 self.go_to_finding(self.finding.map_or(0, |index| index + 1) % count.max(1));
             }
             Command::Resource(by) => {
                 let names = self.session.snapshot.names();
-                if let Some(index) = names.iter().position(|name| *name == self.selection.resource) {
-                    self.select(names[(index + names.len()).wrapping_add_signed(by) % names.len()].to_owned());
+                if let Some(index) = names
+                    .iter()
+                    .position(|name| *name == self.selection.resource)
+                {
+                    self.select(
+                        names[(index + names.len()).wrapping_add_signed(by) % names.len()]
+                            .to_owned(),
+                    );
                 }
             }
-            Command::Level(by) => self.selection.level = self.selection.level.saturating_add_signed(by),
-            Command::Layer(by) => self.selection.layer = self.selection.layer.saturating_add_signed(by),
+            Command::Level(by) => {
+                self.selection.level = self.selection.level.saturating_add_signed(by)
+            }
+            Command::Layer(by) => {
+                self.selection.layer = self.selection.layer.saturating_add_signed(by)
+            }
             Command::Play => self.session.play_or_pause(),
             Command::Step(by) => {
                 self.session.playing = false;
-                self.session.go_to_step(self.session.step().saturating_add_signed(by));
+                self.session
+                    .go_to_step(self.session.step().saturating_add_signed(by));
             }
             Command::Rerun => self.session.rerun(),
             Command::Save => {
-                self.notice =
-                    self.save().map_or_else(|error| error.to_string(), |path| format!("Saved {}", path.display()));
+                self.notice = self.save().map_or_else(
+                    |error| error.to_string(),
+                    |path| format!("Saved {}", path.display()),
+                );
             }
             Command::Bless => match self.session.bless_refusal() {
                 Some(refusal) => self.notice = refusal.into(),
@@ -142,11 +223,18 @@ impl App {
     }
 
     pub(super) fn go_to_finding(&mut self, index: usize) {
-        let Some(finding) = self.session.outcome.as_ref().and_then(|outcome| outcome.findings.get(index)) else {
+        let Some(finding) = self
+            .session
+            .outcome
+            .as_ref()
+            .and_then(|outcome| outcome.findings.get(index))
+        else {
             return;
         };
         self.finding = Some(index);
-        let Some((image, level, [x, y, layer])) = finding.texel.clone() else { return };
+        let Some((image, level, [x, y, layer])) = finding.texel.clone() else {
+            return;
+        };
         self.view.marks |= match finding.code {
             Code::NanStore => Mark::Nan.bit(),
             Code::Race | Code::PossibleRace => Mark::Raced.bit(),
@@ -164,7 +252,9 @@ impl App {
 
     /// Writes the layer as it is shown, one pixel a texel, under a name that is still free.
     fn save(&self) -> Result<PathBuf> {
-        let scene = self.scene().ok_or_else(|| invalid!("Only an image can be saved as a PNG."))?;
+        let scene = self
+            .scene()
+            .ok_or_else(|| invalid!("Only an image can be saved as a PNG."))?;
         let side = match self.view.mode {
             Mode::Actual | Mode::Wipe => Side::Actual,
             Mode::Golden => Side::Golden,
@@ -172,7 +262,8 @@ impl App {
         };
         let (pixels, look) = scene.side(side, self.look());
         let shown = Pixels::from_fn(Format::Rgba8, pixels.size, |[x, row, _]| {
-            look.colour(pixels.format, pixels.run([x, scene.flip(row), 0], 1)).map(|byte| f64::from(byte) / 255.0)
+            look.colour(pixels.format, pixels.run([x, scene.flip(row), 0], 1))
+                .map(|byte| f64::from(byte) / 255.0)
         });
         let stem = files::safe_name(&self.selection.resource);
         let mut paths = (1..u32::MAX).map(|number| self.out.join(format!("{stem}-{number}.png")));

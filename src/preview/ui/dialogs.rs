@@ -43,7 +43,12 @@ impl App {
         for golden in &self.session.goldens {
             ui.monospace(golden.path.display().to_string());
         }
-        let buttons = ui.horizontal(|ui| (ui.button("Bless (Y)").clicked(), ui.button("Cancel (Esc)").clicked()));
+        let buttons = ui.horizontal(|ui| {
+            (
+                ui.button("Bless (Y)").clicked(),
+                ui.button("Cancel (Esc)").clicked(),
+            )
+        });
         let (blessed, cancelled) = buttons.inner;
         let blessed = blessed || ui.input(|input| input.key_pressed(Key::Y));
         if blessed {
@@ -56,19 +61,27 @@ impl App {
 /// Whether the user has closed it.
 fn help(ui: &mut Ui) -> bool {
     ui.heading("Keys");
-    ui.label("Scroll to zoom about the cursor, drag to pan, and point at a texel to see who wrote it.");
+    ui.label(
+        "Scroll to zoom about the cursor, drag to pan, and point at a texel to see who wrote it.",
+    );
     let (left, right) = KEYS.split_at(KEYS.len().div_ceil(2));
-    Grid::new("keys").striped(true).spacing([16.0, 4.0]).show(ui, |ui| {
-        for (row, first) in left.iter().enumerate() {
-            for (keys, _, meaning) in [first].into_iter().chain(right.get(row)) {
-                let name =
-                    if keys.modifiers.any() { ui.ctx().format_shortcut(keys) } else { key_name(keys.logical_key) };
-                ui.label(RichText::new(name).monospace().strong());
-                ui.label(*meaning);
+    Grid::new("keys")
+        .striped(true)
+        .spacing([16.0, 4.0])
+        .show(ui, |ui| {
+            for (row, first) in left.iter().enumerate() {
+                for (keys, _, meaning) in [first].into_iter().chain(right.get(row)) {
+                    let name = if keys.modifiers.any() {
+                        ui.ctx().format_shortcut(keys)
+                    } else {
+                        key_name(keys.logical_key)
+                    };
+                    ui.label(RichText::new(name).monospace().strong());
+                    ui.label(*meaning);
+                }
+                ui.end_row();
             }
-            ui.end_row();
-        }
-    });
+        });
     ui.button("Close (Esc)").clicked()
 }
 
@@ -83,16 +96,27 @@ fn key_name(key: Key) -> String {
 
 /// Says why there is no new picture, over the top of the last good one.
 pub fn failure_banner(ui: &Ui, area: Rect, outcome: &Outcome) {
-    let text = outcome.message.clone().unwrap_or_else(|| match outcome.findings.is_empty() {
-        true => "The case has no image or buffer to show.".into(),
-        false => "A finding stopped the run.".into(),
-    });
-    Area::new(ui.scope_id().with("failure")).fixed_pos(area.min).fade_in(false).show(ui.ctx(), |ui| {
-        Frame::NONE.fill(BANNER).inner_margin(8.0).show(ui, |ui| {
-            ui.set_width((area.width() - 16.0).max(0.0));
-            ScrollArea::both().max_height(area.height() / 3.0).show(ui, |ui| {
-                ui.add(Label::new(RichText::new(text).monospace().color(Color32::WHITE)).extend());
+    let text = outcome
+        .message
+        .clone()
+        .unwrap_or_else(|| match outcome.findings.is_empty() {
+            true => "The case has no image or buffer to show.".into(),
+            false => "A finding stopped the run.".into(),
+        });
+    Area::new(ui.scope_id().with("failure"))
+        .fixed_pos(area.min)
+        .fade_in(false)
+        .show(ui.ctx(), |ui| {
+            Frame::NONE.fill(BANNER).inner_margin(8.0).show(ui, |ui| {
+                ui.set_width((area.width() - 16.0).max(0.0));
+                ScrollArea::both()
+                    .max_height(area.height() / 3.0)
+                    .show(ui, |ui| {
+                        ui.add(
+                            Label::new(RichText::new(text).monospace().color(Color32::WHITE))
+                                .extend(),
+                        );
+                    });
             });
         });
-    });
 }

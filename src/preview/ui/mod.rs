@@ -71,30 +71,56 @@ pub struct App {
 
 impl App {
     pub fn new(name: String, out: PathBuf, session: Session) -> Self {
-        let (selection, view, scene, canvas, first_row, finding, dialog, notice, title, quitting) = Default::default();
-        Self { name, out, session, selection, view, scene, canvas, first_row, finding, dialog, notice, title, quitting }
+        let (selection, view, scene, canvas, first_row, finding, dialog, notice, title, quitting) =
+            Default::default();
+        Self {
+            name,
+            out,
+            session,
+            selection,
+            view,
+            scene,
+            canvas,
+            first_row,
+            finding,
+            dialog,
+            notice,
+            title,
+            quitting,
+        }
     }
 
     pub fn draw(&mut self, ui: &mut Ui) -> ControlFlow<()> {
         self.session.update(ui.ctx());
         if self.dialog.is_none() {
-            commands::pressed(ui.ctx()).into_iter().for_each(|command| self.perform(command));
+            commands::pressed(ui.ctx())
+                .into_iter()
+                .for_each(|command| self.perform(command));
         }
         self.settle_selection();
         Panel::top("toolbar").show(ui, |ui| self.toolbar(ui));
         Panel::bottom("steps").show(ui, |ui| self.step_bar(ui));
-        Panel::right("sidebar").default_size(360.0).show(ui, |ui| self.sidebar(ui));
+        Panel::right("sidebar")
+            .default_size(360.0)
+            .show(ui, |ui| self.sidebar(ui));
         self.settle_selection();
         CentralPanel::no_frame().show(ui, |ui| self.centre(ui));
         self.show_dialog(ui);
         self.set_title(ui.ctx());
         // A control may have asked for a run. An answer that comes meanwhile has woken the window.
         self.session.update(ui.ctx());
-        if self.quitting { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.quitting {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     fn output(&self) -> Option<&Output> {
-        self.session.snapshot.levels(&self.selection.resource).find(|output| output.level == self.selection.level)
+        self.session
+            .snapshot
+            .levels(&self.selection.resource)
+            .find(|output| output.level == self.selection.level)
     }
 
     fn scene(&self) -> Option<&Scene> {
@@ -102,34 +128,54 @@ impl App {
     }
 
     fn look(&self) -> Look {
-        let usual = self.scene.as_ref().map_or(Look::PLAIN.range, |(.., usual)| *usual);
-        Look { channels: self.view.channels, range: self.view.range.unwrap_or(usual) }
+        let usual = self
+            .scene
+            .as_ref()
+            .map_or(Look::PLAIN.range, |(.., usual)| *usual);
+        Look {
+            channels: self.view.channels,
+            range: self.view.range.unwrap_or(usual),
+        }
     }
 
     fn select(&mut self, resource: String) {
         if resource != self.selection.resource {
             (self.view.range, self.first_row) = (None, 0);
         }
-        self.selection = Selection { resource, level: 0, layer: 0 };
+        self.selection = Selection {
+            resource,
+            level: 0,
+            layer: 0,
+        };
     }
 
     /// Keeps the selection within what the last run has, and the scene in step with both.
     fn settle_selection(&mut self) {
         let snapshot = self.session.snapshot.clone();
-        match (snapshot.levels(&self.selection.resource).last(), snapshot.foremost(&self.session.goldens)) {
+        match (
+            snapshot.levels(&self.selection.resource).last(),
+            snapshot.foremost(&self.session.goldens),
+        ) {
             (Some(last), _) => self.selection.level = self.selection.level.min(last.level),
             (None, Some(foremost)) => self.select(foremost.name.clone()),
             (None, None) => {}
         }
-        if let Some(Output { contents: Contents::Image(pixels), .. }) = self.output() {
+        if let Some(Output {
+            contents: Contents::Image(pixels),
+            ..
+        }) = self.output()
+        {
             self.selection.layer = self.selection.layer.min(pixels.size[2] - 1);
         }
         let is_current = |(scene, selection, _): &(Scene, Selection, _)| {
             Arc::ptr_eq(&scene.snapshot, &snapshot) && *selection == self.selection
         };
         if !self.scene.as_ref().is_some_and(is_current) {
-            let scene = self.output().and_then(|output| Scene::new(&snapshot, output, self.selection.layer));
-            self.canvas.replace_scene(self.scene().map(Scene::size) != scene.as_ref().map(Scene::size));
+            let scene = self
+                .output()
+                .and_then(|output| Scene::new(&snapshot, output, self.selection.layer));
+            self.canvas
+                .replace_scene(self.scene().map(Scene::size) != scene.as_ref().map(Scene::size));
             self.scene = scene.map(|scene| {
                 let usual = usual_range(&scene.actual);
                 (scene, self.selection.clone(), usual)
@@ -139,14 +185,25 @@ impl App {
 
     fn centre(&mut self, ui: &mut Ui) {
         let (area, look, snapshot) = (ui.max_rect(), self.look(), self.session.snapshot.clone());
-        ui.painter().rect_filled(area, 0.0, ui.visuals().extreme_bg_color);
-        let contents = snapshot.levels(&self.selection.resource).next().map(|output| &output.contents);
+        ui.painter()
+            .rect_filled(area, 0.0, ui.visuals().extreme_bg_color);
+        let contents = snapshot
+            .levels(&self.selection.resource)
+            .next()
+            .map(|output| &output.contents);
         match (&self.scene, contents) {
             (Some((scene, ..)), _) => self.canvas.show(ui, scene, self.view, look),
-            (None, Some(Contents::Buffer { layout, bytes })) => table::show(ui, layout, bytes, &mut self.first_row),
+            (None, Some(Contents::Buffer { layout, bytes })) => {
+                table::show(ui, layout, bytes, &mut self.first_row)
+            }
             _ => {}
         }
-        if let Some(outcome) = self.session.outcome.as_ref().filter(|_| self.session.snapshot_is_old) {
+        if let Some(outcome) = self
+            .session
+            .outcome
+            .as_ref()
+            .filter(|_| self.session.snapshot_is_old)
+        {
             dialogs::failure_banner(ui, area, outcome);
         }
     }

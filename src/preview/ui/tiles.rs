@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use egui::{Color32, ColorImage, Pos2, Rect, TextureFilter, TextureHandle, TextureId, TextureOptions, vec2};
+use egui::{
+    Color32, ColorImage, Pos2, Rect, TextureFilter, TextureHandle, TextureId, TextureOptions, vec2,
+};
 use rayon::prelude::*;
 
 use crate::preview::look::{Look, Mark};
@@ -10,7 +12,10 @@ use crate::preview::scene::{Scene, Side};
 
 /// Samples along the edge of a tile.
 const EDGE: u32 = 256;
-const SHARP: TextureOptions = TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST };
+const SHARP: TextureOptions = TextureOptions {
+    minification: TextureFilter::Linear,
+    ..TextureOptions::NEAREST
+};
 
 /// All that a tile's colours depend on, but for the scene.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,38 +45,66 @@ impl Tiles {
             self.textures.clear();
         }
         let span = EDGE * style.stride;
-        let starts = |low: f32, high: f32| (low as u32 / span * span..high.ceil() as u32).step_by(span as usize);
+        let starts = |low: f32, high: f32| {
+            (low as u32 / span * span..high.ceil() as u32).step_by(span as usize)
+        };
         let corners: Vec<[u32; 2]> = starts(visible.top(), visible.bottom())
-            .flat_map(|row| starts(visible.left(), visible.right()).map(move |column| [column, row]))
+            .flat_map(|row| {
+                starts(visible.left(), visible.right()).map(move |column| [column, row])
+            })
             .collect();
-        self.textures.retain(|(_, corner), _| corners.contains(corner));
+        self.textures
+            .retain(|(_, corner), _| corners.contains(corner));
         let tile = |corner: [u32; 2]| {
             let load = || window.load_texture("tile", colour(scene, side, style, corner), SHARP);
             let texture = self.textures.entry((side, corner)).or_insert_with(load);
             let start = Pos2::ZERO + vec2(corner[0] as f32, corner[1] as f32);
-            (texture.id(), Rect::from_min_size(start, texture.resolution_vec2() * style.stride as f32))
+            (
+                texture.id(),
+                Rect::from_min_size(start, texture.resolution_vec2() * style.stride as f32),
+            )
         };
         corners.into_iter().map(tile).collect()
     }
 }
 
-fn colour(scene: &Scene, side: Side, Style { look, marks, stride }: Style, corner: [u32; 2]) -> ColorImage {
+fn colour(
+    scene: &Scene,
+    side: Side,
+    Style {
+        look,
+        marks,
+        stride,
+    }: Style,
+    corner: [u32; 2],
+) -> ColorImage {
     let (pixels, look) = scene.side(side, look);
     let marks = if side == Side::Actual { marks } else { 0 };
-    let size = [0, 1].map(|axis| (pixels.size[axis] - corner[axis]).div_ceil(stride).min(EDGE) as usize);
+    let size = [0, 1].map(|axis| {
+        (pixels.size[axis] - corner[axis])
+            .div_ceil(stride)
+            .min(EDGE) as usize
+    });
     let texel_bytes = pixels.format.texel_bytes();
     let mut colours = vec![Color32::BLACK; size[0] * size[1]];
-    colours.par_chunks_mut(size[0]).enumerate().for_each(|(index, line)| {
-        let row = corner[1] + index as u32 * stride;
-        let texels = pixels.run([0, scene.flip(row), 0], pixels.size[0] as usize);
-        for (colour, column) in line.iter_mut().zip((corner[0]..).step_by(stride as usize)) {
-            let mark = (marks != 0).then(|| Mark::among(scene.marks_in([column, row], stride) & marks).next());
-            let [red, green, blue, alpha] = match mark.flatten() {
-                Some(mark) => mark.colour(),
-                None => look.colour(pixels.format, &texels[column as usize * texel_bytes..][..texel_bytes]),
-            };
-            *colour = Color32::from_rgba_unmultiplied(red, green, blue, alpha);
-        }
-    });
+    colours
+        .par_chunks_mut(size[0])
+        .enumerate()
+        .for_each(|(index, line)| {
+            let row = corner[1] + index as u32 * stride;
+            let texels = pixels.run([0, scene.flip(row), 0], pixels.size[0] as usize);
+            for (colour, column) in line.iter_mut().zip((corner[0]..).step_by(stride as usize)) {
+                let mark = (marks != 0)
+                    .then(|| Mark::among(scene.marks_in([column, row], stride) & marks).next());
+                let [red, green, blue, alpha] = match mark.flatten() {
+                    Some(mark) => mark.colour(),
+                    None => look.colour(
+                        pixels.format,
+                        &texels[column as usize * texel_bytes..][..texel_bytes],
+                    ),
+                };
+                *colour = Color32::from_rgba_unmultiplied(red, green, blue, alpha);
+            }
+        });
     ColorImage::new(size, colours)
 }

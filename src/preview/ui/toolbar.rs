@@ -11,7 +11,8 @@ impl App {
     fn button(&mut self, ui: &mut Ui, text: &str, command: Command, selected: bool) {
         let mut response = ui.add(Button::new(text).selected(selected));
         if let Some((keys, _, meaning)) = KEYS.iter().find(|(_, bound, _)| *bound == command) {
-            response = response.on_hover_text(format!("{meaning} ({})", ui.ctx().format_shortcut(keys)));
+            response =
+                response.on_hover_text(format!("{meaning} ({})", ui.ctx().format_shortcut(keys)));
         }
         if response.clicked() {
             self.perform(command);
@@ -32,9 +33,19 @@ impl App {
                 self.button(ui, text, Command::Mode(mode), self.view.mode == mode);
             }
             ui.separator();
-            let single = ["R", "G", "B", "A"].into_iter().zip((0..).map(Channels::One));
-            for (text, channels) in [("RGBA", Channels::All), ("RGB", Channels::Opaque)].into_iter().chain(single) {
-                self.button(ui, text, Command::Channels(channels), self.view.channels == channels);
+            let single = ["R", "G", "B", "A"]
+                .into_iter()
+                .zip((0..).map(Channels::One));
+            for (text, channels) in [("RGBA", Channels::All), ("RGB", Channels::Opaque)]
+                .into_iter()
+                .chain(single)
+            {
+                self.button(
+                    ui,
+                    text,
+                    Command::Channels(channels),
+                    self.view.channels == channels,
+                );
             }
             ui.separator();
             self.range_control(ui);
@@ -45,7 +56,9 @@ impl App {
             ui.monospace(format!("{:>5.0}%", self.canvas.zoom() * 100.0));
             ui.separator();
             self.button(ui, "Work groups", Command::Grid, self.view.grid);
-            Mark::ALL.into_iter().for_each(|mark| self.mark_toggle(ui, mark));
+            Mark::ALL
+                .into_iter()
+                .for_each(|mark| self.mark_toggle(ui, mark));
             ui.separator();
             self.button(ui, "Save PNG", Command::Save, false);
             self.button(ui, "Bless…", Command::Bless, false);
@@ -55,21 +68,37 @@ impl App {
 
     fn resource_chooser(&mut self, ui: &mut Ui) {
         let snapshot = self.session.snapshot.clone();
-        ComboBox::from_id_salt("resource").selected_text(self.selection.resource.clone()).show_ui(ui, |ui| {
-            for name in snapshot.names() {
-                if ui.selectable_label(name == self.selection.resource, name).clicked() {
-                    self.select(name.to_owned());
+        ComboBox::from_id_salt("resource")
+            .selected_text(self.selection.resource.clone())
+            .show_ui(ui, |ui| {
+                for name in snapshot.names() {
+                    if ui
+                        .selectable_label(name == self.selection.resource, name)
+                        .clicked()
+                    {
+                        self.select(name.to_owned());
+                    }
                 }
-            }
-        });
-        let Some((size, format)) = self.scene().map(|scene| (scene.level_size, scene.actual.format)) else { return };
+            });
+        let Some((size, format)) = self
+            .scene()
+            .map(|scene| (scene.level_size, scene.actual.format))
+        else {
+            return;
+        };
         ui.label(format!("{} {format}", dimensions(size)));
         let levels = snapshot.levels(&self.selection.resource).count() as u32;
-        for (name, chosen, count) in
-            [("level ", &mut self.selection.level, levels), ("layer ", &mut self.selection.layer, size[2])]
-        {
+        for (name, chosen, count) in [
+            ("level ", &mut self.selection.level, levels),
+            ("layer ", &mut self.selection.layer, size[2]),
+        ] {
             if count > 1 {
-                ui.add(DragValue::new(chosen).range(0..=count - 1).speed(0.05).prefix(name));
+                ui.add(
+                    DragValue::new(chosen)
+                        .range(0..=count - 1)
+                        .speed(0.05)
+                        .prefix(name),
+                );
             }
         }
     }
@@ -79,22 +108,39 @@ impl App {
         let speed = ((range[1] - range[0]).abs() / 200.0).max(1e-6);
         ui.label("Range");
         for end in 0..2 {
-            if ui.add(DragValue::new(&mut range[end]).speed(speed)).changed() {
+            if ui
+                .add(DragValue::new(&mut range[end]).speed(speed))
+                .changed()
+            {
                 self.view.range = Some(range);
             }
         }
-        self.button(ui, if self.view.range.is_some() { "Reset" } else { "Auto" }, Command::FitRange, false);
+        self.button(
+            ui,
+            if self.view.range.is_some() {
+                "Reset"
+            } else {
+                "Auto"
+            },
+            Command::FitRange,
+            false,
+        );
     }
 
     fn mark_toggle(&mut self, ui: &mut Ui, mark: Mark) {
-        let count = self.scene().map_or(0, |scene| scene.mark_counts[mark as usize]);
+        let count = self
+            .scene()
+            .map_or(0, |scene| scene.mark_counts[mark as usize]);
         let [red, green, blue, _] = mark.colour();
         let text = match count {
             0 => RichText::new(mark.name()),
             _ => RichText::new(format!("{} {}", thousands(count), mark.name()))
                 .color(Color32::from_rgb(red, green, blue)),
         };
-        if ui.checkbox(&mut (self.view.marks & mark.bit() != 0), text).changed() {
+        if ui
+            .checkbox(&mut (self.view.marks & mark.bit() != 0), text)
+            .changed()
+        {
             self.view.marks ^= mark.bit();
         }
     }
@@ -103,18 +149,39 @@ impl App {
         ui.horizontal(|ui| {
             let (mut step, steps) = (self.session.step(), self.session.steps);
             if steps > 1 {
-                self.button(ui, if self.session.playing { "Pause" } else { "Play" }, Command::Play, false);
+                self.button(
+                    ui,
+                    if self.session.playing {
+                        "Pause"
+                    } else {
+                        "Play"
+                    },
+                    Command::Play,
+                    false,
+                );
                 self.button(ui, "Back", Command::Step(-1), false);
                 self.button(ui, "Step", Command::Step(1), false);
                 ui.spacing_mut().slider_width = 240.0;
-                if ui.add(Slider::new(&mut step, 1..=steps).text(format!("of {} steps", thousands(steps)))).changed() {
+                if ui
+                    .add(
+                        Slider::new(&mut step, 1..=steps)
+                            .text(format!("of {} steps", thousands(steps))),
+                    )
+                    .changed()
+                {
                     self.session.go_to_step(step);
                 }
-                ui.add(DragValue::new(&mut self.session.stride).range(1..=steps).suffix(" a frame"));
+                ui.add(
+                    DragValue::new(&mut self.session.stride)
+                        .range(1..=steps)
+                        .suffix(" a frame"),
+                );
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| match &*self.notice {
-                "" => ui.weak("Press ? for the keys"),
-                notice => ui.add(Label::new(RichText::new(notice).strong()).truncate()),
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                match &*self.notice {
+                    "" => ui.weak("Press ? for the keys"),
+                    notice => ui.add(Label::new(RichText::new(notice).strong()).truncate()),
+                }
             });
         });
     }

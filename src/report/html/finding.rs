@@ -11,7 +11,11 @@ use crate::model::{Finding, Place, bounds};
 const CONTEXT: u32 = 3;
 
 pub fn render(finding: &Finding) -> Markup {
-    let other = finding.other.as_ref().map(|other| &other.place).filter(|other| Some(*other) != finding.place.as_ref());
+    let other = finding
+        .other
+        .as_ref()
+        .map(|other| &other.place)
+        .filter(|other| Some(*other) != finding.place.as_ref());
     html! {
         section.finding {
             div {
@@ -38,7 +42,11 @@ pub fn render(finding: &Finding) -> Markup {
 fn source(place: &Place) -> Markup {
     let text = files::read_text(&place.file, bounds::CASE_BYTES).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
-    let line = |number: u32| lines.get(number as usize - 1).map(|line| Excerpt::new("", "", line));
+    let line = |number: u32| {
+        lines
+            .get(number as usize - 1)
+            .map(|line| Excerpt::new("", "", line))
+    };
     html! {
         p.quiet { (place) }
         pre.source {

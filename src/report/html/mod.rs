@@ -20,16 +20,28 @@ const STYLE: &str = include_str!("report.css");
 
 /// Writes `index.html` in `folder`.
 pub fn write(report: &Report, baseline: Option<&Comparison>, folder: &Path) -> Result<()> {
-    files::write(&folder.join("index.html"), page(report, baseline)?.into_string().as_bytes())
+    files::write(
+        &folder.join("index.html"),
+        page(report, baseline)?.into_string().as_bytes(),
+    )
 }
 
 fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
     let change = |case: &CaseReport| Some(&baseline?.case(&case.name)?.difference);
     let mut cases: Vec<&CaseReport> = report.cases.iter().collect();
     cases.sort_by_key(|case @ CaseReport { outcome, .. }| {
-        (!is_failure(outcome, change(case)), outcome.status.is_ok(), outcome.findings.is_empty())
+        (
+            !is_failure(outcome, change(case)),
+            outcome.status.is_ok(),
+            outcome.findings.is_empty(),
+        )
     });
-    let count = |status| cases.iter().filter(|case| case.outcome.status == status).count();
+    let count = |status| {
+        cases
+            .iter()
+            .filter(|case| case.outcome.status == status)
+            .count()
+    };
     // The page may load nothing and run no other script, whatever a shader's text holds.
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
@@ -81,7 +93,10 @@ fn is_failure(outcome: &Outcome, difference: Option<&Difference>) -> bool {
 fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup> {
     let outcome = &case.outcome;
     let details = difference.iter().flat_map(|difference| &difference.details);
-    let change = joined(details.filter(|detail| Some(*detail) != outcome.message.as_ref()), "\n");
+    let change = joined(
+        details.filter(|detail| Some(*detail) != outcome.message.as_ref()),
+        "\n",
+    );
     Ok(html! {
         details.case open[is_failure(outcome, difference)] {
             summary {

@@ -18,17 +18,38 @@ const MOST_TEXELS: usize = 1920 * 1200;
 const WINDOW: u32 = 1024;
 
 pub fn render(mismatch: &Mismatch) -> Result<Markup> {
-    let Mismatch { image, actual, tolerance, origin, .. } = mismatch;
+    let Mismatch {
+        image,
+        actual,
+        tolerance,
+        origin,
+        ..
+    } = mismatch;
     let (size, format) = (actual.size, actual.format);
-    let expected =
-        mismatch.expected.as_ref().filter(|expected| expected.size == size).map(|expected| expected.convert(format));
-    let first = || Comparison::new(format, *tolerance).run(actual, expected.as_ref()?).map(|found| found.first);
+    let expected = mismatch
+        .expected
+        .as_ref()
+        .filter(|expected| expected.size == size)
+        .map(|expected| expected.convert(format));
+    let first = || {
+        Comparison::new(format, *tolerance)
+            .run(actual, expected.as_ref()?)
+            .map(|found| found.first)
+    };
     let first = first().unwrap_or_default();
     let region = shown_region(size, first);
-    let (actual, expected) = (actual.crop(region), expected.map(|expected| expected.crop(region)));
-    let difference = expected.as_ref().map(|expected| check::difference(&actual, expected, *tolerance));
+    let (actual, expected) = (
+        actual.crop(region),
+        expected.map(|expected| expected.crop(region)),
+    );
+    let difference = expected
+        .as_ref()
+        .map(|expected| check::difference(&actual, expected, *tolerance));
     let in_image = |at: [u32; 3]| std::array::from_fn(|i| at[i] + mismatch.start[i]);
-    let in_page = Region { start: in_image(region.start), ..region };
+    let in_page = Region {
+        start: in_image(region.start),
+        ..region
+    };
     let figure = |name: &str, pixels: &Pixels, values: Option<String>| -> Result<Markup> {
         let png = BASE64_STANDARD.encode(picture::encode_png(pixels, *origin)?);
         Ok(html! {
@@ -63,7 +84,11 @@ fn shown_region(size: [u32; 3], centre: [u32; 3]) -> Region {
     }
     let window = [size[0].min(WINDOW), size[1].min(WINDOW), 1];
     Region {
-        start: std::array::from_fn(|i| centre[i].saturating_sub(window[i] / 2).min(size[i] - window[i])),
+        start: std::array::from_fn(|i| {
+            centre[i]
+                .saturating_sub(window[i] / 2)
+                .min(size[i] - window[i])
+        }),
         size: window,
     }
 }
@@ -82,19 +107,28 @@ fn values(pixels: &Pixels) -> Result<String> {
     let (format, count) = (pixels.format, Region::whole(pixels.size).count());
     let mut planes = vec![0; count * format.channels() * 4];
     for (index, texel) in pixels.bytes.chunks(format.texel_bytes()).enumerate() {
-        for (c, raw) in format.unpack(texel).into_iter().enumerate().take(format.channels()) {
+        for (c, raw) in format
+            .unpack(texel)
+            .into_iter()
+            .enumerate()
+            .take(format.channels())
+        {
             let channel = format.channel(c);
             let word = if channel.class == Class::Float {
                 (channel.load(raw) as f32).to_bits()
             } else {
                 channel.rank(raw) as u32
             };
-            (0..).zip(word.to_le_bytes()).for_each(|(byte, value)| planes[(c * 4 + byte) * count + index] = value);
+            (0..)
+                .zip(word.to_le_bytes())
+                .for_each(|(byte, value)| planes[(c * 4 + byte) * count + index] = value);
         }
     }
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
     let deflated = encoder.write_all(&planes).and_then(|()| encoder.finish());
-    deflated.map(|bytes| BASE64_STANDARD.encode(bytes)).map_err(|error| failed!("cannot compress an image: {error}"))
+    deflated
+        .map(|bytes| BASE64_STANDARD.encode(bytes))
+        .map_err(|error| failed!("cannot compress an image: {error}"))
 }
 
 #[cfg(test)]
@@ -103,10 +137,16 @@ mod tests {
 
     #[test]
     fn a_large_image_is_shown_around_its_first_difference() {
-        assert_eq!(shown_region([1920, 1080, 1], [5, 5, 0]), Region::whole([1920, 1080, 1]));
+        assert_eq!(
+            shown_region([1920, 1080, 1], [5, 5, 0]),
+            Region::whole([1920, 1080, 1])
+        );
         assert_eq!(
             shown_region([4096, 4096, 3], [4000, 600, 2]),
-            Region { start: [3072, 88, 2], size: [1024, 1024, 1] }
+            Region {
+                start: [3072, 88, 2],
+                size: [1024, 1024, 1]
+            }
         );
     }
 }

@@ -9,12 +9,31 @@ use crate::sanitize::values::uvec4;
 pub struct Bounds;
 
 impl Check for Bounds {
-    fn index(&self, &Indexing { expr, when, index, len, in_storage_block, slot }: &Indexing, probes: &mut Probes) {
-        let code = if in_storage_block { Code::BufferBounds } else { Code::ArrayBounds };
-        let (array, signed) =
-            (probes.unit.quote(&expr.operands[0].tokens), expr.operands[1].ty.scalar() == Some(Scalar::Int));
+    fn index(
+        &self,
+        &Indexing {
+            expr,
+            when,
+            index,
+            len,
+            in_storage_block,
+            slot,
+        }: &Indexing,
+        probes: &mut Probes,
+    ) {
+        let code = if in_storage_block {
+            Code::BufferBounds
+        } else {
+            Code::ArrayBounds
+        };
+        let (array, signed) = (
+            probes.unit.quote(&expr.operands[0].tokens),
+            expr.operands[1].ty.scalar() == Some(Scalar::Int),
+        );
         let (outside, highest) = (format!("{when} && {index} >= {len}"), probes.gauges(1));
-        probes.measure(&format!("glassay_most({outside} && int({index}) >= 0, {highest}u, {index});\n"));
+        probes.measure(&format!(
+            "glassay_most({outside} && int({index}) >= 0, {highest}u, {index});\n"
+        ));
         let values = uvec4(&[index.into(), len.into(), "uint(glassay_asked_for())".into()]);
         probes.check(code, &expr.tokens, &outside, &[values], move |hit, scene| {
             let [index, len, asked_for, ..] = hit.values;

@@ -13,13 +13,26 @@ pub struct Clamped;
 
 impl Check for Clamped {
     fn image_store(&self, store: &ImageStore, probes: &mut Probes) {
-        let &ImageStore { call, when, slot, format, value, .. } = store;
+        let &ImageStore {
+            call,
+            when,
+            slot,
+            format,
+            value,
+            ..
+        } = store;
         let tokens = &call.operands[call.operands.len() - 1].tokens;
-        if format.bits()[0] == 32 || format.scalar() != value.ty.scalar || !probes.wants(Code::ClampedStore, tokens) {
+        if format.bits()[0] == 32
+            || format.scalar() != value.ty.scalar
+            || !probes.wants(Code::ClampedStore, tokens)
+        {
             return;
         }
         let test = |c: usize, above: bool| {
-            let (bound, component) = (bounds(format.channel(c))[usize::from(above)], value.component(c));
+            let (bound, component) = (
+                bounds(format.channel(c))[usize::from(above)],
+                value.component(c),
+            );
             let operator = if above { ">" } else { "<" };
             match format.class() {
                 Class::Uint => format!("{component} {operator} {bound}u"),
@@ -31,13 +44,20 @@ impl Check for Clamped {
                 _ => format!("{component} {operator} {bound:e}"),
             }
         };
-        let outside = format!("{when} && ({})", Operand::any(2 * format.channels(), |i| test(i / 2, i % 2 == 1)));
+        let outside = format!(
+            "{when} && ({})",
+            Operand::any(2 * format.channels(), |i| test(i / 2, i % 2 == 1))
+        );
         // The number of stores, then how far each channel went below and above.
         let gauges = probes.gauges(9);
         probes.measure(&format!("glassay_count({when}, {gauges}u);\n"));
         for (c, above) in (0..format.channels()).flat_map(|c| [(c, false), (c, true)]) {
             let bits = values::words(value.ty.scalar, &value.component(c)).remove(0);
-            let distance = if above || value.ty.scalar == Scalar::Float { bits } else { format!("~{bits}") };
+            let distance = if above || value.ty.scalar == Scalar::Float {
+                bits
+            } else {
+                format!("~{bits}")
+            };
             probes.measure(&format!(
                 "glassay_most({when} && {}, {}u, {distance});\n",
                 test(c, above),
@@ -46,9 +66,13 @@ impl Check for Clamped {
         }
         super::trace::flag(store, &outside, TracedImage::CLAMPED, probes);
         let sent = [value.packed(), uvec4(&[store.location.into()])];
-        probes.check(Code::ClampedStore, tokens, &outside, &sent, move |hit, scene| {
-            explain(hit, scene, slot, format, &hit.gauges[gauges..][..9])
-        });
+        probes.check(
+            Code::ClampedStore,
+            tokens,
+            &outside,
+            &sent,
+            move |hit, scene| explain(hit, scene, slot, format, &hit.gauges[gauges..][..9]),
+        );
     }
 }
 
@@ -68,35 +92,74 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
     let decode = |word| number(scalar, word).number().unwrap_or(0.0);
     let furthest = |c: usize, above: bool| {
         let word = Some(gauges[1 + 2 * c + usize::from(above)]).filter(|word| *word != 0)?;
-        Some((c, number(scalar, if above || scalar == Scalar::Float { word } else { !word })))
+        Some((
+            c,
+            number(
+                scalar,
+                if above || scalar == Scalar::Float {
+                    word
+                } else {
+                    !word
+                },
+            ),
+        ))
     };
-    let extremes: Vec<_> =
-        (0..format.channels()).flat_map(|c| [furthest(c, false), furthest(c, true)]).flatten().collect();
-    let (low, high) = format.channel(extremes.first().map_or(0, |(c, _)| *c)).range();
-    let (stores, verb) = (counted(gauges[0], "store"), if hit.count == 1 { "was" } else { "were" });
+    let extremes: Vec<_> = (0..format.channels())
+        .flat_map(|c| [furthest(c, false), furthest(c, true)])
+        .flatten()
+        .collect();
+    let (low, high) = format
+        .channel(extremes.first().map_or(0, |(c, _)| *c))
+        .range();
+    let (stores, verb) = (
+        counted(gauges[0], "store"),
+        if hit.count == 1 { "was" } else { "were" },
+    );
     let message = format!(
         "{} of {stores} to `{}` ({format}) {verb} outside {low}..{high}",
         thousands(hit.count),
         scene.resource(slot)
     );
-    let stored = show_stored(format, &format.texel(std::array::from_fn(|c| decode(hit.values[c]))));
+    let stored = show_stored(
+        format,
+        &format.texel(std::array::from_fn(|c| decode(hit.values[c]))),
+    );
     let given = values::show(Numeric::vector(scalar, 4), &hit.values);
-    let reached = extremes
-        .iter()
-        .enumerate()
-        .map(|(i, (c, value))| format!("{} {}{value}", CHANNEL_NAMES[*c], if i == 0 { "reached " } else { "" }));
-    let size = scene.bound(slot).and_then(|bound| bound.view.size(&bound.variable.role)).unwrap_or_default();
-    let numbers = || extremes.iter().map(|(c, value)| (*c, value.number().unwrap_or(0.0)));
+    let reached = extremes.iter().enumerate().map(|(i, (c, value))| {
+        format!(
+            "{} {}{value}",
+            CHANNEL_NAMES[*c],
+            if i == 0 { "reached " } else { "" }
+        )
+    });
+    let size = scene
+        .bound(slot)
+        .and_then(|bound| bound.view.size(&bound.variable.role))
+        .unwrap_or_default();
+    let numbers = || {
+        extremes
+            .iter()
+            .map(|(c, value)| (*c, value.number().unwrap_or(0.0)))
+    };
     let help = match format.class() {
-        Class::Uint | Class::Sint | Class::Float => "use a wider format, or clamp the value if saturating is meant",
-        _ if numbers().all(|(c, value)| c < 3 && value > 1.0 && (value - f64::from(size[c])).abs() <= 1.0) => {
+        Class::Uint | Class::Sint | Class::Float => {
+            "use a wider format, or clamp the value if saturating is meant"
+        }
+        _ if numbers().all(|(c, value)| {
+            c < 3 && value > 1.0 && (value - f64::from(size[c])).abs() <= 1.0
+        }) =>
+        {
             "these look like texel coordinates; divide by the image's size"
         }
-        _ if numbers().all(|(_, value)| (128.0..=255.0).contains(&value)) => "these look like bytes; divide by 255.0",
+        _ if numbers().all(|(_, value)| (128.0..=255.0).contains(&value)) => {
+            "these look like bytes; divide by 255.0"
+        }
         Class::Unorm if numbers().all(|(_, value)| (-1.0..0.0).contains(&value)) => {
             "these look like signed values; store `value * 0.5 + 0.5`, or use an snorm or float format"
         }
-        _ => "scale the value into range or use a float format; if saturating is meant, say so with clamp()",
+        _ => {
+            "scale the value into range or use a float format; if saturating is meant, say so with clamp()"
+        }
     };
     let mut finding = Finding::new(Code::ClampedStore, message);
     finding.texel = scene.texel(slot, hit.values[4]);
@@ -105,5 +168,8 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
     } else {
         format!("was stored as {stored}")
     };
-    finding.note(format!("{}: {given} {outcome}", hit.first())).note(joined(reached, " and ")).help(help)
+    finding
+        .note(format!("{}: {given} {outcome}", hit.first()))
+        .note(joined(reached, " and "))
+        .help(help)
 }

@@ -9,15 +9,29 @@ use crate::sanitize::values::{Operand, show};
 pub struct Division;
 
 impl Check for Division {
-    fn operation(&self, &Operation { expr, name, operands }: &Operation, probes: &mut Probes) {
-        let ("/" | "%", [dividend, divisor]) = (name, operands) else { return };
+    fn operation(
+        &self,
+        &Operation {
+            expr,
+            name,
+            operands,
+        }: &Operation,
+        probes: &mut Probes,
+    ) {
+        let ("/" | "%", [dividend, divisor]) = (name, operands) else {
+            return;
+        };
         if !dividend.ty.scalar.is_integer() || !divisor.ty.scalar.is_integer() {
             return;
         }
-        let is_zero =
-            Operand::any(divisor.ty.rows, |i| format!("{} == {}(0)", divisor.component(i), divisor.ty.scalar));
-        let (text, operator, types) =
-            (probes.unit.quote(&expr.operands[1].tokens), name.to_owned(), [dividend.ty, divisor.ty]);
+        let is_zero = Operand::any(divisor.ty.rows, |i| {
+            format!("{} == {}(0)", divisor.component(i), divisor.ty.scalar)
+        });
+        let (text, operator, types) = (
+            probes.unit.quote(&expr.operands[1].tokens),
+            name.to_owned(),
+            [dividend.ty, divisor.ty],
+        );
         probes.check(Code::DivisionByZero, &expr.tokens, &is_zero, &[dividend.packed(), divisor.packed()], move |hit, _| {
             Finding::new(Code::DivisionByZero, format!("the divisor `{text}` was zero {}", counted(hit.count, "time")))
                 .note(format!("{}: {} {operator} {}", hit.first(), show(types[0], &hit.values), show(types[1], &hit.values[4..])))

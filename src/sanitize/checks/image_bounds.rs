@@ -10,12 +10,24 @@ pub struct ImageBounds;
 impl Check for ImageBounds {
     fn texel(
         &self,
-        &TexelAccess { call, when, slot, axes, at, size, level, inside }: &TexelAccess,
+        &TexelAccess {
+            call,
+            when,
+            slot,
+            axes,
+            at,
+            size,
+            level,
+            inside,
+        }: &TexelAccess,
         probes: &mut Probes,
     ) {
         let function = call.built_in().unwrap_or_default().to_owned();
         let outside = format!("{when} && !{inside} && glassay_asked_for()");
-        let values = [format!("uvec4(uvec3({at}), uint({level}))"), format!("uvec4({size}, 0u)")];
+        let values = [
+            format!("uvec4(uvec3({at}), uint({level}))"),
+            format!("uvec4({size}, 0u)"),
+        ];
         probes.check(Code::ImageBounds, &call.tokens, &outside, &values, move |hit, scene| {
             let (name, levels, level) =
                 (scene.resource(slot), scene.program.setup.slots[slot].levels, hit.values[3] as i32);

@@ -19,15 +19,33 @@ impl Check for Race {
         if memory.planes().words == 0 {
             String::new()
         } else {
-            memory.access.iter().map(|kind| function(id, memory, kind)).collect()
+            memory
+                .access
+                .iter()
+                .map(|kind| function(id, memory, kind))
+                .collect()
         }
     }
 
     fn access(&self, access: &MemoryAccess, probes: &mut Probes) {
-        let &MemoryAccess { tokens, kind, when, memory, slot, coherent, .. } = access;
+        let &MemoryAccess {
+            tokens,
+            kind,
+            when,
+            memory,
+            slot,
+            coherent,
+            ..
+        } = access;
         if probes.program.memories[memory].planes().words > 0 {
             let site = probes.program.accesses.len();
-            probes.program.accesses.push(AccessSite { tokens: tokens.clone(), kind, memory, slot, coherent });
+            probes.program.accesses.push(AccessSite {
+                tokens: tokens.clone(),
+                kind,
+                memory,
+                slot,
+                coherent,
+            });
             let cells = access.for_each_cell(probes.program.memories[memory].by_vector, &|cell| {
                 format!(
                     "glassay_race{memory}_{}({site}u, {}, {}, {coherent});\n",
@@ -43,14 +61,23 @@ impl Check for Race {
 
 fn function(id: usize, memory: &Memory, kind: Access) -> String {
     let (planes, shared) = (memory.planes(), memory.space == Space::Shared);
-    let mut code =
-        format!("void glassay_race{id}_{}(uint site, uint location, uint value, bool is_coherent) {{\n", kind.bits());
-    let _ = writeln!(code, "uint at = glassay_shadow{id}.z + location * {}u, writer = 0u;", planes.words);
+    let mut code = format!(
+        "void glassay_race{id}_{}(uint site, uint location, uint value, bool is_coherent) {{\n",
+        kind.bits()
+    );
+    let _ = writeln!(
+        code,
+        "uint at = glassay_shadow{id}.z + location * {}u, writer = 0u;",
+        planes.words
+    );
     let _ = writeln!(
         code,
         "uvec4 rising = glassay_rising({shared}), falling = glassay_falling({shared});\nbool suspect = false;"
     );
-    let crowds = [(Access::READ, planes.readers), (Access::ATOMIC, planes.updaters)];
+    let crowds = [
+        (Access::READ, planes.readers),
+        (Access::ATOMIC, planes.updaters),
+    ];
     match crowds.iter().find(|(crowd, _)| *crowd == kind) {
         Some((_, Some(plane))) => {
             _ = writeln!(
@@ -61,12 +88,20 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         _ => code += "writer = atomicExchange(glassay_words[at], rising.x);\n",
     }
     if planes.words > 1 {
-        code += if shared { "groupMemoryBarrier();\n" } else { "memoryBarrierBuffer();\n" };
+        code += if shared {
+            "groupMemoryBarrier();\n"
+        } else {
+            "memoryBarrierBuffer();\n"
+        };
     }
     if kind != Access::WRITE && planes.writer.is_some() {
         code += "writer = glassay_words[at];\n";
     }
-    for plane in crowds.iter().filter(|(crowd, _)| *crowd != kind).filter_map(|(_, plane)| *plane) {
+    for plane in crowds
+        .iter()
+        .filter(|(crowd, _)| *crowd != kind)
+        .filter_map(|(_, plane)| *plane)
+    {
         let _ = writeln!(
             code,
             "uint high{plane} = glassay_words[at + {plane}u], low{plane} = glassay_words[at + {plane}u + 1u];"
@@ -77,19 +112,35 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         );
     }
     code += "suspect = suspect || glassay_rival(writer, rising);\n";
-    let written_space = if kind == Access::WRITE { space_bit(memory.space) } else { 0 };
+    let written_space = if kind == Access::WRITE {
+        space_bit(memory.space)
+    } else {
+        0
+    };
     if !shared {
         // A barrier alone does not show one invocation's write to another, outside shared memory.
-        let trusted = if kind == Access::ATOMIC { "true" } else { "is_coherent" };
+        let trusted = if kind == Access::ATOMIC {
+            "true"
+        } else {
+            "is_coherent"
+        };
         let _ = writeln!(
             code,
             "suspect = suspect || (glassay_epoch != 0u && glassay_stranger(writer) && (!{trusted} || glassay_pass.y != 0u));"
         );
-        let _ =
-            writeln!(code, "glassay_unfenced |= is_coherent || {} ? {written_space}u : 0u;", planes.updaters.is_some());
+        let _ = writeln!(
+            code,
+            "glassay_unfenced |= is_coherent || {} ? {written_space}u : 0u;",
+            planes.updaters.is_some()
+        );
     }
     let switch = Switch::of_races(id);
-    let touch =
-        format!("glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);");
-    format!("{code}{}{}}}\n", switch.ask_if("suspect"), switch.guard(&touch))
+    let touch = format!(
+        "glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);"
+    );
+    format!(
+        "{code}{}{}}}\n",
+        switch.ask_if("suspect"),
+        switch.guard(&touch)
+    )
 }

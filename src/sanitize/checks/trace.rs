@@ -9,22 +9,39 @@ pub struct Trace;
 impl Check for Trace {
     fn image_store(&self, store: &ImageStore, probes: &mut Probes) {
         if let Some(at) = first_word(store, probes) {
-            probes.program.stores.push((probes.unit.place(&store.call.tokens), store.value.ty.scalar));
-            let (when, site, value) = (store.when, probes.program.stores.len(), store.value.packed());
+            probes
+                .program
+                .stores
+                .push((probes.unit.place(&store.call.tokens), store.value.ty.scalar));
+            let (when, site, value) = (
+                store.when,
+                probes.program.stores.len(),
+                store.value.packed(),
+            );
             probes.add(format!("if ({when}) {{\nglassay_put({at}, uvec4(0u, {site}u, glassay_invocation(), 0u));\nglassay_put({at} + 3u, {value});\n}}\n"));
         }
     }
 }
 
-fn first_word(&ImageStore { memory, location, .. }: &ImageStore, probes: &Probes) -> Option<String> {
-    probes.program.memories[memory]
-        .traced
-        .then(|| format!("glassay_trace{memory} + ({location}) * {}u", TracedImage::WORDS))
+fn first_word(
+    &ImageStore {
+        memory, location, ..
+    }: &ImageStore,
+    probes: &Probes,
+) -> Option<String> {
+    probes.program.memories[memory].traced.then(|| {
+        format!(
+            "glassay_trace{memory} + ({location}) * {}u",
+            TracedImage::WORDS
+        )
+    })
 }
 
 /// Marks the texel that was just stored, where `condition` holds.
 pub fn flag(store: &ImageStore, condition: &str, flag: u32, probes: &mut Probes) {
     if let Some(at) = first_word(store, probes) {
-        probes.add(format!("if ({condition}) glassay_words[{at}] |= {flag}u;\n"));
+        probes.add(format!(
+            "if ({condition}) glassay_words[{at}] |= {flag}u;\n"
+        ));
     }
 }

@@ -12,9 +12,24 @@ pub struct Uninit;
 const GIVE_CONTENTS: &str = "give it contents in the case, such as `fill = 0`, or write it in an earlier step; the application must do the same";
 
 impl Check for Uninit {
-    fn sample(&self, &Sample { call, when, slot, memory, lod, blank }: &Sample, probes: &mut Probes) {
+    fn sample(
+        &self,
+        &Sample {
+            call,
+            when,
+            slot,
+            memory,
+            lod,
+            blank,
+        }: &Sample,
+        probes: &mut Probes,
+    ) {
         let text = probes.unit.quote(&call.tokens);
-        let values = uvec4(&["0xFFFFFFFFu".into(), format!("{}u", memory + 1), format!("floatBitsToUint({lod})")]);
+        let values = uvec4(&[
+            "0xFFFFFFFFu".into(),
+            format!("{}u", memory + 1),
+            format!("floatBitsToUint({lod})"),
+        ]);
         probes.check(Code::UninitRead, &call.tokens, &format!("{when} && {blank}"), &[values], move |hit, scene| {
             let (name, lod) = (scene.resource(slot), f32::from_bits(hit.values[2]));
             let (example, help) = match scene.program.setup.slots[slot].levels > 1 && lod > 0.0 {
@@ -30,18 +45,30 @@ impl Check for Uninit {
     }
 
     fn access(&self, access: &MemoryAccess, probes: &mut Probes) {
-        let &MemoryAccess { tokens, kind, when, memory, slot, .. } = access;
+        let &MemoryAccess {
+            tokens,
+            kind,
+            when,
+            memory,
+            slot,
+            ..
+        } = access;
         let shadow: Memory = probes.program.memories[memory];
         if !shadow.tracks_init {
             return;
         }
-        let (by_writes, by_atomics) = (format!("glassay_shadow{memory}.x"), format!("glassay_shadow{memory}.y"));
+        let (by_writes, by_atomics) = (
+            format!("glassay_shadow{memory}.x"),
+            format!("glassay_shadow{memory}.y"),
+        );
         // Other shaders and the CPU read a resource's bitmap word by word.
         let by_vector = shadow.by_vector && slot.is_none();
         let mut code = String::new();
         if kind.observes() && !access.overwrites && probes.wants(Code::UninitRead, tokens) {
             let blank = |location: &str| match kind == Access::READ && shadow.init_bitmaps() == 2 {
-                true => format!("!glassay_bit({by_writes}, {location}) && !glassay_bit({by_atomics}, {location})"),
+                true => format!(
+                    "!glassay_bit({by_writes}, {location}) && !glassay_bit({by_atomics}, {location})"
+                ),
                 false => format!("!glassay_bit({by_writes}, {location})"),
             };
             code += "uint glassay_blank = 0xFFFFFFFFu;\nbool glassay_all = true;\n";
@@ -65,14 +92,28 @@ impl Check for Uninit {
                 finding.texel = slot.and_then(|slot| scene.texel(slot, hit.values[0]));
                 finding.note(format!("{}: {}", hit.first(), scene.describe_shadowed(memory, slot, hit.values[0]))).help(help)
             });
-            let fails = if access.copies { "glassay_all" } else { "glassay_blank != 0xFFFFFFFFu" };
-            code += &probes.report(site, fails, &[uvec4(&["glassay_blank".into(), format!("{}u", memory + 1)])]);
+            let fails = if access.copies {
+                "glassay_all"
+            } else {
+                "glassay_blank != 0xFFFFFFFFu"
+            };
+            code += &probes.report(
+                site,
+                fails,
+                &[uvec4(&["glassay_blank".into(), format!("{}u", memory + 1)])],
+            );
         }
         if kind.changes() {
-            let bitmap = if kind == Access::WRITE || access.overwrites { by_writes } else { by_atomics };
+            let bitmap = if kind == Access::WRITE || access.overwrites {
+                by_writes
+            } else {
+                by_atomics
+            };
             code += &access.for_each_cell(by_vector, &|cell| {
-                let (word, bit) =
-                    (format!("{bitmap} + (({}) >> 5)", cell.location), format!("1u << (({}) & 31u)", cell.location));
+                let (word, bit) = (
+                    format!("{bitmap} + (({}) >> 5)", cell.location),
+                    format!("1u << (({}) & 31u)", cell.location),
+                );
                 // Shared memory is often written again, and looking first costs less than the atomic.
                 match slot {
                     None => format!("glassay_set({word}, {bit});\n"),

@@ -9,8 +9,12 @@ use crate::sanitize::Scene;
 use crate::sanitize::probes::AccessSite;
 
 pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> Finding {
-    let [own, other] = pair.parties.map(|party| &scene.program.accesses[party.site]);
-    let [own_id, other_id] = pair.parties.map(|party| scene.invocation_in_group(party.group, party.local));
+    let [own, other] = pair
+        .parties
+        .map(|party| &scene.program.accesses[party.site]);
+    let [own_id, other_id] = pair
+        .parties
+        .map(|party| scene.invocation_in_group(party.group, party.local));
     let verb = |site: &AccessSite| {
         if site.kind == Access::READ {
             "reads"
@@ -21,15 +25,28 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
         }
     };
     let subject = own.slot.map_or_else(
-        || scene.program.shared_variable(own.memory).map_or("", |shared| &shared.name),
+        || {
+            scene
+                .program
+                .shared_variable(own.memory)
+                .map_or("", |shared| &shared.name)
+        },
         |slot| scene.resource(slot),
     );
-    let extent = format!("{}{}", if partial { "at least " } else { "" }, counted(pair.locations, "location"));
+    let extent = format!(
+        "{}{}",
+        if partial { "at least " } else { "" },
+        counted(pair.locations, "location")
+    );
     let same_group = pair.parties[0].group == pair.parties[1].group;
     let (code, message, help) = match pair.conflict {
         Conflict::Unordered => {
             let help = cure(unit, scene, pair, partial);
-            (Code::Race, format!("invocations race on {extent} of `{subject}`"), help)
+            (
+                Code::Race,
+                format!("invocations race on {extent} of `{subject}`"),
+                help,
+            )
         }
         Conflict::SameValue => (
             Code::PossibleRace,
@@ -65,19 +82,33 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
             verb(own),
             scene.describe_shadowed(own.memory, own.slot, pair.location)
         ))
-        .note(format!("invocation {} {} it at {other_place}, {relation}", tuple(other_id), verb(other)));
+        .note(format!(
+            "invocation {} {} it at {other_place}, {relation}",
+            tuple(other_id),
+            verb(other)
+        ));
     (finding.count, finding.invocation) = (Some(pair.locations), Some(own_id));
     finding.texel = own.slot.and_then(|slot| scene.texel(slot, pair.location));
-    finding.other = Some(Party { place: other_place, invocation: Some(other_id) });
+    finding.other = Some(Party {
+        place: other_place,
+        invocation: Some(other_id),
+    });
     finding.at(&place).help(help)
 }
 
 fn cure(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> &'static str {
-    let [own, other] = pair.parties.map(|party| &scene.program.accesses[party.site]);
+    let [own, other] = pair
+        .parties
+        .map(|party| &scene.program.accesses[party.site]);
     let [own_line, other_line] = [own, other].map(|site| unit.place(&site.tokens).line);
-    let updates_in_place = own_line == other_line && unit.quote(&own.tokens) == unit.quote(&other.tokens);
+    let updates_in_place =
+        own_line == other_line && unit.quote(&own.tokens) == unit.quote(&other.tokens);
     let is_within_groups = !pair.crosses_groups && (!partial || volume(scene.grid.groups) == 1);
-    let has_atomics = scene.program.memories.iter().any(|memory| memory.access.contains(Access::ATOMIC));
+    let has_atomics = scene
+        .program
+        .memories
+        .iter()
+        .any(|memory| memory.access.contains(Access::ATOMIC));
     match (own.kind | other.kind, own.slot) {
         (Access::WRITE, _) => {
             "give each invocation its own location, let one of them write it, or use an atomic function"
@@ -93,6 +124,8 @@ fn cure(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> &'static str 
         _ if own.coherent && other.coherent && has_atomics => {
             "if an atomic hands it from one group to another, call memoryBarrier() between the write and that atomic; or use two dispatches"
         }
-        _ => "read from one resource and write to another, or use two dispatches; barrier() orders only one work group",
+        _ => {
+            "read from one resource and write to another, or use two dispatches; barrier() orders only one work group"
+        }
     }
 }

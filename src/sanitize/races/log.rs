@@ -49,12 +49,21 @@ pub fn read_log(scene: &Scene, log: &[u32]) -> BTreeMap<(usize, u32, u32), Vec<E
     let (mut places, mut next_fence) = (BTreeMap::<_, Vec<Entry>>::new(), HashMap::new());
     // Backwards, so that each write finds the fence that follows it.
     for words in log.rchunks_exact(LOG_WORDS) {
-        let (site, fenced, [location, who, epoch, value]) =
-            (words[0] & 0x3FFF_FFFF, words[0] >> 30, [words[1], words[2], words[3], words[4]]);
-        let Some((site, access)) =
-            site.checked_sub(1).and_then(|site| Some((site as usize, program.accesses.get(site as usize)?)))
+        let (site, fenced, [location, who, epoch, value]) = (
+            words[0] & 0x3FFF_FFFF,
+            words[0] >> 30,
+            [words[1], words[2], words[3], words[4]],
+        );
+        let Some((site, access)) = site
+            .checked_sub(1)
+            .and_then(|site| Some((site as usize, program.accesses.get(site as usize)?)))
         else {
-            next_fence.extend([1, 2].into_iter().filter(|bit| location & bit != 0).map(|bit| ((who, bit), epoch)));
+            next_fence.extend(
+                [1, 2]
+                    .into_iter()
+                    .filter(|bit| location & bit != 0)
+                    .map(|bit| ((who, bit), epoch)),
+            );
             continue;
         };
         let bit = space_bit(program.memories[access.memory].space);
@@ -67,7 +76,14 @@ pub fn read_log(scene: &Scene, log: &[u32]) -> BTreeMap<(usize, u32, u32), Vec<E
             fenced_before: fenced & bit != 0,
             fenced_in: next_fence.get(&(who, bit)).copied(),
         };
-        places.entry((access.memory, if bit == 0 { entry.group } else { 0 }, location)).or_default().push(entry);
+        places
+            .entry((
+                access.memory,
+                if bit == 0 { entry.group } else { 0 },
+                location,
+            ))
+            .or_default()
+            .push(entry);
     }
     for entries in places.values_mut() {
         entries.reverse();

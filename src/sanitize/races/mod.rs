@@ -43,8 +43,12 @@ pub struct Judgement {
 fn classify(sites: &[AccessSite], earlier: &Entry, later: &Entry) -> Option<Conflict> {
     let (first, second) = (&sites[earlier.site], &sites[later.site]);
     let kinds = first.kind | second.kind;
-    let coherent = [first, second].iter().all(|site| site.coherent || site.kind == Access::ATOMIC);
-    if (earlier.group, earlier.local) == (later.group, later.local) || kinds == Access::READ || kinds == Access::ATOMIC
+    let coherent = [first, second]
+        .iter()
+        .all(|site| site.coherent || site.kind == Access::ATOMIC);
+    if (earlier.group, earlier.local) == (later.group, later.local)
+        || kinds == Access::READ
+        || kinds == Access::ATOMIC
     {
         return None;
     }
@@ -62,7 +66,9 @@ fn classify(sites: &[AccessSite], earlier: &Entry, later: &Entry) -> Option<Conf
     Some(match kinds {
         _ if !kinds.contains(Access::WRITE) => Conflict::ReadAgainstAtomics,
         Access::WRITE if earlier.value == later.value => Conflict::SameValue,
-        _ if earlier.group != later.group && coherent && fenced(earlier) && fenced(later) => Conflict::HandOff,
+        _ if earlier.group != later.group && coherent && fenced(earlier) && fenced(later) => {
+            Conflict::HandOff
+        }
         _ => Conflict::Unordered,
     })
 }
@@ -79,11 +85,16 @@ struct Witnesses {
 
 impl Witnesses {
     fn add(&mut self, entry: Entry) {
-        if self.current.first().is_some_and(|first| (first.group, first.epoch) != (entry.group, entry.epoch)) {
+        if self
+            .current
+            .first()
+            .is_some_and(|first| (first.group, first.epoch) != (entry.group, entry.epoch))
+        {
             self.previous = std::mem::take(&mut self.current);
         }
         for kept in [&mut self.overall, &mut self.current] {
-            let is_new = |differs: &dyn Fn(&Entry) -> bool| kept.iter().all(differs) && kept.len() < 4;
+            let is_new =
+                |differs: &dyn Fn(&Entry) -> bool| kept.iter().all(differs) && kept.len() < 4;
             if is_new(&|other| other.value != entry.value)
                 || (kept.iter().all(|other| other.local == kept[0].local)
                     && is_new(&|other| other.local != entry.local))
@@ -101,15 +112,23 @@ pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgemen
     for (index, ((memory, _, location), entries)) in read_log(scene, log).into_iter().enumerate() {
         let mut witnesses: BTreeMap<usize, Witnesses> = BTreeMap::new();
         for later in entries {
-            for earlier in
-                witnesses.values().flat_map(|kept| kept.overall.iter().chain(&kept.previous).chain(&kept.current))
-            {
-                let Some(conflict) = classify(sites, earlier, &later) else { continue };
+            for earlier in witnesses.values().flat_map(|kept| {
+                kept.overall
+                    .iter()
+                    .chain(&kept.previous)
+                    .chain(&kept.current)
+            }) {
+                let Some(conflict) = classify(sites, earlier, &later) else {
+                    continue;
+                };
                 raced.extend((conflict == Conflict::Unordered).then_some((memory, location)));
                 // The read is what goes wrong. Between writes, it is the later line.
                 let mut parties = [later, *earlier];
                 parties.sort_by_key(|party| {
-                    (sites[party.site].kind != Access::READ, std::cmp::Reverse(sites[party.site].tokens.start))
+                    (
+                        sites[party.site].kind != Access::READ,
+                        std::cmp::Reverse(sites[party.site].tokens.start),
+                    )
                 });
                 let tokens = &sites[parties[0].site].tokens;
                 let fresh = || Pair {
@@ -120,16 +139,26 @@ pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgemen
                     last_counted: usize::MAX,
                     crosses_groups: false,
                 };
-                let pair = pairs.entry((tokens.start, tokens.end)).or_insert_with(fresh);
+                let pair = pairs
+                    .entry((tokens.start, tokens.end))
+                    .or_insert_with(fresh);
                 if conflict < pair.conflict {
                     *pair = fresh();
                 }
                 pair.crosses_groups |= earlier.group != later.group;
-                pair.locations +=
-                    u64::from(conflict == pair.conflict && std::mem::replace(&mut pair.last_counted, index) != index);
+                pair.locations += u64::from(
+                    conflict == pair.conflict
+                        && std::mem::replace(&mut pair.last_counted, index) != index,
+                );
             }
             witnesses.entry(later.site).or_default().add(later);
         }
     }
-    Judgement { findings: pairs.values().map(|pair| explain(unit, scene, pair, partial)).collect(), raced }
+    Judgement {
+        findings: pairs
+            .values()
+            .map(|pair| explain(unit, scene, pair, partial))
+            .collect(),
+        raced,
+    }
 }

@@ -66,7 +66,10 @@ pub fn instrument(
             let place = unit.sources.line(unit.span(&call.tokens));
             return Ok(Err(NotChecked::new(
                 "all",
-                format!("glassay cannot tell which overload `{}` calls at {place}", unit.quote(&call.tokens)),
+                format!(
+                    "glassay cannot tell which overload `{}` calls at {place}",
+                    unit.quote(&call.tokens)
+                ),
             )));
         }
         let program = Instrumented {
@@ -76,16 +79,25 @@ pub fn instrument(
             ..Instrumented::default()
         };
         let mut probes = Probes::new(unit, program);
-        let (slots, shared) = (find_slots(module, setup), add_shared(module, usage, &mut probes));
+        let (slots, shared) = (
+            find_slots(module, setup),
+            add_shared(module, usage, &mut probes),
+        );
         let changes = |id| {
             slots.iter().any(|(handle, &slot)| {
-                handle.0 == id && setup.slots[slot].memory.is_some_and(|memory| setup.memories[memory].access.changes())
+                handle.0 == id
+                    && setup.slots[slot]
+                        .memory
+                        .is_some_and(|memory| setup.memories[memory].access.changes())
             })
         };
         let uniformity = Uniformity::of(module, usage, changes);
         let checks = checks::all(module, usage, &mut probes);
         for (id, memory) in probes.program.memories.iter().enumerate() {
-            probes.program.functions.extend(checks.iter().map(|check| check.functions(id, memory)));
+            probes
+                .program
+                .functions
+                .extend(checks.iter().map(|check| check.functions(id, memory)));
         }
         probes.program.has_barriers = uniformity.has_barriers();
         let verifies = !uniformity.is_proved() && volume(setup.local_size) > 1;
@@ -115,16 +127,32 @@ pub fn instrument(
 
 /// The runtime needs storage blocks, so older desktop versions are raised to 4.30.
 pub(super) fn header(unit: &Unit) -> String {
-    let version = if unit.version_number() < 430 && !unit.version.ends_with("es") { "430" } else { &unit.version };
-    format!("#version {version}\n{}\n", joined(unit.directives.iter().map(|directive| &directive.text), "\n"))
+    let version = if unit.version_number() < 430 && !unit.version.ends_with("es") {
+        "430"
+    } else {
+        &unit.version
+    };
+    format!(
+        "#version {version}\n{}\n",
+        joined(
+            unit.directives.iter().map(|directive| &directive.text),
+            "\n"
+        )
+    )
 }
 
 fn find_slots(module: &Module, setup: &Setup) -> HashMap<Handle, usize> {
     let mut slots = HashMap::new();
     for (id, variable) in module.variables.iter().enumerate() {
-        if variable.is_block() || (variable.storage == Storage::Uniform && variable.ty.is_opaque()) {
+        if variable.is_block() || (variable.storage == Storage::Uniform && variable.ty.is_opaque())
+        {
             let is_block = |slot: &super::setup::Slot| slot.layout.is_some() == variable.is_block();
-            let find = |name: String| setup.slots.iter().position(|slot| slot.name == name && is_block(slot));
+            let find = |name: String| {
+                setup
+                    .slots
+                    .iter()
+                    .position(|slot| slot.name == name && is_block(slot))
+            };
             slots.extend(
                 element_names(variable.outer_name(), &variable.ty)
                     .into_iter()
@@ -138,8 +166,9 @@ fn find_slots(module: &Module, setup: &Setup) -> HashMap<Handle, usize> {
 
 fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<VarId, usize> {
     let (mut shared, addresses) = (HashMap::new(), Addresses::of(module, usage));
-    let tracks_races =
-        ![Code::Race, Code::PossibleRace].iter().all(|code| probes.program.setup.silenced.contains(code));
+    let tracks_races = ![Code::Race, Code::PossibleRace]
+        .iter()
+        .all(|code| probes.program.setup.silenced.contains(code));
     for (id, variable) in module
         .variables
         .iter()
@@ -148,7 +177,11 @@ fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<Va
     {
         let Some(layout) = tight(&variable.ty) else {
             for check in [Code::Race, Code::UninitRead] {
-                probes.cannot_check(check, &(variable.token..variable.token + 1), "glassay cannot evaluate its size");
+                probes.cannot_check(
+                    check,
+                    &(variable.token..variable.token + 1),
+                    "glassay cannot evaluate its size",
+                );
             }
             continue;
         };
@@ -161,7 +194,10 @@ fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<Va
             by_vector: addresses.of_variable(id).whole_vectors,
             traced: false,
         });
-        probes.program.shared.push(SharedVariable { name: variable.name.to_string(), layout });
+        probes.program.shared.push(SharedVariable {
+            name: variable.name.to_string(),
+            layout,
+        });
     }
     shared
 }
@@ -172,14 +208,24 @@ impl Rewriter<'_> {
         let mut text = String::new();
         for index in tokens {
             let token = self.probes.unit.plain_text(index);
-            text += split_builtin(token, self.probes.program.setup.local_size).as_deref().unwrap_or(token);
-            text.push(if matches!(token, ";" | "{") { '\n' } else { ' ' });
+            text += split_builtin(token, self.probes.program.setup.local_size)
+                .as_deref()
+                .unwrap_or(token);
+            text.push(if matches!(token, ";" | "{") {
+                '\n'
+            } else {
+                ' '
+            });
         }
         text
     }
 
     /// The tokens, with some stretches of them replaced.
-    fn splice(&self, tokens: &Tokens, replacements: impl IntoIterator<Item = (Tokens, String)>) -> String {
+    fn splice(
+        &self,
+        tokens: &Tokens,
+        replacements: impl IntoIterator<Item = (Tokens, String)>,
+    ) -> String {
         let (mut text, mut at) = (String::new(), tokens.start);
         for (replaced, replacement) in replacements {
             text.extend([&self.text(at..replaced.start), &replacement, " "]);
@@ -189,18 +235,26 @@ impl Rewriter<'_> {
     }
 
     fn notify(&mut self, raise: impl Fn(&dyn Check, &mut Probes)) {
-        self.checks.iter().for_each(|check| raise(&**check, &mut self.probes));
+        self.checks
+            .iter()
+            .for_each(|check| raise(&**check, &mut self.probes));
     }
 
     fn item(&mut self, item: &Item) -> String {
         let (id, name, parameters, defines) = match &item.kind {
             ItemKind::Declaration(declaration) => return self.statement_text(declaration),
-            ItemKind::Function { id, name, parameters, defines } => (*id, *name, parameters, *defines),
+            ItemKind::Function {
+                id,
+                name,
+                parameters,
+                defines,
+            } => (*id, *name, parameters, *defines),
         };
         let function = &self.module.functions[id];
         let body = function.body.as_ref().filter(|_| defines);
         if !self.usage.functions.contains(&id) {
-            body.into_iter().for_each(|body| body.walk(&mut |statement| _ = self.coverage_bit(statement)));
+            body.into_iter()
+                .for_each(|body| body.walk(&mut |statement| _ = self.coverage_bit(statement)));
             return String::new();
         }
         let mut replacements = Vec::new();
@@ -219,7 +273,10 @@ impl Rewriter<'_> {
         }
         if !hidden.is_empty() {
             let written = (!function.parameters.is_empty()).then(|| self.text(parameters.clone()));
-            replacements.push((parameters.clone(), joined(written.into_iter().chain(hidden), ", ")));
+            replacements.push((
+                parameters.clone(),
+                joined(written.into_iter().chain(hidden), ", "),
+            ));
         }
         replacements.extend(body.map(|body| (body.tokens.clone(), self.statement(body))));
         self.splice(&item.tokens, replacements)

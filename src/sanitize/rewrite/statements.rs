@@ -10,9 +10,9 @@ impl Rewriter<'_> {
     pub(super) fn coverage_bit(&mut self, statement: &Stmt) -> Option<usize> {
         let runs = match &statement.kind {
             StmtKind::Block(_) | StmtKind::Label => false,
-            StmtKind::Declare(variables) => {
-                variables.iter().any(|(id, value)| value.is_some() && !self.module.variables[*id].is_constant)
-            }
+            StmtKind::Declare(variables) => variables
+                .iter()
+                .any(|(id, value)| value.is_some() && !self.module.variables[*id].is_constant),
             _ => true,
         };
         let (unit, lines) = (self.probes.unit, &mut self.probes.program.lines);
@@ -27,8 +27,9 @@ impl Rewriter<'_> {
 
     /// A statement among others. Where one stands alone, it needs braces.
     pub(super) fn statement(&mut self, statement: &Stmt) -> String {
-        let mark =
-            self.coverage_bit(statement).map(|bit| format!("glassay_lines{} |= {}u;\n", bit / 32, 1u32 << (bit % 32)));
+        let mark = self
+            .coverage_bit(statement)
+            .map(|bit| format!("glassay_lines{} |= {}u;\n", bit / 32, 1u32 << (bit % 32)));
         mark.unwrap_or_default() + &self.statement_text(statement)
     }
 
@@ -40,7 +41,9 @@ impl Rewriter<'_> {
                 .last()
                 .cloned()
                 .flatten()
-                .map_or("break;\n".into(), |open| format!("{{ {open} = false; break; }}\n")),
+                .map_or("break;\n".into(), |open| {
+                    format!("{{ {open} = false; break; }}\n")
+                }),
             StmtKind::Switch { .. } => {
                 self.breakable.push(None);
                 let text = self.parts(statement, |_, text| text);
@@ -53,14 +56,22 @@ impl Rewriter<'_> {
 
     /// The statement with its children rewritten, and then adjusted.
     fn parts(&mut self, statement: &Stmt, adjust: impl Fn(Part, String) -> String) -> String {
-        let purpose = if matches!(statement.kind, StmtKind::Expr(_)) { Purpose::Discard } else { Purpose::Copy };
+        let purpose = if matches!(statement.kind, StmtKind::Expr(_)) {
+            Purpose::Discard
+        } else {
+            Purpose::Copy
+        };
         let rewrite = |part: Part| {
             let text = match (part, &statement.kind) {
                 (Part::Expr(expr), _) => self.expression(expr, purpose),
-                (Part::Stmt(inner), StmtKind::Loop(repeat)) if !std::ptr::eq(inner, &repeat.body) => {
+                (Part::Stmt(inner), StmtKind::Loop(repeat))
+                    if !std::ptr::eq(inner, &repeat.body) =>
+                {
                     self.statement_text(inner)
                 }
-                (Part::Stmt(inner), StmtKind::Block(_) | StmtKind::Switch { .. }) => self.statement(inner),
+                (Part::Stmt(inner), StmtKind::Block(_) | StmtKind::Switch { .. }) => {
+                    self.statement(inner)
+                }
                 (Part::Stmt(inner), _) => format!("{{\n{}}}\n", self.statement(inner)),
             };
             (part.tokens().clone(), adjust(part, text))
@@ -70,8 +81,11 @@ impl Rewriter<'_> {
     }
 
     fn repetition(&mut self, statement: &Stmt, repeat: &Loop) -> String {
-        let (site, open, count) =
-            (loops::sites(self.module, repeat, &mut self.probes), self.probes.name(), self.probes.name());
+        let (site, open, count) = (
+            loops::sites(self.module, repeat, &mut self.probes),
+            self.probes.name(),
+            self.probes.name(),
+        );
         let tick = match () {
             () if loops::is_short(self.module, repeat) => "tally",
             () if self.uniformity.is_together(statement) => "tick_together",
@@ -84,13 +98,19 @@ impl Rewriter<'_> {
             Part::Expr(condition) if std::ptr::eq(condition, &repeat.condition) => {
                 format!(
                     "({open} = ({}) && glassay_{tick}({count}))",
-                    if condition.tokens.is_empty() { "true" } else { &text }
+                    if condition.tokens.is_empty() {
+                        "true"
+                    } else {
+                        &text
+                    }
                 )
             }
             _ => text,
         });
         self.path.pop();
         self.breakable.pop();
-        format!("{{\nbool {open} = false;\nuint {count} = 0u;\n{text}\nglassay_leave({open}, {count}, {site}u);\n}}\n")
+        format!(
+            "{{\nbool {open} = false;\nuint {count} = 0u;\n{text}\nglassay_leave({open}, {count}, {site}u);\n}}\n"
+        )
     }
 }

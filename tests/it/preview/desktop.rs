@@ -48,26 +48,82 @@ impl Desktop {
         let folder = project.path(".screen");
         fs::create_dir(&folder).unwrap();
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-nocursor", "-screen", "0"]);
-        server.arg(format!("{}x{}x24", 1200 * scale, 720 * scale)).arg("-fbdir").arg(&folder);
-        let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is needed"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-nocursor",
+            "-screen",
+            "0",
+        ]);
+        server
+            .arg(format!("{}x{}x24", 1200 * scale, 720 * scale))
+            .arg("-fbdir")
+            .arg(&folder);
+        let mut server = Owned(
+            server
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("Xvfb is needed"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .expect("Xvfb did not start");
         let display = format!(":{}", number.unwrap());
         let mut preview = project.command();
-        preview.arg("preview").args(arguments).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
-        let preview = Owned(preview.env("WINIT_X11_SCALE_FACTOR", scale.to_string()).spawn().unwrap());
+        preview
+            .arg("preview")
+            .args(arguments)
+            .env("DISPLAY", &display)
+            .env_remove("WAYLAND_DISPLAY");
+        let preview = Owned(
+            preview
+                .env("WINIT_X11_SCALE_FACTOR", scale.to_string())
+                .spawn()
+                .unwrap(),
+        );
         let framebuffer = folder.join("Xvfb_screen0");
-        let mut desktop = Self { preview, _server: server, display, framebuffer, window: String::new() };
+        let mut desktop = Self {
+            preview,
+            _server: server,
+            display,
+            framebuffer,
+            window: String::new(),
+        };
         desktop.window = wait_for("the window", || {
-            assert_eq!(desktop.preview.0.try_wait().unwrap(), None, "the preview ended");
-            desktop.xdotool(&["search", "--onlyvisible", "--name", " - glassay"]).lines().next().map(str::to_owned)
+            assert_eq!(
+                desktop.preview.0.try_wait().unwrap(),
+                None,
+                "the preview ended"
+            );
+            desktop
+                .xdotool(&["search", "--onlyvisible", "--name", " - glassay"])
+                .lines()
+                .next()
+                .map(str::to_owned)
         });
-        desktop.xdotool(&["windowfocus", "--sync", &desktop.window, "mousemove", "1190", "5"]);
+        desktop.xdotool(&[
+            "windowfocus",
+            "--sync",
+            &desktop.window,
+            "mousemove",
+            "1190",
+            "5",
+        ]);
         desktop
     }
 
     pub fn xdotool(&self, arguments: &[&str]) -> String {
-        Run::of(Command::new("xdotool").args(arguments).env("DISPLAY", &self.display)).stdout
+        Run::of(
+            Command::new("xdotool")
+                .args(arguments)
+                .env("DISPLAY", &self.display),
+        )
+        .stdout
     }
 
     pub fn press(&self, key: &str) {
@@ -81,29 +137,48 @@ impl Desktop {
     #[track_caller]
     pub fn wait_for_status(&self, status: &str) {
         let wanted = format!(" - {status} - ");
-        wait_for(status, || self.xdotool(&["getwindowname", &self.window]).contains(&wanted).then_some(()));
+        wait_for(status, || {
+            self.xdotool(&["getwindowname", &self.window])
+                .contains(&wanted)
+                .then_some(())
+        });
     }
 
     /// The process that runs the shaders.
     pub fn worker(&self) -> Option<String> {
         let threads = fs::read_dir(format!("/proc/{}/task", self.preview.0.id())).ok()?;
-        let children = threads.flatten().filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
-        children.collect::<String>().split_whitespace().next().map(str::to_owned)
+        let children = threads
+            .flatten()
+            .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+        children
+            .collect::<String>()
+            .split_whitespace()
+            .next()
+            .map(str::to_owned)
     }
 
     pub fn screen(&self) -> Screen {
         let file = fs::read(&self.framebuffer).unwrap();
         // The header of an XWD file: its own length, the width, and the length of the colour table.
-        let [header, width, colours] = [0, 4, 19].map(|field| u32::from_be_bytes(file.as_chunks().0[field]) as usize);
-        let pixels =
-            file[header + 12 * colours..].as_chunks().0.iter().map(|&[blue, green, red, _]| [red, green, blue]);
-        Screen { width, pixels: pixels.collect() }
+        let [header, width, colours] =
+            [0, 4, 19].map(|field| u32::from_be_bytes(file.as_chunks().0[field]) as usize);
+        let pixels = file[header + 12 * colours..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[blue, green, red, _]| [red, green, blue]);
+        Screen {
+            width,
+            pixels: pixels.collect(),
+        }
     }
 
     /// Waits for a solid rectangle of a colour that `accepts` takes.
     #[track_caller]
     pub fn wait_for_patch(&self, colour: Colour, accepts: impl Fn(Patch) -> bool) -> Patch {
-        wait_for(&format!("a patch of {colour:?}"), || self.screen().patch(colour).filter(|patch| accepts(*patch)))
+        wait_for(&format!("a patch of {colour:?}"), || {
+            self.screen().patch(colour).filter(|patch| accepts(*patch))
+        })
     }
 
     #[track_caller]
@@ -113,13 +188,18 @@ impl Desktop {
 
     #[track_caller]
     pub fn loses(&self, colour: Colour) {
-        wait_for(&format!("{colour:?} to go"), || self.screen().patch(colour).is_none().then_some(()));
+        wait_for(&format!("{colour:?} to go"), || {
+            self.screen().patch(colour).is_none().then_some(())
+        });
     }
 
     #[track_caller]
     pub fn quit(mut self) {
         self.press("q");
-        assert_eq!(wait_for("the preview to end", || self.preview.0.try_wait().unwrap()).code(), Some(0));
+        assert_eq!(
+            wait_for("the preview to end", || self.preview.0.try_wait().unwrap()).code(),
+            Some(0)
+        );
     }
 }
 
@@ -150,13 +230,22 @@ impl Screen {
     pub fn patch(&self, colour: Colour) -> Option<Patch> {
         const SOLID: usize = 6;
         let run = |start: usize, step: usize| {
-            self.pixels[start..].iter().step_by(step).take_while(|pixel| **pixel == colour).count()
+            self.pixels[start..]
+                .iter()
+                .step_by(step)
+                .take_while(|pixel| **pixel == colour)
+                .count()
         };
         let is_solid = |start: &usize| {
             self.pixels[*start] == colour
-                && [1, self.width, self.width + 1].iter().all(|step| run(*start, *step) >= SOLID)
+                && [1, self.width, self.width + 1]
+                    .iter()
+                    .all(|step| run(*start, *step) >= SOLID)
         };
         let start = (0..self.pixels.len()).find(is_solid)?;
-        Some(Patch { corner: [start % self.width, start / self.width], size: [run(start, 1), run(start, self.width)] })
+        Some(Patch {
+            corner: [start % self.width, start / self.width],
+            size: [run(start, 1), run(start, self.width)],
+        })
     }
 }

@@ -72,7 +72,10 @@ fn a_bare_shader_is_mended_through_its_include() {
     let project = project("PURPLE", "");
     let desktop = Desktop::open(&project, &["a.comp", "--size", "8x8"], 1);
     desktop.sees(BANNER);
-    project.write("colours.glsl", "const vec4 PURPLE = vec4(0, 0.2, 0.8, 1);\n");
+    project.write(
+        "colours.glsl",
+        "const vec4 PURPLE = vec4(0, 0.2, 0.8, 1);\n",
+    );
     desktop.sees(BLUE);
     desktop.quit();
 }
@@ -80,47 +83,70 @@ fn a_bare_shader_is_mended_through_its_include() {
 #[test]
 fn outlives_a_hang_and_a_crash() {
     let project = project("RED", "");
-    let desktop = Desktop::open(&project, &["a.case.toml", "--no-sanitize", "--timeout", "100000"], 1);
+    let desktop = Desktop::open(
+        &project,
+        &["a.case.toml", "--no-sanitize", "--timeout", "100000"],
+        1,
+    );
     // The first look at a shader is soon given up. The worker after it hangs until it is stopped.
     let hang = || {
         desktop.wait_for_status("pass");
         let first = desktop.worker().unwrap();
         project.write("a.case.toml", format!("{CASE}groups = [65535, 65535, 1]\n"));
-        wait_for("the next worker", || desktop.worker().filter(|worker| *worker != first))
+        wait_for("the next worker", || {
+            desktop.worker().filter(|worker| *worker != first)
+        })
     };
     hang();
     desktop.press("r");
     desktop.sees([204; 3]);
     desktop.press("c");
-    project.write("a.case.toml", CASE).write("a.comp", shader("GREEN"));
+    project
+        .write("a.case.toml", CASE)
+        .write("a.comp", shader("GREEN"));
     desktop.sees(GREEN);
 
     hang();
     wait_for("the crash to be shown", || {
-        desktop.worker().map(|worker| Run::of(Command::new("kill").args(["-KILL", &worker])));
+        desktop
+            .worker()
+            .map(|worker| Run::of(Command::new("kill").args(["-KILL", &worker])));
         desktop.screen().patch(BANNER)
     });
     desktop.sees(GREEN);
-    project.write("a.case.toml", CASE).write("a.comp", shader("BLUE"));
+    project
+        .write("a.case.toml", CASE)
+        .write("a.comp", shader("BLUE"));
     desktop.sees(BLUE);
     desktop.quit();
 }
 
 #[test]
 fn texels_are_sharp_and_zoom_about_the_cursor_on_a_dense_screen() {
-    let project = project("p == ivec2(0, 7) ? GREEN : p.x < 8 && p.y < 8 ? RED : BLUE", "");
+    let project = project(
+        "p == ivec2(0, 7) ? GREEN : p.x < 8 && p.y < 8 ? RED : BLUE",
+        "",
+    );
     let desktop = Desktop::open(&project, &["a.comp", "--size", "64x64"], 2);
     let texel = desktop.wait_for_patch(GREEN, |patch| patch.size[0] == patch.size[1]);
     let [x, y] = texel.corner;
-    let beside = [[x + texel.size[0], y], [x, y + texel.size[1]], [x, y - 1]].map(|pixel| desktop.screen().at(pixel));
-    assert_eq!(beside, [RED, RED, BLUE], "row 0 is at the bottom, and no pixel is a blend");
+    let beside = [[x + texel.size[0], y], [x, y + texel.size[1]], [x, y - 1]]
+        .map(|pixel| desktop.screen().at(pixel));
+    assert_eq!(
+        beside,
+        [RED, RED, BLUE],
+        "row 0 is at the bottom, and no pixel is a blend"
+    );
 
     desktop.point_at(texel.middle());
     desktop.xdotool(&["click", "--repeat", "3", "4"]);
     // The texel's description covers its right side, so only its height tells its size.
     let zoomed = desktop.wait_for_patch(GREEN, |patch| patch.size[1] > 2 * texel.size[1]);
     let middle = zoomed.corner.map(|start| start + zoomed.size[1] / 2);
-    assert!((0..2).all(|axis| middle[axis].abs_diff(texel.middle()[axis]) <= 3), "{texel:?} became {zoomed:?}");
+    assert!(
+        (0..2).all(|axis| middle[axis].abs_diff(texel.middle()[axis]) <= 3),
+        "{texel:?} became {zoomed:?}"
+    );
 
     desktop.point_at([2390, 5]);
     desktop.press("f");
@@ -132,22 +158,40 @@ fn texels_are_sharp_and_zoom_about_the_cursor_on_a_dense_screen() {
 
 #[test]
 fn shows_the_golden_and_blesses_only_when_confirmed() {
-    let project = project("RED", "[[expect]]\nimage = \"target\"\ngolden = \"golden/a.png\"\n");
+    let project = project(
+        "RED",
+        "[[expect]]\nimage = \"target\"\ngolden = \"golden/a.png\"\n",
+    );
     project.run(&["test", "a.case.toml", "--bless"]).exits(0);
     project.write("a.comp", shader("GREEN"));
     let desktop = Desktop::open(&project, &["a.case.toml"], 1);
     desktop.wait_for_status("fail");
     let whole = desktop.sees(GREEN);
-    for (key, colour) in [("2", RED), ("3", [255, 0, 255]), ("1", GREEN), ("g", [204; 3]), ("c", GREEN)] {
+    for (key, colour) in [
+        ("2", RED),
+        ("3", [255, 0, 255]),
+        ("1", GREEN),
+        ("g", [204; 3]),
+        ("c", GREEN),
+    ] {
         desktop.press(key);
         desktop.wait_for_patch(colour, |patch| patch == whole);
     }
     desktop.press("4");
-    let quarters = [1, 3].map(|quarter| [whole.corner[0] + whole.size[0] * quarter / 4, whole.middle()[1]]);
-    wait_for("the wipe", || (quarters.map(|pixel| desktop.screen().at(pixel)) == [GREEN, RED]).then_some(()));
+    let quarters = [1, 3].map(|quarter| {
+        [
+            whole.corner[0] + whole.size[0] * quarter / 4,
+            whole.middle()[1],
+        ]
+    });
+    wait_for("the wipe", || {
+        (quarters.map(|pixel| desktop.screen().at(pixel)) == [GREEN, RED]).then_some(())
+    });
 
     desktop.press("ctrl+s");
-    let saved = wait_for("the picture", || image::open(project.path("glassay-out/target-1.png")).ok());
+    let saved = wait_for("the picture", || {
+        image::open(project.path("glassay-out/target-1.png")).ok()
+    });
     assert_eq!(saved.to_rgb8().into_raw(), GREEN.repeat(64));
 
     desktop.press("ctrl+b");
@@ -165,7 +209,10 @@ fn shows_the_golden_and_blesses_only_when_confirmed() {
 
 #[test]
 fn steps_through_a_repeat_and_plays_it_to_the_end() {
-    let project = project("vec4(imageLoad(target, p).r + 0.2, 0, 0.2, 1)", "repeat = 4\n");
+    let project = project(
+        "vec4(imageLoad(target, p).r + 0.2, 0, 0.2, 1)",
+        "repeat = 4\n",
+    );
     let desktop = Desktop::open(&project, &["a.case.toml"], 1);
     desktop.wait_for_status("pass");
     for (key, red) in [("Home", 51), ("Right", 102), ("space", 204), ("Left", 153)] {
@@ -195,8 +242,14 @@ fn any_layer_level_or_buffer_can_be_shown() {
 
 #[test]
 fn dragging_a_uniform_runs_the_shader_with_it() {
-    let project = project("amount > 1.0 ? GREEN : RED", "uniforms = { amount = 0.99 }\n");
-    project.write("colours.glsl", project.read("colours.glsl") + "uniform float amount;\n");
+    let project = project(
+        "amount > 1.0 ? GREEN : RED",
+        "uniforms = { amount = 0.99 }\n",
+    );
+    project.write(
+        "colours.glsl",
+        project.read("colours.glsl") + "uniform float amount;\n",
+    );
     let desktop = Desktop::open(&project, &["a.case.toml"], 1);
     desktop.wait_for_status("pass");
     desktop.sees(RED);
@@ -213,12 +266,20 @@ fn dragging_a_uniform_runs_the_shader_with_it() {
 
 #[test]
 fn a_finding_leads_to_its_texel() {
-    let project = project("p == ivec2(150, 20) ? vec4(0, 7, 0, 1) : p == ivec2(150, 19) ? GREEN : BLUE", "");
+    let project = project(
+        "p == ivec2(150, 20) ? vec4(0, 7, 0, 1) : p == ivec2(150, 19) ? GREEN : BLUE",
+        "",
+    );
     let desktop = Desktop::open(&project, &["a.comp", "--size", "200x200"], 1);
     desktop.wait_for_status("fail");
     desktop.press("n");
     let marked = desktop.wait_for_patch(CLAMPED, |patch| patch.size == [16, 16]);
-    assert_eq!(desktop.screen().at([marked.corner[0] + 4, marked.corner[1] + 20]), GREEN);
+    assert_eq!(
+        desktop
+            .screen()
+            .at([marked.corner[0] + 4, marked.corner[1] + 20]),
+        GREEN
+    );
     desktop.quit();
 }
 
@@ -226,7 +287,16 @@ fn a_finding_leads_to_its_texel() {
 fn with_no_display_it_points_to_run() {
     let project = project("RED", "");
     let mut command = project.command();
-    command.args(["preview", "a.comp"]).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    Run::of(&mut command).exits(3).says("there is no display").says("glassay run");
-    project.run(&["preview", "b.comp"]).exits(2).says("cannot read b.comp");
+    command
+        .args(["preview", "a.comp"])
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY");
+    Run::of(&mut command)
+        .exits(3)
+        .says("there is no display")
+        .says("glassay run");
+    project
+        .run(&["preview", "b.comp"])
+        .exits(2)
+        .says("cannot read b.comp");
 }

@@ -21,12 +21,15 @@ void main() {
 ";
 
 /// For glassay.toml: Mesa without the extension that [`FILL`] looks for.
-pub const OTHER_DRIVER: &str = "[drivers.other]\nenv = { MESA_EXTENSION_OVERRIDE = '-GL_ARB_shader_group_vote' }\n";
+pub const OTHER_DRIVER: &str =
+    "[drivers.other]\nenv = { MESA_EXTENSION_OVERRIDE = '-GL_ARB_shader_group_vote' }\n";
 
 /// For glassay.toml: the Mesa that `make test-mesas` installs, as the driver `next`.
 pub fn next_mesa() -> String {
     let prefix = std::env::var("NEW_MESA_PREFIX").unwrap();
-    let vendor = format!("__EGL_VENDOR_LIBRARY_FILENAMES = '{prefix}/share/glvnd/egl_vendor.d/50_mesa.json'");
+    let vendor = format!(
+        "__EGL_VENDOR_LIBRARY_FILENAMES = '{prefix}/share/glvnd/egl_vendor.d/50_mesa.json'"
+    );
     format!("[drivers.next]\nenv = {{ {vendor}, LD_LIBRARY_PATH = '{prefix}/lib' }}")
 }
 
@@ -42,7 +45,10 @@ impl Project {
         let path = self.path(format!("glsl/{name}.case.toml"));
         let step = format!("[[step]]\nshader = 'fill.comp'\nuniforms = {{ grey = {grey} }}");
         self.write(path.with_file_name("fill.comp"), FILL);
-        self.write(path, format!("[images.target]\nsize = [16, 16]\n{step}\n{rest}"))
+        self.write(
+            path,
+            format!("[images.target]\nsize = [16, 16]\n{step}\n{rest}"),
+        )
     }
 
     pub fn passing(&self, name: &str) -> &Self {
@@ -62,14 +68,31 @@ impl Project {
     /// The contents of every file below a folder, by path.
     pub fn snapshot(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let root = self.path(folder);
-        let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
-        let named = |path: &std::path::Path| path.strip_prefix(&root).unwrap().display().to_string();
-        files.filter(|path| path.is_file()).map(|path| (named(&path), std::fs::read(&path).unwrap())).collect()
+        let files = walkdir::WalkDir::new(&root)
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path());
+        let named =
+            |path: &std::path::Path| path.strip_prefix(&root).unwrap().display().to_string();
+        files
+            .filter(|path| path.is_file())
+            .map(|path| (named(&path), std::fs::read(&path).unwrap()))
+            .collect()
     }
 }
 
 /// `name=value` for one key of each case in a report, in order.
 pub fn column(report: &Value, key: &str) -> Vec<String> {
-    let cell = |case: &Value| format!("{}={}", case["name"].as_str().unwrap(), case[key].as_str().unwrap_or("-"));
-    report["cases"].as_array().unwrap().iter().map(cell).collect()
+    let cell = |case: &Value| {
+        format!(
+            "{}={}",
+            case["name"].as_str().unwrap(),
+            case[key].as_str().unwrap_or("-")
+        )
+    };
+    report["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(cell)
+        .collect()
 }

@@ -24,9 +24,17 @@ pub enum Fault {
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     // Built aside and renamed, as nextest builds it in several processes at once.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (built, library) = (folder.path().join("built.so"), folder.path().with_file_name("libfaulty.so"));
+    let (built, library) = (
+        folder.path().join("built.so"),
+        folder.path().with_file_name("libfaulty.so"),
+    );
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faulty-driver/lib.rs");
-    Run::of(Command::new("rustc").args(["--edition=2024", "--crate-type=cdylib", source, "-o"]).arg(&built)).exits(0);
+    Run::of(
+        Command::new("rustc")
+            .args(["--edition=2024", "--crate-type=cdylib", source, "-o"])
+            .arg(&built),
+    )
+    .exits(0);
     fs::rename(built, &library).unwrap();
     library
 });
@@ -42,27 +50,53 @@ impl Project {
     pub fn faulty() -> Self {
         let project = Self::new();
         let vendor = serde_json::json!({ "file_format_version": "1.0.0", "ICD": { "library_path": *LIBRARY } });
-        let env = format!("{{ __EGL_VENDOR_LIBRARY_FILENAMES = {:?} }}", project.path("vendor.json"));
+        let env = format!(
+            "{{ __EGL_VENDOR_LIBRARY_FILENAMES = {:?} }}",
+            project.path("vendor.json")
+        );
         project.write("vendor.json", vendor.to_string());
-        project.write("glassay.toml", format!("driver = 'faulty'\nsanitize = false\n[drivers.faulty]\nenv = {env}\n"));
+        project.write(
+            "glassay.toml",
+            format!("driver = 'faulty'\nsanitize = false\n[drivers.faulty]\nenv = {env}\n"),
+        );
         project
     }
 
     /// Writes glsl/NAME.case.toml, which starts with `top`.
     pub fn faulty_case(&self, name: &str, fault: Fault, top: &str) -> &Self {
-        let (x, rest) = (fault as u32, if matches!(fault, Fault::Hang) { 65_535 } else { 1 });
-        let step = format!("[[step]]\nshader = 'counter.comp'\ngroups = [{x}, {rest}, 1]\nrepeat = {rest}");
+        let (x, rest) = (
+            fault as u32,
+            if matches!(fault, Fault::Hang) {
+                65_535
+            } else {
+                1
+            },
+        );
+        let step = format!(
+            "[[step]]\nshader = 'counter.comp'\ngroups = [{x}, {rest}, 1]\nrepeat = {rest}"
+        );
         let case = format!("{top}\n[buffers.Out]\nvalues = {{ count = 0 }}\n{step}");
-        self.write("glsl/counter.comp", COUNTER).write(format!("glsl/{name}.case.toml"), case)
+        self.write("glsl/counter.comp", COUNTER)
+            .write(format!("glsl/{name}.case.toml"), case)
     }
 
     /// Starts glassay in a process group of its own, and gives it and its worker once that hangs.
     pub fn start_hanging(&self, arguments: &[&str]) -> (Child, Pid) {
         let mut command = self.command();
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let child = command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let worker =
-            wait_for("a dispatch", || fs::read_to_string(self.path("busy")).ok()?.strip_suffix('\n')?.parse().ok());
+        let child = command
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let worker = wait_for("a dispatch", || {
+            fs::read_to_string(self.path("busy"))
+                .ok()?
+                .strip_suffix('\n')?
+                .parse()
+                .ok()
+        });
         fs::remove_file(self.path("busy")).unwrap();
         (child, Pid::from_raw(worker).unwrap())
     }
@@ -75,7 +109,10 @@ fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = poll() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "gave up waiting for {what}"
+        );
         thread::sleep(Duration::from_millis(10));
     }
 }
@@ -83,8 +120,12 @@ fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 /// An orphan stays a zombie in a container whose first process does not reap.
 #[track_caller]
 pub fn wait_until_gone(process: Pid) {
-    let stat = Path::new("/proc").join(process.as_raw_nonzero().to_string()).join("stat");
+    let stat = Path::new("/proc")
+        .join(process.as_raw_nonzero().to_string())
+        .join("stat");
     wait_for("the worker to end", || {
-        fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z ")).then_some(())
+        fs::read_to_string(&stat)
+            .map_or(true, |stat| stat.contains(") Z "))
+            .then_some(())
     });
 }

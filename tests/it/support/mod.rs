@@ -45,14 +45,22 @@ impl Project {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_glassay"));
-        command.current_dir(self.0.path()).env_remove("GLASSAY_BLESS").env_remove("CLICOLOR_FORCE");
+        command
+            .current_dir(self.0.path())
+            .env_remove("GLASSAY_BLESS")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
     /// Runs a shell script here, in which `$GLASSAY` is the command.
     pub fn shell(&self, script: &str) -> Run {
         let mut shell = Command::new("sh");
-        Run::of(shell.args(["-c", script]).current_dir(self.0.path()).env("GLASSAY", env!("CARGO_BIN_EXE_glassay")))
+        Run::of(
+            shell
+                .args(["-c", script])
+                .current_dir(self.0.path())
+                .env("GLASSAY", env!("CARGO_BIN_EXE_glassay")),
+        )
     }
 
     pub fn run(&self, arguments: &[&str]) -> Run {
@@ -64,7 +72,9 @@ impl Project {
     pub fn json(&self, arguments: &[&str]) -> (Run, Value) {
         let file = self.path(".report.json");
         let run = Run::of(self.command().args(arguments).arg("--json").arg(&file));
-        let Ok(text) = fs::read_to_string(&file) else { panic!("no report was written: {run:#?}") };
+        let Ok(text) = fs::read_to_string(&file) else {
+            panic!("no report was written: {run:#?}")
+        };
         fs::remove_file(file).unwrap();
         (run, serde_json::from_str(&text).unwrap())
     }
@@ -77,7 +87,11 @@ impl Run {
 
     pub fn from_output(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     #[track_caller]

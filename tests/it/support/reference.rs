@@ -11,8 +11,21 @@ pub fn splitmix(mut state: u64) -> impl Iterator<Item = u64> {
 }
 
 /// A `.npy` file with this dtype and shape, such as `<f4` and `(2, 3)`.
-pub fn npy<T: bytemuck::NoUninit>(dtype: &str, shape: &str, fortran_order: bool, data: &[T]) -> Vec<u8> {
+pub fn npy<T: bytemuck::NoUninit>(
+    dtype: &str,
+    shape: &str,
+    fortran_order: bool,
+    data: &[T],
+) -> Vec<u8> {
     let order = if fortran_order { "True" } else { "False" };
-    let header = format!("{:117}\n", format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}, }}"));
-    [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), bytemuck::cast_slice(data)].concat()
+    let header = format!(
+        "{:117}\n",
+        format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}, }}")
+    );
+    [
+        b"\x93NUMPY\x01\x00\x76\x00",
+        header.as_bytes(),
+        bytemuck::cast_slice(data),
+    ]
+    .concat()
 }

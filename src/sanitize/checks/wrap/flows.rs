@@ -39,16 +39,25 @@ pub struct Flows(BTreeMap<Holder, BTreeSet<Key>>);
 impl Flows {
     pub fn sources(&self, expr: &Expr) -> BTreeSet<Key> {
         let held = |holder| self.0.get(&holder).cloned().unwrap_or_default();
-        let through = |operands: &[Expr]| operands.iter().flat_map(|operand| self.sources(operand)).collect();
+        let through = |operands: &[Expr]| {
+            operands
+                .iter()
+                .flat_map(|operand| self.sources(operand))
+                .collect()
+        };
         match &expr.kind {
             _ if expr.ty.scalar().is_some_and(|scalar| !scalar.is_unsigned()) => BTreeSet::new(),
             _ if subtracts(expr) => BTreeSet::from([key(expr)]),
             _ if expr.selects() => self.sources(&expr.operands[0]),
             ExprKind::Variable(id) => held(Holder::Variable(*id)),
             ExprKind::Call(id) => held(Holder::Result(*id)),
-            ExprKind::Assign(None) | ExprKind::Ternary | ExprKind::Sequence => through(&expr.operands[1..]),
+            ExprKind::Assign(None) | ExprKind::Ternary | ExprKind::Sequence => {
+                through(&expr.operands[1..])
+            }
             ExprKind::Construct => through(&expr.operands),
-            ExprKind::BuiltIn(name) if matches!(&**name, "min" | "max" | "clamp") => through(&expr.operands),
+            ExprKind::BuiltIn(name) if matches!(&**name, "min" | "max" | "clamp") => {
+                through(&expr.operands)
+            }
             _ => BTreeSet::new(),
         }
     }
@@ -62,13 +71,22 @@ impl Flows {
     fn follow(&mut self, module: &Module, expr: &Expr) {
         let target = |operand: &Expr| operand.root_variable().map(Holder::Variable);
         match expr.kind {
-            ExprKind::Assign(_) | ExprKind::Step { .. } => self.add(target(&expr.operands[0]), self.sources(expr)),
+            ExprKind::Assign(_) | ExprKind::Step { .. } => {
+                self.add(target(&expr.operands[0]), self.sources(expr))
+            }
             ExprKind::Call(id) => {
-                for (argument, &parameter) in expr.operands.iter().zip(&module.functions[id].parameters) {
+                for (argument, &parameter) in
+                    expr.operands.iter().zip(&module.functions[id].parameters)
+                {
                     self.add(Some(Holder::Variable(parameter)), self.sources(argument));
-                    let returned = self.0.get(&Holder::Variable(parameter)).cloned().unwrap_or_default();
+                    let returned = self
+                        .0
+                        .get(&Holder::Variable(parameter))
+                        .cloned()
+                        .unwrap_or_default();
                     self.add(
-                        target(argument).filter(|_| module.variables[parameter].qualifiers.passing().changes()),
+                        target(argument)
+                            .filter(|_| module.variables[parameter].qualifiers.passing().changes()),
                         returned,
                     );
                 }
@@ -82,17 +100,21 @@ impl Flows {
         let size = |flows: &Self| flows.0.values().map(BTreeSet::len).sum();
         while std::mem::replace(&mut known, size(&flows)) != size(&flows) {
             for code in usage.code(module) {
-                let function = usage
-                    .functions
-                    .iter()
-                    .find(|&&id| module.functions[id].body.as_ref().is_some_and(|body| std::ptr::eq(body, code)));
+                let function = usage.functions.iter().find(|&&id| {
+                    module.functions[id]
+                        .body
+                        .as_ref()
+                        .is_some_and(|body| std::ptr::eq(body, code))
+                });
                 code.walk(&mut |statement| match &statement.kind {
                     StmtKind::Return(Some(value)) => {
                         flows.add(function.map(|&id| Holder::Result(id)), flows.sources(value))
                     }
                     StmtKind::Declare(variables) => {
                         for (id, value) in variables {
-                            value.iter().for_each(|value| flows.add(Some(Holder::Variable(*id)), flows.sources(value)));
+                            value.iter().for_each(|value| {
+                                flows.add(Some(Holder::Variable(*id)), flows.sources(value))
+                            });
                         }
                     }
                     _ => {}

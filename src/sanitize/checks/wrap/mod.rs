@@ -33,11 +33,21 @@ pub struct Wrap {
 
 impl Wrap {
     pub fn new(module: &Module, usage: &Usage, probes: &mut Probes) -> Self {
-        let (flows, mut compared, mut types) = (Flows::of(module, usage), BTreeSet::new(), BTreeMap::new());
+        let (flows, mut compared, mut types) =
+            (Flows::of(module, usage), BTreeSet::new(), BTreeMap::new());
         for code in usage.code(module) {
             code.walk_exprs(&mut |expr| {
-                types.extend(unsigned(expr).filter(|_| subtracts(expr)).map(|ty| (key(expr), ty)));
-                compared.extend(expr.operands.iter().filter(|_| compares(expr)).flat_map(|side| flows.sources(side)));
+                types.extend(
+                    unsigned(expr)
+                        .filter(|_| subtracts(expr))
+                        .map(|ty| (key(expr), ty)),
+                );
+                compared.extend(
+                    expr.operands
+                        .iter()
+                        .filter(|_| compares(expr))
+                        .flat_map(|side| flows.sources(side)),
+                );
             });
         }
         let mut remember = |ty: Numeric| {
@@ -57,9 +67,17 @@ impl Wrap {
 impl Check for Wrap {
     fn operation(&self, &Operation { expr, operands, .. }: &Operation, probes: &mut Probes) {
         if let (Some([left, right]), [a, b]) = (self.remembered.get(&key(expr)), operands) {
-            let [a, b] = [a, b].map(|side| Operand { name: format!("{}({})", left.ty, side.name), ty: left.ty });
-            let wraps = Operand::any(left.ty.rows, |i| format!("{} < {}", a.component(i), b.component(i)));
-            probes.add(format!("if ({wraps}) {{\n{} = {};\n{} = {};\n}}\n", left.name, a.name, right.name, b.name));
+            let [a, b] = [a, b].map(|side| Operand {
+                name: format!("{}({})", left.ty, side.name),
+                ty: left.ty,
+            });
+            let wraps = Operand::any(left.ty.rows, |i| {
+                format!("{} < {}", a.component(i), b.component(i))
+            });
+            probes.add(format!(
+                "if ({wraps}) {{\n{} = {};\n{} = {};\n}}\n",
+                left.name, a.name, right.name, b.name
+            ));
         }
         for (side, value) in expr
             .operands
@@ -69,18 +87,29 @@ impl Check for Wrap {
             .collect::<Vec<_>>()
         {
             for source in self.flows.sources(side) {
-                let Some([left, right]) =
-                    self.remembered.get(&source).filter(|[left, _]| left.ty.scalar == value.ty.scalar)
+                let Some([left, right]) = self
+                    .remembered
+                    .get(&source)
+                    .filter(|[left, _]| left.ty.scalar == value.ty.scalar)
                 else {
                     continue;
                 };
                 let found = Operand::any(left.ty.rows * value.ty.rows, |i| {
-                    let (a, b) = (left.component(i % left.ty.rows), right.component(i % left.ty.rows));
-                    format!("{a} < {b} && {a} - {b} == {}", value.component(i / left.ty.rows))
+                    let (a, b) = (
+                        left.component(i % left.ty.rows),
+                        right.component(i % left.ty.rows),
+                    );
+                    format!(
+                        "{a} < {b} && {a} - {b} == {}",
+                        value.component(i / left.ty.rows)
+                    )
                 });
                 let subtraction: Tokens = source.0..source.1;
-                let (text, ty, comparison) =
-                    (probes.unit.quote(&subtraction), left.ty, probes.unit.place(&expr.tokens));
+                let (text, ty, comparison) = (
+                    probes.unit.quote(&subtraction),
+                    left.ty,
+                    probes.unit.place(&expr.tokens),
+                );
                 let apart = comparison.line != probes.unit.place(&subtraction).line;
                 probes.check(
                     Code::UnsignedWrap,
