@@ -1,6 +1,6 @@
 //! The way in from a plain `#[test]`.
 
-use crate::exec::{Device, Session};
+use crate::exec::{Executor, Session};
 use crate::files;
 use crate::model::settings::bless_requested;
 use crate::model::{
@@ -89,7 +89,7 @@ impl Options {
                 .unwrap_or("test")
                 .replace("::", "-"),
         ));
-        let device = Device::open(self.device)?;
+        let device = Executor::open(self.device)?;
         Ok(Gpu {
             session: Session::new(&device, self.rules, self.settings),
             device,
@@ -122,7 +122,7 @@ impl Options {
 /// ```
 pub struct Gpu {
     session: Session,
-    device: Device,
+    device: Executor,
 }
 
 impl Gpu {

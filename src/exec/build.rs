@@ -4,14 +4,14 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::Device;
+use super::Executor;
 use super::sanitized::Variant;
 use crate::glsl::ast::Module;
 use crate::glsl::usage::Usage;
 use crate::glsl::{self, Unit, declared};
-use crate::gpu::{BuildLog, Program};
+use crate::gpu::Program;
 use crate::model::{
-    Access, Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid,
+    Access, BuildLog, Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid,
 };
 use crate::plan::{self, groups};
 use crate::sanitize::setup::Setup;
@@ -81,7 +81,7 @@ pub fn natural_axes(interface: &Interface) -> usize {
 
 /// `axes` tells how many a supplied local size should have.
 pub fn build(
-    device: &Device,
+    device: &Executor,
     shader: &Shader,
     mut sources: Vec<Analysed>,
     axes: impl Fn(&Interface) -> usize,
@@ -216,7 +216,7 @@ fn refusal(shader: &Shader, sources: &[Analysed], log: &BuildLog, has_size: bool
 
 impl Built {
     /// The program that runs as one piece of a dispatch too large for the device.
-    pub fn split_program(&self, device: &Device, local_size: [u32; 3]) -> Result<Rc<Program>> {
+    pub fn split_program(&self, device: &Executor, local_size: [u32; 3]) -> Result<Rc<Program>> {
         if let Some(program) = self.split_program.get() {
             return Ok(Rc::clone(program));
         }

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use super::build::{self, Built};
 use crate::glsl::{self, Unit};
-use crate::gpu::{BuildLog, Context, Program};
-use crate::model::{Driver, Interface, Phase, Result, Shader};
+use crate::gpu::{Context, Program};
+use crate::model::{BuildLog, Driver, Interface, Phase, Result, Shader};
 
 /// Programs kept for later cases, which often share shaders.
 const KEPT_PROGRAMS: usize = 32;
 
 /// A context, with what is worth keeping from one case to the next.
 #[derive(Clone)]
-pub struct Device {
+pub struct Executor {
     pub(super) context: Context,
     kept: Rc<RefCell<Kept>>,
 }
@@ -25,7 +25,7 @@ struct Kept {
     programs: Vec<(Vec<String>, Rc<Program>)>,
 }
 
-impl Device {
+impl Executor {
     pub fn open(index: Option<usize>) -> Result<Self> {
         Ok(Self {
             context: Context::open(index)?,

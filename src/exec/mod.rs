@@ -18,7 +18,7 @@ mod session;
 mod transfers;
 mod unwritten;
 
-pub use device::Device;
+pub use device::Executor;
 pub use session::Session;
 
 pub use crate::gpu::device_count;

@@ -1,7 +1,7 @@
 //! A texture or a buffer, for code that treats both alike.
 
-use crate::gpu::{BlockTarget, Buffer, Context, Program, Texture};
-use crate::model::{Contents, Result, Role, Sampling};
+use crate::gpu::{Buffer, Context, Program, Texture};
+use crate::model::{BlockTarget, Contents, Result, Role, Sampling};
 use crate::plan::views::{Bound, Facts, View};
 
 pub enum Object {

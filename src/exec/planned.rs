@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::build::Built;
 use super::object::Object;
 use crate::glsl::unit::{FIRST_GROUP, GROUP_COUNT};
-use crate::gpu::{Launch, Program, UniformValue};
-use crate::model::{Binding, Finding, Limits, Region};
+use crate::gpu::{Launch, Program};
+use crate::model::{Binding, Finding, Limits, Region, UniformValue};
 use crate::plan::extent::Grid;
 use crate::plan::views::Bound;
 

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use super::outputs::note_uniforms;
 use super::planned::Prepared;
-use super::{Device, Session};
+use super::{Executor, Session};
 use crate::check::ReadAhead;
 use crate::model::words::thousands;
 use crate::model::{
     Action, Case, ErrorKind, Outcome, Phase, Result, Settings, Status, Step, Trace, bounds, invalid,
 };
 
-impl Device {
+impl Executor {
     pub fn run(&self, case: &Case, settings: &Settings) -> Outcome {
         self.context.enter(Phase::Setup);
         if let Some(reason) = self.reason_to_skip(case, settings) {

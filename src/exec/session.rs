@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Device;
+use super::Executor;
 use super::build::Built;
 use super::ledger::Ledger;
 use super::object::Object;
@@ -20,7 +20,7 @@ use crate::plan::hazards::{Hazards, Use};
 use crate::plan::views::Facts;
 
 pub struct Session {
-    pub(super) device: Device,
+    pub(super) device: Executor,
     pub rules: Rules,
     pub settings: Settings,
     pub(super) resources: Resources,
@@ -38,7 +38,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(device: &Device, rules: Rules, settings: Settings) -> Self {
+    pub fn new(device: &Executor, rules: Rules, settings: Settings) -> Self {
         let resources = Resources::new(
             &device.context,
             settings.sanitize.unwrap_or(!rules.lenient),

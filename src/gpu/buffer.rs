@@ -4,14 +4,7 @@ use std::ops::Range;
 use glow::HasContext;
 
 use super::Context;
-use crate::model::{Phase, Result, failed};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BlockTarget {
-    Storage,
-    Uniform,
-    Counters,
-}
+use crate::model::{BlockTarget, Phase, Result, failed};
 
 impl BlockTarget {
     pub(super) fn gl(self) -> u32 {

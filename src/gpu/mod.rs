@@ -21,14 +21,12 @@ mod uniforms;
 #[cfg(feature = "preview")]
 mod window;
 
-pub use buffer::{BlockTarget, Buffer};
+pub use buffer::Buffer;
 pub use context::Context;
 pub use display::device_count;
 pub use faults::die_of_faults;
-pub use program::{BuildLog, Launch, Program};
+pub use program::{Launch, Program};
 pub use query::Timer;
-pub use reflect::{Member, Reflection};
 pub use texture::Texture;
-pub use uniforms::UniformValue;
 #[cfg(feature = "preview")]
 pub use window::show_window;

@@ -8,16 +8,10 @@ use glow::HasContext;
 
 use super::reflect::reflect;
 use super::uniforms::Uniforms;
-use super::{BlockTarget, Buffer, Context, Reflection, Texture, UniformValue, enums};
-use crate::model::{Format, Numeric, Phase, Result, Role, failed};
-
-/// Why the driver refused a program.
-#[derive(Debug)]
-pub struct BuildLog {
-    /// The source that did not compile, or `None` if linking failed.
-    pub source: Option<usize>,
-    pub text: String,
-}
+use super::{Buffer, Context, Texture, enums};
+use crate::model::{
+    BlockTarget, BuildLog, Format, Numeric, Phase, Reflection, Result, Role, UniformValue, failed,
+};
 
 #[derive(Clone, Copy)]
 pub enum Launch<'a> {

@@ -5,28 +5,10 @@ use std::collections::HashMap;
 use glow::HasContext;
 
 use super::Context;
-use crate::model::{Numeric, Scalar};
+use crate::model::{Numeric, Scalar, UniformValue};
 
 /// Room for the largest uniform, a `dmat4`.
 type Raw = [u64; 16];
-
-/// One scalar, vector or matrix, under its full name.
-#[derive(Clone, Debug)]
-pub struct UniformValue {
-    pub name: String,
-    pub ty: Numeric,
-    pub bits: Vec<u64>,
-}
-
-impl UniformValue {
-    pub fn uints(name: &str, values: &[u32]) -> Self {
-        Self {
-            name: name.to_owned(),
-            ty: Numeric::vector(Scalar::Uint, values.len()),
-            bits: values.iter().map(|&value| value.into()).collect(),
-        }
-    }
-}
 
 struct Known {
     location: i32,

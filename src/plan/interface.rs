@@ -1,8 +1,9 @@
 //! Joins what the source declares with what the driver reflects. Where they differ, the driver is right.
 
-use crate::gpu::{BlockTarget, Member, Reflection};
 use crate::model::interface::root_of;
-use crate::model::{Access, Field, Interface, Layout, Role, Uniform, Variable};
+use crate::model::{
+    Access, BlockTarget, Field, Interface, Layout, Member, Reflection, Role, Uniform, Variable,
+};
 
 pub fn join(mut interface: Interface, reflection: &Reflection) -> Interface {
     interface.local_size = reflection.local_size;

@@ -1,10 +1,11 @@
 //! Checks a dispatch's uniforms against the program's, and gives them their types.
 
 use super::bindings::opaque_named;
-use crate::gpu::UniformValue;
 use crate::model::interface::root_of;
 use crate::model::words::suggestion;
-use crate::model::{Code, Dispatch, Finding, Interface, Result, Setting, Uniform, invalid};
+use crate::model::{
+    Code, Dispatch, Finding, Interface, Result, Setting, Uniform, UniformValue, invalid,
+};
 
 pub fn values(
     interface: &Interface,

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::Instrumented;
 use super::setup::{Memory, Space};
-use crate::gpu::UniformValue;
-use crate::model::{Role, TracedImage};
+use crate::model::{Role, TracedImage, UniformValue};
 use crate::plan::extent::Grid;
 use crate::plan::groups::{self, volume};
 use crate::plan::views::{Bound, View};

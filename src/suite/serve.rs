@@ -10,7 +10,7 @@ use std::{env, process, thread};
 
 use super::protocol::{self, GREETING, Job, Preamble, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use super::timeout_from_seconds;
-use crate::exec::{self, Device};
+use crate::exec::{self, Executor};
 use crate::glsl::Unit;
 use crate::model::{Case, Outcome, Result, Settings};
 use crate::{case, gpu};
@@ -83,7 +83,7 @@ impl Parent {
 
 fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> {
     let parent = Parent::connect()?;
-    let device = match Device::open(device) {
+    let device = match Executor::open(device) {
         Ok(device) => device,
         Err(error) => {
             parent.send(&Reply::Ready(Err(error)));
@@ -116,7 +116,7 @@ fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> 
     Ok(())
 }
 
-fn run(device: &Device, job: Job, mut settings: Settings, parent: &Parent) -> Result<Outcome> {
+fn run(device: &Executor, job: Job, mut settings: Settings, parent: &Parent) -> Result<Outcome> {
     let case = match job {
         Job::File(path) => case::read(&path)?,
         Job::Case(case) => *case,

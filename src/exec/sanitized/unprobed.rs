@@ -3,8 +3,7 @@
 use crate::exec::Session;
 use crate::exec::planned::Planned;
 use crate::exec::resources::Live;
-use crate::gpu::UniformValue;
-use crate::model::{Code, Filter, Finding, NotChecked, Role, Shape, Wrap};
+use crate::model::{Code, Filter, Finding, NotChecked, Role, Shape, UniformValue, Wrap};
 use crate::plan::views::{Bound, View};
 use crate::sanitize::{Instrumented, Sight};
 
