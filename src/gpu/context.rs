@@ -32,6 +32,7 @@ struct Inner {
     extra: Extra,
     driver: Driver,
     limits: Limits,
+    runs_on_cpu: bool,
     debug_errors: Arc<Mutex<Vec<String>>>,
     staging: RefCell<Staging>,
     program: Cell<Option<glow::Program>>,
@@ -75,11 +76,14 @@ impl Context {
             (gl, driver)
         };
         drop(guard);
+        let treat_as_gpu =
+            std::env::var_os("GLASSAY_TREAT_AS_GPU").is_some_and(|value| value == "1");
         let context = Self(Rc::new(Inner {
             gl: ManuallyDrop::new(gl),
             context: ManuallyDrop::new(context),
             extra: Extra::load(|name| display.get_proc_address(name)),
             limits: driver.dispatch_limits(),
+            runs_on_cpu: driver.identity.is_llvmpipe() && !treat_as_gpu,
             driver,
             debug_errors,
             staging: RefCell::default(),
@@ -117,6 +121,14 @@ impl Context {
 
     pub fn driver(&self) -> &Driver {
         &self.0.driver
+    }
+
+    /// Whether the device is this machine's processor, where a stuck barrier harms nothing and a
+    /// plain readback is already fast.
+    ///
+    /// `GLASSAY_TREAT_AS_GPU=1` denies it, so that tests can take a GPU's paths on llvmpipe.
+    pub fn runs_on_cpu(&self) -> bool {
+        self.0.runs_on_cpu
     }
 
     pub fn limits(&self) -> &Limits {

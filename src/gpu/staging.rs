@@ -46,7 +46,7 @@ impl Staging {
         pack: impl FnOnce(),
     ) -> Result<Option<Bytes>> {
         let driver = context.driver();
-        let pays = (1..=i32::MAX as usize).contains(&len) && !driver.identity.is_llvmpipe();
+        let pays = (1..=i32::MAX as usize).contains(&len) && !context.runs_on_cpu();
         if !pays || !driver.meets("GL_ARB_buffer_storage") || self.is_lent() {
             return Ok(None);
         }

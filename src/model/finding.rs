@@ -1,74 +1,17 @@
 //! What glassay found wrong with a run.
+//!
+//! A finding is built where the fault is understood: `Finding::new(code, message)`, then a place,
+//! notes that give the evidence, and help that says what to change. Every report starts from it.
 
 use std::fmt;
 use std::path::Path;
 
+use annotate_snippets::Renderer;
 use serde::{Deserialize, Serialize};
 
-use super::Place;
-use super::words::{named_enum, thousands};
-
-named_enum! {
-    /// A kind of finding. docs/findings.md describes each.
-    Code as "finding" {
-        ClampedStore = "clamped-store",
-        NanStore = "nan-store",
-        Unwritten = "unwritten",
-        UninitRead = "uninit-read",
-        ImageBounds = "image-bounds",
-        BufferBounds = "buffer-bounds",
-        ArrayBounds = "array-bounds",
-        Race = "race",
-        PossibleRace = "possible-race",
-        DivergentBarrier = "divergent-barrier",
-        DivisionByZero = "division-by-zero",
-        UndefinedMath = "undefined-math",
-        UnsignedWrap = "unsigned-wrap",
-        RunawayLoop = "runaway-loop",
-        LoopTruncated = "loop-truncated",
-        AssertFailed = "assert-failed",
-        FormatMismatch = "format-mismatch",
-        LayerMismatch = "layer-mismatch",
-        LayoutMismatch = "layout-mismatch",
-        MissingBarrier = "missing-barrier",
-        OverLimit = "over-limit",
-        UnsetUniform = "unset-uniform",
-    }
-}
-
-named_enum! {
-    /// An error fails the case. A warning is only printed.
-    Level as "level" {
-        Warning = "warning",
-        Error = "error",
-    }
-}
-
-impl Code {
-    pub(crate) fn level(self) -> Level {
-        match self {
-            Self::ImageBounds
-            | Self::PossibleRace
-            | Self::UndefinedMath
-            | Self::UnsignedWrap
-            | Self::UnsetUniform => Level::Warning,
-            _ => Level::Error,
-        }
-    }
-
-    /// Whether only the sanitizer can find it. Those codes are declared first.
-    pub(crate) fn needs_sanitizer(self) -> bool {
-        self < Self::FormatMismatch
-    }
-
-    /// Whether the uninstrumented shader could hang or fault the GPU.
-    pub(crate) fn makes_plain_run_unsafe(self) -> bool {
-        matches!(
-            self,
-            Self::DivergentBarrier | Self::RunawayLoop | Self::BufferBounds | Self::ArrayBounds
-        )
-    }
-}
+use super::diagnostic::{Diagnostic, Mark};
+use super::words::thousands;
+use super::{Code, Level, Place};
 
 /// The other side of a finding that involves two places.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,7 +27,15 @@ pub struct Finding {
     pub(crate) level: Level,
     pub(crate) message: String,
     pub(crate) place: Option<Place>,
+    /// What happens at `place`, in a few words that are drawn beside it.
+    #[serde(default)]
+    pub(crate) label: Option<String>,
+    /// The same for the place of `other`.
+    #[serde(default)]
+    pub(crate) other_label: Option<String>,
+    /// The step of the case, from 0.
     pub(crate) step: Option<usize>,
+    /// The turn of that step's `repeat` or `each`.
     pub(crate) iteration: Option<u64>,
     pub(crate) count: Option<u64>,
     /// Occurrences in later dispatches, which the message does not count.
@@ -106,6 +57,8 @@ impl Finding {
             level: code.level(),
             message: message.into(),
             place: None,
+            label: None,
+            other_label: None,
             step: None,
             iteration: None,
             count: None,
@@ -123,6 +76,23 @@ impl Finding {
         Self {
             place: place.into().cloned(),
             ..self
+        }
+    }
+
+    /// Says in a few words what happens at the finding's own place.
+    pub(crate) fn label(self, text: impl Into<String>) -> Self {
+        Self {
+            label: Some(text.into()),
+            ..self
+        }
+    }
+
+    /// Labels the finding's own place, and that of the other party.
+    #[allow(dead_code, reason = "for findings with two parties")]
+    pub(crate) fn labelled(self, own: impl Into<String>, other: impl Into<String>) -> Self {
+        Self {
+            other_label: Some(other.into()),
+            ..self.label(own)
         }
     }
 
@@ -182,44 +152,55 @@ impl Finding {
         };
         self.code == other.code && self.place == other.place && same_subject
     }
+
+    /// The notes, and after them when it happened and how often it recurred.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut remarks = self.notes.clone();
+        match (self.step, self.iteration) {
+            (Some(step), Some(turn)) => remarks.push(format!("in step {step}, iteration {turn}")),
+            (Some(step @ 1..), None) => remarks.push(format!("in step {step}")),
+            _ => {}
+        }
+        if self.later > 0 {
+            let later = thousands(self.later);
+            remarks.push(format!("and {later} more in later dispatches"));
+        }
+        remarks
+    }
+
+    /// The finding's own place, and then the other party's, unless that would add nothing.
+    pub(crate) fn marks(&self) -> Vec<Mark<'_>> {
+        let own = self.place.as_ref().map(|place| Mark {
+            place,
+            label: self.label.as_deref(),
+        });
+        let other = self.other.as_ref().map(|party| Mark {
+            place: &party.place,
+            label: self.other_label.as_deref(),
+        });
+        let adds_something =
+            |other: &Mark| other.label.is_some() || Some(other.place) != self.place.as_ref();
+        own.into_iter()
+            .chain(other.filter(adds_something))
+            .collect()
+    }
+
+    /// The finding, ready to be drawn.
+    pub(crate) fn diagnostic(&self) -> Diagnostic<'_> {
+        Diagnostic {
+            level: self.level,
+            code: self.code,
+            message: &self.message,
+            marks: self.marks(),
+            notes: self.remarks(),
+            help: self.help.as_deref(),
+        }
+    }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}[{}]: {}", self.level, self.code, self.message)?;
-        let other = self
-            .other
-            .as_ref()
-            .map(|other| &other.place)
-            .filter(|&other| Some(other) != self.place.as_ref());
-        for (arrow, place) in [("-->", self.place.as_ref()), (":::", other)] {
-            let Some(place) = place else { continue };
-            write!(f, "\n{}{arrow} {place}", place.gutter())?;
-            if place.excerpt.is_some() {
-                write!(f, "\n{}", place.quote())?;
-            }
-        }
-        let gutter = self.place.as_ref().map_or("  ".into(), Place::gutter);
-        for note in &self.notes {
-            write!(f, "\n{gutter} = {note}")?;
-        }
-        match (self.step, self.iteration) {
-            (Some(step), Some(iteration)) => {
-                write!(f, "\n{gutter} = in step {step}, iteration {iteration}")?
-            }
-            (Some(step @ 1..), None) => write!(f, "\n{gutter} = in step {step}")?,
-            _ => {}
-        }
-        if self.later > 0 {
-            write!(
-                f,
-                "\n{gutter} = and {} more in later dispatches",
-                thousands(self.later)
-            )?;
-        }
-        self.help
-            .iter()
-            .try_for_each(|help| write!(f, "\n{gutter} = help: {help}"))
+        f.write_str(&self.diagnostic().draw(&Renderer::plain()))
     }
 }
 

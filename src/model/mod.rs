@@ -1,10 +1,15 @@
 //! Plain data that every other layer shares. Nothing here touches GL or the disk.
+//!
+//! A [`Case`] and [`Settings`] go into a run, and an [`Outcome`] with its [`Finding`]s comes out.
+//! These cross a pipe to and from a worker process, which is why most types here serialize.
 
 pub mod barriers;
 pub mod bounds;
 pub mod buffer;
 pub mod bytes;
 pub mod case;
+pub mod code;
+pub mod diagnostic;
 pub mod dispatch;
 pub mod driver;
 pub mod error;
@@ -33,18 +38,19 @@ pub use barriers::Barriers;
 pub use buffer::{Buffer, BufferContents};
 pub use bytes::Bytes;
 pub use case::{Action, Case, KnownFailure, Rules, Step};
+pub use code::{Code, Level};
 pub use dispatch::{Binding, Dispatch, Extent, Setting, Slot};
 pub use driver::{Driver, Identity, Limits, Profile};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{failed, invalid};
 pub use expect::{Expect, Expected, Tolerance};
-pub use finding::{Code, Finding, Level, NotChecked, Party};
+pub use finding::{Finding, NotChecked, Party};
 pub use format::{Class, Format};
 pub use image::{Filter, Image, ImageContents, ImageKind, Origin, Sampling, Shape, Wrap};
 pub use interface::{Access, Addressing, Interface, Role, Uniform, Variable};
 pub use layout::{Field, Layout, Leaf};
 pub use numeric::{Numeric, Scalar};
-pub use outcome::{Coverage, Mismatch, Outcome, Phase, Status};
+pub use outcome::{Coverage, Detail, Mismatch, Outcome, Phase, Status};
 pub use output::{Contents, Output, Store, Trace, TracedImage};
 pub use pixels::Pixels;
 pub use place::Place;

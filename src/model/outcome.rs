@@ -1,6 +1,7 @@
 //! What happened when a case ran.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -106,18 +107,43 @@ impl Outcome {
     }
 
     /// Everything that there is to tell, in reading order.
-    pub fn details(&self) -> Vec<String> {
-        let mut parts = self.prints.clone();
-        parts.extend(
-            self.findings
-                .iter()
-                .filter(|finding| !finding.expected)
-                .map(Finding::to_string),
-        );
-        parts.extend(self.not_checked.iter().map(NotChecked::to_string));
-        parts.extend(self.notes.iter().map(|note| format!("note: {note}")));
-        parts.extend(self.message.clone());
+    pub fn parts(&self) -> Vec<Detail<'_>> {
+        let unexpected = self.findings.iter().filter(|finding| !finding.expected);
+        let mut parts = Vec::new();
+        parts.extend(self.prints.iter().map(|line| Detail::Print(line)));
+        parts.extend(unexpected.map(Detail::Finding));
+        parts.extend(self.not_checked.iter().map(Detail::NotChecked));
+        parts.extend(self.notes.iter().map(|note| Detail::Note(note)));
+        parts.extend(self.message.as_deref().map(Detail::Message));
         parts
+    }
+
+    /// [`Self::parts`] as plain text.
+    pub fn details(&self) -> Vec<String> {
+        self.parts().iter().map(Detail::to_string).collect()
+    }
+}
+
+/// One thing that an outcome has to tell.
+#[derive(Clone, Copy, Debug)]
+pub enum Detail<'a> {
+    /// A line from `GLASSAY_PRINTF`.
+    Print(&'a str),
+    Finding(&'a Finding),
+    NotChecked(&'a NotChecked),
+    Note(&'a str),
+    /// Why the case did not pass.
+    Message(&'a str),
+}
+
+impl fmt::Display for Detail<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Print(text) | Self::Message(text) => f.write_str(text),
+            Self::Finding(finding) => finding.fmt(f),
+            Self::NotChecked(check) => check.fmt(f),
+            Self::Note(note) => write!(f, "note: {note}"),
+        }
     }
 }
 

@@ -42,35 +42,39 @@ pub fn dimensions(size: [u32; 3]) -> String {
     joined(&size[..if size[2] > 1 { 3 } else { 2 }], "x")
 }
 
+/// The known name that `name` is most likely a misspelling of, if any is near enough.
+pub fn near_match<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    /// The distance takes quadratic time, and a name can be as long as its file.
+    const COMPARED_CHARACTERS: usize = 200;
+    let name: String = name
+        .to_lowercase()
+        .chars()
+        .take(COMPARED_CHARACTERS)
+        .collect();
+    let by_distance = known.into_iter().map(|known| {
+        let known = known.as_ref().to_owned();
+        (
+            strsim::damerau_levenshtein(&name, &known.to_lowercase()),
+            known,
+        )
+    });
+    let (distance, nearest) = by_distance.min()?;
+    (distance <= name.len().div_ceil(3)).then_some(nearest)
+}
+
 /// How a message about an unknown `name` ends: the nearest known one, or else the choices.
 pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
     const LISTED: usize = 24;
-    let known: Vec<String> = known
-        .into_iter()
-        .map(|known| known.as_ref().to_owned())
-        .collect();
-    let name: String = name.to_lowercase().chars().take(200).collect();
-    let nearest = known
-        .iter()
-        .map(|known| {
-            (
-                strsim::damerau_levenshtein(&name, &known.to_lowercase()),
-                known,
-            )
-        })
-        .min()
-        .filter(|(distance, _)| *distance <= name.len().div_ceil(3));
-    match nearest {
-        Some((_, nearest)) => format!("; did you mean `{nearest}`?"),
-        None if known.is_empty() => "; there are none".to_owned(),
-        None => {
-            let more = if known.len() > LISTED { ", …" } else { "" };
-            format!(
-                "; the choices are `{}`{more}",
-                joined(known.iter().take(LISTED), "`, `")
-            )
-        }
+    let known: Vec<S> = known.into_iter().collect();
+    if let Some(nearest) = near_match(name, &known) {
+        return format!("; did you mean `{nearest}`?");
     }
+    if known.is_empty() {
+        return "; there are none".to_owned();
+    }
+    let listed = joined(known.iter().take(LISTED).map(S::as_ref), "`, `");
+    let more = if known.len() > LISTED { ", …" } else { "" };
+    format!("; the choices are `{listed}`{more}")
 }
 
 /// The value that `name` stands for among `choices`.
@@ -84,9 +88,13 @@ pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<
 
 /// An enum whose variants have names that users type and scripts read.
 macro_rules! named_enum {
-    ($(#[$meta:meta])* $name:ident as $what:literal { $($(#[$inner:meta])* $variant:ident = $text:literal,)* }) => {
+    (
+        $(#[$meta:meta])*
+        $name:ident as $what:literal { $($(#[$inner:meta])* $variant:ident = $text:literal,)* }
+    ) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum $name {
             $(#[doc = concat!("`", $text, "`")] $(#[$inner])* #[serde(rename = $text)] $variant,)*
@@ -97,7 +105,9 @@ macro_rules! named_enum {
 
             /// The name that files and reports use.
             pub fn name(self) -> &'static str {
-                Self::NAMED[self as usize].0
+                match self {
+                    $(Self::$variant => $text,)*
+                }
             }
         }
 

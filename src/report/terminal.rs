@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
+use annotate_snippets::Renderer;
 use anstyle::{AnsiColor, Style};
 
 use crate::model::words::{counted, joined, thousands};
-use crate::model::{Driver, Outcome, Status};
+use crate::model::{Detail, Driver, Finding, NotChecked, Outcome, Status};
 use crate::suite::{CaseReport, Report, Verdict};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -32,26 +33,28 @@ fn label(outcome: &Outcome) -> (Style, &'static str) {
     }
 }
 
-/// Findings, prints and messages, each with its first word in the colour of its level.
+/// Prints, findings and messages, with each finding in the colour of its level.
 pub fn details(outcome: &Outcome) -> Vec<String> {
     let verdict = Verdict::of(outcome);
-    let parts = if matches!(verdict, Verdict::KnownFailure { .. }) {
-        Vec::new()
-    } else {
-        outcome.details()
+    let parts = match verdict {
+        Verdict::KnownFailure { .. } => Vec::new(),
+        _ => outcome.parts(),
     };
-    let colour = |part: String| match part.split_once(": ") {
-        Some((head, rest)) if head.starts_with("error") => format!("{}: {rest}", paint(BAD, head)),
-        Some((head, rest)) if head.starts_with("warning") || head.starts_with("not checked") => {
-            format!("{}: {rest}", paint(NOTABLE, head))
+    let coloured = parts.into_iter().map(|part| match part {
+        Detail::Finding(found) => finding(found),
+        Detail::NotChecked(NotChecked { check, reason }) => {
+            let heading = paint(NOTABLE, format_args!("not checked[{check}]"));
+            format!("{heading}: {reason}")
         }
-        _ => part,
-    };
-    parts
-        .into_iter()
-        .chain(verdict.remark())
-        .map(colour)
-        .collect()
+        Detail::Print(_) | Detail::Note(_) | Detail::Message(_) => part.to_string(),
+    });
+    coloured.chain(verdict.remark()).collect()
+}
+
+/// A finding, in the colour of its level.
+pub fn finding(finding: &Finding) -> String {
+    const COLOURED: Renderer = Renderer::styled().error(BAD).warning(NOTABLE);
+    finding.diagnostic().draw(&COLOURED)
 }
 
 /// One line, and below it whatever there is to tell.

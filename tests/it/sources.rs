@@ -87,7 +87,7 @@ fn a_compile_error_is_shown_at_the_users_line() {
         .run(&["run", "a.comp"])
         .exits(1)
         .says("--> b.glsl:3")
-        .says(" 3 | float f() { return missing; }");
+        .says("3 | float f() { return missing; }");
 }
 
 #[test]

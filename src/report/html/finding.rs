@@ -52,7 +52,7 @@ fn source(place: &Place) -> Markup {
         pre.source {
             @for number in place.line.saturating_sub(CONTEXT).max(1)..=place.line.saturating_add(CONTEXT) {
                 @let is_concerned = number == place.line;
-                @if let Some(Excerpt { before, marked, after }) = place.excerpt.clone().filter(|_| is_concerned).or_else(|| line(number)) {
+                @if let Some(Excerpt { before, marked, after, .. }) = place.excerpt.clone().filter(|_| is_concerned).or_else(|| line(number)) {
                     span.line.concerned[is_concerned] data-number=(number) {
                         (before) @if !marked.is_empty() { mark { (marked) } } (after) "\n"
                     }

@@ -1,0 +1,127 @@
+//! The kinds of finding, and what follows from each.
+//!
+//! Every question about a code is an exhaustive match, so a new code does not compile until each
+//! has been answered for it. Users can see the order of the codes through `Ord`: add at the end.
+
+use super::words::named_enum;
+
+named_enum! {
+    /// A kind of finding. docs/findings.md describes each.
+    Code as "finding" {
+        ClampedStore = "clamped-store",
+        NanStore = "nan-store",
+        Unwritten = "unwritten",
+        UninitRead = "uninit-read",
+        ImageBounds = "image-bounds",
+        BufferBounds = "buffer-bounds",
+        ArrayBounds = "array-bounds",
+        Race = "race",
+        PossibleRace = "possible-race",
+        DivergentBarrier = "divergent-barrier",
+        DivisionByZero = "division-by-zero",
+        UndefinedMath = "undefined-math",
+        UnsignedWrap = "unsigned-wrap",
+        RunawayLoop = "runaway-loop",
+        LoopTruncated = "loop-truncated",
+        AssertFailed = "assert-failed",
+        FormatMismatch = "format-mismatch",
+        LayerMismatch = "layer-mismatch",
+        LayoutMismatch = "layout-mismatch",
+        MissingBarrier = "missing-barrier",
+        OverLimit = "over-limit",
+        UnsetUniform = "unset-uniform",
+    }
+}
+
+named_enum! {
+    /// An error fails the case. A warning is only printed.
+    Level as "level" {
+        Warning = "warning",
+        Error = "error",
+    }
+}
+
+impl Code {
+    /// Whether it fails a case by default.
+    pub(crate) fn level(self) -> Level {
+        match self {
+            Self::ImageBounds
+            | Self::PossibleRace
+            | Self::UndefinedMath
+            | Self::UnsignedWrap
+            | Self::UnsetUniform => Level::Warning,
+            Self::ClampedStore
+            | Self::NanStore
+            | Self::Unwritten
+            | Self::UninitRead
+            | Self::BufferBounds
+            | Self::ArrayBounds
+            | Self::Race
+            | Self::DivergentBarrier
+            | Self::DivisionByZero
+            | Self::RunawayLoop
+            | Self::LoopTruncated
+            | Self::AssertFailed
+            | Self::FormatMismatch
+            | Self::LayerMismatch
+            | Self::LayoutMismatch
+            | Self::MissingBarrier
+            | Self::OverLimit => Level::Error,
+        }
+    }
+
+    /// Whether only the sanitizer can find it. The rest follow from the case and the source alone.
+    pub(crate) fn needs_sanitizer(self) -> bool {
+        match self {
+            Self::FormatMismatch
+            | Self::LayerMismatch
+            | Self::LayoutMismatch
+            | Self::MissingBarrier
+            | Self::OverLimit
+            | Self::UnsetUniform => false,
+            Self::ClampedStore
+            | Self::NanStore
+            | Self::Unwritten
+            | Self::UninitRead
+            | Self::ImageBounds
+            | Self::BufferBounds
+            | Self::ArrayBounds
+            | Self::Race
+            | Self::PossibleRace
+            | Self::DivergentBarrier
+            | Self::DivisionByZero
+            | Self::UndefinedMath
+            | Self::UnsignedWrap
+            | Self::RunawayLoop
+            | Self::LoopTruncated
+            | Self::AssertFailed => true,
+        }
+    }
+
+    /// Whether the uninstrumented shader could hang or fault the GPU.
+    pub(crate) fn makes_plain_run_unsafe(self) -> bool {
+        match self {
+            Self::DivergentBarrier | Self::RunawayLoop | Self::BufferBounds | Self::ArrayBounds => {
+                true
+            }
+            Self::ClampedStore
+            | Self::NanStore
+            | Self::Unwritten
+            | Self::UninitRead
+            | Self::ImageBounds
+            | Self::Race
+            | Self::PossibleRace
+            | Self::DivisionByZero
+            | Self::UndefinedMath
+            | Self::UnsignedWrap
+            | Self::LoopTruncated
+            | Self::AssertFailed
+            | Self::FormatMismatch
+            | Self::LayerMismatch
+            | Self::LayoutMismatch
+            | Self::MissingBarrier
+            | Self::OverLimit
+            | Self::UnsetUniform => false,
+        }
+    }
+}
