@@ -1,3 +1,7 @@
+//! The bits of `glMemoryBarrier`, and their names.
+//!
+//! A bit names how memory is used after the barrier, not how it was written before.
+
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -37,11 +41,10 @@ impl Barriers {
 
     /// The names that an application uses, as alternatives.
     pub fn gl_names(self) -> String {
-        joined(
-            self.iter_names()
-                .map(|(name, _)| format!("GL_{name}_BARRIER_BIT")),
-            " or ",
-        )
+        let names = self
+            .iter_names()
+            .map(|(name, _)| format!("GL_{name}_BARRIER_BIT"));
+        joined(names, " or ")
     }
 }
 

@@ -4,6 +4,7 @@
 pub const SOURCE_BYTES: usize = 16 << 20;
 /// Bytes of one case file or `.shader_test`.
 pub const CASE_BYTES: usize = 64 << 20;
+/// Files that include each other in one chain.
 pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that macro expansion may produce in one shader.
 pub const MACRO_TOKENS: usize = 4_000_000;
@@ -20,5 +21,6 @@ pub const PIECES: u64 = 1 << 20;
 /// Elements of one array of images, samplers or blocks.
 pub const OPAQUE_ELEMENTS: usize = 4_096;
 
-/// The byte that fills whatever has no contents. It is finite in every float format.
+/// The byte that fills whatever has no contents, so that a value that was never written looks the
+/// same on every driver, and can be recognised. It is finite in every float format.
 pub const POISON: u8 = 0xCD;

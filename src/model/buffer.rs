@@ -1,26 +1,37 @@
+//! What a case says of a buffer.
+//!
+//! Nothing here knows its size in bytes: that follows from the layout of the first block that it is
+//! bound to, unless it is given as raw bytes.
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Place, Value};
 
+/// What a buffer holds before the first step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum BufferContents {
+    /// Poison.
     #[default]
     Uninitialised,
+    /// A table of members, packed by the block's layout.
     Values(Value),
+    /// One number for every scalar.
     Fill(Value),
+    /// Noise from this seed.
     Random(u64),
+    /// The application's own packing, which the shader's layout may not match.
     Bytes(Bytes),
     File(PathBuf),
 }
 
 impl BufferContents {
+    /// The file that it is read from.
     pub fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self {
-            Some(path)
-        } else {
-            None
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
         }
     }
 }
@@ -29,7 +40,9 @@ impl BufferContents {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[must_use]
 pub struct Buffer {
+    /// Elements of the unsized array at the end of the block.
     pub(crate) len: Option<usize>,
+    /// The size of one such element in the application.
     pub(crate) stride: Option<usize>,
     pub(crate) contents: BufferContents,
     pub(crate) place: Option<Place>,

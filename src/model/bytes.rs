@@ -49,3 +49,17 @@ impl<'de> Deserialize<'de> for Bytes {
         serde_bytes::ByteBuf::deserialize(deserializer).map(|bytes| bytes.into_vec().into())
     }
 }
+
+/// Serialises words as one run of bytes, which is far quicker than a list of numbers.
+pub(super) mod word_list {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(words: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(words))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        serde_bytes::ByteBuf::deserialize(deserializer)
+            .map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+    }
+}

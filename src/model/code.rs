@@ -30,6 +30,17 @@ named_enum! {
         MissingBarrier = "missing-barrier",
         OverLimit = "over-limit",
         UnsetUniform = "unset-uniform",
+        UninitValue = "uninit-value",
+        InfiniteStore = "infinite-store",
+        UnspecifiedLayout = "unspecified-layout",
+        IncompleteTexture = "incomplete-texture",
+        RestrictAlias = "restrict-alias",
+        DriverWarning = "driver-warning",
+        InvalidGlsl = "invalid-glsl",
+        GlError = "gl-error",
+        UnboundResource = "unbound-resource",
+        SharedBinding = "shared-binding",
+        AccessMismatch = "access-mismatch",
     }
 }
 
@@ -49,7 +60,11 @@ impl Code {
             | Self::PossibleRace
             | Self::UndefinedMath
             | Self::UnsignedWrap
-            | Self::UnsetUniform => Level::Warning,
+            | Self::UnsetUniform
+            | Self::InfiniteStore
+            | Self::UnspecifiedLayout
+            | Self::DriverWarning
+            | Self::InvalidGlsl => Level::Warning,
             Self::ClampedStore
             | Self::NanStore
             | Self::Unwritten
@@ -66,7 +81,14 @@ impl Code {
             | Self::LayerMismatch
             | Self::LayoutMismatch
             | Self::MissingBarrier
-            | Self::OverLimit => Level::Error,
+            | Self::OverLimit
+            | Self::UninitValue
+            | Self::IncompleteTexture
+            | Self::RestrictAlias
+            | Self::GlError
+            | Self::UnboundResource
+            | Self::SharedBinding
+            | Self::AccessMismatch => Level::Error,
         }
     }
 
@@ -78,7 +100,16 @@ impl Code {
             | Self::LayoutMismatch
             | Self::MissingBarrier
             | Self::OverLimit
-            | Self::UnsetUniform => false,
+            | Self::UnsetUniform
+            | Self::UnspecifiedLayout
+            | Self::IncompleteTexture
+            | Self::RestrictAlias
+            | Self::DriverWarning
+            | Self::InvalidGlsl
+            | Self::GlError
+            | Self::UnboundResource
+            | Self::SharedBinding
+            | Self::AccessMismatch => false,
             Self::ClampedStore
             | Self::NanStore
             | Self::Unwritten
@@ -94,7 +125,9 @@ impl Code {
             | Self::UnsignedWrap
             | Self::RunawayLoop
             | Self::LoopTruncated
-            | Self::AssertFailed => true,
+            | Self::AssertFailed
+            | Self::UninitValue
+            | Self::InfiniteStore => true,
         }
     }
 
@@ -121,7 +154,18 @@ impl Code {
             | Self::LayoutMismatch
             | Self::MissingBarrier
             | Self::OverLimit
-            | Self::UnsetUniform => false,
+            | Self::UnsetUniform
+            | Self::UninitValue
+            | Self::InfiniteStore
+            | Self::UnspecifiedLayout
+            | Self::IncompleteTexture
+            | Self::RestrictAlias
+            | Self::DriverWarning
+            | Self::InvalidGlsl
+            | Self::GlError
+            | Self::UnboundResource
+            | Self::SharedBinding
+            | Self::AccessMismatch => false,
         }
     }
 }

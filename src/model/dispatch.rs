@@ -1,13 +1,18 @@
+//! One run of a shader, as a case states it: what to bind, what to set, and how much to run.
+//!
+//! Everything is by name and much may be left unsaid. `plan` settles it against the built program.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::image::padded;
+use super::region::padded;
 use super::{Format, Place, Shader, Value};
 
 /// What a resource is bound to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Slot {
+    /// The variable or block of this name.
     Name(String),
     /// piglit binds by unit, as an application does.
     ImageUnit(u32),
@@ -22,8 +27,10 @@ pub enum Slot {
 pub struct Binding {
     pub(crate) resource: String,
     pub(crate) level: u32,
+    /// One layer of an image, or else all of them.
     pub(crate) layer: Option<u32>,
     pub(crate) format: Option<Format>,
+    /// The start of a range of a buffer, in bytes. With no `size`, it runs to the end.
     pub(crate) offset: usize,
     pub(crate) size: Option<usize>,
     pub(crate) place: Option<Place>,
@@ -78,15 +85,17 @@ impl From<&str> for Binding {
 /// How much to dispatch.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Extent {
+    /// Over the first image that the shader writes.
     #[default]
     Inferred,
+    /// One invocation for each texel or element of this resource.
     Over(String),
+    /// At least so many invocations.
     Threads([u32; 3]),
+    /// Exactly so many work groups.
     Groups([u32; 3]),
-    Indirect {
-        buffer: String,
-        offset: usize,
-    },
+    /// As many work groups as three words of a buffer say.
+    Indirect { buffer: String, offset: usize },
 }
 
 /// A value for a uniform, or for part of one such as `lights[1].colour`.

@@ -1,4 +1,7 @@
 //! What a driver is, and what it allows.
+//!
+//! This is a copy of what GL said when the context was made, so that it can be judged, sent from a
+//! worker and recorded with no context at hand.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -34,7 +37,7 @@ impl Identity {
             .collect()
     }
 
-    /// Whether shaders run on the CPU, where a divergent barrier cannot hang a GPU.
+    /// Whether it is Mesa's software renderer.
     pub(crate) fn is_llvmpipe(&self) -> bool {
         self.renderer.contains("llvmpipe")
     }
@@ -84,6 +87,7 @@ impl Limits {
     }
 }
 
+/// All that is asked of a driver when a context is made.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Driver {
     #[serde(flatten)]
@@ -97,6 +101,7 @@ pub struct Driver {
 }
 
 impl Driver {
+    /// The limit of this GL name, or 0 if it was not asked for.
     pub fn limit(&self, name: &str) -> u64 {
         self.limits.get(name).copied().unwrap_or(0)
     }
@@ -113,28 +118,27 @@ impl Driver {
 
     /// Whether it meets one entry of a case's `requires`.
     pub fn meets(&self, requirement: &str) -> bool {
-        let at_least =
-            |have: u32, wanted: &str| version_number(wanted).is_some_and(|wanted| have >= wanted);
+        let at_least = |have, wanted| version_number(wanted).is_some_and(|wanted| have >= wanted);
         match requirement.split_once(' ') {
             Some(("GL", version)) => at_least(self.gl_version, version),
             Some(("GLSL", version)) => at_least(self.glsl_version, version),
             _ => match requirement.strip_prefix('!') {
                 Some(extension) => !self.meets(extension),
-                None => {
-                    self.extensions.contains(requirement)
-                        || self.extensions.contains(&format!("GL_{requirement}"))
-                }
+                None => self.has_extension(requirement),
             },
         }
+    }
+
+    /// The name may leave out `GL_`.
+    fn has_extension(&self, name: &str) -> bool {
+        self.extensions.contains(name) || self.extensions.contains(&format!("GL_{name}"))
     }
 }
 
 /// `4.5` or `4.50` as 450.
 pub fn version_number(text: &str) -> Option<u32> {
-    text.trim()
-        .parse::<f64>()
-        .ok()
-        .map(|version| (version * 100.0).round() as u32)
+    let version: f64 = text.trim().parse().ok()?;
+    Some((version * 100.0).round() as u32)
 }
 
 #[cfg(test)]

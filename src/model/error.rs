@@ -1,3 +1,7 @@
+//! The one error type, for a request that is malformed and for a check that failed.
+//!
+//! The kind decides the status of a case and the exit status. The message is for people only.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -84,10 +88,16 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// An error in the request, formatted like `format!`.
 macro_rules! invalid {
-    ($($text:tt)*) => { $crate::model::Error::new($crate::model::ErrorKind::Invalid, format!($($text)*)) };
+    ($($text:tt)*) => {
+        $crate::model::Error::new($crate::model::ErrorKind::Invalid, format!($($text)*))
+    };
 }
+/// An error in the shader or its results, formatted like `format!`.
 macro_rules! failed {
-    ($($text:tt)*) => { $crate::model::Error::new($crate::model::ErrorKind::Failed, format!($($text)*)) };
+    ($($text:tt)*) => {
+        $crate::model::Error::new($crate::model::ErrorKind::Failed, format!($($text)*))
+    };
 }
 pub(crate) use {failed, invalid};

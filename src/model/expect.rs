@@ -1,3 +1,5 @@
+//! What a resource should hold, and how near is near enough. `check` does the comparing.
+
 use std::cmp::Ordering;
 use std::path::PathBuf;
 
@@ -11,8 +13,11 @@ use super::{Class, Format, Scalar, Value};
 pub struct Tolerance {
     /// Stored steps, or an absolute distance for floats.
     pub(crate) steps: f64,
+    /// A distance between values as a shader loads them.
     pub(crate) abs: f64,
+    /// A fraction of the expected value.
     pub(crate) rel: f64,
+    /// Units in the last place.
     pub(crate) ulp: u64,
 }
 
@@ -45,6 +50,7 @@ impl Tolerance {
         Self { ulp, ..self }
     }
 
+    /// The default for a buffer's scalars. GLSL lets floating-point results differ a little.
     pub(crate) fn of_scalar(scalar: Scalar) -> Self {
         if scalar.is_float() {
             Self::exact().abs(1e-6).rel(1e-5)
@@ -53,6 +59,7 @@ impl Tolerance {
         }
     }
 
+    /// The default for an image. GL lets a store round either way to a narrow format.
     pub(crate) fn of_format(format: Format) -> Self {
         match format.class() {
             Class::Unorm | Class::Snorm => Self::steps(1.0),
@@ -68,9 +75,10 @@ impl Tolerance {
         }
         let distance = (actual - expected).abs();
         let steps = if is_float { distance } else { ranks as f64 };
-        let near =
-            distance > 0.0 && (distance <= self.abs || distance <= self.rel * expected.abs());
-        ranks <= self.ulp || steps <= self.steps || near
+        // Two 64-bit integers can differ and yet be one `f64`. Only their ranks can judge them.
+        let is_measurable = distance > 0.0;
+        let is_near = distance <= self.abs || distance <= self.rel * expected.abs();
+        ranks <= self.ulp || steps <= self.steps || (is_measurable && is_near)
     }
 }
 
@@ -95,12 +103,15 @@ impl std::fmt::Display for Tolerance {
     }
 }
 
+/// What a resource is compared with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Expected {
     Golden(PathBuf),
     /// Only the channels given are compared.
     Colour(Value),
+    /// The stored bytes of each texel, exactly.
     Rgba8([u8; 4]),
+    /// A table of some of a block's members.
     Values(Value),
     /// piglit's comparison of one scalar. `accepted` has less, equal and greater, in that order.
     Probe {
@@ -112,8 +123,14 @@ pub enum Expected {
 }
 
 impl Expected {
+    /// Whether `ordering` is among the `accepted` ones.
     pub fn probe_accepts(accepted: [bool; 3], ordering: Ordering) -> bool {
-        accepted[(ordering as i8 + 1) as usize]
+        let [less, equal, greater] = accepted;
+        match ordering {
+            Ordering::Less => less,
+            Ordering::Equal => equal,
+            Ordering::Greater => greater,
+        }
     }
 }
 

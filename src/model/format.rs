@@ -1,4 +1,8 @@
 //! Image formats, and how a channel's stored bits relate to the value that a shader loads.
+//!
+//! A channel is seen in three ways. Its raw bits are what memory holds. Its value is what a shader
+//! loads. Its rank counts the values that it can hold, so that "one step apart" means the same in
+//! every format. The conversions are those of OpenGL 4.6, sections 2.3.4 and 2.3.5.
 
 use half::f16;
 
@@ -152,12 +156,14 @@ impl Format {
 
     /// Writes the texel nearest to `colour`.
     pub(crate) fn store(self, colour: [f64; 4], texel: &mut [u8]) {
-        let word = (0..self.channels()).rev().fold(0u128, |word, c| {
-            word << self.bits()[c] | u128::from(self.channel(c).store(colour[c]))
-        });
+        let mut word = 0u128;
+        for (index, bits) in self.bits().iter().enumerate().rev() {
+            word = word << bits | u128::from(self.channel(index).store(colour[index]));
+        }
         texel.copy_from_slice(&word.to_le_bytes()[..texel.len()]);
     }
 
+    /// The bytes of the texel nearest to `colour`.
     pub(crate) fn texel(self, colour: [f64; 4]) -> Vec<u8> {
         let mut texel = vec![0; self.texel_bytes()];
         self.store(colour, &mut texel);
@@ -178,6 +184,7 @@ pub struct Channel {
 }
 
 impl Channel {
+    /// As many ones as it has bits.
     fn mask(self) -> u32 {
         u32::MAX >> (32 - self.bits)
     }
@@ -206,18 +213,23 @@ impl Channel {
         }
     }
 
-    /// The position of `raw` among the values that the channel can hold, so neighbours differ by one.
+    /// The position of `raw` among the values that the channel can hold. Neighbours differ by one.
     pub fn rank(self, raw: u32) -> i64 {
-        let signed = i64::from((raw << (32 - self.bits)) as i32 >> (32 - self.bits));
+        let unused = 32 - self.bits;
+        let sign_extended = i64::from((raw << unused) as i32 >> unused);
+        let below_sign = self.mask() >> 1;
+        // The 10-bit and 11-bit floats have no sign.
+        let is_negative_float = self.bits >= 16 && sign_extended < 0;
         match self.class {
-            Class::Sint => signed,
+            Class::Sint => sign_extended,
             // The two lowest codes both mean -1.
-            Class::Snorm => signed.max(-i64::from(self.mask() >> 1)),
-            Class::Float if self.bits >= 16 && signed < 0 => -i64::from(raw & (self.mask() >> 1)),
+            Class::Snorm => sign_extended.max(-i64::from(below_sign)),
+            Class::Float if is_negative_float => -i64::from(raw & below_sign),
             _ => i64::from(raw),
         }
     }
 
+    /// The value that a shader loads from these bits.
     pub fn load(self, raw: u32) -> f64 {
         match (self.class, self.bits) {
             (Class::Float, 32) => f32::from_bits(raw).into(),
@@ -228,22 +240,34 @@ impl Channel {
         }
     }
 
+    /// The bits of the nearest value that it holds.
     pub fn store(self, value: f64) -> u32 {
         let (low, high) = self.range();
         match (self.class, self.bits) {
             (Class::Float, 32) => (value as f32).to_bits(),
             (Class::Float, 16) => f16::from_f64(value).to_bits().into(),
-            (Class::Float, _) if value.is_nan() => self.mask(),
-            (Class::Float, bits) => {
-                let held = if value == f64::INFINITY {
-                    value
-                } else {
-                    value.clamp(low, high).abs()
-                };
-                (u32::from(f16::from_f64(held).to_bits()) + (1 << (14 - bits))) >> (15 - bits)
+            (Class::Float, _) => self.store_small_float(value),
+            _ => {
+                let steps = (value.clamp(low, high) * self.scale()).round();
+                steps as i64 as u32 & self.mask()
             }
-            _ => (value.clamp(low, high) * self.scale()).round() as i64 as u32 & self.mask(),
         }
+    }
+
+    /// Makes a half, and rounds away the mantissa bits that a 10-bit or 11-bit float lacks.
+    fn store_small_float(self, value: f64) -> u32 {
+        if value.is_nan() {
+            return self.mask();
+        }
+        let (low, high) = self.range();
+        // `abs` clears the sign of -0.0, which the clamp lets through.
+        let held = match value {
+            f64::INFINITY => value,
+            _ => value.clamp(low, high).abs(),
+        };
+        let half = u32::from(f16::from_f64(held).to_bits());
+        let lost_bits = 15 - self.bits;
+        (half + (1 << (lost_bits - 1))) >> lost_bits
     }
 }
 

@@ -1,11 +1,17 @@
 //! What a case says of an image, and the shape that it has on the device.
+//!
+//! An [`Image`] may leave its format and kind to the shader; a [`Shape`] has everything settled.
+//! Every kind of texture is treated as a box of width, height and depth, with its layers or faces
+//! along the axis after its last true one.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::words::named_enum;
-use super::{Format, Pixels, Place, Region, Value};
+use super::region::coordinates;
+pub use super::region::padded;
+use super::words::{counted, named_enum};
+use super::{Format, Pixels, Place, Region, Result, Value, invalid};
 
 named_enum! {
     /// The shape of a texture.
@@ -25,17 +31,17 @@ named_enum! {
 impl ImageKind {
     /// How GLSL's type names end, as in `image2DArray`.
     pub(crate) fn suffix(self) -> &'static str {
-        [
-            "1D",
-            "2D",
-            "3D",
-            "1DArray",
-            "2DArray",
-            "Cube",
-            "CubeArray",
-            "2DRect",
-            "Buffer",
-        ][self as usize]
+        match self {
+            Self::D1 => "1D",
+            Self::D2 => "2D",
+            Self::D3 => "3D",
+            Self::D1Array => "1DArray",
+            Self::D2Array => "2DArray",
+            Self::Cube => "Cube",
+            Self::CubeArray => "CubeArray",
+            Self::Rectangle => "2DRect",
+            Self::Buffer => "Buffer",
+        }
     }
 
     /// Components of a texel coordinate.
@@ -106,6 +112,7 @@ named_enum! {
     }
 }
 
+/// The state of the texture that a sampler obeys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sampling {
     pub filter: Filter,
@@ -113,24 +120,28 @@ pub struct Sampling {
     pub border: [f32; 4],
 }
 
+/// What an image holds before the first step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum ImageContents {
+    /// Poison.
     #[default]
     Uninitialised,
     Fill(Value),
     File(PathBuf),
+    /// Noise from this seed.
     Random(u64),
+    /// The test pattern of `glassay run`.
     Pattern,
     /// One entry a mip level.
     Levels(Vec<Pixels>),
 }
 
 impl ImageContents {
+    /// The file that it is read from.
     pub fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self {
-            Some(path)
-        } else {
-            None
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
         }
     }
 }
@@ -241,11 +252,6 @@ impl Image {
     }
 }
 
-/// A size of up to three numbers, completed with ones.
-pub fn padded(size: &[u32]) -> [u32; 3] {
-    std::array::from_fn(|i| size.get(i).copied().unwrap_or(1))
-}
-
 /// An image with everything settled. Layers and cube faces lie along the last axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shape {
@@ -256,15 +262,13 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The size of a mip level. Layers do not shrink.
     pub fn level_size(&self, level: u32) -> [u32; 3] {
-        let shrinks = |i| i < self.kind.shrinking_axes();
-        std::array::from_fn(|i| {
-            if shrinks(i) {
-                self.size[i].unbounded_shr(level).max(1)
-            } else {
-                self.size[i]
-            }
-        })
+        let mut size = self.size;
+        for side in &mut size[..self.kind.shrinking_axes()] {
+            *side = side.unbounded_shr(level).max(1);
+        }
+        size
     }
 
     /// Texels in all the levels before `level`.
@@ -274,6 +278,7 @@ impl Shape {
             .sum()
     }
 
+    /// Texels in all its levels.
     pub fn texels(&self) -> usize {
         self.level_start(self.levels)
     }
@@ -283,35 +288,30 @@ impl Shape {
         let level = (0..self.levels)
             .rfind(|&level| self.level_start(level) <= index)
             .unwrap_or(0);
-        (
-            level,
-            super::region::coordinates(self.level_size(level), index - self.level_start(level)),
-        )
+        let within_level = index - self.level_start(level);
+        (level, coordinates(self.level_size(level), within_level))
     }
 
     /// The texels of one layer of a level, or of the whole level.
-    pub fn view(&self, level: u32, layer: Option<u32>) -> super::Result<Region> {
+    pub fn view(&self, level: u32, layer: Option<u32>) -> Result<Region> {
         if level >= self.levels {
-            return Err(super::invalid!(
-                "there is no level {level}: it has {}",
-                super::words::counted(self.levels, "level")
-            ));
+            let levels = counted(self.levels, "level");
+            return Err(invalid!("there is no level {level}: it has {levels}"));
         }
         let mut region = Region::whole(self.level_size(level));
-        if let Some(layer) = layer {
-            let axis = if self.kind == ImageKind::D1Array {
-                1
-            } else {
-                2
-            };
-            if layer >= region.size[axis] {
-                let layers = super::words::counted(region.size[axis], "layer");
-                return Err(super::invalid!(
-                    "there is no layer {layer}: it has {layers}"
-                ));
-            }
-            (region.start[axis], region.size[axis]) = (layer, 1);
+        let Some(layer) = layer else {
+            return Ok(region);
+        };
+        let axis = match self.kind {
+            ImageKind::D1Array => 1,
+            _ => 2,
+        };
+        if layer >= region.size[axis] {
+            let layers = counted(region.size[axis], "layer");
+            return Err(invalid!("there is no layer {layer}: it has {layers}"));
         }
+        region.start[axis] = layer;
+        region.size[axis] = 1;
         Ok(region)
     }
 }

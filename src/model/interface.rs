@@ -1,4 +1,7 @@
 //! What a program needs from the application: its variables, uniforms and local size.
+//!
+//! `glsl` fills it in from the source, which knows qualifiers, accesses and places. `plan` then
+//! corrects it by the driver's reflection, which knows what is active and where members lie.
 
 use std::ops::Range;
 
@@ -17,15 +20,18 @@ bitflags::bitflags! {
 }
 
 impl Access {
+    /// Whether memory may differ afterwards.
     pub fn changes(self) -> bool {
         self.intersects(Self::WRITE | Self::ATOMIC)
     }
 
+    /// Whether what memory held before may matter.
     pub fn observes(self) -> bool {
         self.intersects(Self::READ | Self::ATOMIC)
     }
 }
 
+/// What kind of thing a variable is, with what its declaration says of the resource.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Image {
@@ -51,6 +57,7 @@ impl Role {
         }
     }
 
+    /// The kind and the scalar of an image or a sampler.
     pub fn texture(&self) -> Option<(ImageKind, Scalar)> {
         match *self {
             Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar } => {
@@ -65,6 +72,7 @@ impl Role {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
+    /// Its type or kind, as a message names it.
     pub fn describe(&self) -> String {
         match self {
             Self::Image { kind, scalar, .. } => {
@@ -83,7 +91,8 @@ impl Role {
 /// What is proved of the way that a shader addresses a variable. The default proves nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Addressing {
-    /// In a dispatch of at most so many axes nothing races, as each invocation keeps to the place of its own id.
+    /// In a dispatch of at most so many axes nothing races, as each invocation keeps to the place
+    /// of its own id.
     pub own_axes: usize,
     /// Whether no vector is indexed or written in part, so that its first word can stand for it.
     pub whole_vectors: bool,
@@ -102,7 +111,12 @@ pub struct Variable {
     pub active: bool,
     /// Whether code that can run mentions it.
     pub named: bool,
+    /// What the code that can run does to it, whatever its qualifiers would allow.
     pub access: Access,
+    /// Whether it is declared `restrict`. For a block: the block, or any member of it.
+    pub restrict: bool,
+    /// False only for a block that is known to say neither `std140` nor `std430`.
+    pub explicit_packing: bool,
     /// For a block, the bytes of each member that is used. Empty where that is unknown.
     pub member_access: Vec<(Range<usize>, Access)>,
     pub addressing: Addressing,
@@ -119,12 +133,15 @@ impl Variable {
             active: false,
             named: true,
             access,
+            restrict: false,
+            explicit_packing: true,
             member_access: Vec::new(),
             addressing: Addressing::default(),
             place: None,
         }
     }
 
+    /// Every name that a case may bind it by.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.name).chain(&self.aliases)
     }
@@ -142,6 +159,7 @@ pub struct Uniform {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Interface {
+    /// `None` if the source gives none, or `local_size_variable`.
     pub local_size: Option<[u32; 3]>,
     pub local_size_place: Option<Place>,
     /// The least that its shared variables can take, and where the largest is declared.

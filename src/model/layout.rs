@@ -1,9 +1,14 @@
 //! Where the members of a block lie in its bytes.
+//!
+//! A layout is a tree of structs and arrays whose leaves are scalars, vectors and matrices. It
+//! holds offsets and strides as they were worked out or reported, and knows no packing rule itself.
+//! An offset counts from the start of the struct or the element that holds the member.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Numeric, Scalar};
 
+/// A block, or any member of one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Layout {
     Leaf(Leaf),
@@ -16,6 +21,7 @@ pub enum Layout {
     Struct(Vec<Field>),
 }
 
+/// A member of a struct or a block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
@@ -32,35 +38,31 @@ pub struct Leaf {
 }
 
 impl Leaf {
+    /// `matrix_stride` and `row_major` are as GL reports them, and matter only to a matrix.
     pub fn new(ty: Numeric, matrix_stride: usize, row_major: bool) -> Self {
-        let bytes = ty.scalar.bytes();
-        match (ty.is_matrix(), row_major) {
-            (false, _) => Self {
-                ty,
-                row_stride: bytes,
-                column_stride: 0,
-            },
-            (true, false) => Self {
-                ty,
-                row_stride: bytes,
-                column_stride: matrix_stride,
-            },
-            (true, true) => Self {
-                ty,
-                row_stride: matrix_stride,
-                column_stride: bytes,
-            },
+        let scalar = ty.scalar.bytes();
+        let (row_stride, column_stride) = match (ty.is_matrix(), row_major) {
+            (false, _) => (scalar, 0),
+            (true, false) => (scalar, matrix_stride),
+            (true, true) => (matrix_stride, scalar),
+        };
+        Self {
+            ty,
+            row_stride,
+            column_stride,
         }
     }
 
+    /// With no padding, column by column.
     pub fn tight(ty: Numeric) -> Self {
         Self::new(ty, ty.rows * ty.scalar.bytes(), false)
     }
 
     /// The offset of each component, column by column.
     pub fn offsets(self) -> impl Iterator<Item = usize> {
-        (0..self.ty.components()).map(move |i| {
-            i / self.ty.rows * self.column_stride + i % self.ty.rows * self.row_stride
+        (0..self.ty.components()).map(move |index| {
+            let (column, row) = (index / self.ty.rows, index % self.ty.rows);
+            column * self.column_stride + row * self.row_stride
         })
     }
 
@@ -105,6 +107,7 @@ impl Layout {
         }])
     }
 
+    /// The members of a struct. Anything else has none.
     pub fn fields(&self) -> &[Field] {
         match self {
             Self::Struct(fields) => fields,
@@ -116,6 +119,7 @@ impl Layout {
         self.fields().iter().find(|field| field.name == name)
     }
 
+    /// The unsized array that a block ends with, if it has one.
     pub fn tail(&self) -> Option<Tail<'_>> {
         let Field {
             name,
@@ -139,24 +143,22 @@ impl Layout {
         match self {
             Self::Leaf(leaf) => leaf.offsets().max().unwrap_or(0) + leaf.ty.scalar.bytes(),
             Self::Array {
-                len: None | Some(0),
-                ..
-            } => 0,
-            Self::Array {
                 element,
-                len: Some(len),
+                len,
                 stride,
-            } => (len - 1)
-                .saturating_mul(*stride)
-                .saturating_add(element.end()),
+            } => match len {
+                None | Some(0) => 0,
+                Some(len) => {
+                    let last_start = (len - 1).saturating_mul(*stride);
+                    last_start.saturating_add(element.end())
+                }
+            },
             Self::Struct(fields) => {
-                let ends = fields
-                    .iter()
-                    .map(|field| (field.offset, field.layout.end()));
-                ends.filter(|(_, end)| *end > 0)
-                    .map(|(offset, end)| offset.saturating_add(end))
-                    .max()
-                    .unwrap_or(0)
+                let end_of = |field: &Field| match field.layout.end() {
+                    0 => 0,
+                    end => field.offset.saturating_add(end),
+                };
+                fields.iter().map(end_of).max().unwrap_or(0)
             }
         }
     }
@@ -169,53 +171,56 @@ impl Layout {
         }
     }
 
-    /// Visits the offset and type of every scalar that lies within `bytes`, in member order.
+    /// Visits the offset and type of every scalar, in member order. The layout starts at `base` in
+    /// a buffer of `bytes`, and scalars that do not fit in that are passed over.
     pub fn for_each_scalar(
         &self,
         base: usize,
         bytes: usize,
         visit: &mut impl FnMut(usize, Scalar),
     ) {
+        let fits = |offset: usize, scalar: Scalar| offset + scalar.bytes() <= bytes;
         match self {
+            // Long arrays of plain scalars are common, and this spares them a division each.
             Self::Leaf(Leaf { ty, .. }) if ty.components() == 1 => {
-                if base + ty.scalar.bytes() <= bytes {
+                if fits(base, ty.scalar) {
                     visit(base, ty.scalar);
                 }
             }
             Self::Leaf(leaf) => {
-                let within = leaf
-                    .offsets()
-                    .filter(|offset| base + offset + leaf.ty.scalar.bytes() <= bytes);
-                within.for_each(|offset| visit(base + offset, leaf.ty.scalar));
+                for offset in leaf.offsets() {
+                    if fits(base + offset, leaf.ty.scalar) {
+                        visit(base + offset, leaf.ty.scalar);
+                    }
+                }
             }
             Self::Array {
                 element,
                 len,
                 stride,
             } => {
-                let starts = (base..bytes)
-                    .step_by((*stride).max(1))
-                    .take(len.unwrap_or(usize::MAX));
-                starts.for_each(|start| element.for_each_scalar(start, bytes, visit));
+                let starts = (base..bytes).step_by((*stride).max(1));
+                for start in starts.take(len.unwrap_or(usize::MAX)) {
+                    element.for_each_scalar(start, bytes, visit);
+                }
             }
             Self::Struct(fields) => {
-                fields.iter().for_each(|field| {
-                    field
-                        .layout
-                        .for_each_scalar(base + field.offset, bytes, visit)
-                });
+                for Field { offset, layout, .. } in fields {
+                    layout.for_each_scalar(base + offset, bytes, visit);
+                }
             }
         }
     }
 
     /// The member at `offset`, such as `items[3].position.y`.
     pub fn describe(&self, offset: usize) -> String {
-        self.path_to(offset).map_or_else(
-            || format!("byte {offset}"),
-            |path| path.trim_start_matches('.').to_owned(),
-        )
+        match self.path_to(offset) {
+            Some(path) => path.trim_start_matches('.').to_owned(),
+            None => format!("byte {offset}"),
+        }
     }
 
+    /// The selectors that lead to the scalar at `offset`, such as `.items[3].y`. Padding has none.
     pub fn path_to(&self, offset: usize) -> Option<String> {
         match self {
             Self::Leaf(leaf) => {
@@ -236,38 +241,38 @@ impl Layout {
                 Some(format!("[{index}]{}", element.path_to(offset % stride)?))
             }
             Self::Struct(fields) => fields.iter().find_map(|field| {
-                Some(format!(
-                    ".{}{}",
-                    field.name,
-                    field.layout.path_to(offset.checked_sub(field.offset)?)?
-                ))
+                let rest = field.layout.path_to(offset.checked_sub(field.offset)?)?;
+                Some(format!(".{}{rest}", field.name))
             }),
         }
     }
 
     /// The member that a path such as `lights[1].colour` leads to, and its offset.
     pub fn resolve(&self, path: &str) -> Option<(usize, &Layout)> {
-        path.split(['.', '['])
-            .filter(|part| !part.is_empty())
-            .try_fold((0, self), |(offset, layout), part| {
-                match (layout, part.strip_suffix(']')) {
-                    (
-                        Self::Array {
-                            element,
-                            len,
-                            stride,
-                        },
-                        Some(index),
-                    ) => {
-                        let index = index.parse::<u32>().ok()? as usize;
-                        len.is_none_or(|len| index < len)
-                            .then_some((offset + index * stride, &**element))
-                    }
-                    _ => layout
-                        .field(part)
-                        .map(|field| (offset + field.offset, &field.layout)),
-                }
-            })
+        let (mut offset, mut layout) = (0, self);
+        for selector in path.split(['.', '[']).filter(|part| !part.is_empty()) {
+            let (within, inner) = layout.select(selector)?;
+            offset += within;
+            layout = inner;
+        }
+        Some((offset, layout))
+    }
+
+    /// One step of a path: a field's name, or an index with its closing bracket.
+    fn select(&self, selector: &str) -> Option<(usize, &Layout)> {
+        let Self::Array {
+            element,
+            len,
+            stride,
+        } = self
+        else {
+            return self
+                .field(selector)
+                .map(|field| (field.offset, &field.layout));
+        };
+        let index = selector.strip_suffix(']')?.parse::<u32>().ok()? as usize;
+        let exists = len.is_none_or(|len| index < len);
+        exists.then_some((index * stride, &**element))
     }
 
     /// The type as GLSL would write it, with `struct` for any struct.

@@ -1,4 +1,7 @@
 //! GLSL's scalar, vector and matrix types.
+//!
+//! A scalar's value travels as its bits in a `u64`, so that one code path serves every type and
+//! nothing is rounded on the way.
 
 use std::fmt;
 
@@ -18,28 +21,39 @@ pub enum Scalar {
     Double,
 }
 
-/// Each scalar's name, and the prefix of its vectors.
-const NAMES: [(Scalar, &str, &str); 7] = [
-    (Scalar::Bool, "bool", "b"),
-    (Scalar::Int, "int", "i"),
-    (Scalar::Uint, "uint", "u"),
-    (Scalar::Int64, "int64_t", "i64"),
-    (Scalar::Uint64, "uint64_t", "u64"),
-    (Scalar::Float, "float", ""),
-    (Scalar::Double, "double", "d"),
-];
-
 impl Scalar {
+    const ALL: [Self; 7] = [
+        Self::Bool,
+        Self::Int,
+        Self::Uint,
+        Self::Int64,
+        Self::Uint64,
+        Self::Float,
+        Self::Double,
+    ];
+
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Int64 => "int64_t",
+            Self::Uint64 => "uint64_t",
+            Self::Float => "float",
+            Self::Double => "double",
+        }
+    }
+
+    /// Its size in a block, where a `bool` takes a whole word.
     pub fn bytes(self) -> usize {
-        if matches!(self, Self::Double | Self::Int64 | Self::Uint64) {
-            8
-        } else {
-            4
+        match self {
+            Self::Bool | Self::Int | Self::Uint | Self::Float => 4,
+            Self::Int64 | Self::Uint64 | Self::Double => 8,
         }
     }
 
     pub fn is_float(self) -> bool {
-        self >= Self::Float
+        matches!(self, Self::Float | Self::Double)
     }
 
     pub fn is_integer(self) -> bool {
@@ -50,11 +64,20 @@ impl Scalar {
         matches!(self, Self::Uint | Self::Uint64)
     }
 
+    /// The `i` of `ivec2` and `iimage2D`.
     pub fn vector_prefix(self) -> &'static str {
-        NAMES[self as usize].2
+        match self {
+            Self::Bool => "b",
+            Self::Int => "i",
+            Self::Uint => "u",
+            Self::Int64 => "i64",
+            Self::Uint64 => "u64",
+            Self::Float => "",
+            Self::Double => "d",
+        }
     }
 
-    /// The bits of `value`, if this type holds it. Whole numbers serve as floats, and the reverse.
+    /// The bits of `value`, if this type holds it. Whole numbers and floats serve for each other.
     pub fn encode(self, value: &Value) -> Option<u64> {
         let whole = value.whole();
         match self {
@@ -73,6 +96,7 @@ impl Scalar {
         }
     }
 
+    /// The inverse of [`Self::encode`].
     pub fn decode(self, bits: u64) -> Value {
         match self {
             Self::Bool => Value::Bool(bits != 0),
@@ -91,6 +115,7 @@ impl Scalar {
         Some(u64::from_le_bytes(word))
     }
 
+    /// Stores `bits` at `offset`, which must lie within `bytes`.
     pub fn write(self, bytes: &mut [u8], offset: usize, bits: u64) {
         bytes[offset..][..self.bytes()].copy_from_slice(&bits.to_le_bytes()[..self.bytes()]);
     }
@@ -98,7 +123,7 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(NAMES[*self as usize].1)
+        f.write_str(self.keyword())
     }
 }
 
@@ -127,34 +152,36 @@ impl Numeric {
         self.columns > 1
     }
 
+    /// The same shape, of another scalar.
     pub fn of(self, scalar: Scalar) -> Self {
         Self { scalar, ..self }
     }
 
     /// The type that a GLSL keyword names.
     pub fn parse(name: &str) -> Option<Self> {
-        let size = |digit: &u8| {
-            (b'2'..=b'4')
-                .contains(digit)
-                .then(|| usize::from(digit - b'0'))
+        Scalar::ALL
+            .into_iter()
+            .find_map(|scalar| Self::parse_as(scalar, name))
+    }
+
+    fn parse_as(scalar: Scalar, name: &str) -> Option<Self> {
+        if name == scalar.keyword() {
+            return Some(scalar.into());
+        }
+        let size = |digit: &u8| matches!(digit, b'2'..=b'4').then(|| usize::from(digit - b'0'));
+        let shape = name.strip_prefix(scalar.vector_prefix())?;
+        if let Some([rows]) = shape.strip_prefix("vec").map(str::as_bytes) {
+            return Some(Self::vector(scalar, size(rows)?));
+        }
+        let (columns, rows) = match shape.strip_prefix("mat")?.as_bytes() {
+            [side] => (size(side)?, size(side)?),
+            [columns, b'x', rows] => (size(columns)?, size(rows)?),
+            _ => return None,
         };
-        NAMES.iter().find_map(|&(scalar, scalar_name, prefix)| {
-            if name == scalar_name {
-                return Some(scalar.into());
-            }
-            match name.strip_prefix(prefix)?.as_bytes() {
-                [b'v', b'e', b'c', rows] => Some(Self::vector(scalar, size(rows)?)),
-                [b'm', b'a', b't', columns @ rows] | [b'm', b'a', b't', columns, b'x', rows]
-                    if scalar.is_float() =>
-                {
-                    Some(Self {
-                        scalar,
-                        rows: size(rows)?,
-                        columns: size(columns)?,
-                    })
-                }
-                _ => None,
-            }
+        scalar.is_float().then_some(Self {
+            scalar,
+            rows,
+            columns,
         })
     }
 }

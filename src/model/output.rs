@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Layout, Origin, Pixels, Place, Tolerance, Value, Written};
 
+/// What was read back from a resource.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Contents {
     Image(Pixels),
@@ -18,7 +19,7 @@ pub struct Output {
     pub contents: Contents,
     /// Whether any step changed it.
     pub changed: bool,
-    /// How the case's own expectation compares it.
+    /// How the case's own expectation compares it, with the next two fields.
     pub tolerance: Option<Tolerance>,
     pub max_pixels: u64,
     pub any_order: bool,
@@ -29,17 +30,22 @@ pub struct Output {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TracedImage {
     pub name: String,
-    /// [`Self::WORDS`] a texel: flags, the index of a [`Store`] plus one, the invocation, the value.
-    #[serde(with = "words")]
+    /// [`Self::WORDS`] a texel: flags, a [`Store`]'s index plus one, the invocation, the value.
+    #[serde(with = "super::bytes::word_list")]
     pub texels: Vec<u32>,
     pub stores: Vec<Store>,
+    /// Which texels anything has written, or `None` if all have been.
     pub written: Option<Written>,
 }
 
 impl TracedImage {
+    /// Words of `texels` for each texel.
     pub const WORDS: usize = 7;
+    /// A flag: the stored value lay outside the format's range.
     pub const CLAMPED: u32 = 1;
+    /// A flag: the stored value held a NaN.
     pub const NAN: u32 = 2;
+    /// A flag: invocations raced on the texel.
     pub const RACED: u32 = 4;
 }
 
@@ -49,6 +55,7 @@ pub struct Store {
     pub place: Place,
     pub scalar: super::Scalar,
     pub local_size: [u32; 3],
+    /// The invocations of the whole dispatch along each axis.
     pub threads: [u32; 3],
 }
 
@@ -62,18 +69,4 @@ pub struct Trace {
     pub uniforms: Vec<(String, Layout, Value)>,
     /// How many steps the whole case has, with repeats multiplied out and expectations left out.
     pub steps: u64,
-}
-
-/// Serialises words as one run of bytes, which is far quicker than a list of numbers.
-pub(super) mod words {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(words: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(bytemuck::cast_slice(words))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
-        serde_bytes::ByteBuf::deserialize(deserializer)
-            .map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
-    }
 }

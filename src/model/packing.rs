@@ -1,9 +1,13 @@
 //! Values to bytes and back, by a layout.
+//!
+//! [`Layout::place`] walks a value and a layout side by side, and hands over each leaf with its
+//! offset and bits. Packing a buffer, setting uniforms and comparing with expected values all build
+//! on that one walk, so they accept and refuse the same values.
 
 use std::fmt::Write;
 
 use super::words::{counted, suggestion};
-use super::{Layout, Leaf, Result, Value, bounds, invalid};
+use super::{Field, Layout, Leaf, Result, Value, bounds, invalid};
 
 /// One scalar, vector or matrix of a value, typed and placed.
 pub struct Placed<'a> {
@@ -30,6 +34,7 @@ impl Layout {
         self.place_at(&mut name.to_owned(), 0, value, visit)
     }
 
+    /// `path` leads to `self`. One string is extended and cut back, as arrays can be very long.
     fn place_at(
         &self,
         path: &mut String,
@@ -93,25 +98,33 @@ impl Layout {
         )
     }
 
-    /// The bytes of a block that holds `value`, with zero for what it leaves out.
+    /// The bytes of a block that holds `value`, with zero for what it leaves out. Its unsized array
+    /// gets `least_len` elements, or as many more as `value` needs.
     pub fn pack(&self, value: &Value, least_len: usize) -> Result<Vec<u8>> {
-        let given = self.tail().and_then(|tail| value.get(tail.name));
-        let mut len = match given {
-            Some(Value::List(items)) => items.len().max(least_len),
-            _ => least_len,
-        };
+        let len = self.tail_len(value)?.max(least_len);
+        let mut bytes = vec![0; checked_size(self.size(len))?];
         self.place("", value, &mut |placed| {
-            if let Some(tail) = self.tail().filter(|tail| placed.offset >= tail.offset) {
+            for (offset, bits) in placed.components() {
+                placed.leaf.ty.scalar.write(&mut bytes, offset, bits);
+            }
+        })?;
+        Ok(bytes)
+    }
+
+    /// How many elements of the unsized array `value` needs.
+    fn tail_len(&self, value: &Value) -> Result<usize> {
+        let tail = self.tail();
+        let mut len = match tail.and_then(|tail| value.get(tail.name)) {
+            Some(Value::List(items)) => items.len(),
+            _ => 0,
+        };
+        // A key such as `items[7].mass` names an element without listing those before it.
+        self.place("", value, &mut |placed| {
+            if let Some(tail) = tail.filter(|tail| placed.offset >= tail.offset) {
                 len = len.max(tail.len(placed.offset) + 1);
             }
         })?;
-        let mut bytes = vec![0; checked_size(self.size(len))?];
-        self.place("", value, &mut |placed| {
-            placed
-                .components()
-                .for_each(|(offset, bits)| placed.leaf.ty.scalar.write(&mut bytes, offset, bits));
-        })?;
-        Ok(bytes)
+        Ok(len)
     }
 
     /// The value that lies at `offset`. Bytes past the end read as zero.
@@ -137,12 +150,10 @@ impl Layout {
                     .map(|index| element.unpack(bytes, offset + index * stride))
                     .collect()
             }
-            Self::Struct(fields) => Value::table(fields.iter().map(|field| {
-                (
-                    &*field.name,
-                    field.layout.unpack(bytes, offset + field.offset),
-                )
-            })),
+            Self::Struct(fields) => {
+                let value_of = |field: &Field| field.layout.unpack(bytes, offset + field.offset);
+                Value::table(fields.iter().map(|field| (&*field.name, value_of(field))))
+            }
         }
     }
 }
@@ -158,15 +169,15 @@ pub fn checked_size(bytes: impl TryInto<u64>) -> Result<usize> {
     }
 }
 
-/// A matrix may be given as columns or as one flat list.
+/// The bits of each component, column by column. A matrix may be its columns or one flat list.
 fn encode(leaf: Leaf, value: &Value) -> Option<[u64; 16]> {
     let ty = leaf.ty;
     let mut bits = [0; 16];
     let mut fill = |start: usize, items: &[Value]| {
-        items
-            .iter()
-            .zip(&mut bits[start..])
-            .try_for_each(|(item, bits)| ty.scalar.encode(item).map(|encoded| *bits = encoded))
+        for (item, bits) in items.iter().zip(&mut bits[start..]) {
+            *bits = ty.scalar.encode(item)?;
+        }
+        Some(())
     };
     match value {
         Value::List(items) if items.len() == ty.components() && ty.rows > 1 => fill(0, items)?,

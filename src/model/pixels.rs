@@ -1,11 +1,14 @@
-//! Texels in memory.
+//! Texels in memory, exactly as the device stores them: x fastest, then y, then z, with no padding.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::region::{coordinates, linear};
+use super::region::{coordinates, linear, padded};
 use super::words::tuple;
 use super::{Bytes, Class, Format, Region};
+
+/// Fewer texels than this are not worth another thread.
+const TEXELS_PER_TASK: usize = 1 << 14;
 
 /// One level of an image, read back. Coordinates are the shader's: row 0 comes first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,11 +25,11 @@ impl Pixels {
         size: [u32; N],
         colour: impl Fn([u32; 3]) -> [f64; 4] + Sync,
     ) -> Self {
-        let size = super::image::padded(&size);
+        let size = padded(&size);
         let mut bytes = vec![0; Region::whole(size).count() * format.texel_bytes()];
         let texels = bytes
             .par_chunks_mut(format.texel_bytes())
-            .with_min_len(1 << 14)
+            .with_min_len(TEXELS_PER_TASK)
             .enumerate();
         texels.for_each(|(index, texel)| format.store(colour(coordinates(size, index)), texel));
         Self {
@@ -56,12 +59,13 @@ impl Pixels {
         bytemuck::pod_collect_to_vec(&self.bytes)
     }
 
-    /// The colour that a shader would load at `[x, y]` or `[x, y, z]`, or `None` outside the image.
+    /// The colour that a shader would load at `[x, y]` or `[x, y, z]`, or `None` outside.
     pub fn get<const N: usize>(&self, at: [u32; N]) -> Option<[f64; 4]> {
         let at = std::array::from_fn(|i| at.get(i).copied().unwrap_or(0));
         (0..3).all(|i| at[i] < self.size[i]).then(|| self.load(at))
     }
 
+    /// The colour at `at`, which must lie within it.
     pub(crate) fn load(&self, at: [u32; 3]) -> [f64; 4] {
         self.format.load(self.run(at, 1))
     }
@@ -72,6 +76,7 @@ impl Pixels {
         &self.bytes[linear(self.size, at) * texel..][..len * texel]
     }
 
+    /// The texels of `region`, which must lie within it.
     pub(crate) fn crop(&self, region: Region) -> Self {
         if region.size == self.size {
             return self.clone();

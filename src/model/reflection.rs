@@ -2,10 +2,10 @@
 
 use super::{Leaf, Role};
 
-/// Why the driver refused a program.
+/// What the driver's compiler or linker wrote about a program.
 #[derive(Debug)]
 pub struct BuildLog {
-    /// The source that did not compile, or `None` if linking failed.
+    /// The index of the source that was being compiled, or `None` for the link.
     pub source: Option<usize>,
     pub text: String,
 }
@@ -27,14 +27,17 @@ pub struct Member {
     /// Elements of the innermost array; 0 if it is unsized.
     pub len: usize,
     pub stride: usize,
-    /// The length and stride of a storage block's outermost array, which is listed by its first element alone.
+    /// The length and stride of a storage block's outermost array, which is listed by its first
+    /// element alone.
     pub outer: Option<(usize, usize)>,
 }
 
+/// An active block, or the atomic counters of one binding point.
 #[derive(Clone, Debug)]
 pub struct Block {
     pub name: String,
     pub target: BlockTarget,
+    /// Its place among the program's blocks of this target.
     pub index: u32,
     pub binding: u32,
     pub members: Vec<Member>,
@@ -48,6 +51,7 @@ pub struct Opaque {
     pub location: i32,
 }
 
+/// Everything that is active in a linked program.
 #[derive(Clone, Debug, Default)]
 pub struct Reflection {
     /// `None` for `local_size_variable`.

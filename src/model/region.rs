@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::words::{dimensions, tuple};
+use super::words::{dimensions, joined, tuple};
 use super::{Result, invalid};
 
 /// A box of texels.
@@ -29,10 +29,12 @@ impl Region {
         }
     }
 
+    /// How many texels it holds.
     pub fn count(self) -> usize {
         self.size.iter().map(|&side| side as usize).product()
     }
 
+    /// The least box that holds both.
     pub fn union(self, other: Self) -> Self {
         let start: [u32; 3] = std::array::from_fn(|i| self.start[i].min(other.start[i]));
         let end = |region: Self, i: usize| region.start[i] + region.size[i];
@@ -42,6 +44,7 @@ impl Region {
         }
     }
 
+    /// Fails unless it has texels, and all lie in an image of `size`.
     pub fn check_within(self, size: [u32; 3]) -> Result<()> {
         let fits = |i: usize| {
             self.size[i] > 0 && u64::from(self.start[i]) + u64::from(self.size[i]) <= size[i].into()
@@ -65,30 +68,25 @@ impl Region {
         ]
     }
 
+    /// Its rows, counted through all slices.
     pub fn rows(self) -> usize {
         self.size[1] as usize * self.size[2] as usize
     }
 }
 
+/// As in `x = 4..=7, y = 2`, with z only where it says something.
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let axes = if self.start[2] > 0 || self.size[2] > 1 {
-            3
-        } else {
-            2
-        };
-        let spans = (0..axes).map(|i| match self.size[i] {
-            0 | 1 => format!("{} = {}", &"xyz"[i..=i], self.start[i]),
-            size => {
-                format!(
-                    "{} = {}..={}",
-                    &"xyz"[i..=i],
-                    self.start[i],
-                    u64::from(self.start[i]) + u64::from(size) - 1
-                )
+        let has_depth = self.start[2] > 0 || self.size[2] > 1;
+        let axes = if has_depth { "xyz" } else { "xy" };
+        let spans = axes.chars().enumerate().map(|(i, axis)| {
+            let start = u64::from(self.start[i]);
+            match self.size[i] {
+                0 | 1 => format!("{axis} = {start}"),
+                size => format!("{axis} = {start}..={}", start + u64::from(size) - 1),
             }
         });
-        f.write_str(&super::words::joined(spans, ", "))
+        f.write_str(&joined(spans, ", "))
     }
 }
 
@@ -111,4 +109,9 @@ pub fn coordinates(size: [u32; 3], index: usize) -> [u32; 3] {
 /// `(x, y)`, with z only in an image that has depth.
 pub fn show_coordinates(size: [u32; 3], at: [u32; 3]) -> String {
     tuple(&at[..if size[2] > 1 { 3 } else { 2 }])
+}
+
+/// A size of up to three numbers, completed with ones.
+pub fn padded(size: &[u32]) -> [u32; 3] {
+    std::array::from_fn(|i| size.get(i).copied().unwrap_or(1))
 }

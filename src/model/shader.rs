@@ -1,7 +1,12 @@
+//! Which source makes a program, and how it is preprocessed.
+//!
+//! Equal shaders build equal programs, so a [`Shader`] is also the key under which one is cached.
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+/// One shader object's text. A program may link several.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Source {
     File(PathBuf),
@@ -85,6 +90,7 @@ impl Shader {
         }
     }
 
+    /// The file that messages about the whole program name.
     pub(crate) fn name(&self) -> &Path {
         self.sources
             .first()

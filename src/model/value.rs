@@ -1,3 +1,5 @@
+//! Numbers, lists and tables as a user writes them. They get a GLSL type only from a layout.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -60,6 +62,7 @@ impl Value {
         }
     }
 
+    /// The number, if it has no fraction.
     pub(crate) fn whole(&self) -> Option<i128> {
         match *self {
             Self::Int(int) => Some(int),
@@ -86,22 +89,17 @@ impl fmt::Display for Value {
             Self::Bool(flag) => flag.fmt(f),
             Self::Int(int) => int.fmt(f),
             Self::Float(float) if float.is_nan() => f.write_str("nan"),
+            // What came from a `float` is shown with a float's digits: 0.1, not 0.10000000149.
             Self::Float(float) if f64::from(*float as f32) == *float => {
                 write!(f, "{:?}", *float as f32)
             }
             Self::Float(float) => write!(f, "{float:?}"),
             Self::List(items) => write!(f, "[{}]", joined(items, ", ")),
             Self::Table(members) => {
-                write!(
-                    f,
-                    "{{ {} }}",
-                    joined(
-                        members
-                            .iter()
-                            .map(|(name, value)| format!("{name} = {value}")),
-                        ", "
-                    )
-                )
+                let pairs = members
+                    .iter()
+                    .map(|(name, value)| format!("{name} = {value}"));
+                write!(f, "{{ {} }}", joined(pairs, ", "))
             }
         }
     }

@@ -1,3 +1,8 @@
+//! Which parts of a resource anything has written.
+//!
+//! The bitmap has the form that the instrumented shader keeps on the device: bit `i % 32` of word
+//! `i / 32` stands for location `i`.
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -6,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Written {
     /// Empty until something is written.
-    #[serde(with = "super::output::words")]
+    #[serde(with = "super::bytes::word_list")]
     pub words: Vec<u32>,
     pub len: usize,
 }
@@ -26,19 +31,20 @@ impl Written {
         }
     }
 
-    /// The union of bitmaps that follow each other in `words`, or `None` if that leaves nothing unwritten.
+    /// The union of bitmaps that follow each other in `words`, or `None` if it is all written.
     pub fn union(words: &[u32], len: usize) -> Option<Self> {
         let mut bitmaps = words.chunks_exact(len.div_ceil(32).max(1));
-        let mut words = bitmaps
-            .next()
-            .filter(|first| !is_full(first, len))?
-            .to_vec();
-        bitmaps.for_each(|more| {
-            words
-                .iter_mut()
-                .zip(more)
-                .for_each(|(word, more)| *word |= more)
-        });
+        let first = bitmaps.next()?;
+        // The common case needs no copy.
+        if is_full(first, len) {
+            return None;
+        }
+        let mut words = first.to_vec();
+        for bitmap in bitmaps {
+            for (word, more) in words.iter_mut().zip(bitmap) {
+                *word |= more;
+            }
+        }
         (!is_full(&words, len)).then_some(Self { words, len })
     }
 
@@ -74,18 +80,22 @@ impl Written {
     }
 }
 
+/// Whether the first `len` bits are all set.
 fn is_full(words: &[u32], len: usize) -> bool {
     let whole = len / 32;
-    words[..whole].iter().fold(u32::MAX, |all, word| all & word) == u32::MAX
-        && masks(whole * 32..len).all(|(word, mask)| words[word] & mask == mask)
+    // Without an early exit, this loop is vectorised.
+    let common_bits = words[..whole].iter().fold(u32::MAX, |all, word| all & word);
+    let mut rest = masks(whole * 32..len);
+    common_bits == u32::MAX && rest.all(|(word, mask)| words[word] & mask == mask)
 }
 
 /// Each word that `range` touches, with the bits of it that lie within.
 fn masks(range: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
     (range.start / 32..range.end.div_ceil(32)).map(move |word| {
-        let below = |bit: usize| {
-            1u32.unbounded_shl(bit.saturating_sub(word * 32).min(32) as u32)
-                .wrapping_sub(1)
+        // The bits of this word that stand for locations before `location`.
+        let below = |location: usize| {
+            let count = location.saturating_sub(word * 32).min(32) as u32;
+            1u32.unbounded_shl(count).wrapping_sub(1)
         };
         (word, below(range.end) & !below(range.start))
     })
