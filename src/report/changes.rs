@@ -4,7 +4,19 @@ use super::terminal::{BAD, FAINT, GOOD, NOTABLE, paint};
 use crate::model::words::{counted, joined, thousands};
 use crate::recording::{CaseChange, Change, Comparison};
 
+/// How the drivers differ, then each case that is not the same, then the totals.
 pub fn render(comparison: &Comparison) -> String {
+    let mut lines = driver_changes(comparison);
+    for note in &comparison.notes {
+        lines.push(format!("{}: {note}", paint(NOTABLE, "note")));
+    }
+    lines.push(String::new());
+    lines.extend(comparison.cases.iter().flat_map(case_change));
+    lines.push(totals(comparison));
+    lines.join("\n")
+}
+
+fn driver_changes(comparison: &Comparison) -> Vec<String> {
     let mut lines = vec![
         format!("old: {}", comparison.old),
         format!("new: {}", comparison.new),
@@ -13,50 +25,35 @@ pub fn render(comparison: &Comparison) -> String {
         let [old, new] = [limit.old, limit.new].map(|value| value.map_or("none".into(), thousands));
         lines.push(format!("limit {}: {old} -> {new}", limit.name));
     }
-    for (verb, names) in [
+    let extensions = [
         ("removed", &comparison.extensions_removed),
         ("added", &comparison.extensions_added),
-    ] {
+    ];
+    for (verb, names) in extensions {
         if !names.is_empty() {
-            lines.push(format!(
-                "{} {verb}: {}",
-                counted(names.len(), "extension"),
-                joined(names, " ")
-            ));
+            let count = counted(names.len(), "extension");
+            lines.push(format!("{count} {verb}: {}", joined(names, " ")));
         }
     }
-    lines.extend(
-        comparison
-            .notes
-            .iter()
-            .map(|note| format!("{}: {note}", paint(NOTABLE, "note"))),
-    );
-    lines.push(String::new());
-    let notable =
-        |case: &&CaseChange| case.difference.change != Change::Same || case.difference.slower;
-    for CaseChange { name, difference } in comparison.cases.iter().filter(notable) {
-        let slower = if difference.slower {
-            paint(NOTABLE, " (slower)")
-        } else {
-            String::new()
-        };
-        lines.push(format!(
-            "{} {name}{slower}",
-            paint(
-                style(difference.change),
-                format_args!("{:<9}", difference.change)
-            )
-        ));
-        lines.extend(
-            difference
-                .details
-                .iter()
-                .flat_map(|detail| detail.lines())
-                .map(|line| format!("    {line}")),
-        );
+    lines
+}
+
+/// A heading with the details below it, or nothing for a case that is as it was.
+fn case_change(CaseChange { name, difference }: &CaseChange) -> Vec<String> {
+    let change = difference.change;
+    if change == Change::Same && !difference.slower {
+        return Vec::new();
     }
-    lines.push(totals(comparison));
-    lines.join("\n")
+    let mut heading = format!(
+        "{} {name}",
+        paint(style(change), format_args!("{change:<9}"))
+    );
+    if difference.slower {
+        heading += &paint(NOTABLE, " (slower)");
+    }
+    let details = difference.details.iter().flat_map(|detail| detail.lines());
+    let indented = details.map(|line| format!("    {line}"));
+    std::iter::once(heading).chain(indented).collect()
 }
 
 fn style(change: Change) -> anstyle::Style {

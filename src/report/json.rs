@@ -1,4 +1,7 @@
 //! `--json`. These structs are format 1: keys may be added, and none may change.
+//!
+//! They mirror the model's types, and are kept apart from them so that a change to the model cannot
+//! change the format by accident. A key with nothing to say is left out.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -18,10 +21,13 @@ struct Document<T> {
     body: T,
 }
 
+/// The results of `run` and `test`.
 #[derive(Serialize)]
 struct Run<'a> {
+    /// The first driver.
     #[serde(skip_serializing_if = "Option::is_none")]
     driver: Option<&'a Identity>,
+    /// Every driver that `--driver` named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     drivers: Vec<NamedDriver<'a>>,
     cases: Vec<Case<'a>>,
@@ -88,6 +94,7 @@ struct Found<'a> {
     expected: bool,
 }
 
+/// Where something happened, and to which invocation.
 #[derive(Serialize)]
 struct Site<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,21 +118,22 @@ pub fn document(body: impl Serialize) -> String {
     text.expect("reports hold only strings as keys and paths") + "\n"
 }
 
+/// With a baseline, each case also says how it differs from that.
 pub fn render(report: &Report, baseline: Option<&Comparison>) -> String {
-    let named = report
-        .drivers
-        .iter()
-        .filter_map(|(name, driver)| Some((name.as_deref()?, &driver.identity)));
+    let named_drivers = report.drivers.iter().filter_map(|(name, driver)| {
+        Some(NamedDriver {
+            name: name.as_deref()?,
+            identity: &driver.identity,
+        })
+    });
+    let cases = report.cases.iter().map(|each| {
+        let change = baseline.and_then(|all| all.case(&each.name));
+        case(each, change)
+    });
     document(Run {
         driver: report.drivers.first().map(|(_, driver)| &driver.identity),
-        drivers: named
-            .map(|(name, identity)| NamedDriver { name, identity })
-            .collect(),
-        cases: report
-            .cases
-            .iter()
-            .map(|each| case(each, baseline.and_then(|all| all.case(&each.name))))
-            .collect(),
+        drivers: named_drivers.collect(),
+        cases: cases.collect(),
     })
 }
 

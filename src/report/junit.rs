@@ -1,11 +1,14 @@
 //! `--junit`: one test suite a driver.
+//!
+//! JUnit tells a failure, where a test ran and was wrong, from an error, where it could not run to
+//! its end. A crash, a timeout and a malformed case are errors.
 
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use crate::model::{Result, Status, invalid};
-use crate::recording::Comparison;
+use crate::model::{Outcome, Result, Status, invalid};
+use crate::recording::{Comparison, Difference};
 use crate::suite::{CaseReport, Report, Verdict};
 
 pub fn render(report: &Report, baseline: Option<&Comparison>) -> Result<String> {
@@ -15,9 +18,9 @@ pub fn render(report: &Report, baseline: Option<&Comparison>) -> Result<String> 
         let cases = || report.cases.iter().filter(|case| case.driver_name == *name);
         let mut suite = TestSuite::new(title);
         suite.add_property(("driver", &*driver.identity.to_string()));
-        suite.set_time(Duration::from_secs_f64(
-            cases().map(|case| case.seconds).sum::<f64>().abs(),
-        ));
+        // An empty sum of floats is -0.0, which is no duration.
+        let seconds = cases().map(|case| case.seconds).sum::<f64>().abs();
+        suite.set_time(Duration::from_secs_f64(seconds));
         suite.add_test_cases(cases().map(|case| test_case(case, title, baseline)));
         document.add_test_suite(suite);
     }
@@ -27,58 +30,51 @@ pub fn render(report: &Report, baseline: Option<&Comparison>) -> Result<String> 
 }
 
 fn test_case(case: &CaseReport, class: &str, baseline: Option<&Comparison>) -> TestCase {
-    let (outcome, verdict) = (&case.outcome, Verdict::of(&case.outcome));
-    let change = baseline
+    let outcome = &case.outcome;
+    let remark = Verdict::of(outcome).remark();
+    let regression = baseline
         .and_then(|all| all.case(&case.name))
-        .map(|change| &change.difference);
-    let change = change.filter(|difference| difference.change.fails());
-    let mut details: Vec<String> = verdict
-        .remark()
-        .into_iter()
-        .chain(outcome.details())
-        .collect();
-    details.extend(
-        change
-            .iter()
-            .flat_map(|difference| difference.details.clone()),
-    );
+        .map(|change| &change.difference)
+        .filter(|difference| difference.change.fails());
+
+    let mut details = Vec::from_iter(remark.clone());
+    details.extend(outcome.details());
+    if let Some(regression) = regression {
+        details.extend_from_slice(&regression.details);
+    }
     let details = details.join("\n");
 
-    let (mut status, kind) = match (verdict, change) {
-        (Verdict::Failed, _) if outcome.status == Status::Fail => {
-            (failure(), outcome.status.name())
-        }
-        (Verdict::Failed | Verdict::Malformed, _) => (
-            TestCaseStatus::non_success(NonSuccessKind::Error),
-            outcome.status.name(),
-        ),
-        (_, Some(difference)) => (failure(), difference.change.name()),
-        (Verdict::Skipped | Verdict::KnownFailure { .. }, None) => {
-            (TestCaseStatus::skipped(), outcome.status.name())
-        }
-        (Verdict::Passed | Verdict::UnexpectedPass { .. }, None) => {
-            (TestCaseStatus::success(), outcome.status.name())
-        }
-    };
-    let summary = verdict
-        .remark()
-        .or_else(|| outcome.message.clone())
-        .unwrap_or_else(|| details.clone());
+    let (mut status, kind) = status(outcome, regression);
+    let summary = remark
+        .as_ref()
+        .or(outcome.message.as_ref())
+        .unwrap_or(&details);
     status
         .set_type(kind)
         .set_message(summary.lines().next().unwrap_or(kind))
         .set_description(&*details);
-    let has_details = matches!(status, TestCaseStatus::Success { .. }) && !details.is_empty();
+    let passed = matches!(status, TestCaseStatus::Success { .. });
 
     let mut test = TestCase::new(&*case.name, status);
     test.set_classname(class)
         .set_time(Duration::from_secs_f64(case.seconds));
-    if has_details {
+    // A success has no description, so its warnings go where a test's output would.
+    if passed && !details.is_empty() {
         test.set_system_out(details);
     }
     test
 }
 
-fn failure() -> TestCaseStatus {
-    TestCaseStatus::non_success(NonSuccessKind::Failure)
+/// JUnit's status, and the word for its `type` attribute.
+fn status(outcome: &Outcome, regression: Option<&Difference>) -> (TestCaseStatus, &'static str) {
+    let failure = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    let error = TestCaseStatus::non_success(NonSuccessKind::Error);
+    let status = match (Verdict::of(outcome), regression) {
+        (Verdict::Failed, _) if outcome.status == Status::Fail => failure,
+        (Verdict::Failed | Verdict::Malformed, _) => error,
+        (_, Some(regression)) => return (failure, regression.change.name()),
+        (Verdict::Skipped | Verdict::KnownFailure { .. }, None) => TestCaseStatus::skipped(),
+        (Verdict::Passed | Verdict::UnexpectedPass { .. }, None) => TestCaseStatus::success(),
+    };
+    (status, outcome.status.name())
 }

@@ -2,29 +2,28 @@
 
 use crate::model::Coverage;
 
+/// Adds one case's counts to the run's.
 pub fn merge(total: &mut Coverage, more: Coverage) {
     for (file, lines) in more {
         let total = total.entry(file).or_default();
-        lines
-            .into_iter()
-            .for_each(|(line, hits)| *total.entry(line).or_default() += hits);
+        for (line, hits) in lines {
+            *total.entry(line).or_default() += hits;
+        }
     }
 }
 
+/// One record a file: its name, each line's count, and how many lines were found and were hit.
 pub fn render(coverage: &Coverage) -> String {
-    let record = |(file, lines): (&std::path::PathBuf, &std::collections::BTreeMap<u32, u64>)| {
-        let counts: String = lines
-            .iter()
-            .map(|(line, hits)| format!("DA:{line},{hits}\n"))
-            .collect();
+    let mut text = String::new();
+    for (file, lines) in coverage {
+        text += &format!("TN:\nSF:{}\n", file.display());
+        for (line, hits) in lines {
+            text += &format!("DA:{line},{hits}\n");
+        }
         let hit = lines.values().filter(|hits| **hits > 0).count();
-        format!(
-            "TN:\nSF:{}\n{counts}LF:{}\nLH:{hit}\nend_of_record\n",
-            file.display(),
-            lines.len()
-        )
-    };
-    coverage.iter().map(record).collect()
+        text += &format!("LF:{}\nLH:{hit}\nend_of_record\n", lines.len());
+    }
+    text
 }
 
 #[cfg(test)]

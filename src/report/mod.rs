@@ -1,4 +1,7 @@
 //! A run's results, written for people and for programs.
+//!
+//! Each format is a function of a finished [`Report`](crate::suite::Report). None of them judges
+//! anything: whether a case counts as failed comes from its `Verdict`.
 
 pub mod changes;
 pub mod html;

@@ -1,4 +1,6 @@
-//! A run as a person reads it. The text holds colours, which the console strips where they are unwanted.
+//! A run as a person reads it.
+//!
+//! The text always holds colours. The console strips them where they are unwanted.
 
 use std::fmt::Display;
 
@@ -18,18 +20,66 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
+/// The line that says which driver the cases below it ran on.
 pub fn driver(name: Option<&str>, driver: &Driver) -> String {
     let name = name.map(|name| format!(" {name}")).unwrap_or_default();
     paint(FAINT, format_args!("driver{name}: {}", driver.identity))
 }
 
-fn label(outcome: &Outcome) -> (Style, &'static str) {
-    match Verdict::of(outcome) {
-        Verdict::Passed => (GOOD, "pass"),
-        Verdict::Skipped => (FAINT, "skip"),
-        Verdict::KnownFailure { .. } => (NOTABLE, "xfail"),
-        Verdict::UnexpectedPass { .. } => (NOTABLE, "xpass"),
-        Verdict::Failed | Verdict::Malformed => (BAD, outcome.status.name()),
+/// The word that a case is listed under.
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    Plain(Status),
+    KnownFailure,
+    UnexpectedPass,
+}
+
+impl Label {
+    /// In the order of the totals, each with its words there.
+    const TOTALLED: [(Self, &str); 8] = [
+        (Self::Plain(Status::Pass), "passed"),
+        (Self::Plain(Status::Fail), "failed"),
+        (Self::Plain(Status::Crash), "crashed"),
+        (Self::Plain(Status::Timeout), "timed out"),
+        (Self::Plain(Status::Error), "malformed"),
+        (Self::KnownFailure, "failed as known"),
+        (Self::UnexpectedPass, "passed unexpectedly"),
+        (Self::Plain(Status::Skip), "skipped"),
+    ];
+    /// The length of the longest word.
+    const WIDTH: usize = "timeout".len();
+
+    fn of(outcome: &Outcome) -> Self {
+        match Verdict::of(outcome) {
+            Verdict::Passed => Self::Plain(Status::Pass),
+            Verdict::Skipped => Self::Plain(Status::Skip),
+            Verdict::KnownFailure { .. } => Self::KnownFailure,
+            Verdict::UnexpectedPass { .. } => Self::UnexpectedPass,
+            Verdict::Failed | Verdict::Malformed => Self::Plain(outcome.status),
+        }
+    }
+
+    fn went_wrong(self) -> bool {
+        matches!(self, Self::Plain(status) if !status.is_ok())
+    }
+
+    fn style(self) -> Style {
+        match self {
+            Self::Plain(Status::Pass) => GOOD,
+            Self::Plain(Status::Skip) => FAINT,
+            Self::Plain(_) => BAD,
+            Self::KnownFailure | Self::UnexpectedPass => NOTABLE,
+        }
+    }
+
+    /// The word in its colour, padded to `width`.
+    fn painted(self, width: usize) -> String {
+        let word = match self {
+            Self::Plain(status) => status.name(),
+            Self::KnownFailure => "xfail",
+            Self::UnexpectedPass => "xpass",
+        };
+        paint(self.style(), format_args!("{word:<width$}"))
     }
 }
 
@@ -59,13 +109,9 @@ pub fn finding(finding: &Finding) -> String {
 
 /// One line, and below it whatever there is to tell.
 pub fn case(case: &CaseReport) -> String {
-    let (style, word) = label(&case.outcome);
+    let label = Label::of(&case.outcome).painted(Label::WIDTH);
     let time = paint(FAINT, format_args!("({:.2} s)", case.seconds));
-    let line = format!(
-        "{} {} {time}",
-        paint(style, format_args!("{word:<7}")),
-        case.name
-    );
+    let line = format!("{label} {} {time}", case.name);
     match (details(&case.outcome).join("\n"), case.outcome.status) {
         (details, _) if details.is_empty() => line,
         (details, Status::Skip) => format!("{line}: {details}"),
@@ -75,90 +121,72 @@ pub fn case(case: &CaseReport) -> String {
 
 /// A row for each case, and a column for each driver.
 pub fn table(report: &Report) -> String {
-    let first = report
-        .cases
-        .iter()
-        .map(|case| case.name.chars().count())
-        .max()
-        .unwrap_or(0)
-        .max("case".len());
-    let names: Vec<&str> = report
+    let name_lengths = report.cases.iter().map(|case| case.name.chars().count());
+    let name_width = name_lengths.fold("case".len(), usize::max);
+    let drivers: Vec<&str> = report
         .drivers
         .iter()
         .map(|(name, _)| name.as_deref().unwrap_or_default())
         .collect();
-    let cell = |text: &str, driver: &str| {
-        format!("{text:<0$}", driver.chars().count().max("timeout".len()))
-    };
-    let heading = format!(
-        "{:<first$}  {}",
-        "case",
-        joined(names.iter().map(|name| cell(name, name)), "  ")
-    );
-    let rows = report.cases.chunk_by(|a, b| a.name == b.name).map(|row| {
-        let cells = names.iter().map(|&name| {
-            let case = row
+    let width_of = |driver: &str| driver.chars().count().max(Label::WIDTH);
+
+    let mut text = format!("{:<name_width$}", "case");
+    for driver in &drivers {
+        text += &format!("  {driver:<0$}", width_of(driver));
+    }
+    // The runs of one case follow each other.
+    for runs in report.cases.chunk_by(|a, b| a.name == b.name) {
+        text += &format!("\n{:<name_width$}", runs[0].name);
+        for &driver in &drivers {
+            let width = width_of(driver);
+            let run = runs
                 .iter()
-                .find(|case| case.driver_name.as_deref() == Some(name));
-            let (style, word) = case.map_or((FAINT, "-"), |case| label(&case.outcome));
-            paint(style, cell(word, name))
-        });
-        format!("{:<first$}  {}", row[0].name, joined(cells, "  "))
-    });
-    joined(std::iter::once(heading).chain(rows), "\n")
+                .find(|run| run.driver_name.as_deref() == Some(driver));
+            text += "  ";
+            text += &match run {
+                Some(run) => Label::of(&run.outcome).painted(width),
+                None => paint(FAINT, format_args!("{:<width$}", "-")),
+            };
+        }
+    }
+    text
 }
 
 /// The cases that went wrong, and then the totals.
 pub fn summary(report: &Report, seconds: f64) -> String {
-    const WORDS: [(&str, &str); 8] = [
-        ("pass", "passed"),
-        ("fail", "failed"),
-        ("crash", "crashed"),
-        ("timeout", "timed out"),
-        ("error", "malformed"),
-        ("xfail", "failed as known"),
-        ("xpass", "passed unexpectedly"),
-        ("skip", "skipped"),
-    ];
     let mut lines = Vec::new();
-    for case in report
-        .cases
-        .iter()
-        .filter(|case| report.cases.len() > 1 && label(&case.outcome).0 == BAD)
-    {
-        let on = case
-            .driver_name
-            .as_ref()
-            .map(|name| format!(" on {name}"))
-            .unwrap_or_default();
-        lines.push(format!(
-            "{} {}{on}",
-            paint(BAD, format_args!("{:<7}", case.outcome.status)),
-            case.path.display()
-        ));
+    // A lone case has only just been shown.
+    if report.cases.len() > 1 {
+        lines.extend(report.cases.iter().filter_map(failure_line));
     }
-    let totals = WORDS.iter().filter_map(|(word, past)| {
-        let mut labels = report
-            .cases
-            .iter()
-            .map(|case| label(&case.outcome))
-            .filter(|label| label.1 == *word);
-        let (style, _) = labels.next()?;
-        Some(paint(
-            style,
-            format_args!("{} {past}", thousands(1 + labels.count())),
-        ))
-    });
-    let totals = if report.cases.is_empty() {
-        "nothing to run".to_owned()
-    } else {
-        joined(totals, ", ")
-    };
-    lines.push(format!(
-        "{} in {seconds:.2} s: {totals}",
-        counted(report.cases.len(), "case")
-    ));
+    let cases = counted(report.cases.len(), "case");
+    lines.push(format!("{cases} in {seconds:.2} s: {}", totals(report)));
     lines.join("\n")
+}
+
+fn failure_line(case: &CaseReport) -> Option<String> {
+    let label = Label::of(&case.outcome);
+    if !label.went_wrong() {
+        return None;
+    }
+    let line = format!("{} {}", label.painted(Label::WIDTH), case.path.display());
+    Some(match &case.driver_name {
+        Some(driver) => format!("{line} on {driver}"),
+        None => line,
+    })
+}
+
+/// As in `12 passed, 1 failed`.
+fn totals(report: &Report) -> String {
+    if report.cases.is_empty() {
+        return "nothing to run".to_owned();
+    }
+    let totals = Label::TOTALLED.into_iter().filter_map(|(label, words)| {
+        let labels = report.cases.iter().map(|case| Label::of(&case.outcome));
+        let count = labels.filter(|found| *found == label).count();
+        (count > 0).then(|| paint(label.style(), format_args!("{} {words}", thousands(count))))
+    });
+    joined(totals, ", ")
 }
 
 /// Whether there is more to say than that it passed or was skipped.

@@ -3,19 +3,14 @@
 use maud::{Markup, html};
 
 use crate::files;
+use crate::model::diagnostic::Mark;
 use crate::model::place::Excerpt;
-use crate::model::words::thousands;
-use crate::model::{Finding, Place, bounds};
+use crate::model::{Finding, bounds};
 
 /// Lines shown before and after the one concerned.
 const CONTEXT: u32 = 3;
 
 pub fn render(finding: &Finding) -> Markup {
-    let other = finding
-        .other
-        .as_ref()
-        .map(|other| &other.place)
-        .filter(|other| Some(*other) != finding.place.as_ref());
     html! {
         section.finding {
             div {
@@ -25,35 +20,31 @@ pub fn render(finding: &Finding) -> Markup {
                     " " (finding.message)
                 }
                 ul {
-                    @for note in &finding.notes { li { (note) } }
-                    @if let Some(step) = finding.step.filter(|step| *step > 0 || finding.iteration.is_some()) {
-                        li { "in step " (step) @if let Some(iteration) = finding.iteration { ", iteration " (iteration) } }
-                    }
-                    @if finding.later > 0 { li { "and " (thousands(finding.later)) " more in later dispatches" } }
+                    @for remark in finding.remarks() { li { (remark) } }
                     @if let Some(help) = &finding.help { li { b { "help: " } (help) } }
                 }
             }
-            div { @for place in finding.place.iter().chain(other) { (source(place)) } }
+            div { @for mark in finding.marks() { (source(mark)) } }
         }
     }
 }
 
-/// The marked line is the one that ran. Those around it are read now, and left out if the file has gone.
-fn source(place: &Place) -> Markup {
+/// The marked line is the one that ran. Those around it are read now, if the file is still there.
+fn source(Mark { place, label }: Mark) -> Markup {
     let text = files::read_text(&place.file, bounds::CASE_BYTES).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
-    let line = |number: u32| {
-        lines
-            .get(number as usize - 1)
-            .map(|line| Excerpt::new("", "", line))
+    let excerpt = |number: u32| match &place.excerpt {
+        Some(excerpt) if number == place.line => Some(excerpt.clone()),
+        _ => Some(Excerpt::new("", "", lines.get(number as usize - 1)?)),
     };
+    let first = place.line.saturating_sub(CONTEXT).max(1);
+    let last = place.line.saturating_add(CONTEXT);
     html! {
-        p.quiet { (place) }
+        p.quiet { (place) @if let Some(label) = label { ": " (label) } }
         pre.source {
-            @for number in place.line.saturating_sub(CONTEXT).max(1)..=place.line.saturating_add(CONTEXT) {
-                @let is_concerned = number == place.line;
-                @if let Some(Excerpt { before, marked, after, .. }) = place.excerpt.clone().filter(|_| is_concerned).or_else(|| line(number)) {
-                    span.line.concerned[is_concerned] data-number=(number) {
+            @for number in first..=last {
+                @if let Some(Excerpt { before, marked, after, .. }) = excerpt(number) {
+                    span.line.concerned[number == place.line] data-number=(number) {
                         (before) @if !marked.is_empty() { mark { (marked) } } (after) "\n"
                     }
                 }

@@ -1,4 +1,6 @@
 //! One page that needs no other file: failures first, with their pictures and findings.
+//!
+//! maud escapes everything in the page except the style and the script, which are ours.
 
 mod finding;
 mod pictures;
@@ -29,19 +31,12 @@ pub fn write(report: &Report, baseline: Option<&Comparison>, folder: &Path) -> R
 fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
     let change = |case: &CaseReport| Some(&baseline?.case(&case.name)?.difference);
     let mut cases: Vec<&CaseReport> = report.cases.iter().collect();
-    cases.sort_by_key(|case @ CaseReport { outcome, .. }| {
-        (
-            !is_failure(outcome, change(case)),
-            outcome.status.is_ok(),
-            outcome.findings.is_empty(),
-        )
+    // Failures, then known failures, then warnings, then the rest.
+    cases.sort_by_key(|case| {
+        let outcome = &case.outcome;
+        let fails = is_failure(outcome, change(case));
+        (!fails, outcome.status.is_ok(), outcome.findings.is_empty())
     });
-    let count = |status| {
-        cases
-            .iter()
-            .filter(|case| case.outcome.status == status)
-            .count()
-    };
     // The page may load nothing and run no other script, whatever a shader's text holds.
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
@@ -58,26 +53,7 @@ fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
                 style { (PreEscaped(STYLE)) }
             }
             body {
-                header {
-                    h1 { "glassay report" }
-                    p {
-                        @for &(name, status) in Status::NAMED.iter().rev().filter(|(_, status)| count(*status) > 0) {
-                            span class={ "status " (name) } { (thousands(count(status))) " " (name) } " "
-                        }
-                    }
-                    @for (name, driver) in &report.drivers {
-                        p.quiet { @if let Some(name) = name { b { (name) } ": " } (driver.identity) }
-                    }
-                    @if let Some(baseline) = baseline {
-                        p.quiet { "Baseline: " (baseline.old) }
-                        p {
-                            @for (name, count) in baseline.totals() {
-                                span class={ "status " (name) } { (thousands(count)) " " (name) } " "
-                            }
-                        }
-                        @for note in &baseline.notes { p.warning { (note) } }
-                    }
-                }
+                (header(report, baseline))
                 main { @for case in &cases { (section(case, change(case))?) } }
                 script type="module" { (PreEscaped(SCRIPT)) }
             }
@@ -85,11 +61,41 @@ fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
     })
 }
 
+/// The totals, the drivers, and the baseline with its own totals.
+fn header(report: &Report, baseline: Option<&Comparison>) -> Markup {
+    let count = |status| {
+        let statuses = report.cases.iter().map(|case| case.outcome.status);
+        statuses.filter(|found| *found == status).count()
+    };
+    let total = |name: &str, count: usize| {
+        html! { span class={ "status " (name) } { (thousands(count)) " " (name) } " " }
+    };
+    html! {
+        header {
+            h1 { "glassay report" }
+            p {
+                @for &(name, status) in Status::NAMED.iter().rev() {
+                    @if count(status) > 0 { (total(name, count(status))) }
+                }
+            }
+            @for (name, driver) in &report.drivers {
+                p.quiet { @if let Some(name) = name { b { (name) } ": " } (driver.identity) }
+            }
+            @if let Some(baseline) = baseline {
+                p.quiet { "Baseline: " (baseline.old) }
+                p { @for (name, count) in baseline.totals() { (total(name, count)) } }
+                @for note in &baseline.notes { p.warning { (note) } }
+            }
+        }
+    }
+}
+
 fn is_failure(outcome: &Outcome, difference: Option<&Difference>) -> bool {
     matches!(Verdict::of(outcome), Verdict::Failed | Verdict::Malformed)
         || difference.is_some_and(|difference| difference.change.fails())
 }
 
+/// One case, unfolded if it failed.
 fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup> {
     let outcome = &case.outcome;
     let details = difference.iter().flat_map(|difference| &difference.details);
@@ -106,7 +112,9 @@ fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup>
                 }
                 b.name { (case.name) }
                 @if let Some(driver) = &case.driver_name { " on " (driver) }
-                @for finding in &outcome.findings { " " code class=(finding.level) { (finding.code) } }
+                @for finding in &outcome.findings {
+                    " " code class=(finding.level) { (finding.code) }
+                }
                 span.quiet { (format!("{:.2} s", case.seconds)) }
             }
             p.quiet { (case.path.display()) }

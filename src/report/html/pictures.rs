@@ -1,4 +1,7 @@
-//! An image that failed, beside what was expected, with the exact values for the script's magnifier.
+//! An image that failed, beside what was expected.
+//!
+//! A PNG cannot hold every format, so each picture also carries its exact values, for the magnifier
+//! in report.js. The `data-` attributes tell that script how to read them.
 
 use std::io::Write;
 
@@ -31,48 +34,70 @@ pub fn render(mismatch: &Mismatch) -> Result<Markup> {
         .as_ref()
         .filter(|expected| expected.size == size)
         .map(|expected| expected.convert(format));
-    let first = || {
-        Comparison::new(format, *tolerance)
-            .run(actual, expected.as_ref()?)
-            .map(|found| found.first)
-    };
-    let first = first().unwrap_or_default();
-    let region = shown_region(size, first);
-    let (actual, expected) = (
-        actual.crop(region),
-        expected.map(|expected| expected.crop(region)),
-    );
-    let difference = expected
+    let differences = expected
         .as_ref()
-        .map(|expected| check::difference(&actual, expected, *tolerance));
+        .and_then(|expected| Comparison::new(format, *tolerance).run(actual, expected));
+    let first = differences.map_or([0; 3], |found| found.first);
+
+    let region = shown_region(size, first);
+    let actual = actual.crop(region);
+    let expected = expected.map(|expected| expected.crop(region));
+    let mut figures = Vec::new();
+    if let Some(expected) = &expected {
+        figures.push(figure(
+            "expected",
+            mismatch,
+            expected,
+            Some(values(expected)?),
+        )?);
+    }
+    figures.push(figure("actual", mismatch, &actual, Some(values(&actual)?))?);
+    if let Some(expected) = &expected {
+        let difference = check::difference(&actual, expected, *tolerance);
+        figures.push(figure("difference", mismatch, &difference, None)?);
+    }
+
+    // The compared texels may be only part of the image, and the page gives the image's own
+    // coordinates.
     let in_image = |at: [u32; 3]| std::array::from_fn(|i| at[i] + mismatch.start[i]);
-    let in_page = Region {
+    let shown = Region {
         start: in_image(region.start),
         ..region
     };
-    let figure = |name: &str, pixels: &Pixels, values: Option<String>| -> Result<Markup> {
-        let png = BASE64_STANDARD.encode(picture::encode_png(pixels, *origin)?);
-        Ok(html! {
-            figure class=(name) data-values=[values] {
-                figcaption { (name) }
-                img alt={ (name) " " (image) } src={ "data:image/png;base64," (png) };
-            }
-        })
-    };
     Ok(html! {
-        section.pictures data-size=(joined(region.size, " ")) data-start=(joined(in_page.start, " "))
-            data-first=(joined(in_image(first), " ")) data-flipped[*origin == Origin::BottomLeft]
-            data-channels=(format.channels()) data-type=(word_type(format.class())) {
+        section.pictures
+            data-size=(joined(shown.size, " "))
+            data-start=(joined(shown.start, " "))
+            data-first=(joined(in_image(first), " "))
+            data-flipped[*origin == Origin::BottomLeft]
+            data-channels=(format.channels())
+            data-type=(word_type(format.class()))
+        {
             h3 {
                 code { (image) } " " (dimensions(size)) " " (format)
-                @if region.size != size { ", showing " (in_page) }
+                @if shown.size != size { ", showing " (shown) }
             }
-            div.figures {
-                @if let Some(expected) = &expected { (figure("expected", expected, Some(values(expected)?))?) }
-                (figure("actual", &actual, Some(values(&actual)?))?)
-                @if let Some(difference) = &difference { (figure("difference", difference, None)?) }
+            div.figures { @for figure in figures { (figure) } }
+            @if expected.is_some() {
+                p.quiet {
+                    "In the difference, magenta is beyond the tolerance and blue is within it."
+                }
             }
-            @if difference.is_some() { p.quiet { "In the difference, magenta is beyond the tolerance and blue is within it." } }
+        }
+    })
+}
+
+fn figure(
+    name: &str,
+    mismatch: &Mismatch,
+    pixels: &Pixels,
+    values: Option<String>,
+) -> Result<Markup> {
+    let png = BASE64_STANDARD.encode(picture::encode_png(pixels, mismatch.origin)?);
+    Ok(html! {
+        figure class=(name) data-values=[values] {
+            figcaption { (name) }
+            img alt={ (name) " " (mismatch.image) } src={ "data:image/png;base64," (png) };
         }
     })
 }
@@ -93,6 +118,7 @@ fn shown_region(size: [u32; 3], centre: [u32; 3]) -> Region {
     }
 }
 
+/// How the script is to read the words of [`values`].
 fn word_type(class: Class) -> &'static str {
     match class {
         Class::Float => "float",
@@ -101,27 +127,23 @@ fn word_type(class: Class) -> &'static str {
     }
 }
 
-/// Each channel's stored value as a 32-bit word. The first bytes of all texels come first, then the second
-/// and so on, which deflates far better.
+/// Each channel's stored value as a 32-bit word, deflated. The first bytes of all texels come
+/// first, then the second and so on, which deflates far better.
 fn values(pixels: &Pixels) -> Result<String> {
     let (format, count) = (pixels.format, Region::whole(pixels.size).count());
     let mut planes = vec![0; count * format.channels() * 4];
     for (index, texel) in pixels.bytes.chunks(format.texel_bytes()).enumerate() {
-        for (c, raw) in format
-            .unpack(texel)
-            .into_iter()
-            .enumerate()
-            .take(format.channels())
-        {
+        let raw = format.unpack(texel);
+        for (c, &raw) in raw[..format.channels()].iter().enumerate() {
             let channel = format.channel(c);
-            let word = if channel.class == Class::Float {
-                (channel.load(raw) as f32).to_bits()
-            } else {
-                channel.rank(raw) as u32
+            let word = match channel.class {
+                Class::Float => (channel.load(raw) as f32).to_bits(),
+                _ => channel.rank(raw) as u32,
             };
-            (0..)
-                .zip(word.to_le_bytes())
-                .for_each(|(byte, value)| planes[(c * 4 + byte) * count + index] = value);
+            for (byte, value) in word.to_le_bytes().into_iter().enumerate() {
+                let plane = c * 4 + byte;
+                planes[plane * count + index] = value;
+            }
         }
     }
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());

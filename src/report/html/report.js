@@ -34,8 +34,10 @@ async function inflate(base64) {
  * @param {number} value
  */
 function showFloat(value) {
-  const candidates = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
-  return Object.is(value, -0) ? "-0" : String(candidates.find((short) => Math.fround(short) === value) ?? value);
+  if (Object.is(value, -0)) return "-0";
+  const rounded = (digits) => Number(value.toPrecision(digits));
+  const candidates = Array.from({ length: 9 }, (_, index) => rounded(index + 1));
+  return String(candidates.find((short) => Math.fround(short) === value) ?? value);
 }
 
 /**
@@ -46,9 +48,11 @@ function showFloat(value) {
  */
 function showTexel(planes, index, { channels, type }) {
   const length = Number(channels) * 4;
-  const { buffer } = Uint8Array.from({ length }, (_, plane) => planes[(plane * planes.length) / length + index]);
+  const planeLength = planes.length / length;
+  const { buffer } = Uint8Array.from({ length }, (_, plane) => planes[plane * planeLength + index]);
   const whole = type === "int" ? new Int32Array(buffer) : new Uint32Array(buffer);
-  return `(${(type === "float" ? Array.from(new Float32Array(buffer), showFloat) : whole).join(", ")})`;
+  const channels = type === "float" ? Array.from(new Float32Array(buffer), showFloat) : whole;
+  return `(${channels.join(", ")})`;
 }
 
 /**
@@ -62,8 +66,11 @@ function addWipe(figures, expected, actual) {
   const stack = add(figure, "div");
   add(stack, "img", { src: expected.src, alt: expected.alt });
   const top = add(stack, "img", { src: actual.src, alt: actual.alt });
-  const slider = add(figure, "input", { type: "range", ariaLabel: "Where expected gives way to actual" });
-  slider.addEventListener("input", () => top.style.setProperty("clip-path", `inset(0 0 0 ${slider.value}%)`));
+  const ariaLabel = "Where expected gives way to actual";
+  const slider = add(figure, "input", { type: "range", ariaLabel });
+  slider.addEventListener("input", () => {
+    top.style.setProperty("clip-path", `inset(0 0 0 ${slider.value}%)`);
+  });
   slider.dispatchEvent(new Event("input"));
 }
 
@@ -86,7 +93,8 @@ async function addLoupe(figure, picture, image) {
     const half = (LOUPE.texels - 1) / 2;
     context.reset();
     context.imageSmoothingEnabled = false;
-    context.drawImage(picture, column - half, row - half, LOUPE.texels, LOUPE.texels, 0, 0, side, side);
+    const { texels } = LOUPE;
+    context.drawImage(picture, column - half, row - half, texels, texels, 0, 0, side, side);
     for (const [grown, colour] of ["white", "black"].entries()) {
       const [corner, edge] = [half * LOUPE.pixels - 0.5 - grown, LOUPE.pixels + 1 + 2 * grown];
       context.strokeStyle = colour;
@@ -99,7 +107,9 @@ async function addLoupe(figure, picture, image) {
 /** @param {HTMLElement} section */
 async function enhance(section) {
   const image = section.dataset;
-  const [[width, height, depth], start, first] = [image.size, image.start, image.first].map(numbers);
+  const [width, height, depth] = numbers(image.size);
+  const start = numbers(image.start);
+  const first = numbers(image.first);
   const rows = height * depth;
   /** @param {number} row */
   const flip = (row) => ("flipped" in image ? rows - 1 - row : row);
@@ -120,7 +130,8 @@ async function enhance(section) {
   const moveTo = (x, y) => {
     column = Math.min(Math.max(Math.floor(x), 0), width - 1);
     row = Math.min(Math.max(Math.floor(y), 0), rows - 1);
-    const at = [column, flip(row) % height, Math.floor(flip(row) / height)].map((part, axis) => part + start[axis]);
+    const shown = [column, flip(row) % height, Math.floor(flip(row) / height)];
+    const at = shown.map((part, axis) => part + start[axis]);
     position.value = `texel (${at.slice(0, depth > 1 || start[2] > 0 ? 3 : 2).join(", ")})`;
     for (const show of loupes) show(column, row, flip(row) * width + column);
   };
