@@ -55,6 +55,22 @@ impl Variable {
         self.block_name.is_some()
     }
 
+    /// Whether it, or any member of it, promises that nothing else reaches its memory.
+    #[allow(dead_code)]
+    pub fn is_restrict(&self) -> bool {
+        let members = self.ty.innermost().members();
+        self.qualifiers.has("restrict")
+            || members
+                .iter()
+                .any(|member| member.qualifiers.has("restrict"))
+    }
+
+    /// False only for a block whose offsets are the driver's choice.
+    #[allow(dead_code)]
+    pub fn has_explicit_packing(&self) -> bool {
+        !self.is_block() || matches!(self.qualifiers.packing(), Some("std140" | "std430"))
+    }
+
     /// The name that the application knows it by.
     pub fn outer_name(&self) -> &Rc<str> {
         self.block_name.as_ref().unwrap_or(&self.name)
@@ -315,6 +331,14 @@ impl Module {
             .position(|function| &*function.name == "main" && function.body.is_some())
     }
 
+    /// The declarations outside functions.
+    pub fn globals(&self) -> impl Iterator<Item = &Stmt> {
+        self.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Declaration(declaration) => Some(declaration),
+            ItemKind::Function { .. } => None,
+        })
+    }
+
     /// What an expression that is no selection does to one of its operands.
     pub fn operand_access(&self, expr: &Expr, index: usize) -> Access {
         match &expr.kind {
@@ -323,6 +347,12 @@ impl Module {
                 Access::READ | Access::WRITE
             }
             ExprKind::Length => Access::empty(),
+            // A function that the front end does not know may have `out` parameters.
+            ExprKind::BuiltIn(_)
+                if expr.ty == Type::Unknown && self.is_own_variable(&expr.operands[index]) =>
+            {
+                Access::READ | Access::WRITE
+            }
             ExprKind::BuiltIn(name) => builtins::argument_access(name, index),
             // What becomes of an image is up to the function's body.
             ExprKind::Call(_) if expr.operands[index].ty.is_opaque() => Access::empty(),
@@ -331,6 +361,16 @@ impl Module {
                 .passing(),
             _ => Access::READ,
         }
+    }
+
+    /// Whether it is part of a variable that belongs to the invocation, and can be assigned to.
+    fn is_own_variable(&self, expr: &Expr) -> bool {
+        expr.root_variable().is_some_and(|id| {
+            let variable = &self.variables[id];
+            matches!(variable.storage, Storage::Private | Storage::Parameter)
+                && !variable.qualifiers.has("const")
+                && !variable.ty.is_opaque()
+        })
     }
 
     /// Whether evaluating it may change anything.

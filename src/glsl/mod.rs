@@ -14,6 +14,8 @@ mod parse;
 mod preprocess;
 pub mod sources;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
 pub mod token;
 pub mod types;

@@ -1,19 +1,9 @@
 use proptest::prelude::*;
 
 use super::ast::{Expr, ItemKind, Module, StmtKind};
+use super::testing::unit;
 use super::token::spell;
 use super::*;
-use crate::model::{Result, Shader};
-
-fn unit(text: &str) -> Result<Unit> {
-    let shader = Shader::source(text);
-    preprocess(
-        &shader,
-        &shader.sources[0],
-        &|_, name| name == "GL_ARB_present",
-        &mut Vec::new(),
-    )
-}
 
 fn expanded(text: &str) -> String {
     spell(&unit(text).unwrap().tokens).replace(' ', "")

@@ -69,6 +69,11 @@ impl Qualifiers {
         })
     }
 
+    /// How a block is laid out, if it says.
+    pub fn packing(&self) -> Option<&'static str> {
+        self.last_of(&["std140", "std430", "shared", "packed"])
+    }
+
     pub fn number(&self, key: &str) -> Option<u32> {
         self.layout
             .iter()

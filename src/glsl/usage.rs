@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ast::{Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, Storage, VarId};
+use super::ast::{Expr, ExprKind, FunctionId, Module, Stmt, Storage, VarId};
 use super::constant;
 use crate::model::{Access, bounds};
 
@@ -24,7 +24,9 @@ impl Usage {
         let mut usage = Self::default();
         let mut seen = BTreeSet::new();
         let mut roots: Vec<FunctionId> = module.main().into_iter().collect();
-        globals(module).for_each(|global| roots.extend(callees(global)));
+        module
+            .globals()
+            .for_each(|global| roots.extend(callees(global)));
         // Depth first with a stack of its own, since call chains have no stated limit.
         let mut pending: Vec<(FunctionId, bool)> =
             roots.into_iter().map(|root| (root, false)).collect();
@@ -55,7 +57,8 @@ impl Usage {
 
     /// The global declarations, and the body of every function that can run.
     pub fn code<'a>(&self, module: &'a Module) -> Vec<&'a Stmt> {
-        globals(module)
+        module
+            .globals()
             .chain(
                 self.functions
                     .iter()
@@ -163,16 +166,6 @@ pub fn each_access(
         each_access(module, operand, module.operand_access(root, index), visit);
     }
     visit(expr, access);
-}
-
-fn globals(module: &Module) -> impl Iterator<Item = &Stmt> {
-    module.items.iter().filter_map(|item| {
-        if let ItemKind::Declaration(declaration) = &item.kind {
-            Some(declaration)
-        } else {
-            None
-        }
-    })
 }
 
 fn callees(code: &Stmt) -> Vec<FunctionId> {
