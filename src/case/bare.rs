@@ -1,4 +1,7 @@
-//! The case that `glassay run` makes for a shader that has none.
+//! Makes a case for a shader that has none, as `glassay run` and `glassay new` do.
+//!
+//! The shader's interface says which resources it needs. All of them get one common size, and
+//! whatever the shader reads gets contents, so that a correct shader runs without findings.
 
 use std::path::{Path, PathBuf};
 
@@ -9,264 +12,276 @@ use crate::model::image::padded;
 use crate::model::words::suggestion;
 use crate::model::{
     Access, Action, Buffer, Case, Dispatch, Extent, Image, ImageKind, Interface, Origin, Result,
-    Role, Variable, invalid,
+    Role, Scalar, Variable, invalid,
 };
 
 /// Slices or layers of an image whose depth nothing gives.
-const DEPTH: u32 = 4;
+const DEFAULT_DEPTH: u32 = 4;
 
 /// A shader and the flags that came with it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Bare {
+pub struct BareShader {
     pub dispatch: Dispatch,
     pub size: Option<Vec<u32>>,
+    /// The file that fills each image or block that has one.
     pub inputs: Vec<(String, PathBuf)>,
 }
 
-/// One resource, named after the first of the variables that share it.
-struct Need<'a> {
+/// A resource that the shader needs. Variables on one binding point share one.
+struct Resource<'a> {
+    /// Never empty. The first gives the resource its name.
     variables: Vec<&'a Variable>,
     access: Access,
     input: Option<&'a Path>,
 }
 
-impl Need<'_> {
+impl Resource<'_> {
     fn role(&self) -> &Role {
         &self.variables[0].role
     }
 
-    fn kind(&self) -> Option<ImageKind> {
+    /// `None` for a buffer.
+    fn image_kind(&self) -> Option<ImageKind> {
         self.role().texture().map(|(kind, _)| kind)
     }
 
-    fn has_tail(&self) -> bool {
-        self.role()
-            .layout()
-            .is_some_and(|layout| layout.tail().is_some())
+    fn has_unsized_array(&self) -> bool {
+        let layout = self.role().layout();
+        layout.is_some_and(|layout| layout.tail().is_some())
     }
 
     fn is_write_only(&self) -> bool {
         self.access == Access::WRITE
     }
+
+    fn is_on_binding_of(&self, variable: &Variable) -> bool {
+        variable.binding.is_some()
+            && variable.binding == self.variables[0].binding
+            && variable.role.shares_units_with(self.role())
+    }
 }
 
-impl Bare {
+impl BareShader {
     pub fn case(&self, interface: &Interface) -> Result<Case> {
-        let needs = self.needs(interface)?;
-        let size = self.size(&needs)?;
-        let len = self.len(&needs, interface, &size)?;
+        self.check_input_names(interface)?;
+        let resources = self.resources(interface);
+        let size = self.common_size(&resources)?;
+        let len = self.array_len(&resources, interface, &size)?;
+
         let mut dispatch = self.dispatch.clone();
         let mut case = Case {
             path: dispatch.shader.name().to_owned(),
             ..Case::default()
         };
-        for need in &needs {
-            let (name, place) = (
-                need.variables[0].name.clone(),
-                need.variables[0].place.clone(),
-            );
-            dispatch = need.variables[1..]
-                .iter()
-                .fold(dispatch, |dispatch, other| {
-                    dispatch.bind(&other.name, &*name)
-                });
-            match need.kind() {
-                Some(kind) => case.images.push((
-                    name,
-                    Image {
-                        place,
-                        ..image(need, kind, &size)
-                    },
-                )),
-                None => case.buffers.push((
-                    name,
-                    Buffer {
-                        place,
-                        ..buffer(need, len)
-                    },
-                )),
+        for resource in &resources {
+            let name = resource.variables[0].name.clone();
+            let place = resource.variables[0].place.clone();
+            for other in &resource.variables[1..] {
+                dispatch = dispatch.bind(&other.name, &*name);
+            }
+            if let Some(kind) = resource.image_kind() {
+                let image = image(resource, kind, &size);
+                case.images.push((name, Image { place, ..image }));
+            } else {
+                let buffer = buffer(resource, len);
+                case.buffers.push((name, Buffer { place, ..buffer }));
             }
         }
         if dispatch.extent == Extent::Inferred {
-            dispatch.extent = extent(&needs, interface, &size, len);
+            dispatch.extent = extent(&resources, interface, &size, len);
         }
         case.steps.push(Action::Dispatch(dispatch).into());
         Ok(case)
     }
 
-    fn needs<'a>(&'a self, interface: &'a Interface) -> Result<Vec<Need<'a>>> {
-        let known = || interface.variables.iter().flat_map(Variable::names);
-        if let Some((name, _)) = self
-            .inputs
-            .iter()
-            .find(|(name, _)| !known().any(|known| known == name))
-        {
-            return Err(invalid!(
+    fn check_input_names(&self, interface: &Interface) -> Result<()> {
+        let variables = interface.variables.iter();
+        let known: Vec<&String> = variables.flat_map(Variable::names).collect();
+        match self.inputs.iter().find(|(name, _)| !known.contains(&name)) {
+            Some((name, _)) => Err(invalid!(
                 "--input: the shader has no image or block `{name}`{}",
-                suggestion(name, known())
-            ));
+                suggestion(name, known)
+            )),
+            None => Ok(()),
         }
-        let mut needs: Vec<Need> = Vec::new();
-        for variable in interface
-            .variables
-            .iter()
-            .filter(|variable| variable.active || !variable.access.is_empty())
-        {
-            let input = self
-                .inputs
-                .iter()
-                .rfind(|(name, _)| variable.names().any(|known| known == name));
-            let input = input.map(|(_, path)| &**path);
-            let shares = |need: &&mut Need| {
-                variable.binding.is_some()
-                    && variable.binding == need.variables[0].binding
-                    && variable.role.shares_units_with(need.role())
-            };
-            match needs.iter_mut().find(shares) {
-                Some(need) => {
-                    need.variables.push(variable);
-                    need.access |= variable.access;
-                    need.input = need.input.or(input);
+    }
+
+    /// Of several `--input` flags for one variable, the last counts.
+    fn input_for(&self, variable: &Variable) -> Option<&Path> {
+        let is_for_it = |name: &String| variable.names().any(|known| known == name);
+        let (_, path) = self.inputs.iter().rfind(|(name, _)| is_for_it(name))?;
+        Some(path)
+    }
+
+    fn resources<'a>(&'a self, interface: &'a Interface) -> Vec<Resource<'a>> {
+        let mut resources: Vec<Resource> = Vec::new();
+        for variable in &interface.variables {
+            if !variable.active && variable.access.is_empty() {
+                continue;
+            }
+            let input = self.input_for(variable);
+            let shared = resources
+                .iter_mut()
+                .find(|resource| resource.is_on_binding_of(variable));
+            match shared {
+                Some(resource) => {
+                    resource.variables.push(variable);
+                    resource.access |= variable.access;
+                    resource.input = resource.input.or(input);
                 }
-                None => needs.push(Need {
+                None => resources.push(Resource {
                     variables: vec![variable],
                     access: variable.access,
                     input,
                 }),
             }
         }
-        Ok(needs)
+        resources
     }
 
-    /// That of `--size`, or of the first image given as an input, or one that suits what is written.
-    fn size(&self, needs: &[Need]) -> Result<Vec<u32>> {
+    /// That of `--size`, else of the first image that has an input, else a default.
+    fn common_size(&self, resources: &[Resource]) -> Result<Vec<u32>> {
         if let Some(size) = &self.size {
-            let is_valid = (1..=3).contains(&size.len()) && !size.contains(&0);
-            return if is_valid {
-                Ok(size.clone())
-            } else {
-                Err(invalid!("--size takes one to three numbers above 0"))
-            };
+            if !(1..=3).contains(&size.len()) || size.contains(&0) {
+                return Err(invalid!("--size takes one to three numbers above 0"));
+            }
+            return Ok(size.clone());
         }
-        if let Some((path, (kind, scalar))) = needs
+        let given = resources
             .iter()
-            .find_map(|need| need.input.zip(need.role().texture()))
-        {
-            let pixels = match &*files::extension(path) {
-                "npy" => npy::Array::read(path).and_then(|array| {
-                    let format = array.natural_format(scalar, kind.axes());
-                    array
-                        .to_pixels(format, kind.axes())
-                        .map_err(|error| error.about(path.display()))
-                })?,
-                _ => picture::read(path, Origin::TopLeft)?,
-            };
-            return Ok(pixels.size[..if pixels.size[2] > 1 { 3 } else { 2 }].to_vec());
+            .find_map(|resource| resource.input.zip(resource.role().texture()));
+        match given {
+            Some((path, (kind, scalar))) => size_of_file(path, kind, scalar),
+            None => Ok(default_size(resources)),
         }
-        Ok(
-            match needs
-                .iter()
-                .filter(|need| need.access.changes())
-                .find_map(Need::kind)
-            {
-                Some(ImageKind::D3) => vec![64; 3],
-                Some(ImageKind::Cube | ImageKind::CubeArray) => vec![128; 2],
-                _ => vec![640, 480],
-            },
-        )
     }
 
-    /// The elements of each unsized array.
-    fn len(&self, needs: &[Need], interface: &Interface, size: &[u32]) -> Result<usize> {
-        let product = |sides: &[u32]| {
-            sides.iter().fold(1usize, |product, &side| {
-                product.saturating_mul(side as usize)
-            })
-        };
-        let given = needs
+    /// The elements of each unsized array: one for each invocation, or as many as an input has.
+    fn array_len(
+        &self,
+        resources: &[Resource],
+        interface: &Interface,
+        size: &[u32],
+    ) -> Result<usize> {
+        let given = resources
             .iter()
-            .find_map(|need| need.input.zip(need.role().layout()?.tail()));
+            .find_map(|resource| resource.input.zip(resource.role().layout()?.tail()));
         Ok(match (&self.dispatch.extent, given) {
             (Extent::Threads(threads), _) => product(threads),
             (Extent::Groups(groups), _) => {
-                product(&[*groups, interface.local_size.unwrap_or([1; 3])].concat())
+                let local_size = interface.local_size.unwrap_or([1; 3]);
+                product(groups).saturating_mul(product(&local_size))
             }
-            (_, Some((path, tail))) if self.size.is_none() => {
-                let is_array = files::extension(path) == "npy";
-                tail.len(
-                    if is_array {
-                        npy::Array::read(path)?.bytes
-                    } else {
-                        files::read(path)?
-                    }
-                    .len(),
-                )
-                .max(1)
-            }
+            (_, Some((path, array))) if self.size.is_none() => array.len(data_len(path)?).max(1),
             _ => product(size),
         })
     }
 }
 
-fn image(need: &Need, kind: ImageKind, size: &[u32]) -> Image {
-    if let Some(path) = need.input {
+fn product(sides: &[u32]) -> usize {
+    let sides = sides.iter().map(|&side| side as usize);
+    sides.fold(1, usize::saturating_mul)
+}
+
+/// The bytes that a file gives a buffer.
+fn data_len(path: &Path) -> Result<usize> {
+    if files::extension(path) == "npy" {
+        Ok(npy::Array::read(path)?.bytes.len())
+    } else {
+        Ok(files::read(path)?.len())
+    }
+}
+
+fn size_of_file(path: &Path, kind: ImageKind, scalar: Scalar) -> Result<Vec<u32>> {
+    let pixels = if files::extension(path) == "npy" {
+        let array = npy::Array::read(path)?;
+        let format = array.natural_format(scalar, kind.axes());
+        let pixels = array.to_pixels(format, kind.axes());
+        pixels.map_err(|error| error.about(path.display()))?
+    } else {
+        picture::read(path, Origin::TopLeft)?
+    };
+    Ok(match pixels.size {
+        [width, height, 1] => vec![width, height],
+        size => size.to_vec(),
+    })
+}
+
+/// A size that suits the first image that is written.
+fn default_size(resources: &[Resource]) -> Vec<u32> {
+    match written(resources).find_map(Resource::image_kind) {
+        Some(ImageKind::D3) => vec![64; 3],
+        Some(ImageKind::Cube | ImageKind::CubeArray) => vec![128; 2],
+        _ => vec![640, 480],
+    }
+}
+
+fn written<'a>(resources: &'a [Resource]) -> impl Iterator<Item = &'a Resource<'a>> {
+    resources
+        .iter()
+        .filter(|resource| resource.access.changes())
+}
+
+fn image(resource: &Resource, kind: ImageKind, size: &[u32]) -> Image {
+    if let Some(path) = resource.input {
         return Image::file(path);
     }
     let [width, height, _] = padded(size);
-    let is_sampled = matches!(need.role(), Role::Sampler { .. });
-    let side = width.min(height);
-    let size = match (kind, size.get(2)) {
-        (ImageKind::CubeArray, depth) => vec![
-            side,
-            side,
-            depth.map_or(6, |depth| depth.div_ceil(6).saturating_mul(6)),
-        ],
-        (ImageKind::Cube, _) => vec![side, side, 6],
-        // A volume that is sampled is most often a look-up table, whose size is no concern of the shader's.
-        (ImageKind::D3, None) if is_sampled => vec![32; 3],
-        (_, depth) => [width, height, depth.copied().unwrap_or(DEPTH)][..kind.axes()].to_vec(),
+    let depth = size.get(2).copied();
+    let face = width.min(height);
+    let is_sampled = matches!(resource.role(), Role::Sampler { .. });
+    let size = match kind {
+        ImageKind::Cube => vec![face, face, 6],
+        ImageKind::CubeArray => {
+            let cubes = depth.map_or(1, |depth| depth.div_ceil(6));
+            vec![face, face, cubes.saturating_mul(6)]
+        }
+        // A sampled volume is most often a look-up table, which may have any size.
+        ImageKind::D3 if is_sampled && depth.is_none() => vec![32; 3],
+        _ => [width, height, depth.unwrap_or(DEFAULT_DEPTH)][..kind.axes()].to_vec(),
     };
     let image = Image {
         size,
         ..Image::default()
     };
-    if need.is_write_only() {
+    if resource.is_write_only() {
         image
     } else {
         image.pattern()
     }
 }
 
-fn buffer(need: &Need, len: usize) -> Buffer {
-    let buffer = if need.has_tail() {
+fn buffer(resource: &Resource, len: usize) -> Buffer {
+    if let Some(path) = resource.input {
+        return Buffer::file(path);
+    }
+    let buffer = if resource.has_unsized_array() {
         Buffer::with_len(len)
     } else {
         Buffer::new()
     };
-    match need.input {
-        Some(path) => Buffer::file(path),
-        None if need.is_write_only() => buffer,
-        None => buffer.fill(0),
+    if resource.is_write_only() {
+        buffer
+    } else {
+        buffer.fill(0)
     }
 }
 
-/// Leaves the extent to be inferred where it can be, and otherwise covers the size.
-fn extent(needs: &[Need], interface: &Interface, size: &[u32], len: usize) -> Extent {
-    let local_axes = interface
-        .local_size
-        .and_then(|local| local.iter().rposition(|&side| side > 1))
-        .unwrap_or(0)
-        + 1;
-    let written = || needs.iter().filter(|need| need.access.changes());
-    let target_axes = written()
-        .find_map(Need::kind)
-        .map(ImageKind::axes)
-        .or(written().any(Need::has_tail).then_some(1));
-    match target_axes {
-        Some(axes) if axes >= local_axes => Extent::Inferred,
-        _ if local_axes == 1 && needs.iter().all(|need| need.kind().is_none()) => {
-            Extent::Threads([len.try_into().unwrap_or(u32::MAX), 1, 1])
-        }
-        _ => Extent::Threads(padded(size)),
+/// A dispatch covers what it writes, if that has as many axes as the work group. Otherwise, as for
+/// a 2D group that writes a flat array, it covers the common size.
+fn extent(resources: &[Resource], interface: &Interface, size: &[u32], len: usize) -> Extent {
+    let local_size = interface.local_size.unwrap_or([1; 3]);
+    let group_axes = 1 + local_size.iter().rposition(|&side| side > 1).unwrap_or(0);
+    let written_axes = match written(resources).find_map(Resource::image_kind) {
+        Some(kind) => kind.axes(),
+        None => usize::from(written(resources).any(Resource::has_unsized_array)),
+    };
+    let has_images = resources.iter().any(|found| found.image_kind().is_some());
+    if written_axes >= group_axes {
+        Extent::Inferred
+    } else if group_axes == 1 && !has_images {
+        Extent::Threads([len.try_into().unwrap_or(u32::MAX), 1, 1])
+    } else {
+        Extent::Threads(padded(size))
     }
 }

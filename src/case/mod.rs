@@ -1,53 +1,38 @@
-//! Where cases come from: case files, piglit's tests, and a bare shader. Nothing here touches GL.
+//! Reading and writing cases. Nothing here touches GL.
+//!
+//! A case comes from one of three places, and is a [`Case`] from then on: a `.case.toml` file
+//! ([`mod@file`]), one of piglit's `.shader_test` files ([`piglit`]), or a shader that has no case
+//! ([`bare`]). `write` turns a [`Case`] back into a case file, and `template` makes the commented
+//! one of `glassay new`.
 
 mod bare;
 mod file;
+mod names;
 mod piglit;
 #[cfg(feature = "cli")]
-pub mod spelling;
-#[cfg(feature = "cli")]
 mod template;
+#[cfg(feature = "cli")]
+mod toml_text;
+#[cfg(feature = "cli")]
+mod write;
 
 use std::path::Path;
 
-pub use bare::Bare;
+pub use bare::BareShader;
+pub use names::{is_case, name};
 #[cfg(feature = "cli")]
-pub use {file::parse_value, template::template};
+pub use {
+    file::parse_value,
+    names::free_name,
+    template::template,
+    write::{comment_lines, write},
+};
 
+use self::names::{CASE_ENDING, PIGLIT_ENDING};
 use crate::files;
 use crate::model::{Case, Result, bounds, invalid};
 
-const CASE_ENDING: &str = ".case.toml";
-const PIGLIT_ENDING: &str = ".shader_test";
-
-fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
-/// The file's name without `ending`, if it has that in any case.
-fn stem(path: &Path, ending: &str) -> Option<String> {
-    let name = file_name(path);
-    name.to_ascii_lowercase()
-        .strip_suffix(ending)
-        .map(|stem| name[..stem.len()].to_owned())
-}
-
-pub fn is_case(path: &Path) -> bool {
-    [CASE_ENDING, PIGLIT_ENDING]
-        .iter()
-        .any(|ending| stem(path, ending).is_some())
-}
-
-/// The file's name without the ending that makes it a case.
-pub fn name(path: &Path) -> String {
-    stem(path, CASE_ENDING)
-        .or_else(|| stem(path, PIGLIT_ENDING))
-        .unwrap_or_else(|| file_name(path))
-}
-
+/// Reads a case file or a `.shader_test`, as its name says. Its shaders and data are not opened.
 pub fn read(path: &Path) -> Result<Case> {
     if !is_case(path) {
         return Err(invalid!(
@@ -56,7 +41,7 @@ pub fn read(path: &Path) -> Result<Case> {
         ));
     }
     let text = files::read_text(path, bounds::CASE_BYTES)?;
-    if stem(path, PIGLIT_ENDING).is_some() {
+    if names::is_piglit(path) {
         piglit::parse(path, &text)
     } else {
         file::parse(path, &text)

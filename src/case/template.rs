@@ -1,9 +1,13 @@
 //! The case file that `glassay new` writes. It runs as it is, and its comments show what to add.
+//!
+//! It spells out the case that `glassay run` would make for the shader. Most of its lines carry a
+//! comment, so it is put together as text, and not by `write`.
 
 use std::path::Path;
 
-use super::Bare;
-use super::spelling::{key, quoted};
+use super::bare::BareShader;
+use super::names::file_name;
+use super::toml_text::{key, quoted};
 use crate::files;
 use crate::model::words::joined;
 use crate::model::{
@@ -16,7 +20,7 @@ const SHOWN: usize = 4;
 
 /// The text of a case file that is to lie beside `shader`.
 pub fn template(shader: &Path, interface: &Interface) -> String {
-    let bare = Bare {
+    let bare = BareShader {
         dispatch: Dispatch::new(&Shader::file(shader)),
         size: None,
         inputs: Vec::new(),
@@ -29,22 +33,14 @@ pub fn template(shader: &Path, interface: &Interface) -> String {
         "# Paths are relative to this file.".to_owned(),
     ];
     for variable in &interface.variables {
-        let image = case.images.iter().find(|(name, _)| *name == variable.name);
-        lines.extend(
-            image
-                .map(|(_, image)| image_section(variable, image))
-                .unwrap_or_default(),
-        );
-        let buffer = case
-            .buffers
-            .iter()
-            .find(|(name, _)| *name == variable.name)
-            .zip(variable.role.layout());
-        lines.extend(
-            buffer
-                .map(|((_, buffer), layout)| buffer_section(variable, buffer, layout))
-                .unwrap_or_default(),
-        );
+        if let Some(image) = named(&case.images, &variable.name) {
+            lines.extend(image_section(variable, image));
+        }
+        if let Some(buffer) = named(&case.buffers, &variable.name)
+            && let Some(layout) = variable.role.layout()
+        {
+            lines.extend(buffer_section(variable, buffer, layout));
+        }
     }
     for step in &case.steps {
         if let Action::Dispatch(dispatch) = &step.action {
@@ -54,6 +50,11 @@ pub fn template(shader: &Path, interface: &Interface) -> String {
     lines.extend(uniforms_section(interface));
     lines.extend(expect_section(shader, interface));
     lines.join("\n") + "\n"
+}
+
+fn named<'a, T>(resources: &'a [(String, T)], wanted: &str) -> Option<&'a T> {
+    let (_, resource) = resources.iter().find(|(name, _)| name == wanted)?;
+    Some(resource)
 }
 
 fn heading(section: &str, variable: &Variable) -> Vec<String> {
@@ -98,18 +99,12 @@ fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
 
 fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<String> {
     let mut lines = heading("buffers", variable);
-    lines.extend(
-        layout
-            .listing()
-            .iter()
-            .map(|member| format!("#   {member}")),
-    );
-    lines.extend(
-        buffer
-            .len
-            .zip(layout.tail())
-            .map(|(len, tail)| format!("len = {len} # elements of `{}`", tail.name)),
-    );
+    for member in layout.listing() {
+        lines.push(format!("#   {member}"));
+    }
+    if let Some((len, array)) = buffer.len.zip(layout.tail()) {
+        lines.push(format!("len = {len} # elements of `{}`", array.name));
+    }
     if matches!(buffer.contents, BufferContents::Fill(_)) {
         lines.push(format!(
             "fill = 0 # or random = 1, or values = {}",
@@ -123,7 +118,7 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
     let mut lines = vec![
         String::new(),
         "[[step]]".into(),
-        format!("shader = {}", quoted(super::file_name(shader))),
+        format!("shader = {}", quoted(file_name(shader))),
     ];
     if interface.local_size_place.is_none() {
         lines.push("local_size = \"auto\"".into());
@@ -143,43 +138,43 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
     }
     lines.push(match dispatch.extent {
         Extent::Threads(threads) => {
-            format!("threads = [{}] # or your application's own `groups`", joined(threads, ", "))
+            format!(
+                "threads = [{}] # or your application's own `groups`",
+                joined(threads, ", ")
+            )
         }
-        _ => "# groups = [1, 1, 1] # your application's own count; the default covers what is written".into(),
+        _ => "# groups = [1, 1, 1] # your application's own count; \
+              the default covers what is written"
+            .into(),
     });
     lines
 }
 
 fn uniforms_section(interface: &Interface) -> Vec<String> {
-    let settings = interface
-        .uniforms
-        .iter()
-        .filter(|uniform| uniform.active)
-        .map(|uniform| {
-            let (lead, note) = if uniform.has_initialiser {
-                ("# ", ", which has an initialiser")
-            } else {
-                ("", "")
-            };
-            format!(
-                "{lead}{} = {} # {}{note}",
-                key(&uniform.name),
-                example(&uniform.layout),
-                uniform.layout.type_name()
-            )
-        });
-    let settings: Vec<String> = settings.collect();
-    if settings.is_empty() {
-        settings
-    } else {
-        [vec![String::new(), "[step.uniforms]".into()], settings].concat()
+    let mut lines = Vec::new();
+    for uniform in interface.uniforms.iter().filter(|uniform| uniform.active) {
+        let value = example(&uniform.layout);
+        let line = format!(
+            "{} = {value} # {}",
+            key(&uniform.name),
+            uniform.layout.type_name()
+        );
+        if uniform.has_initialiser {
+            lines.push(format!("# {line}, which has an initialiser"));
+        } else {
+            lines.push(line);
+        }
     }
+    if !lines.is_empty() {
+        lines.insert(0, "\n[step.uniforms]".into());
+    }
+    lines
 }
 
 fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
     let stem = files::safe_name(&shader.file_stem().unwrap_or_default().to_string_lossy());
     let expectation = |variable: &Variable| {
-        let (sort, ending) = match variable.role {
+        let (kind, ending) = match variable.role {
             Role::Image {
                 format: Some(format),
                 ..
@@ -194,7 +189,7 @@ fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
         [
             String::new(),
             "# [[expect]]".into(),
-            format!("# {sort} = {}", quoted(&variable.name)),
+            format!("# {kind} = {}", quoted(&variable.name)),
             format!("# golden = {golden} # `glassay test --bless` writes it"),
         ]
     };

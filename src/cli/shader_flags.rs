@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::numbers;
-use crate::case::{self, Bare};
+use crate::case::{self, BareShader};
 use crate::model::image::padded;
 use crate::model::{Dispatch, Extent, Result, Shader, Value, invalid};
 use crate::suite::Job;
@@ -79,7 +79,7 @@ impl ShaderFlags {
         }
     }
 
-    fn bare(&self, path: &Path) -> Bare {
+    fn bare(&self, path: &Path) -> BareShader {
         let extent = self
             .threads
             .map(Extent::Threads)
@@ -89,7 +89,7 @@ impl ShaderFlags {
             extent,
             ..Dispatch::new(&self.source.shader(path))
         };
-        Bare {
+        BareShader {
             dispatch: self.uniforms.iter().fold(dispatch, |all, (name, value)| {
                 all.uniform(name, value.clone())
             }),

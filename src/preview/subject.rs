@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::case::{self, Bare};
+use crate::case::{self, BareShader};
 use crate::model::interface::root_of;
 use crate::model::{Action, Case, Dispatch, Result, Step, Uniform, Value};
 use crate::suite::{Job, Worker};
@@ -18,13 +18,13 @@ pub struct Golden {
 
 pub enum Subject {
     Case(PathBuf),
-    Shader(Box<Bare>),
+    Shader(Box<BareShader>),
 }
 
 /// A subject as its file now reads.
 pub enum Loaded {
     Case(Box<Case>),
-    Shader(Box<Bare>),
+    Shader(Box<BareShader>),
 }
 
 impl Subject {

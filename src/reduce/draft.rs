@@ -1,13 +1,13 @@
 //! A case on its way down, with each shader held as one self-contained source.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::definedness;
 use super::edits::Edit;
-use crate::files;
+use crate::case::free_name;
 use crate::glsl::ast::Module;
 use crate::glsl::token::{Kind, Span, tokens_at};
 use crate::glsl::types::Type;
@@ -111,17 +111,6 @@ fn change_shaders(case: &mut Case, mut change: impl FnMut(&Arc<Shader>) -> Arc<S
                 .clone();
         }
     });
-}
-
-/// `stem.extension`, or with a number where that is taken.
-pub fn free_name(wanted: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
-    let stem = files::safe_name(&wanted.file_stem().unwrap_or_default().to_string_lossy());
-    let numbered = (2..u32::MAX).map(|number| format!("{stem}-{number}"));
-    let mut names = [stem.clone()]
-        .into_iter()
-        .chain(numbered)
-        .map(|stem| PathBuf::from(format!("{stem}.{extension}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 impl Draft {

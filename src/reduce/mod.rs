@@ -2,7 +2,6 @@
 //!
 //! [`symptom`] says what must stay, [`edits`] and [`steps`] propose what may go, and [`oracle`] tries each proposal.
 
-mod case_file;
 mod definedness;
 mod draft;
 mod edits;
@@ -146,7 +145,10 @@ fn write(
     oracle: &mut Oracle,
 ) -> Result<(String, Option<Result<String>>)> {
     let stem = files::safe_name(&case::name(original));
-    let (test_name, comment) = (format!("{stem}.shader_test"), oracle.comment()?);
+    let (test_name, comment) = (
+        format!("{stem}.shader_test"),
+        case::comment_lines(&oracle.comment()?),
+    );
     let (name, translation) = if draft.case.rules.lenient {
         let text = shader_test::rewritten(original, draft, oracle.worker())?;
         files::write(&folder.join(&test_name), (comment + &text).as_bytes())?;
@@ -154,7 +156,11 @@ fn write(
     } else {
         let finished = oracle.finished(draft)?;
         let name = format!("{stem}.case.toml");
-        case_file::write(&finished, &comment, &folder.join(&name))?;
+        case::write(
+            &finished.runnable(),
+            &oracle.comment()?,
+            &folder.join(&name),
+        )?;
         let translated = shader_test::translated(&finished, oracle).and_then(|text| {
             let path = folder.with_file_name(&test_name);
             files::write(&path, (comment + &text).as_bytes())?;

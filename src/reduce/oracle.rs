@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use super::draft::Draft;
 use super::symptom::{self, Kind, Symptom};
 use super::witness::witness;
-use crate::model::words::joined;
 use crate::model::{Action, Case, Level, Outcome, Result, Settings, Status, Step, failed, invalid};
 use crate::suite::{Job, Worker};
 
@@ -281,6 +280,6 @@ impl<'a> Oracle<'a> {
         for NamedWorker { name, worker } in &mut self.bench.drivers {
             text += &format!("{name}: {}\n", worker.driver()?.identity);
         }
-        Ok(joined(text.lines().map(|line| format!("# {line}\n")), "") + "\n")
+        Ok(text)
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::case::Bare;
+use crate::case::BareShader;
 use crate::model::{Case, Driver, Interface, Outcome, Phase, Result, Settings, Shader, invalid};
 
 /// The first argument of a worker. The second, if there is one, is its device.
@@ -22,7 +22,7 @@ pub const STACK_BYTES: usize = 128 << 20;
 pub enum Job {
     File(PathBuf),
     Case(Box<Case>),
-    Bare(Box<Bare>),
+    Bare(Box<BareShader>),
 }
 
 /// Generic so that the parent can send what it only borrows.

@@ -1,14 +1,16 @@
-//! A step that runs a shader.
+//! Reads a step that runs a shader: its uniforms, its bindings and how much it dispatches.
+//!
+//! The step's table may hold a key several times: its own value first, and then the overrides that
+//! entries of `each` add. `uniforms` and `bind` merge those name by name. Elsewhere the last wins.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use toml::de::DeValue;
-
+use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
-use super::resources::{Names, Sort};
+use super::shader;
 use crate::model::image::padded;
-use crate::model::{Binding, Dispatch, Extent, Result, Setting, Shader, Slot, Value, invalid};
+use crate::model::{Binding, Dispatch, Extent, Result, Setting, Shader, Slot, Value};
 
 pub const EXTENT_KEYS: &[&str] = &["over", "threads", "groups", "indirect"];
 pub const KEYS: &[&str] = &[
@@ -17,6 +19,7 @@ pub const KEYS: &[&str] = &[
     "include",
     "version",
     "local_size",
+    "group_size",
     "uniforms",
     "bind",
     "over",
@@ -25,230 +28,167 @@ pub const KEYS: &[&str] = &[
     "indirect",
 ];
 
-/// `shaders` makes equal shaders one, so that each is compiled once.
-pub fn read(table: &Table, names: &Names, shaders: &mut HashSet<Arc<Shader>>) -> Result<Dispatch> {
-    let shader = Arc::new(shader(table)?);
+const IMAGE_BINDING_KEYS: &[&str] = &["image", "level", "layer", "format"];
+const BUFFER_BINDING_KEYS: &[&str] = &["buffer", "offset", "size"];
+
+/// `shaders` holds those read so far. Equal ones are shared, so that each is compiled once.
+pub fn read(
+    table: &Table,
+    declared: &Declared,
+    shaders: &mut HashSet<Arc<Shader>>,
+) -> Result<Dispatch> {
+    let shader = Arc::new(shader::read(table)?);
     let shader = shaders.get(&shader).cloned().unwrap_or(shader);
     shaders.insert(shader.clone());
-    let extent_node = table
+
+    let mut uniforms = Vec::new();
+    for entry in entries(table, "uniforms")? {
+        uniforms.push(setting(&entry)?);
+    }
+    let mut bindings = Vec::new();
+    for entry in entries(table, "bind")? {
+        bindings.push((
+            Slot::Name(entry.name().to_owned()),
+            binding(&entry, declared)?,
+        ));
+    }
+    let extent = match table
         .nodes
         .iter()
-        .rfind(|node| EXTENT_KEYS.contains(&node.key));
-    let bind = |layers: Vec<Node>| {
-        Ok((
-            Slot::Name(layers[0].key.to_owned()),
-            binding(&layers, names)?,
-        ))
+        .rfind(|node| EXTENT_KEYS.contains(&node.key))
+    {
+        Some(node) => extent(*node, declared)?,
+        None => Extent::Inferred,
     };
     Ok(Dispatch {
         shader,
-        uniforms: entries(table, "uniforms")?
-            .iter()
-            .map(|layers| setting(layers))
-            .collect::<Result<_>>()?,
-        bindings: entries(table, "bind")?
-            .into_iter()
-            .map(bind)
-            .collect::<Result<_>>()?,
-        extent: extent_node
-            .map(|node| extent(*node, names))
-            .transpose()?
-            .unwrap_or_default(),
-        variable_size: None,
+        uniforms,
+        bindings,
+        extent,
+        variable_size: table.read("group_size", counts)?,
     })
 }
 
-/// Groups items by name, in the order in which the names first appear.
-fn by_name<'a, T>(items: impl IntoIterator<Item = (&'a str, T)>) -> Vec<Vec<T>> {
-    let (mut groups, mut positions) = (Vec::<Vec<T>>::new(), HashMap::new());
-    for (name, item) in items {
-        let position = *positions.entry(name).or_insert(groups.len());
-        groups.resize_with(groups.len().max(position + 1), Vec::new);
-        groups[position].push(item);
+/// Every value that is given for one name in `uniforms` or `bind`, in order. Never empty.
+struct Entry<'a>(Vec<Node<'a>>);
+
+impl<'a> Entry<'a> {
+    fn name(&self) -> &'a str {
+        self.0[0].key
     }
-    groups
+
+    fn last(&self) -> Node<'a> {
+        self.0[self.0.len() - 1]
+    }
 }
 
-/// For each entry of the table under `key`: the step's own value, then those that `each` lays over it.
-fn entries<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Vec<Node<'a>>>> {
-    let tables = table
-        .all(key)
-        .map(Node::table)
-        .collect::<Result<Vec<_>>>()?;
-    Ok(by_name(
-        tables
-            .into_iter()
-            .flat_map(|table| table.nodes)
-            .map(|node| (node.key, node)),
-    ))
+/// The entries of all the tables under `key`, in the order in which their names first appear.
+fn entries<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Entry<'a>>> {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut positions = HashMap::new();
+    for given in table.all(key) {
+        for node in given.table()?.nodes {
+            let position = *positions.entry(node.key).or_insert(entries.len());
+            match entries.get_mut(position) {
+                Some(entry) => entry.0.push(node),
+                None => entries.push(Entry(vec![node])),
+            }
+        }
+    }
+    Ok(entries)
 }
 
-fn setting(layers: &[Node]) -> Result<Setting> {
-    let value = layers[1..]
-        .iter()
-        .try_fold(layers[0].value()?, |below, above| {
-            above.value().map(|above| merged(&below, &above))
-        })?;
+fn setting(entry: &Entry) -> Result<Setting> {
+    let mut value = entry.0[0].value()?;
+    for later in &entry.0[1..] {
+        merge(&mut value, later.value()?);
+    }
     Ok(Setting {
-        name: layers[0].key.to_owned(),
+        name: entry.name().to_owned(),
         value,
-        place: layers.last().map(|node| node.place()),
+        place: Some(entry.last().place()),
     })
 }
 
-fn merged(below: &Value, above: &Value) -> Value {
-    let (Value::Table(below), Value::Table(above)) = (below, above) else {
-        return above.clone();
-    };
-    let members = by_name(below.iter().chain(above).map(|member| (&*member.0, member)));
-    let merge = |layers: &Vec<&(String, Value)>| match layers[..] {
-        [(name, below), (_, above)] => (name.clone(), merged(below, above)),
-        _ => layers[0].clone(),
-    };
-    Value::Table(members.iter().map(merge).collect())
-}
-
-fn binding(layers: &[Node], names: &Names) -> Result<Binding> {
-    let top = layers[layers.len() - 1];
-    let mut binding = Binding::new(top.key);
-    for &layer in layers {
-        if layer.raw().is_str() {
-            binding = Binding::new(&names.find(layer, None)?.0);
-            continue;
-        }
-        let table = layer
-            .table()
-            .map_err(|_| layer.wrong("a resource's name, or a table"))?;
-        table.only(
-            "a binding",
-            &[
-                "image", "level", "layer", "format", "buffer", "offset", "size",
-            ],
-        )?;
-        if let Some(node) = table.at_most_one(&["image", "buffer"])? {
-            binding.resource = names.find(node, Sort::of_key(node.key))?.0;
-        }
-        match names
-            .sort(&binding.resource, None)
-            .map_err(|error| layer.locate(error))?
-        {
-            Sort::Image => table.only(
-                "the binding of an image",
-                &["image", "level", "layer", "format"],
-            )?,
-            Sort::Buffer => table.only("the binding of a buffer", &["buffer", "offset", "size"])?,
-        }
-        binding.level = table.read("level", Node::index)?.unwrap_or(binding.level);
-        binding.layer = table.read("layer", Node::index)?.or(binding.layer);
-        binding.format = table.read("format", Node::named)?.or(binding.format);
-        binding.offset = table.read("offset", Node::index)?.unwrap_or(binding.offset);
-        binding.size = table.read("size", Node::count)?.or(binding.size);
-    }
-    Ok(Binding {
-        place: Some(top.place()),
-        ..binding
-    })
-}
-
-fn extent(node: Node, names: &Names) -> Result<Extent> {
-    Ok(match node.key {
-        "over" => Extent::Over(names.find(node, None)?.0),
-        "threads" => Extent::Threads(padded(&node.axes(Node::count)?)),
-        "groups" => Extent::Groups(padded(&node.axes(Node::count)?)),
-        _ if node.raw().is_table() => {
-            let table = node.table()?;
-            table.only("`indirect`", &["buffer", "offset"])?;
-            let (buffer, _) =
-                names.find(table.require("buffer", "`indirect`")?, Some(Sort::Buffer))?;
-            Extent::Indirect {
-                buffer,
-                offset: table.read("offset", Node::index)?.unwrap_or(0),
+/// Structs merge member by member. Any other value replaces the earlier one.
+fn merge(earlier: &mut Value, later: Value) {
+    match (earlier, later) {
+        (Value::Table(members), Value::Table(overrides)) => {
+            let names = members.iter().map(|(name, _)| name.clone());
+            let positions: HashMap<String, usize> = names.zip(0..).collect();
+            for (name, value) in overrides {
+                match positions.get(&name) {
+                    Some(&position) => merge(&mut members[position].1, value),
+                    None => members.push((name, value)),
+                }
             }
         }
-        _ => Extent::Indirect {
-            buffer: names.find(node, Some(Sort::Buffer))?.0,
-            offset: 0,
-        },
-    })
-}
-
-fn shader(table: &Table) -> Result<Shader> {
-    let is_auto = |node: Node| match node.raw().as_str() {
-        Some("auto") => Ok(true),
-        _ => Err(node.wrong("\"auto\" (any other size belongs in the shader)")),
-    };
-    let all_defines = table
-        .all("defines")
-        .map(defines)
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let last_defines = by_name(all_defines.iter().map(|define| (&*define.0, define)));
-    Ok(Shader {
-        defines: last_defines
-            .iter()
-            .filter_map(|layers| layers.last().copied().cloned())
-            .collect(),
-        include: table
-            .read("include", |node| node.each(Node::path))?
-            .unwrap_or_default(),
-        version: table.read("version", version)?,
-        auto_local_size: table.read("local_size", is_auto)?.unwrap_or(false),
-        ..Shader::file(table.require("shader", "the step")?.path()?)
-    })
-}
-
-fn version(node: Node) -> Result<String> {
-    let text = match node.raw().as_str() {
-        Some(text) => text.trim().to_owned(),
-        None => node.number().map(|number| {
-            if number < 10.0 {
-                (number * 100.0).round()
-            } else {
-                number
-            }
-            .to_string()
-        })?,
-    };
-    let (number, profile) = text.split_once(' ').unwrap_or((&text, "core"));
-    let is_valid = matches!(number.parse(), Ok(100..1000))
-        && ["core", "compatibility", "es"].contains(&profile.trim());
-    if is_valid {
-        Ok(text)
-    } else {
-        Err(node.wrong("a GLSL version such as 450 or \"310 es\""))
+        (earlier, later) => *earlier = later,
     }
 }
 
-pub fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+/// A resource's name starts the binding afresh, and a table changes only the keys that it has.
+fn binding(entry: &Entry, declared: &Declared) -> Result<Binding> {
+    let mut binding = Binding::new(entry.name());
+    for &node in &entry.0 {
+        if node.raw().is_str() {
+            binding = Binding::new(&declared.name(node, None)?);
+        } else {
+            change_binding(&mut binding, node, declared)?;
+        }
+    }
+    binding.place = Some(entry.last().place());
+    Ok(binding)
 }
 
-fn defines(node: Node) -> Result<Vec<(String, String)>> {
-    let checked = |node: Node, name: &str, value: &str| {
-        if !is_identifier(name.split_once('(').map_or(name, |(name, _)| name)) {
-            return Err(node.locate(invalid!("`{name}` is not a name that a macro can have")));
-        }
-        if name.contains(['\n', '\r']) || value.contains(['\n', '\r']) {
-            return Err(node.locate(invalid!("the value of `{name}` must be one line")));
-        }
-        Ok((name.to_owned(), value.to_owned()))
-    };
-    if !node.raw().is_table() {
-        return node.each(|item| {
-            let (name, value) = item.text()?.split_once('=').unwrap_or((item.text()?, "1"));
-            checked(item, name.trim(), value.trim())
-        });
+fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Result<()> {
+    let table = node
+        .table()
+        .map_err(|_| node.wrong("a resource's name, or a table"))?;
+    table.only(
+        "a binding",
+        &[IMAGE_BINDING_KEYS, BUFFER_BINDING_KEYS].concat(),
+    )?;
+    if let Some(named) = table.at_most_one(&["image", "buffer"])? {
+        binding.resource = declared.name(named, ResourceKind::of_key(named.key))?;
     }
-    let entry = |node: Node| {
-        let value = match node.raw() {
-            DeValue::String(text) => text.to_string(),
-            DeValue::Boolean(flag) => u8::from(*flag).to_string(),
-            DeValue::Integer(_) => node.value()?.to_string(),
-            DeValue::Float(_) => format!("{:?}", node.number()?),
-            _ => return Err(node.wrong("a number, a boolean, or GLSL in a string")),
-        };
-        checked(node, node.key, &value)
-    };
-    node.table()?.nodes.into_iter().map(entry).collect()
+    let kind = declared.kind(&binding.resource, None);
+    match kind.map_err(|error| node.locate(error))? {
+        ResourceKind::Image => table.only("the binding of an image", IMAGE_BINDING_KEYS)?,
+        ResourceKind::Buffer => table.only("the binding of a buffer", BUFFER_BINDING_KEYS)?,
+    }
+    binding.level = table.read("level", Node::index)?.unwrap_or(binding.level);
+    binding.layer = table.read("layer", Node::index)?.or(binding.layer);
+    binding.format = table.read("format", Node::named)?.or(binding.format);
+    binding.offset = table.read("offset", Node::index)?.unwrap_or(binding.offset);
+    binding.size = table.read("size", Node::count)?.or(binding.size);
+    Ok(())
+}
+
+fn counts(node: Node) -> Result<[u32; 3]> {
+    Ok(padded(&node.axes(Node::count)?))
+}
+
+fn extent(node: Node, declared: &Declared) -> Result<Extent> {
+    match node.key {
+        "over" => declared.name(node, None).map(Extent::Over),
+        "threads" => counts(node).map(Extent::Threads),
+        "groups" => counts(node).map(Extent::Groups),
+        _ => indirect(node, declared),
+    }
+}
+
+fn indirect(node: Node, declared: &Declared) -> Result<Extent> {
+    let mut buffer = node;
+    let mut offset = None;
+    if node.raw().is_table() {
+        let table = node.table()?;
+        table.only("`indirect`", &["buffer", "offset"])?;
+        buffer = table.require("buffer", "`indirect`")?;
+        offset = table.read("offset", Node::index)?;
+    }
+    Ok(Extent::Indirect {
+        buffer: declared.name(buffer, Some(ResourceKind::Buffer))?,
+        offset: offset.unwrap_or(0),
+    })
 }

@@ -1,4 +1,9 @@
 //! TOML values that know their key and line, so that every refusal can say where.
+//!
+//! A [`Node`] is one value, with a method for each type that it can be read as. A [`Table`] is a
+//! list of nodes, which may hold a key twice: an entry of `each` is merged into its step by
+//! appending. Nested `each` lists multiply, so the [`Document`] keeps a budget that all reading is
+//! charged to.
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -11,7 +16,7 @@ use crate::files;
 use crate::model::words::{joined, suggestion};
 use crate::model::{Error, Place, Result, Value, invalid};
 
-/// Values that reading may make beyond one for each byte of the file. Nested `each` lists multiply.
+/// Values that reading may make beyond one for each byte of the file.
 const EXPANSION: usize = 1 << 24;
 
 pub struct Document<'a> {
@@ -33,10 +38,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn place(&self, offset: usize) -> Place {
-        Place::new(
-            self.path,
-            self.line_starts.partition_point(|&start| start <= offset) as u32,
-        )
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        Place::new(self.path, line as u32)
     }
 
     pub fn table(&'a self, table: &'a DeTable<'a>, offset: usize) -> Table<'a> {
@@ -52,6 +55,7 @@ impl<'a> Document<'a> {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn node(&'a self, key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Node<'a> {
         Node {
             document: self,
@@ -61,14 +65,12 @@ impl<'a> Document<'a> {
     }
 
     fn spend(&self, values: usize, offset: usize) -> Result<()> {
-        let refusal =
-            || invalid!("`each` expands to too many steps; use `repeat`, or a loop in Rust");
-        self.budget.set(
-            self.budget
-                .get()
-                .checked_sub(values)
-                .ok_or_else(|| refusal().at(&self.place(offset)))?,
-        );
+        let Some(left) = self.budget.get().checked_sub(values) else {
+            let refusal =
+                invalid!("`each` expands to too many steps; use `repeat`, or a loop in Rust");
+            return Err(refusal.at(&self.place(offset)));
+        };
+        self.budget.set(left);
         Ok(())
     }
 }
@@ -90,6 +92,7 @@ impl<'a> Node<'a> {
         self.value.get_ref()
     }
 
+    /// Places an error at this value.
     pub fn locate(self, error: Error) -> Error {
         error.at(&self.place())
     }
@@ -155,10 +158,12 @@ impl<'a> Node<'a> {
         whole.ok_or_else(|| self.wrong(&format!("a whole number from {low} to {high}")))
     }
 
+    /// A whole number from 0 up.
     pub fn index<T: TryFrom<i128>>(self) -> Result<T> {
         self.whole_in(0, u32::MAX.into())
     }
 
+    /// A whole number from 1 up.
     pub fn count<T: TryFrom<i128>>(self) -> Result<T> {
         self.whole_in(1, u32::MAX.into())
     }
@@ -170,15 +175,13 @@ impl<'a> Node<'a> {
     }
 
     /// Reads each item of a list. A lone value stands for a list of one.
-    pub fn each<T>(self, read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        if self.raw().is_array() {
+    pub fn one_or_many<T>(self, read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = if self.raw().is_array() {
             self.list()?
         } else {
             vec![self]
-        }
-        .into_iter()
-        .map(read)
-        .collect()
+        };
+        items.into_iter().map(read).collect()
     }
 
     /// Reads a list of exactly `N` items.
@@ -188,7 +191,7 @@ impl<'a> Node<'a> {
         read: impl FnMut(Self) -> Result<T>,
     ) -> Result<[T; N]> {
         let items = if self.raw().is_array() {
-            self.each(read)?
+            self.one_or_many(read)?
         } else {
             Vec::new()
         };
@@ -197,7 +200,7 @@ impl<'a> Node<'a> {
 
     /// Reads one number for each of up to three axes.
     pub fn axes(self, read: impl FnMut(Self) -> Result<u32>) -> Result<Vec<u32>> {
-        let axes = self.each(read)?;
+        let axes = self.one_or_many(read)?;
         if (1..=3).contains(&axes.len()) {
             Ok(axes)
         } else {
@@ -214,14 +217,13 @@ impl<'a> Node<'a> {
     /// A value for a uniform or a member, which has no type until the shader gives it one.
     pub fn value(self) -> Result<Value> {
         match self.raw() {
-            DeValue::Array(_) => self.each(Self::value).map(Value::List),
+            DeValue::Array(_) => self.one_or_many(Self::value).map(Value::List),
             DeValue::Table(_) => {
-                let members = self
-                    .table()?
-                    .nodes
-                    .into_iter()
-                    .map(|node| Ok((node.key.to_owned(), node.value()?)));
-                members.collect::<Result<_>>().map(Value::Table)
+                let mut members = Vec::new();
+                for node in self.table()?.nodes {
+                    members.push((node.key.to_owned(), node.value()?));
+                }
+                Ok(Value::Table(members))
             }
             _ => self
                 .scalar()
@@ -262,6 +264,7 @@ impl<'a> Table<'a> {
         self.document.spend(values, self.offset)
     }
 
+    /// Every value of `key`: the step's own first, and then those merged over it.
     pub fn all(&self, key: &str) -> impl DoubleEndedIterator<Item = Node<'a>> {
         self.nodes
             .iter()
@@ -269,16 +272,30 @@ impl<'a> Table<'a> {
             .filter(move |node| node.key == key)
     }
 
+    /// The value of `key` that wins.
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
         self.all(key).next_back()
     }
 
+    /// Reads the value of `key`, if there is one.
     pub fn read<T>(
         &self,
         key: &str,
         read: impl FnOnce(Node<'a>) -> Result<T>,
     ) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
+    }
+
+    /// Reads a list, which may be a lone value or be left out.
+    pub fn read_list<T>(
+        &self,
+        key: &str,
+        read: impl FnMut(Node<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        match self.get(key) {
+            Some(node) => node.one_or_many(read),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub fn require(&self, key: &str, what: &str) -> Result<Node<'a>> {

@@ -1,7 +1,10 @@
-//! `[[expect]]`, and `expect` in a step.
+//! Reads `[[expect]]`, and `expect` in a step.
+//!
+//! The key that names its subject, `image`, `buffer` or `finding`, decides which others it may
+//! have.
 
+use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
-use super::resources::{Names, Sort};
 use crate::model::{Code, Expect, Expected, Result, Tolerance};
 
 const IMAGE_KEYS: &[&str] = &[
@@ -31,33 +34,28 @@ pub enum Expectation {
     Finding(Code, Option<u32>),
 }
 
-pub fn read(table: &Table, names: &Names) -> Result<Expectation> {
+pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
     const SUBJECTS: &[&str] = &["image", "buffer", "finding"];
     if table.at_most_one(SUBJECTS)?.is_none() {
-        table.only(
-            "an expectation",
-            &[
-                IMAGE_KEYS,
-                &BUFFER_KEYS[..1],
-                &BUFFER_KEYS[2..4],
-                FINDING_KEYS,
-            ]
-            .concat(),
-        )?;
+        // A misspelt subject is better told its nearest key than that it is missing.
+        let mut known = IMAGE_KEYS.to_vec();
+        known.extend(BUFFER_KEYS.iter().filter(|key| !IMAGE_KEYS.contains(key)));
+        known.extend(FINDING_KEYS);
+        table.only("an expectation", &known)?;
     }
     let subject = table.exactly_one("an expectation", SUBJECTS)?;
-    let Some(sort) = Sort::of_key(subject.key) else {
+    let Some(kind) = ResourceKind::of_key(subject.key) else {
         table.only("an expectation of a finding", FINDING_KEYS)?;
         return Ok(Expectation::Finding(
             subject.named()?,
             table.read("line", Node::count)?,
         ));
     };
-    let (resource, _) = names.find(subject, Some(sort))?;
-    let what = format!("an expectation of {}", sort.with_article());
-    let (keys, comparisons) = match sort {
-        Sort::Image => (IMAGE_KEYS, &["golden", "value", "rgba8"][..]),
-        Sort::Buffer => (BUFFER_KEYS, &["golden", "values"][..]),
+    let resource = declared.name(subject, Some(kind))?;
+    let what = format!("an expectation of {}", kind.with_article());
+    let (keys, comparisons) = match kind {
+        ResourceKind::Image => (IMAGE_KEYS, &["golden", "value", "rgba8"][..]),
+        ResourceKind::Buffer => (BUFFER_KEYS, &["golden", "values"][..]),
     };
     table.only(&what, keys)?;
     table.at_most_one(&["at", "rect"])?;
@@ -97,12 +95,8 @@ fn tolerance(node: Node) -> Result<Tolerance> {
     }
     let table = node.table()?;
     table.only("a tolerance", &["abs", "rel", "ulp"])?;
-    Ok(Tolerance::exact()
-        .abs(table.read("abs", distance)?.unwrap_or(0.0))
-        .rel(table.read("rel", distance)?.unwrap_or(0.0))
-        .ulp(
-            table
-                .read("ulp", |node| node.whole_in(0, u64::MAX.into()))?
-                .unwrap_or(0),
-        ))
+    let abs = table.read("abs", distance)?.unwrap_or(0.0);
+    let rel = table.read("rel", distance)?.unwrap_or(0.0);
+    let ulp = table.read("ulp", |node| node.whole_in(0, u64::MAX.into()))?;
+    Ok(Tolerance::exact().abs(abs).rel(rel).ulp(ulp.unwrap_or(0)))
 }

@@ -1,4 +1,4 @@
-//! `[[known_failure]]`.
+//! Reads `[[known_failure]]`: a driver, a range of its releases, and a reason.
 
 use super::document::Node;
 use crate::model::{KnownFailure, Result};
@@ -19,43 +19,36 @@ pub fn read(node: Node) -> Result<KnownFailure> {
     const WHAT: &str = "a known failure";
     let table = node.table()?;
     table.only(WHAT, &["driver", "version", "versions", "reason"])?;
-    let words = |key| {
-        let node = table.require(key, WHAT)?;
-        if node.text()?.trim().is_empty() {
-            Err(node.wrong("some text"))
-        } else {
-            Ok(node.text()?.to_owned())
-        }
+    let versions = match table.at_most_one(&["version", "versions"])? {
+        Some(node) => range(node)?,
+        None => Vec::new(),
     };
-    let versions = table
-        .at_most_one(&["version", "versions"])?
-        .map(range)
-        .transpose()?
-        .unwrap_or_default();
     Ok(KnownFailure {
-        driver: words("driver")?,
+        driver: some_text(table.require("driver", WHAT)?)?,
         versions,
-        reason: words("reason")?,
+        reason: some_text(table.require("reason", WHAT)?)?,
     })
 }
 
+fn some_text(node: Node) -> Result<String> {
+    let text = node.text()?;
+    if text.trim().is_empty() {
+        return Err(node.wrong("some text"));
+    }
+    Ok(text.to_owned())
+}
+
 fn range(node: Node) -> Result<Vec<([bool; 3], Vec<u32>)>> {
-    let bound = |text: &str| {
-        let (release, accepted) = OPERATORS.iter().find_map(|(operator, accepted)| {
-            Some((text.trim().strip_prefix(operator)?, *accepted))
-        })?;
-        Some((
-            accepted,
-            release
-                .trim()
-                .split('.')
-                .map(|part| part.parse().ok())
-                .collect::<Option<_>>()?,
-        ))
-    };
-    let bounds = node
-        .raw()
-        .as_str()
-        .and_then(|text| text.split(',').map(bound).collect());
+    let text = node.raw().as_str();
+    let bounds = text.and_then(|text| text.split(',').map(bound).collect());
     bounds.ok_or_else(|| node.wrong("a range such as \">=22.1, <23\""))
+}
+
+/// One operator and release, such as `>=22.1`.
+fn bound(text: &str) -> Option<([bool; 3], Vec<u32>)> {
+    let text = text.trim();
+    let (operator, accepted) = OPERATORS.iter().find(|(sign, _)| text.starts_with(sign))?;
+    let parts = text[operator.len()..].trim().split('.');
+    let release = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    Some((*accepted, release))
 }

@@ -1,21 +1,31 @@
 //! Reads `NAME.case.toml`. docs/case-files.md describes the format.
+//!
+//! The file is walked by hand and not through serde, so that each refusal has its line and the
+//! nearest valid name. Resources are read first, so that every name in a step can be checked as it
+//! is read.
 
+mod declared;
 mod dispatch;
 mod document;
 mod expect;
 mod known_failure;
 mod resources;
+mod shader;
 mod steps;
+#[cfg(feature = "cli")]
+mod value;
 
 use std::path::Path;
 
+use declared::{Declared, ResourceKind};
 use document::{Document, Node, Table};
-use resources::Names;
 use toml::de::DeTable;
+#[cfg(feature = "cli")]
+pub use value::parse_value;
 
 use crate::model::driver::version_number;
 use crate::model::words::{choose, thousands};
-use crate::model::{Case, Result, Rules, Step, Value, bounds, invalid};
+use crate::model::{Case, Result, Rules, Step, bounds, invalid};
 
 const KEYS: &[&str] = &[
     "images",
@@ -42,35 +52,22 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     })?;
     let root = document.table(root.get_ref(), 0);
     root.only("a case", KEYS)?;
-    let mut names = Names::default();
+    let mut declared = Declared::default();
     let mut case = Case {
         path: path.to_owned(),
-        requires: root
-            .read("requires", |node| node.each(requirement))?
-            .unwrap_or_default(),
+        requires: root.read_list("requires", requirement)?,
         unsupported: None,
         rules: rules(&root)?,
         timeout: root.read("timeout", timeout)?,
-        known_failures: root
-            .read("known_failure", |node| node.each(known_failure::read))?
-            .unwrap_or_default(),
-        images: names.declare(root.get("images"), resources::Sort::Image, resources::image)?,
-        buffers: names.declare(
-            root.get("buffers"),
-            resources::Sort::Buffer,
-            resources::buffer,
-        )?,
+        known_failures: root.read_list("known_failure", known_failure::read)?,
+        images: declared.read(root.get("images"), ResourceKind::Image, resources::image)?,
+        buffers: declared.read(root.get("buffers"), ResourceKind::Buffer, resources::buffer)?,
         steps: Vec::new(),
     };
-    let mut reader = steps::Reader::new(names);
-    case.steps = root
-        .read("step", |node| node.each(|step| reader.step(step, &[])))?
-        .unwrap_or_default();
-    let expectations = root.read("expect", |node| {
-        node.each(|expect| reader.expectation(expect))
-    })?;
-    case.steps
-        .extend(expectations.into_iter().flatten().flatten());
+    let mut reader = steps::Reader::new(declared);
+    case.steps = root.read_list("step", |step| reader.step(step, &[]))?;
+    let expectations = root.read_list("expect", |expect| reader.expectation(expect))?;
+    case.steps.extend(expectations.into_iter().flatten());
     case.rules.expected_findings = reader.findings.into_iter().collect();
     check_length(&case.steps, &root)?;
     Ok(case)
@@ -101,9 +98,7 @@ fn rules(root: &Table) -> Result<Rules> {
     };
     let default = Rules::default();
     Ok(Rules {
-        allow: root
-            .read("allow", |node| node.each(Node::named))?
-            .unwrap_or_default(),
+        allow: root.read_list("allow", Node::named)?,
         origin: root.read("origin", Node::named)?.unwrap_or_default(),
         manual_barriers: root.read("barriers", barriers)?.unwrap_or_default(),
         loop_budget: root
@@ -121,9 +116,7 @@ fn requirement(node: Node) -> Result<String> {
             ["GL", "GLSL"].contains(&api)
                 && version_number(version).is_some_and(|v| (100..1000).contains(&v))
         }
-        None => {
-            text.contains('_') && dispatch::is_identifier(text.strip_prefix('!').unwrap_or(text))
-        }
+        None => text.contains('_') && shader::is_identifier(text.strip_prefix('!').unwrap_or(text)),
     };
     if is_valid {
         Ok(text.to_owned())
@@ -138,39 +131,4 @@ fn timeout(node: Node) -> Result<f64> {
         .ok()
         .filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_TIMEOUT);
     seconds.ok_or_else(|| node.wrong("a number of seconds, above 0 and up to a year"))
-}
-
-/// A value as a case file writes it. The brackets around a list may be left out.
-#[cfg(feature = "cli")]
-pub fn parse_value(text: &str) -> Result<Value> {
-    let parse = |text: &str| {
-        let value = toml::de::DeValue::parse(text).ok()?;
-        let document = Document::new(Path::new(""), text);
-        document.node("", &value).value().ok()
-    };
-    // Also what GLSL takes and TOML does not, such as `.5` and `1.`.
-    let numbers = || {
-        let parts = text
-            .trim()
-            .trim_start_matches('[')
-            .trim_end_matches(']')
-            .split(',');
-        let numbers: Vec<f64> = parts
-            .map(|part| part.trim().parse().ok())
-            .collect::<Option<_>>()?;
-        Some(if let [number] = numbers[..] {
-            number.into()
-        } else {
-            numbers.into()
-        })
-    };
-    let listed = || {
-        text.contains(',')
-            .then(|| parse(&format!("[{text}]")))
-            .flatten()
-    };
-    let value = parse(text.trim()).or_else(listed).or_else(numbers);
-    value.ok_or_else(|| {
-        invalid!("`{text}` is not a value such as 2, 0.5, true, 1,2,3 or {{ member = 1 }}")
-    })
 }

@@ -1,95 +1,12 @@
-//! `[images.NAME]` and `[buffers.NAME]`.
-
-use std::collections::BTreeMap;
+//! Reads `[images.NAME]` and `[buffers.NAME]`.
+//!
+//! What a case leaves unsaid stays `None` here, and is settled by the first shader that binds it.
 
 use super::document::{Node, Table};
 use crate::model::format::complete;
-use crate::model::words::suggestion;
 use crate::model::{
     Buffer, BufferContents, Image, ImageContents, Result, Sampling, Scalar, Value, Wrap, invalid,
 };
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
-    Image,
-    Buffer,
-}
-
-impl Sort {
-    /// What a key called `image` or `buffer` must name.
-    pub fn of_key(key: &str) -> Option<Self> {
-        [Self::Image, Self::Buffer]
-            .into_iter()
-            .find(|sort| sort.noun() == key)
-    }
-
-    fn noun(self) -> &'static str {
-        ["image", "buffer"][self as usize]
-    }
-
-    pub fn with_article(self) -> &'static str {
-        ["an image", "a buffer"][self as usize]
-    }
-}
-
-/// The resources that a case declares.
-#[derive(Default)]
-pub struct Names(BTreeMap<String, Sort>);
-
-impl Names {
-    pub fn declare<T>(
-        &mut self,
-        all: Option<Node>,
-        sort: Sort,
-        read: fn(&Table) -> Result<T>,
-    ) -> Result<Vec<(String, T)>> {
-        let nodes = all
-            .map(Node::table)
-            .transpose()?
-            .map(|table| table.nodes)
-            .unwrap_or_default();
-        let declare = |node: Node| {
-            if self.0.insert(node.key.to_owned(), sort).is_some() {
-                return Err(node.locate(invalid!("`{}` is both an image and a buffer", node.key)));
-            }
-            let table = node
-                .table()
-                .map_err(|_| node.wrong(&format!("a table, as in [{}s.NAME]", sort.noun())))?;
-            Ok((node.key.to_owned(), read(&table)?))
-        };
-        nodes.into_iter().map(declare).collect()
-    }
-
-    /// The resource that `node` names, which must be of the `wanted` sort if there is one.
-    pub fn find(&self, node: Node, wanted: Option<Sort>) -> Result<(String, Sort)> {
-        let name = node.text()?;
-        self.sort(name, wanted)
-            .map(|sort| (name.to_owned(), sort))
-            .map_err(|error| node.locate(error))
-    }
-
-    pub fn sort(&self, name: &str, wanted: Option<Sort>) -> Result<Sort> {
-        match (self.0.get(name), wanted) {
-            (Some(&sort), Some(wanted)) if sort != wanted => Err(invalid!(
-                "`{name}` is {}, not {}",
-                sort.with_article(),
-                wanted.with_article()
-            )),
-            (Some(&sort), _) => Ok(sort),
-            (None, _) => {
-                let known = self
-                    .0
-                    .iter()
-                    .filter(|(_, sort)| wanted.is_none_or(|wanted| wanted == **sort));
-                let noun = wanted.map_or("resource", Sort::noun);
-                Err(invalid!(
-                    "unknown {noun} `{name}`{}",
-                    suggestion(name, known.map(|(name, _)| name))
-                ))
-            }
-        }
-    }
-}
 
 fn seed(node: Node) -> Result<u64> {
     node.whole_in(0, u64::MAX.into())
@@ -111,10 +28,9 @@ pub fn image(table: &Table) -> Result<Image> {
         Some((_, node)) if node.flag()? => ImageContents::Pattern,
         _ => ImageContents::Uninitialised,
     };
-    table
-        .get("size")
-        .or(table.get("file"))
-        .ok_or_else(|| invalid!("an image needs `size` or `file`").at(&table.place()))?;
+    if table.get("size").is_none() && table.get("file").is_none() {
+        return Err(invalid!("an image needs `size` or `file`").at(&table.place()));
+    }
     let border = table
         .read("border", Node::colour)?
         .and_then(|border| border.colour());
@@ -140,7 +56,7 @@ pub fn image(table: &Table) -> Result<Image> {
 
 /// The last mode given serves for the axes after it.
 fn wrap(node: Node) -> Result<[Wrap; 3]> {
-    match node.each(Node::named)?[..] {
+    match node.one_or_many(Node::named)?[..] {
         [s] => Ok([s; 3]),
         [s, t] => Ok([s, t, t]),
         [s, t, r] => Ok([s, t, r]),
@@ -155,6 +71,7 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
             "values", "len", "fill", "random", "f32", "u32", "i32", "file", "stride",
         ],
     )?;
+    // Raw bytes have a length of their own.
     table.at_most_one(&["len", "f32", "u32", "i32", "file"])?;
     let given = table.at_most_one(&["values", "fill", "random", "f32", "u32", "i32", "file"])?;
     let contents = match given.map(|node| (node.key, node)) {
@@ -167,13 +84,9 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
         Some(("u32", node)) => words(node, Scalar::Uint)?,
         Some((_, node)) => words(node, Scalar::Int)?,
     };
-    let (len, stride) = (
-        table.read("len", Node::count)?,
-        table.read("stride", Node::count)?,
-    );
     Ok(Buffer {
-        len,
-        stride,
+        len: table.read("len", Node::count)?,
+        stride: table.read("stride", Node::count)?,
         contents,
         place: Some(table.place()),
     })
@@ -181,11 +94,10 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
 
 /// What every scalar of a buffer is set to.
 pub fn scalar_fill(node: Node) -> Result<Value> {
-    if node.raw().is_bool() {
-        node.value()
-    } else {
-        node.number().and_then(|_| node.value())
+    if !node.raw().is_bool() {
+        node.number()?;
     }
+    node.value()
 }
 
 /// Nested lists are flattened, so that vectors can be written as such.

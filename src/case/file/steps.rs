@@ -1,12 +1,16 @@
-//! `[[step]]`: its kinds, and how `repeat`, `each` and groups nest.
+//! Reads `[[step]]`: its kinds, and how `repeat`, `each` and groups nest.
+//!
+//! `each` is expanded here: every entry is merged with its step, and becomes a step of its own. On
+//! a group, the entry's keys are handed down to each shader step inside. `repeat` stays a count.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::declared::{Declared, ResourceKind};
 use super::dispatch;
 use super::document::{Node, Table};
 use super::expect::{self, Expectation};
-use super::resources::{Names, Sort, scalar_fill};
+use super::resources::scalar_fill;
 use crate::model::{Action, Barriers, Code, Result, Shader, Step, invalid};
 
 const KINDS: &[&str] = &[
@@ -19,16 +23,16 @@ const FILLS: &[&str] = &["fill", "value"];
 const STEP_WEIGHT: usize = 16;
 
 pub struct Reader {
-    names: Names,
+    declared: Declared,
     shaders: HashSet<Arc<Shader>>,
     /// The findings that the expectations read so far ask for.
     pub findings: BTreeSet<(Code, Option<u32>)>,
 }
 
 impl Reader {
-    pub fn new(names: Names) -> Self {
+    pub fn new(declared: Declared) -> Self {
         Self {
-            names,
+            declared,
             shaders: HashSet::new(),
             findings: BTreeSet::new(),
         }
@@ -36,7 +40,7 @@ impl Reader {
 
     /// The step that checks it. An expected finding is no step, since it may occur in any.
     pub fn expectation(&mut self, node: Node) -> Result<Option<Step>> {
-        Ok(match expect::read(&node.table()?, &self.names)? {
+        Ok(match expect::read(&node.table()?, &self.declared)? {
             Expectation::Contents(expect) => Some(Step {
                 action: Action::Expect(expect),
                 place: Some(node.place()),
@@ -50,46 +54,40 @@ impl Reader {
 
     /// `inherited` holds what the `each` entries of the groups around it give to a shader step.
     pub fn step<'a>(&mut self, node: Node<'a>, inherited: &[Node<'a>]) -> Result<Step> {
-        let table = checked(node)?;
-        let place = Some(table.place());
-        let mut action = match table.get("each") {
+        let table = step_table(node)?;
+        let action = match table.get("each") {
             None => self.action(&table, &[], inherited)?,
-            Some(each)
-                if each
-                    .raw()
-                    .as_array()
-                    .is_none_or(|entries| entries.is_empty()) =>
-            {
-                return Err(each.wrong("a list of tables"));
-            }
             Some(each) => {
-                Action::Each(each.each(|entry| self.iteration(&table, entry, inherited))?)
+                let entries = each.raw().as_array();
+                if entries.is_none_or(|entries| entries.is_empty()) {
+                    return Err(each.wrong("a list of tables"));
+                }
+                Action::Each(each.one_or_many(|entry| self.iteration(&table, entry, inherited))?)
             }
         };
-        if let Some(times) = table.read("repeat", times)? {
-            action = match action {
-                Action::Repeat { times: 1, steps } if table.get("steps").is_some() => {
-                    Action::Repeat { times, steps }
-                }
-                action => Action::Repeat {
-                    times,
-                    steps: vec![Step {
-                        action,
-                        place: place.clone(),
-                    }],
-                },
-            };
+        let mut step = Step {
+            action,
+            place: Some(table.place()),
+        };
+        match (table.read("repeat", times)?, &mut step.action) {
+            (None, _) => Ok(step),
+            // A group is already a loop that runs once.
+            (Some(count), Action::Repeat { times, .. }) => {
+                *times = count;
+                Ok(step)
+            }
+            (Some(count), _) => Ok(repeated(step, count)),
         }
-        Ok(Step { action, place })
     }
 
+    /// The step that one entry of `each` makes of `base`.
     fn iteration<'a>(
         &mut self,
         base: &Table<'a>,
         entry: Node<'a>,
         inherited: &[Node<'a>],
     ) -> Result<Step> {
-        let entry = checked(entry)?;
+        let entry = step_table(entry)?;
         if let Some(nested) = entry.get("each") {
             return Err(nested.locate(invalid!(
                 "an entry of `each` cannot have its own; nest it in `steps`"
@@ -100,17 +98,12 @@ impl Reader {
             place: Some(entry.place()),
         };
         Ok(match entry.read("repeat", times)? {
-            Some(times) => Step {
-                place: step.place.clone(),
-                action: Action::Repeat {
-                    times,
-                    steps: vec![step],
-                },
-            },
+            Some(times) => repeated(step, times),
             None => step,
         })
     }
 
+    /// What the step `base` does, with the keys of an `each` entry merged over its own.
     fn action<'a>(
         &mut self,
         base: &Table<'a>,
@@ -128,11 +121,11 @@ impl Reader {
         };
         let what = format!("a `{}` step", node.key);
         table.only(&what, &[&[node.key], own_keys, LOOPS].concat())?;
-        let names = &self.names;
+        let declared = &self.declared;
         Ok(match node.key {
             "shader" => {
                 table.nodes = [&base.nodes, inherited, entry].concat();
-                Action::Dispatch(dispatch::read(&table, names, &mut self.shaders)?)
+                Action::Dispatch(dispatch::read(&table, declared, &mut self.shaders)?)
             }
             "steps" => {
                 base.only(&what, &[&["steps"], LOOPS].concat())?;
@@ -142,34 +135,40 @@ impl Reader {
                 let inherited: Vec<Node> = inherited.iter().chain(passed).copied().collect();
                 Action::Repeat {
                     times: 1,
-                    steps: node.each(|step| self.step(step, &inherited))?,
+                    steps: node.one_or_many(|step| self.step(step, &inherited))?,
                 }
             }
-            "barrier" => Action::Barrier(node.each(Node::named::<Barriers>)?.into_iter().collect()),
-            "read" => Action::Read(names.find(node, None)?.0),
-            "mipmaps" => Action::Mipmaps(names.find(node, Some(Sort::Image))?.0),
-            "clear" => clear(node, &table, names)?,
+            "barrier" => Action::Barrier(
+                node.one_or_many(Node::named::<Barriers>)?
+                    .into_iter()
+                    .collect(),
+            ),
+            "read" => Action::Read(declared.name(node, None)?),
+            "mipmaps" => Action::Mipmaps(declared.name(node, Some(ResourceKind::Image))?),
+            "clear" => clear(node, &table, declared)?,
             "copy" => {
                 let [from, to] = pair(node, ["from", "to"])?;
                 Action::Copy {
-                    from: names.find(from, None)?.0,
-                    to: names.find(to, None)?.0,
+                    from: declared.name(from, None)?,
+                    to: declared.name(to, None)?,
                 }
             }
             "swap" => {
                 let [first, second] = node.array("two resources' names", Ok)?;
-                let (first, sort) = names.find(first, None)?;
-                Action::Swap(first, names.find(second, Some(sort))?.0)
+                let (first, kind) = declared.find(first, None)?;
+                Action::Swap(first, declared.name(second, Some(kind))?)
             }
-            _ => self
-                .expectation(node)?
-                .map_or(Action::Each(Vec::new()), |step| step.action),
+            _ => match self.expectation(node)? {
+                Some(step) => step.action,
+                // An expected finding leaves nothing to do here.
+                None => Action::Each(Vec::new()),
+            },
         })
     }
 }
 
 /// A step's table or an entry of `each`, with the checks that hold before they are merged.
-fn checked(node: Node) -> Result<Table> {
+fn step_table(node: Node) -> Result<Table> {
     let table = node.table()?;
     table.only(
         "a step",
@@ -179,10 +178,21 @@ fn checked(node: Node) -> Result<Table> {
     Ok(table)
 }
 
+fn repeated(step: Step, times: u64) -> Step {
+    Step {
+        place: step.place.clone(),
+        action: Action::Repeat {
+            times,
+            steps: vec![step],
+        },
+    }
+}
+
 fn times(node: Node) -> Result<u64> {
     node.whole_in(0, i64::MAX.into())
 }
 
+/// Two values, given as a list or under `keys`.
 fn pair<'a>(node: Node<'a>, keys: [&str; 2]) -> Result<[Node<'a>; 2]> {
     let Ok(table) = node.table() else {
         return node.array("[\"from\", \"to\"] or { from = …, to = … }", Ok);
@@ -195,28 +205,21 @@ fn pair<'a>(node: Node<'a>, keys: [&str; 2]) -> Result<[Node<'a>; 2]> {
     ])
 }
 
-fn clear(node: Node, step: &Table, names: &Names) -> Result<Action> {
-    let (mut target, mut fill) = (node, step.at_most_one(FILLS)?);
+/// `clear = "NAME"` with the fill beside it, or `clear = { image = "NAME", fill = 1 }`.
+fn clear(node: Node, step: &Table, declared: &Declared) -> Result<Action> {
+    const TARGETS: &[&str] = &["image", "buffer", "resource"];
+    let mut target = node;
+    let mut fill = step.at_most_one(FILLS)?;
     if let Ok(table) = node.table() {
-        const TARGETS: &[&str] = &["image", "buffer", "resource"];
         table.only("`clear`", &[TARGETS, FILLS].concat())?;
-        (target, fill) = (
-            table.exactly_one("`clear`", TARGETS)?,
-            fill.or(table.at_most_one(FILLS)?),
-        );
+        target = table.exactly_one("`clear`", TARGETS)?;
+        fill = fill.or(table.at_most_one(FILLS)?);
     }
-    let (resource, sort) = names.find(target, Sort::of_key(target.key))?;
-    let value = fill
-        .map(|fill| {
-            if sort == Sort::Image {
-                fill.colour()
-            } else {
-                scalar_fill(fill)
-            }
-        })
-        .transpose()?;
-    Ok(Action::Clear {
-        resource,
-        value: value.unwrap_or(0.into()),
-    })
+    let (resource, kind) = declared.find(target, ResourceKind::of_key(target.key))?;
+    let value = match (fill, kind) {
+        (None, _) => 0.into(),
+        (Some(fill), ResourceKind::Image) => fill.colour()?,
+        (Some(fill), ResourceKind::Buffer) => scalar_fill(fill)?,
+    };
+    Ok(Action::Clear { resource, value })
 }

@@ -1,4 +1,7 @@
 //! Reads piglit's `.shader_test` files that use only compute shaders.
+//!
+//! Such a file has `[require]`, `[compute shader]` and `[test]` sections. One that glassay cannot
+//! run, such as a test that draws, is no error: it becomes a case that is skipped with the reason.
 
 mod probes;
 mod script;
@@ -21,6 +24,8 @@ const GRAPHICS: &[&str] = &[
     "task",
     "mesh",
 ];
+
+const SPIRV: &str = "it is a SPIR-V test, and glassay runs only GLSL";
 
 struct Section<'a> {
     name: &'a str,
@@ -46,17 +51,14 @@ impl<'a> Section<'a> {
 fn sections(text: &str) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = Vec::new();
     for (line, text) in (1..).zip(text.lines()) {
-        match (
-            text.strip_prefix('[').and_then(|rest| rest.split_once(']')),
-            sections.last_mut(),
-        ) {
-            (Some((name, _)), _) => sections.push(Section {
+        if let Some((name, _)) = text.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            sections.push(Section {
                 name,
                 line,
                 lines: Vec::new(),
-            }),
-            (None, Some(section)) => section.lines.push(text),
-            (None, None) => {}
+            });
+        } else if let Some(section) = sections.last_mut() {
+            section.lines.push(text);
         }
     }
     sections
@@ -93,37 +95,36 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     Ok(script.finish())
 }
 
+/// Why no driver can run the test through glassay, if none can.
 fn unsupported<'a>(
     sections: &[Section],
     mut requirements: impl Iterator<Item = &'a str>,
 ) -> Option<&'static str> {
-    if sections
-        .iter()
-        .any(|section| GRAPHICS.iter().any(|word| section.name.starts_with(word)))
-    {
+    let draws = |section: &Section| GRAPHICS.iter().any(|word| section.name.starts_with(word));
+    if sections.iter().any(draws) {
         return Some("it draws, and glassay runs only compute shaders");
     }
-    const SPIRV: &str = "it is a SPIR-V test, and glassay runs only GLSL";
-    let by_requirement =
-        requirements.find_map(
-            |text| match text.split_whitespace().collect::<Vec<_>>()[..] {
-                ["GL" | "GLSL", "ES", ..] => Some("it needs GLES, and glassay runs desktop GL"),
-                ["GL", "COMPAT", ..] => {
-                    Some("it needs the compatibility profile, and glassay runs the core profile")
-                }
-                ["SPIRV", "YES" | "ONLY"] => Some(SPIRV),
-                ["GL_ARB_bindless_texture"] => {
-                    Some("it needs bindless textures, which glassay does not make")
-                }
-                _ => None,
-            },
-        );
-    by_requirement.or(sections
+    let has_spirv = sections
         .iter()
-        .any(|section| section.name.ends_with("spirv"))
-        .then_some(SPIRV))
+        .any(|section| section.name.ends_with("spirv"));
+    requirements
+        .find_map(unsupported_requirement)
+        .or(has_spirv.then_some(SPIRV))
 }
 
+fn unsupported_requirement(text: &str) -> Option<&'static str> {
+    Some(match text.split_whitespace().collect::<Vec<_>>()[..] {
+        ["GL" | "GLSL", "ES", ..] => "it needs GLES, and glassay runs desktop GL",
+        ["GL", "COMPAT", ..] => {
+            "it needs the compatibility profile, and glassay runs the core profile"
+        }
+        ["SPIRV", "YES" | "ONLY"] => SPIRV,
+        ["GL_ARB_bindless_texture"] => "it needs bindless textures, which glassay does not make",
+        _ => return None,
+    })
+}
+
+/// Each `[compute shader]` section is one source of the same program.
 fn shader(path: &Path, sections: &[Section]) -> Result<Shader> {
     let mut shader = Shader::default();
     for Section { name, line, lines } in sections {

@@ -1,4 +1,7 @@
-//! The `[test]` section. Its commands change GL's state; each `compute` becomes a step that states it all.
+//! Reads the `[test]` section.
+//!
+//! Its commands change GL's state, as an application does, while a case's steps carry nothing over.
+//! So the state is tracked here, and each `compute` becomes a step that states all of it.
 
 use std::sync::Arc;
 
@@ -15,6 +18,7 @@ pub struct Script {
     case: Case,
     /// The uniforms and bindings so far.
     state: Dispatch,
+    /// Whether the test expects its program to link.
     links: bool,
     /// The texture that probes read and `clear` clears.
     framebuffer: Option<String>,
@@ -36,6 +40,7 @@ impl Script {
         }
     }
 
+    /// Puts the build first, since a test with no `compute` still checks that.
     pub fn finish(mut self) -> Case {
         let build = Action::Build {
             shader: Arc::clone(&self.state.shader),
@@ -90,6 +95,7 @@ impl Script {
         Ok(())
     }
 
+    /// A command that makes no step of its own.
     fn set_state(
         &mut self,
         words: &[&str],
@@ -123,21 +129,7 @@ impl Script {
                 self.is_texture_used = false;
             }
             ["texparameter", "2D", name, ref values @ ..] => {
-                let texture = self
-                    .case
-                    .images
-                    .last_mut()
-                    .filter(|_| !self.is_texture_used);
-                let refusal = || {
-                    invalid!(
-                        "`texparameter` is understood only between its `texture` and the next `compute`"
-                    )
-                };
-                textures::set_parameter(
-                    &mut texture.ok_or_else(refusal)?.1.sampling,
-                    name,
-                    values,
-                )?;
+                self.texture_parameter(name, values)?
             }
             ["image", "texture", unit, format] => {
                 let texture = self.bound(&Slot::TextureUnit(whole(unit)?))?;
@@ -153,6 +145,18 @@ impl Script {
             _ => return Err(not_understood()),
         }
         Ok(())
+    }
+
+    /// Parameters belong to the image in a case, so they cannot change once it has been used.
+    fn texture_parameter(&mut self, name: &str, values: &[&str]) -> Result<()> {
+        match self.case.images.last_mut() {
+            Some((_, image)) if !self.is_texture_used => {
+                textures::set_parameter(&mut image.sampling, name, values)
+            }
+            _ => Err(invalid!(
+                "`texparameter` is understood only between its `texture` and the next `compute`"
+            )),
+        }
     }
 
     fn compute(&mut self, groups: [&str; 3], variable_size: Option<[u32; 3]>) -> Result<Action> {
@@ -262,18 +266,14 @@ fn label(slot: &Slot) -> String {
     }
 }
 
+/// `GL_COMMAND_BARRIER_BIT | GL_UNIFORM_BARRIER_BIT`, in however many words.
 fn barriers(words: &[&str]) -> Result<Barriers> {
-    let names = words
-        .iter()
-        .flat_map(|word| word.split('|'))
-        .filter(|name| !name.is_empty());
-    names
-        .map(|name| {
-            words::gl_name(name)
-                .split("_barrier_bit")
-                .next()
-                .unwrap_or_default()
-                .parse::<Barriers>()
-        })
-        .collect()
+    let mut barriers = Barriers::empty();
+    for bit in words.iter().flat_map(|word| word.split('|')) {
+        if !bit.is_empty() {
+            let name = words::gl_name(bit);
+            barriers |= name.split("_barrier_bit").next().unwrap_or(&name).parse()?;
+        }
+    }
+    Ok(barriers)
 }

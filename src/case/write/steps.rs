@@ -1,0 +1,170 @@
+//! Writes `[[step]]` and `[[expect]]`.
+
+use super::folder::Folder;
+use super::resources::with_values;
+use crate::case::toml_text::{Table, list, quoted, unless, value};
+use crate::model::{
+    Action, Barriers, Binding, Case, Dispatch, Expect, Expected, Extent, Result, Shader, Slot,
+    Step, Tolerance, Value, invalid,
+};
+
+pub struct StepWriter<'a> {
+    pub case: &'a Case,
+    pub folder: &'a mut Folder,
+}
+
+impl StepWriter<'_> {
+    pub fn step(&mut self, step: &Step) -> Result<Table> {
+        let table = Table::default();
+        Ok(match &step.action {
+            Action::Dispatch(dispatch) => self.dispatch(dispatch)?,
+            Action::Barrier(barriers) => table.with("barrier", barrier_names(*barriers)),
+            Action::Read(resource) => table.with("read", quoted(resource)),
+            Action::Clear { resource, value } => {
+                table.with("clear", quoted(resource)).with("fill", value)
+            }
+            Action::Copy { from, to } => table.with("copy", list([from, to].map(quoted))),
+            Action::Mipmaps(image) => table.with("mipmaps", quoted(image)),
+            Action::Swap(first, second) => table.with("swap", list([first, second].map(quoted))),
+            Action::Expect(expect) => table.with_table("expect", self.expectation(expect)?),
+            Action::Repeat { times, steps } => table
+                .with("repeat", times)
+                .with("steps", self.group(steps)?),
+            // The entries of `each` were merged when they were read, and are plain steps now.
+            Action::Each(steps) => table.with("steps", self.group(steps)?),
+            Action::Build { .. } | Action::Upload { .. } => {
+                return Err(invalid!("only a .shader_test can hold this step"));
+            }
+        })
+    }
+
+    /// A list with one step on each line.
+    fn group(&mut self, steps: &[Step]) -> Result<String> {
+        let mut lines = String::new();
+        for step in steps {
+            lines += &format!("    {},\n", self.step(step)?.inline());
+        }
+        Ok(format!("[\n{lines}]"))
+    }
+
+    /// A table that starts with `image = "NAME"` or `buffer = "NAME"`.
+    fn naming(&self, resource: &str) -> Table {
+        let is_image = self.case.images.iter().any(|(name, _)| name == resource);
+        let key = if is_image { "image" } else { "buffer" };
+        Table::default().with(key, quoted(resource))
+    }
+
+    fn dispatch(&mut self, dispatch: &Dispatch) -> Result<Table> {
+        let mut uniforms = Table::default();
+        for setting in &dispatch.uniforms {
+            uniforms = uniforms.with(&setting.name, value(&setting.value));
+        }
+        let mut bindings = Table::default();
+        for (slot, binding) in &dispatch.bindings {
+            let Slot::Name(variable) = slot else {
+                return Err(invalid!("a case file binds by name, not by unit"));
+            };
+            bindings = bindings.with(variable, self.binding(binding));
+        }
+        let table = self
+            .shader(&dispatch.shader)?
+            .maybe("group_size", dispatch.variable_size.map(list))
+            .with_table("uniforms", uniforms)
+            .with_table("bind", bindings);
+        Ok(match &dispatch.extent {
+            Extent::Inferred => table,
+            Extent::Over(resource) => table.with("over", quoted(resource)),
+            Extent::Threads(threads) => table.with("threads", list(threads)),
+            Extent::Groups(groups) => table.with("groups", list(groups)),
+            Extent::Indirect { buffer, offset } => {
+                table.with_table("indirect", self.naming(buffer).with("offset", offset))
+            }
+        })
+    }
+
+    fn shader(&mut self, shader: &Shader) -> Result<Table> {
+        let mut paths = Vec::new();
+        for source in &shader.sources {
+            paths.push(self.folder.shader(source)?);
+        }
+        let sources = match &paths[..] {
+            [only] => only.clone(),
+            several => list(several),
+        };
+        let mut defines = Table::default();
+        for (name, value) in &shader.defines {
+            defines = defines.with(name, quoted(value));
+        }
+        let include = shader.include.iter().map(|path| self.folder.in_place(path));
+        Ok(Table::default()
+            .with("shader", sources)
+            .with_table("defines", defines)
+            .maybe(
+                "include",
+                (!shader.include.is_empty()).then(|| list(include)),
+            )
+            .maybe("version", shader.version.as_ref().map(quoted))
+            .maybe("local_size", shader.auto_local_size.then(|| quoted("auto"))))
+    }
+
+    /// The resource's name alone, if the whole of it is bound.
+    fn binding(&self, binding: &Binding) -> String {
+        let table = self
+            .naming(&binding.resource)
+            .maybe("level", unless(0, binding.level))
+            .maybe("layer", binding.layer)
+            .maybe("format", binding.format.map(quoted))
+            .maybe("offset", unless(0, binding.offset))
+            .maybe("size", binding.size);
+        if table.len() == 1 {
+            quoted(&binding.resource)
+        } else {
+            table.inline()
+        }
+    }
+
+    pub fn expectation(&mut self, expect: &Expect) -> Result<Table> {
+        let table = self.naming(&expect.resource);
+        let table = match &expect.expected {
+            Expected::Golden(path) => table.with("golden", self.folder.copy(path)?),
+            Expected::Colour(colour) => table.with("value", colour),
+            Expected::Rgba8(bytes) => table.with("rgba8", list(bytes)),
+            Expected::Values(members) => with_values(table, members),
+            Expected::Probe { .. } => return Err(invalid!("only a .shader_test can hold a probe")),
+        };
+        Ok(table
+            .maybe("at", expect.at.map(coordinates))
+            .maybe("rect", expect.rect.map(list))
+            .maybe("level", unless(0, expect.level))
+            .maybe("layer", expect.layer)
+            .maybe("tolerance", expect.tolerance.map(tolerance))
+            .maybe("max_pixels", unless(0, expect.max_pixels))
+            .maybe("any_order", unless(false, expect.any_order)))
+    }
+}
+
+fn barrier_names(barriers: Barriers) -> String {
+    if barriers == Barriers::all() {
+        list([quoted("all")])
+    } else {
+        list(barriers.names().into_iter().map(quoted))
+    }
+}
+
+fn coordinates(at: [u32; 3]) -> String {
+    match at {
+        [x, y, 0] => list([x, y]),
+        _ => list(at),
+    }
+}
+
+fn tolerance(tolerance: Tolerance) -> Value {
+    if tolerance == Tolerance::steps(tolerance.steps) {
+        return Value::Float(tolerance.steps);
+    }
+    Value::table([
+        ("abs", tolerance.abs.into()),
+        ("rel", tolerance.rel.into()),
+        ("ulp", tolerance.ulp.into()),
+    ])
+}
