@@ -7,10 +7,16 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+  executablePath:
+    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
   // Chromium does not start as root with its sandbox.
   chromiumSandbox: process.getuid?.() !== 0,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+  args: [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+  ],
 });
 try {
   const page = await browser.newPage({ viewport: { width: 1400, height: 1000 }, offline: true });
@@ -19,7 +25,10 @@ try {
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-  page.on("request", (request) => request.url() !== url && problems.push(`requested ${request.url()}`));
+  page.on(
+    "request",
+    (request) => request.url() !== url && problems.push(`requested ${request.url()}`),
+  );
   page.on("dialog", (dialog) => dialog.dismiss().then(() => problems.push("a dialog opened")));
   await page.goto(url);
 
@@ -35,7 +44,8 @@ try {
     .locator("canvas")
     .evaluateAll((/** @type {HTMLCanvasElement[]} */ loupes) =>
       loupes.map((loupe) => [
-        ...(loupe.getContext("2d")?.getImageData(loupe.width / 2, loupe.height / 2, 1, 1).data ?? []),
+        ...(loupe.getContext("2d")?.getImageData(loupe.width / 2, loupe.height / 2, 1, 1).data ??
+          []),
       ]),
     );
   const actual = colours.locator(".actual img");
@@ -47,12 +57,17 @@ try {
   const seen = {
     cases: await page
       .locator(".case")
-      .evaluateAll((cases) => cases.map((one) => [one.querySelector(".name")?.textContent, one.hasAttribute("open")])),
+      .evaluateAll((cases) =>
+        cases.map((one) => [one.querySelector(".name")?.textContent, one.hasAttribute("open")]),
+      ),
     line: (await page.locator(".finding .concerned").textContent())?.trim(),
-    wipe: await colours.locator(".wipe img + img").evaluate((top) => getComputedStyle(top).clipPath),
+    wipe: await colours
+      .locator(".wipe img + img")
+      .evaluate((top) => getComputedStyle(top).clipPath),
     floats: await readouts(floats),
   };
-  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
+  if (process.env.SCREENSHOT)
+    await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
   console.log(JSON.stringify({ ...seen, atFirst, magnified, atTopRight, afterArrow, problems }));
 } finally {
   await browser.close();

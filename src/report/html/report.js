@@ -35,6 +35,7 @@ async function inflate(base64) {
  */
 function showFloat(value) {
   if (Object.is(value, -0)) return "-0";
+  /** @param {number} digits */
   const rounded = (digits) => Number(value.toPrecision(digits));
   const candidates = Array.from({ length: 9 }, (_, index) => rounded(index + 1));
   return String(candidates.find((short) => Math.fround(short) === value) ?? value);
@@ -51,8 +52,8 @@ function showTexel(planes, index, { channels, type }) {
   const planeLength = planes.length / length;
   const { buffer } = Uint8Array.from({ length }, (_, plane) => planes[plane * planeLength + index]);
   const whole = type === "int" ? new Int32Array(buffer) : new Uint32Array(buffer);
-  const channels = type === "float" ? Array.from(new Float32Array(buffer), showFloat) : whole;
-  return `(${channels.join(", ")})`;
+  const values = type === "float" ? Array.from(new Float32Array(buffer), showFloat) : whole;
+  return `(${values.join(", ")})`;
 }
 
 /**
