@@ -1,4 +1,7 @@
 //! A folder of cases as the tests of one `cargo test` target.
+//!
+//! libtest runs tests on several threads. Each takes an idle worker or starts one, and puts it
+//! back.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,7 +13,8 @@ use crate::model::settings::bless_requested;
 use crate::model::{Result, Settings};
 use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
 
-/// Runs each case file below `folder` as one test, under `cargo test` or `cargo nextest`, and exits.
+/// Runs each case file below `folder` as one test, under `cargo test` or `cargo nextest`, and
+/// exits.
 ///
 /// Call it first thing in the `main` of a test target that has `harness = false`:
 ///
@@ -20,8 +24,9 @@ use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
 /// }
 /// ```
 ///
-/// Cases run in worker processes, so a crash or a hang fails one test. A skipped case and a known failure show as
-/// ignored. `GLASSAY_BLESS=1` accepts new goldens, and `GLASSAY_DRIVER` names a driver from `glassay.toml`.
+/// Cases run in worker processes, so a crash or a hang fails one test. A skipped case and a known
+/// failure show as ignored. `GLASSAY_BLESS=1` accepts new goldens, and `GLASSAY_DRIVER` names a
+/// driver from `glassay.toml`.
 #[allow(clippy::needless_doctest_main)]
 pub fn harness(folder: impl AsRef<Path>) -> ! {
     suite::serve_if_asked();
@@ -32,9 +37,9 @@ pub fn harness(folder: impl AsRef<Path>) -> ! {
         std::process::exit(2)
     });
     let conclusion = libtest_mimic::run(&arguments, trials);
-    lock(&remarks)
-        .iter()
-        .for_each(|remark| eprintln!("{remark}\n"));
+    for remark in lock(&remarks).iter() {
+        eprintln!("{remark}\n");
+    }
     conclusion.exit()
 }
 
@@ -73,19 +78,19 @@ fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>
 }
 
 impl Runner {
+    fn bless_command(&self, case: &Found) -> String {
+        let test = suite::shell_word(&case.name);
+        let bless = format!("GLASSAY_BLESS=1 cargo test -- --exact {test}");
+        match &self.driver.name {
+            Some(name) => format!("GLASSAY_DRIVER={} {bless}", suite::shell_word(name)),
+            None => bless,
+        }
+    }
+
     fn run(&self, case: &Found) -> Result<Completion, Failed> {
-        let driver = self
-            .driver
-            .name
-            .as_deref()
-            .map(|name| format!("GLASSAY_DRIVER={} ", suite::shell_word(name)));
-        let bless = format!(
-            "GLASSAY_BLESS=1 cargo test -- --exact {}",
-            suite::shell_word(&case.name)
-        );
         let settings = Settings {
             artifacts: case.folder_in(&self.settings.artifacts),
-            bless_command: driver.unwrap_or_default() + &bless,
+            bless_command: self.bless_command(case),
             ..self.settings.clone()
         };
         let mut worker = lock(&self.idle)
@@ -95,12 +100,9 @@ impl Runner {
         lock(&self.idle).push(worker);
 
         let verdict = Verdict::of(&outcome);
-        let details = outcome
-            .details()
-            .into_iter()
-            .chain(verdict.remark())
-            .collect::<Vec<_>>()
-            .join("\n");
+        let mut details = outcome.details();
+        details.extend(verdict.remark());
+        let details = details.join("\n");
         match verdict {
             Verdict::Failed | Verdict::Malformed => Err(details.into()),
             Verdict::Skipped => Ok(Completion::ignored_with(details)),

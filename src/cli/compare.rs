@@ -1,9 +1,11 @@
+//! `glassay compare`: what changed between two recordings.
+
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Exit;
 use super::console::{Console, write_report};
+use super::exit::Exit;
 use crate::model::Result;
 use crate::recording::{self, Recording};
 use crate::report::{changes, json};
@@ -29,8 +31,9 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self) -> Result<Exit> {
-        let comparison =
-            recording::compare(&Recording::open(&self.old)?, &Recording::open(&self.new)?)?;
+        let old = Recording::open(&self.old)?;
+        let new = Recording::open(&self.new)?;
+        let comparison = recording::compare(&old, &new)?;
         Console::beside(&self.json).say(changes::render(&comparison));
         if let Some(path) = &self.json {
             write_report(path, &json::document(&comparison))?;

@@ -1,10 +1,13 @@
-//! Standard output and error. A reader that goes away loses the text; the files and the exit status stay right.
+//! Standard output and error, and reports that may go there.
+//!
+//! A reader that goes away, as `head` does, only loses the text. The command goes on, so its files
+//! and its exit status stay right.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Exit;
+use super::exit::Exit;
 use crate::files;
 use crate::model::{Error, Result, invalid};
 use crate::report::terminal::{BAD, paint};
@@ -19,7 +22,7 @@ pub enum Console {
 
 impl Console {
     /// Leaves stdout to a report that asks for it.
-    pub fn beside<'a>(reports: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Self {
+    pub fn beside<'a>(reports: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         if reports.into_iter().any(|path| is_stdout(path)) {
             Self::Stderr
         } else {
@@ -46,11 +49,10 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
+/// Writes bytes for a program to read. Unlike text for people, losing them is an error.
 pub fn print_data(bytes: &[u8]) -> Result<()> {
-    match io::stdout()
-        .write_all(bytes)
-        .and_then(|()| io::stdout().flush())
-    {
+    let mut stdout = io::stdout();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(files::unwritable(Path::new("stdout"), error))
         }
@@ -58,7 +60,8 @@ pub fn print_data(bytes: &[u8]) -> Result<()> {
     }
 }
 
-/// `--json a.case.toml` is what a user types who takes the flag for a switch.
+/// Refuses to put a report in place of a case, a shader or a golden. A user who takes `--json` for
+/// a switch types `--json a.case.toml`.
 pub fn check_report_path(path: &Path) -> Result<()> {
     const ENDINGS: [&str; 10] = [
         "toml",

@@ -1,3 +1,5 @@
+//! The exit statuses, and which one each error and each outcome calls for.
+
 use crate::model::{Error, ErrorKind, Outcome};
 use crate::suite::Verdict;
 

@@ -1,21 +1,25 @@
 //! The `glassay` command.
+//!
+//! Each subcommand has a file, with a struct of its flags and an `execute` method. None touches GL:
+//! they hand jobs to worker processes (see [`crate::suite`]), and print what comes back. An `Err`
+//! means that the command could not do its work; a case that fails is an `Ok` with a failing
+//! [`Exit`].
 
 mod compare;
 mod console;
 mod doctor;
 mod exit;
 mod flags;
-mod goldens;
 mod new;
 #[cfg(feature = "preview")]
 mod preview;
 mod record;
 mod reduce;
-mod reports;
 mod run;
-mod session;
-mod shader_flags;
+mod shared_goldens;
+mod suite_run;
 mod test;
+mod unused_goldens;
 
 use std::process::ExitCode;
 
@@ -58,7 +62,7 @@ enum Command {
     #[cfg(feature = "preview")]
     Preview(preview::Preview),
     Doctor(doctor::Doctor),
-    UnusedGoldens(goldens::UnusedGoldens),
+    UnusedGoldens(unused_goldens::UnusedGoldens),
     /// Print a script that completes glassay's commands and flags in a shell
     #[command(after_help = "Example:\n  source <(glassay completions bash)")]
     Completions {

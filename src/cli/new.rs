@@ -1,10 +1,12 @@
+//! `glassay new`: a case file to start from, made from the shader's interface.
+
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Exit;
 use super::console::Console;
+use super::exit::Exit;
 use super::flags::DriverFlags;
 use crate::model::{Error, Result, Shader, invalid};
 use crate::suite::{Config, Worker, shell_word};

@@ -1,10 +1,11 @@
+//! `glassay preview`: turns the flags into what [`crate::preview`] shows.
+
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Exit;
-use super::flags::{CheckFlags, DriverFlags};
-use super::shader_flags::ShaderFlags;
+use super::exit::Exit;
+use super::flags::{CheckFlags, DriverFlags, ShaderFlags};
 use crate::files;
 use crate::model::{Result, Settings};
 use crate::preview::{self, Subject};
@@ -38,6 +39,7 @@ pub struct Preview {
 impl Preview {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
+        // Once the window is open, a missing file is only waited for.
         self.path
             .metadata()
             .map_err(|error| files::unreadable(&self.path, error))?;
@@ -50,18 +52,14 @@ impl Preview {
             ..self.checks.settings(&config)
         };
         let out = self.out.unwrap_or_else(|| settings.artifacts.clone());
-        let (worker, timeout) = (
-            Worker::new(&self.drivers.one(&config)?),
-            self.drivers.timeout(&config)?,
-        );
-        preview::Preview {
+        let preview = preview::Preview {
             subject,
-            worker,
+            worker: Worker::new(&self.drivers.one(&config)?),
             settings,
-            timeout,
+            timeout: self.drivers.timeout(&config)?,
             out,
-        }
-        .show()
-        .map(|()| Exit::Success)
+        };
+        preview.show()?;
+        Ok(Exit::Success)
     }
 }

@@ -1,9 +1,12 @@
+//! `glassay record`: runs the cases on one driver, and stores what they did.
+
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Exit;
-use super::session::{Session, SuiteFlags};
+use super::exit::Exit;
+use super::flags::SuiteFlags;
+use super::suite_run::SuiteRun;
 use crate::model::Result;
 use crate::recording;
 use crate::suite::Config;
@@ -30,14 +33,13 @@ pub struct Record {
 impl Record {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
-        let mut session = Session::new(&self.suite, &config)?;
+        let mut run = SuiteRun::new(&self.suite, &config)?;
+        // Asked first, so that a refusal does not come after the whole suite has run.
         recording::check_destination(&self.out, self.suite.shard)?;
-        session
-            .record(&self.suite.drivers.one(&config)?)?
-            .save(&self.out)?;
-        session
-            .console
+        let driver = self.suite.drivers.one(&config)?;
+        run.record(&driver)?.save(&self.out)?;
+        run.console
             .say(format_args!("recorded in {}", self.out.display()));
-        Ok(session.finish(None))
+        Ok(run.finish(None))
     }
 }

@@ -1,10 +1,12 @@
+//! `glassay reduce`: drives [`crate::reduce`], shows its progress, and says what it wrote.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::Exit;
 use super::console::Console;
+use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags};
 use crate::model::Result;
 use crate::model::words::counted;
@@ -13,10 +15,13 @@ use crate::suite::{Config, DriverChoice, Worker};
 
 const EXAMPLES: &str = "\
 Examples:
-  glassay reduce glsl/blur.case.toml --out bug                                      Keep its crash, hang or failure
-  glassay reduce glsl/blur.case.toml --driver default --driver mesa-next --out bug  Keep how the two differ";
+  glassay reduce glsl/blur.case.toml --out bug
+      Keep its crash, hang or failure
+  glassay reduce glsl/blur.case.toml --driver default --driver mesa-next --out bug
+      Keep how the two differ";
 
-/// Shrink a case that crashes, hangs, fails or differs between drivers to a small one that still does
+/// Shrink a case that crashes, hangs, fails or differs between drivers to a small one that still
+/// does
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Reduce {
@@ -45,24 +50,18 @@ impl Reduce {
             timeout: self.drivers.timeout(&config)?,
         };
         let spinner = ProgressBar::new_spinner();
-        let spell = |Progress { lines, trials }| {
-            format!(
-                "{} after {}",
-                counted(lines, "line"),
-                counted(trials, "trial")
-            )
-        };
-        let reduced = reduce::reduce(&self.case, &self.out, bench, &|progress| {
-            spinner.set_message(spell(progress))
-        });
+
+        let show = |progress| spinner.set_message(describe(progress));
+        let reduced = reduce::reduce(&self.case, &self.out, bench, &show);
         spinner.finish_and_clear();
 
-        let (reduced, console) = (reduced?, Console::Stdout);
+        let reduced = reduced?;
+        let console = Console::Stdout;
         console.say(format_args!("kept: {}", reduced.symptom));
         console.say(format_args!(
             "reduced from {} to {}",
             reduced.lines_before,
-            spell(reduced.progress)
+            describe(reduced.progress)
         ));
         console.say(format_args!("wrote {}", reduced.case.display()));
         match reduced.shader_test {
@@ -72,4 +71,9 @@ impl Reduce {
         }
         Ok(Exit::Success)
     }
+}
+
+fn describe(progress: Progress) -> String {
+    let lines = counted(progress.lines, "line");
+    format!("{lines} after {}", counted(progress.trials, "trial"))
 }

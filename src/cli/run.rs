@@ -1,12 +1,13 @@
+//! `glassay run`: runs one shader or case, prints its findings, and saves what it wrote.
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
 
-use super::flags::{CheckFlags, DriverFlags};
-use super::reports::ReportFlags;
-use super::shader_flags::ShaderFlags;
-use super::{Exit, console};
+use super::console::{self, Console};
+use super::exit::Exit;
+use super::flags::{CheckFlags, DriverFlags, ReportFlags, ShaderFlags};
 use crate::model::{Output, Result, Settings, invalid};
 use crate::report::terminal;
 use crate::suite::{CaseReport, Config, Job, Report, Worker, shell_word};
@@ -40,76 +41,86 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
-        let (job, driver) = (self.flags.job(&self.shader)?, self.drivers.one(&config)?);
-        let defaults = self.reports.gathering(self.checks.settings(&config))?;
-        let settings = Settings {
-            keep_outputs: true,
-            saves_images: matches!(job, Job::Bare(_)),
-            artifacts: self.out.unwrap_or(defaults.artifacts),
-            bless_command: format!(
-                "glassay test --bless {}",
-                shell_word(&self.shader.to_string_lossy())
-            ),
-            ..defaults
-        };
-        let (console, mut worker) = (self.reports.console(), Worker::new(&driver));
+        let job = self.flags.job(&self.shader)?;
+        let driver = self.drivers.one(&config)?;
+        let settings = self.settings(&job, &config)?;
+        let timeout = self.drivers.timeout(&config)?;
+        let console = self.reports.console();
+
+        let mut worker = Worker::new(&driver);
         let found = worker.driver()?;
         console.say(terminal::driver(driver.name.as_deref(), &found));
-
         let start = Instant::now();
-        let mut outcome = worker.run(&job, &settings, self.drivers.timeout(&config)?)?;
-        let seconds = start.elapsed().as_secs_f64();
-        let (outputs, coverage) = (
-            std::mem::take(&mut outcome.outputs),
-            std::mem::take(&mut outcome.coverage),
-        );
-        let mut exit = Exit::from(&outcome);
-        let name = match job {
-            Job::File(_) => case::name(&self.shader),
-            _ => self
-                .shader
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
-        };
+        let mut outcome = worker.run(&job, &settings, timeout)?;
+        let outputs = std::mem::take(&mut outcome.outputs);
+        let coverage = std::mem::take(&mut outcome.coverage);
         let case = CaseReport {
-            name,
+            name: self.case_name(),
             path: self.shader,
             driver_name: driver.name.clone(),
             outcome,
-            seconds,
+            seconds: start.elapsed().as_secs_f64(),
         };
         console.say(terminal::case(&case));
-        for output in outputs.iter().filter(|output| output.changed) {
-            match save(output, &settings.artifacts, &case.outcome.inputs) {
-                Ok(paths) => paths
-                    .iter()
-                    .for_each(|path| console.say(format_args!("wrote {}", path.display()))),
-                Err(error) => exit = exit.max(console::error(&error)),
-            }
-        }
+
+        let ran = Exit::from(&case.outcome);
+        let saved = save_all(&outputs, &settings.artifacts, &case.outcome.inputs, console);
         let report = Report {
             drivers: vec![(driver.name, found)],
             cases: vec![case],
         };
-        Ok(exit.max(self.reports.write(&report, &coverage, None)))
+        let reported = self.reports.write(&report, &coverage, None);
+        Ok(ran.max(saved).max(reported))
     }
+
+    fn settings(&self, job: &Job, config: &Config) -> Result<Settings> {
+        let defaults = self.reports.gathering(self.checks.settings(config))?;
+        let path = shell_word(&self.shader.to_string_lossy());
+        Ok(Settings {
+            keep_outputs: true,
+            saves_images: matches!(job, Job::Bare(_)),
+            artifacts: self.out.clone().unwrap_or(defaults.artifacts),
+            bless_command: format!("glassay test --bless {path}"),
+            ..defaults
+        })
+    }
+
+    fn case_name(&self) -> String {
+        if case::is_case(&self.shader) {
+            return case::name(&self.shader);
+        }
+        let stem = self.shader.file_stem().unwrap_or_default();
+        stem.to_string_lossy().into_owned()
+    }
+}
+
+/// Saves each output that a step changed, also after one has failed.
+fn save_all(outputs: &[Output], folder: &Path, inputs: &[PathBuf], console: Console) -> Exit {
+    let mut exit = Exit::Success;
+    for output in outputs.iter().filter(|output| output.changed) {
+        match save(output, folder, inputs) {
+            Ok(paths) => {
+                for path in paths {
+                    console.say(format_args!("wrote {}", path.display()));
+                }
+            }
+            Err(error) => exit = exit.max(console::error(&error)),
+        }
+    }
+    exit
 }
 
 /// Saves an output, unless that could replace a file that the run read.
 fn save(output: &Output, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let targets = ["png", "npy"]
-        .map(|ending| folder.join(format!("{}.{ending}", files::safe_name(&output.name))));
-    match targets
-        .iter()
-        .find_map(|target| files::find_same(target, inputs))
-    {
-        Some(input) => Err(invalid!(
-            "`{}` would replace the input {}; choose another --out",
-            output.name,
-            input.display()
-        )),
-        None => check::save(output, folder),
+    for ending in ["png", "npy"] {
+        let target = folder.join(format!("{}.{ending}", files::safe_name(&output.name)));
+        if let Some(input) = files::find_same(&target, inputs) {
+            return Err(invalid!(
+                "`{}` would replace the input {}; choose another --out",
+                output.name,
+                input.display()
+            ));
+        }
     }
+    check::save(output, folder)
 }

@@ -1,9 +1,12 @@
-use std::path::PathBuf;
+//! `glassay test`: runs the cases, and with `--baseline` compares them with a recording.
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Exit;
-use super::session::{Session, SuiteFlags};
+use super::exit::Exit;
+use super::flags::SuiteFlags;
+use super::suite_run::SuiteRun;
 use crate::model::Result;
 use crate::model::settings::bless_requested;
 use crate::recording::{self, Change, Recording};
@@ -36,38 +39,42 @@ pub struct Test {
 impl Test {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
-        let mut session = Session::new(&self.suite, &config)?;
+        let mut run = SuiteRun::new(&self.suite, &config)?;
         if let Some(out) = &self.out {
-            session.settings.artifacts.clone_from(out);
+            run.settings.artifacts.clone_from(out);
         }
-        let Some(baseline) = &self.baseline else {
-            session.settings.bless = self.bless || bless_requested();
+        match &self.baseline {
+            Some(baseline) => self.compare_with(baseline, run, &config),
+            None => self.test(run, &config),
+        }
+    }
+
+    fn test(&self, mut run: SuiteRun, config: &Config) -> Result<Exit> {
+        run.settings.bless = self.bless || bless_requested();
+        let drivers = if run.settings.bless {
             // Two drivers would overwrite each other's goldens.
-            let drivers = match session.settings.bless {
-                true => vec![
-                    self.suite
-                        .drivers
-                        .one(&config)
-                        .map_err(|error| error.about("--bless"))?,
-                ],
-                false => self.suite.drivers.all(&config)?,
-            };
-            session.test(&drivers);
-            return Ok(session.finish(None));
+            let driver = self.suite.drivers.one(config);
+            vec![driver.map_err(|error| error.about("--bless"))?]
+        } else {
+            self.suite.drivers.all(config)?
         };
-        let driver = self
-            .suite
-            .drivers
-            .one(&config)
-            .map_err(|error| error.about("--baseline"))?;
+        run.test(&drivers);
+        Ok(run.finish(None))
+    }
+
+    fn compare_with(&self, baseline: &Path, mut run: SuiteRun, config: &Config) -> Result<Exit> {
+        let driver = self.suite.drivers.one(config);
+        let driver = driver.map_err(|error| error.about("--baseline"))?;
         let old = Recording::open(baseline)?;
-        let mut comparison = recording::compare(&old, &session.record(&driver)?)?;
+        let new = run.record(&driver)?;
+        let mut comparison = recording::compare(&old, &new)?;
         if self.suite.is_partial() {
+            // A case that was not asked for has not been removed.
             comparison
                 .cases
                 .retain(|case| case.difference.change != Change::Removed);
         }
-        session.raise(Exit::failure_if(comparison.fails()));
-        Ok(session.finish(Some(&comparison)))
+        run.raise(Exit::failure_if(comparison.fails()));
+        Ok(run.finish(Some(&comparison)))
     }
 }

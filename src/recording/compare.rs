@@ -1,12 +1,16 @@
 //! Classifies each case of two recordings. The structs here are also `compare --json`.
+//!
+//! A case's status is compared first. Only if that is the same are its outputs compared, within the
+//! tolerance of the case's own expectations.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::blame::{Cause, Side, blame};
+use super::blame::{Cause, blame};
+use super::contents::{Recorded, Recording};
 use super::format::{Case, Driver, Output};
-use super::{Recording, timing};
+use super::timing;
 use crate::check::{self, Likeness};
 use crate::model::words::{joined, named_enum};
 use crate::model::{Identity, Result, Status};
@@ -72,31 +76,20 @@ pub struct Difference {
 
 impl Comparison {
     pub fn case(&self, name: &str) -> Option<&CaseChange> {
-        self.cases
-            .binary_search_by(|case| case.name.as_str().cmp(name))
-            .ok()
-            .map(|index| &self.cases[index])
+        let index = self.cases.binary_search_by_key(&name, |case| &case.name);
+        index.ok().map(|index| &self.cases[index])
     }
 
     /// How many cases have each change that occurs, and how many are slower.
     pub fn totals(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        let count = |change| {
-            self.cases
-                .iter()
-                .filter(|case| case.difference.change == change)
-                .count()
-        };
-        let slower = (
-            "slower",
-            self.cases
-                .iter()
-                .filter(|case| case.difference.slower)
-                .count(),
-        );
-        let changes = Change::NAMED
-            .iter()
-            .map(move |&(name, change)| (name, count(change)));
-        changes.chain([slower]).filter(|(_, count)| *count > 0)
+        let differences = || self.cases.iter().map(|case| &case.difference);
+        let mut totals = Vec::new();
+        for &(name, change) in Change::NAMED {
+            let count = differences().filter(|found| found.change == change).count();
+            totals.push((name, count));
+        }
+        totals.push(("slower", differences().filter(|found| found.slower).count()));
+        totals.into_iter().filter(|(_, count)| *count > 0)
     }
 
     pub fn fails(&self) -> bool {
@@ -113,7 +106,7 @@ pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
     };
     let mut cases = Vec::new();
     for (name, pair) in pairs(old, new) {
-        let difference = match pair {
+        let difference = match (pair.old, pair.new) {
             (Some(before), Some(after)) => {
                 difference([old, new], before, after).map_err(|error| error.about(name))?
             }
@@ -125,7 +118,7 @@ pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
             difference,
         });
     }
-    let (before, after) = (&old.parts[0], &new.parts[0]);
+    let (before, after) = (&old.shards[0], &new.shards[0]);
     let mut notes = [old.caveats("old"), new.caveats("new")].concat();
     if before.flags != after.flags {
         notes.push(format!(
@@ -155,43 +148,55 @@ pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
 }
 
 impl Recording {
-    fn cases(&self) -> impl Iterator<Item = Side<'_>> {
-        self.parts
-            .iter()
-            .flat_map(|part| part.cases.iter().map(move |case| (part, case)))
-    }
-
+    /// What makes this recording less than one whole run on one driver.
     fn caveats(&self, which: &str) -> Vec<String> {
-        let (first, mut notes) = (&self.parts[0], Vec::new());
-        if self.parts.len() < first.shard[1] {
-            let present = joined(self.parts.iter().map(|part| part.shard[0]), ", ");
+        let first = &self.shards[0];
+        let mut notes = Vec::new();
+        if self.shards.len() < first.shard[1] {
+            let present = joined(self.shards.iter().map(|shard| shard.shard[0]), ", ");
             notes.push(format!(
                 "the {which} recording has only shard {present} of {}",
                 first.shard[1]
             ));
         }
-        for part in self.parts.iter().filter(|part| part.driver != first.driver) {
+        for shard in self
+            .shards
+            .iter()
+            .filter(|shard| shard.driver != first.driver)
+        {
             notes.push(format!(
                 "shard {} of the {which} recording ran on {}",
-                part.shard[0],
-                part.driver.identity()
+                shard.shard[0],
+                shard.driver.identity()
             ));
         }
         notes
     }
 }
 
-type Pair<'a> = (Option<Side<'a>>, Option<Side<'a>>);
+/// One case in both recordings. At least one has it.
+#[derive(Default)]
+struct Pair<'a> {
+    old: Option<Recorded<'a>>,
+    new: Option<Recorded<'a>>,
+}
 
-/// Pairs cases by path, and the rest by name: a name depends on the folder searched, and a path on the checkout.
+/// Pairs cases by path, and the rest by name: a name depends on the folder searched, and a path on
+/// the checkout.
 fn pairs<'a>(old: &'a Recording, new: &'a Recording) -> BTreeMap<&'a str, Pair<'a>> {
-    let mut by_path: HashMap<&str, Side> = old.cases().map(|side| (&*side.1.path, side)).collect();
-    let mut pairs: BTreeMap<&str, Pair> = new
-        .cases()
-        .map(|side| (&*side.1.name, (by_path.remove(&*side.1.path), Some(side))))
-        .collect();
-    for side in by_path.into_values() {
-        pairs.entry(&side.1.name).or_default().0.get_or_insert(side);
+    let mut unpaired: HashMap<&str, Recorded> =
+        old.cases().map(|old| (&*old.case.path, old)).collect();
+    let mut pairs = BTreeMap::new();
+    for new in new.cases() {
+        let pair = Pair {
+            old: unpaired.remove(&*new.case.path),
+            new: Some(new),
+        };
+        pairs.insert(&*new.case.name, pair);
+    }
+    for old in unpaired.into_values() {
+        let pair = pairs.entry(&old.case.name).or_default();
+        pair.old.get_or_insert(old);
     }
     pairs
 }
@@ -210,8 +215,12 @@ fn limit_changes(old: &Driver, new: &Driver) -> Vec<LimitChange> {
         .collect()
 }
 
-fn difference(recordings: [&Recording; 2], before: Side, after: Side) -> Result<Difference> {
-    let (old, new) = (before.1, after.1);
+fn difference(
+    recordings: [&Recording; 2],
+    before: Recorded,
+    after: Recorded,
+) -> Result<Difference> {
+    let (old, new) = (before.case, after.case);
     let (was, is): (Status, Status) = (old.status.parse()?, new.status.parse()?);
     let mut details = Vec::new();
     let change = if let Some(how) = new.flaky.as_ref().or(old.flaky.as_ref()) {
@@ -224,15 +233,20 @@ fn difference(recordings: [&Recording; 2], before: Side, after: Side) -> Result<
     } else {
         output_change(recordings, old, new, &mut details)?
     };
-    let blamed = (change != Change::Same).then(|| blame(before, after));
-    // A case can differ from itself, but not because of an edit or another driver.
-    let blamed = blamed.filter(|(cause, _)| change != Change::Flaky || *cause == Cause::Shader);
-    let (cause, reason) = blamed.unzip();
+    let mut cause = None;
+    if change != Change::Same {
+        let blame = blame(before, after);
+        // A case can differ from itself, but not because of an edit or another driver.
+        if change != Change::Flaky || blame.cause == Cause::Shader {
+            cause = Some(blame.cause);
+            details.push(blame.reason);
+        }
+    }
     // Runs that end differently did different work.
     let slowdown =
         timing::slowdown(&old.gpu_nanoseconds, &new.gpu_nanoseconds).filter(|_| was == is);
     let slower = slowdown.is_some();
-    details.extend(reason.into_iter().chain(slowdown));
+    details.extend(slowdown);
     Ok(Difference {
         change,
         slower,
@@ -250,27 +264,23 @@ fn status_change(was: Status, is: Status) -> Change {
     }
 }
 
+/// The gravest change among the outputs. Each that changed adds a line to `details`.
 fn output_change(
     [before, after]: [&Recording; 2],
     old: &Case,
     new: &Case,
     details: &mut Vec<String>,
 ) -> Result<Change> {
-    fn twin<'a>(output: &Output, case: &'a Case) -> Option<&'a Output> {
-        case.outputs
-            .iter()
-            .find(|other| (&other.name, other.level) == (&output.name, output.level))
-    }
     let load = |recording: &Recording, output: &Output| {
         output.to_model(recording.objects.get(&output.sha256)?.into())
     };
     let gone = old
         .outputs
         .iter()
-        .filter(|output| twin(output, new).is_none());
+        .filter(|output| same_output(output, new).is_none());
     let mut change = Change::Same;
     for output in gone.chain(&new.outputs) {
-        let likeness = match (twin(output, old), twin(output, new)) {
+        let likeness = match (same_output(output, old), same_output(output, new)) {
             (None, _) => Likeness::Beyond("it was not written before".into()),
             (_, None) => Likeness::Beyond("it is no longer written".into()),
             (Some(old), Some(new)) if (&old.sha256, &old.shape) == (&new.sha256, &new.shape) => {
@@ -292,4 +302,10 @@ fn output_change(
         details.push(format!("`{}`{level}: {how}", output.name));
     }
     Ok(change)
+}
+
+/// The output of `case` with the name and level of `output`.
+fn same_output<'a>(output: &Output, case: &'a Case) -> Option<&'a Output> {
+    let mut outputs = case.outputs.iter();
+    outputs.find(|other| other.name == output.name && other.level == output.level)
 }

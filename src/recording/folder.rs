@@ -1,15 +1,16 @@
 //! A recording on disk: a manifest for each shard, and a folder of objects.
 //!
-//! Objects are named by their contents and written first, so one rename of the manifest replaces the recording.
+//! Objects are named by their contents and written first, so one rename of the manifest replaces
+//! the recording.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::Recording;
+use super::contents::Recording;
 use super::format::{FORMAT, Manifest};
 use super::objects::{Objects, is_sha256};
 use crate::files::{self, unreadable, unwritable};
@@ -33,10 +34,12 @@ fn manifest_name([index, count]: [usize; 2]) -> String {
 fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let shard = name
-        .strip_prefix("recording")
+        .strip_prefix("recording-")
         .and_then(|rest| rest.strip_suffix(".json"));
-    let is_shard = |shard: &str| shard.replace("-of-", "/").parse::<Shard>().is_ok();
-    shard.is_some_and(|shard| shard.is_empty() || shard.strip_prefix('-').is_some_and(is_shard))
+    match shard {
+        Some(shard) => shard.replace("-of-", "/").parse::<Shard>().is_ok(),
+        None => name == "recording.json",
+    }
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {
@@ -51,10 +54,9 @@ fn read_manifest(path: &Path) -> Result<Manifest> {
             path.display()
         )
     };
-    match serde_json::from_slice::<Version>(&bytes)
-        .map_err(damaged)?
-        .format
-    {
+    // The version is read alone first, since a later format need not parse as this one.
+    let version: Version = serde_json::from_slice(&bytes).map_err(damaged)?;
+    match version.format {
         FORMAT => serde_json::from_slice(&bytes).map_err(damaged),
         other => Err(invalid!(
             "{} has format {other}, and this glassay reads format {FORMAT}; update it",
@@ -82,7 +84,8 @@ pub fn check_destination(folder: &Path, shard: Shard) -> Result<()> {
     if !folder.exists() {
         return Ok(());
     }
-    let (is_empty, manifests) = (entries(folder)?.is_empty(), manifests_in(folder)?);
+    let is_empty = entries(folder)?.is_empty();
+    let manifests = manifests_in(folder)?;
     let advice = "record into a new folder";
     if manifests.is_empty() && !is_empty && !folder.join(LOCK).exists() {
         return Err(invalid!(
@@ -90,11 +93,8 @@ pub fn check_destination(folder: &Path, shard: Shard) -> Result<()> {
             folder.display()
         ));
     }
-    match manifests
-        .iter()
-        .map(|manifest| manifest.shard[1])
-        .find(|count| *count != shard.count)
-    {
+    let mut counts = manifests.iter().map(|manifest| manifest.shard[1]);
+    match counts.find(|count| *count != shard.count) {
         Some(1) => Err(invalid!(
             "{} holds a whole recording, which a shard cannot replace; {advice}",
             folder.display()
@@ -110,41 +110,26 @@ pub fn check_destination(folder: &Path, shard: Shard) -> Result<()> {
 impl Recording {
     /// The recording in `folder`, or else the shards in the folders below it.
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut roots = vec![folder.to_owned()];
-        if !entries(folder)?.iter().any(|path| is_manifest(path)) {
-            let below = WalkDir::new(folder)
-                .follow_links(true)
-                .max_depth(SHARD_DEPTH)
-                .into_iter()
-                .flatten();
-            let manifests = below.filter(|entry| is_manifest(entry.path()));
-            roots = manifests
-                .filter_map(|entry| entry.path().parent().map(Into::into))
-                .collect();
-            roots.sort();
-            roots.dedup();
-        }
+        let roots = folders_with_manifests(folder)?;
+        // Without a lock, as in a folder that is read-only, it can still be read.
         let locks = roots
             .iter()
             .filter_map(|root| File::open(root.join(LOCK)).ok());
         let locks = locks.filter(|lock| lock.lock_shared().is_ok()).collect();
-        let mut parts = Vec::new();
+        let mut shards = Vec::new();
         for root in &roots {
-            parts.append(&mut manifests_in(root)?);
+            shards.append(&mut manifests_in(root)?);
         }
-        if parts.is_empty() {
+        if shards.is_empty() {
             return Err(invalid!(
                 "{} holds no recording; `glassay record --out DIR` makes one",
                 folder.display()
             ));
         }
-        parts.sort_by_key(|part| part.shard);
+        shards.sort_by_key(|manifest| manifest.shard);
         let mut names = HashSet::new();
-        if let Some(twice) = parts
-            .iter()
-            .flat_map(|part| &part.cases)
-            .find(|case| !names.insert(&case.name))
-        {
+        let mut cases = shards.iter().flat_map(|manifest| &manifest.cases);
+        if let Some(twice) = cases.find(|case| !names.insert(&case.name)) {
             return Err(invalid!(
                 "{} holds several recordings of `{}`, not the shards of one",
                 folder.display(),
@@ -153,7 +138,7 @@ impl Recording {
         }
         let folders = roots.iter().map(|root| root.join(OBJECTS)).collect();
         Ok(Self {
-            parts,
+            shards,
             objects: Objects::Saved {
                 folders,
                 _locks: locks,
@@ -163,41 +148,64 @@ impl Recording {
 
     /// Writes it into `folder`. If that fails, the recording that was there stays whole.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        for part in &self.parts {
+        for manifest in &self.shards {
             let shard = Shard {
-                index: part.shard[0],
-                count: part.shard[1],
+                index: manifest.shard[0],
+                count: manifest.shard[1],
             };
             check_destination(folder, shard)?;
-            let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
-            let _lock = lock
-                .and_then(|lock| lock.lock().map(|()| lock))
-                .map_err(|error| unwritable(folder, error))?;
+            let _lock = lock(folder).map_err(|error| unwritable(folder, error))?;
             // Another `record` may have held the lock.
             check_destination(folder, shard)?;
-            let written = self.write(part, folder);
+            let written = self.write(manifest, folder);
+            // Also after a failure, which may leave objects that no manifest names.
             written.and(remove_unused_objects(folder))?;
         }
         Ok(())
     }
 
-    fn write(&self, part: &Manifest, folder: &Path) -> Result<()> {
-        for hash in hashes(part).collect::<HashSet<_>>() {
-            let (path, bytes) = (folder.join(OBJECTS).join(hash), self.objects.get(hash)?);
+    fn write(&self, manifest: &Manifest, folder: &Path) -> Result<()> {
+        for hash in hashes(manifest).collect::<HashSet<_>>() {
+            let path = folder.join(OBJECTS).join(hash);
+            let bytes = self.objects.get(hash)?;
             if !fs::read(&path).is_ok_and(|present| present == bytes) {
                 files::write(&path, &bytes)?;
             }
         }
-        let path = folder.join(manifest_name(part.shard));
-        files::write(
-            &path,
-            &serde_json::to_vec_pretty(part).map_err(|error| unwritable(&path, error))?,
-        )
+        let path = folder.join(manifest_name(manifest.shard));
+        let json = serde_json::to_vec_pretty(manifest).map_err(|error| unwritable(&path, error))?;
+        files::write(&path, &json)
     }
 }
 
-fn hashes(part: &Manifest) -> impl Iterator<Item = &str> {
-    part.cases
+/// `folder` if it holds a manifest, and otherwise those below it that do, as CI leaves shards.
+fn folders_with_manifests(folder: &Path) -> Result<Vec<PathBuf>> {
+    if entries(folder)?.iter().any(|path| is_manifest(path)) {
+        return Ok(vec![folder.to_owned()]);
+    }
+    let mut found = BTreeSet::new();
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(SHARD_DEPTH);
+    for entry in walk.into_iter().flatten() {
+        if is_manifest(entry.path()) {
+            found.extend(entry.path().parent().map(Path::to_owned));
+        }
+    }
+    Ok(found.into_iter().collect())
+}
+
+/// Makes the folder, and keeps other processes out of it until the file is dropped.
+fn lock(folder: &Path) -> std::io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let lock = File::create(folder.join(LOCK))?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+fn hashes(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    manifest
+        .cases
         .iter()
         .flat_map(|case| &case.outputs)
         .map(|output| &*output.sha256)

@@ -1,4 +1,7 @@
-//! The manifest of format 1. Every later glassay must read it, so it shares no type with the model.
+//! The manifest of a recording, in format 1.
+//!
+//! Every later glassay must read it, so it shares no type with the model, which is free to change.
+//! The conversions between the two are at the end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -102,21 +105,35 @@ pub struct Tolerance {
 }
 
 impl From<model::Driver> for Driver {
-    fn from(
-        model::Driver {
-            identity,
-            limits,
-            extensions,
-            ..
-        }: model::Driver,
-    ) -> Self {
+    fn from(driver: model::Driver) -> Self {
         Self {
-            vendor: identity.vendor,
-            renderer: identity.renderer,
-            version: identity.version,
-            limits,
-            extensions,
+            vendor: driver.identity.vendor,
+            renderer: driver.identity.renderer,
+            version: driver.identity.version,
+            limits: driver.limits,
+            extensions: driver.extensions,
         }
+    }
+}
+
+impl From<model::Tolerance> for Tolerance {
+    fn from(tolerance: model::Tolerance) -> Self {
+        // JSON has no infinity.
+        Self {
+            steps: tolerance.steps.min(f64::MAX),
+            abs: tolerance.abs.min(f64::MAX),
+            rel: tolerance.rel.min(f64::MAX),
+            ulp: tolerance.ulp,
+        }
+    }
+}
+
+impl Tolerance {
+    fn to_model(self) -> model::Tolerance {
+        model::Tolerance::steps(self.steps)
+            .abs(self.abs)
+            .rel(self.rel)
+            .ulp(self.ulp)
     }
 }
 
@@ -151,37 +168,14 @@ impl Output {
             },
             model::Contents::Buffer { layout, .. } => Shape::Buffer(layout.into()),
         };
-        // JSON has no infinity.
-        let tolerance = output.tolerance.map(
-            |model::Tolerance {
-                 steps,
-                 abs,
-                 rel,
-                 ulp,
-             }| {
-                let [steps, abs, rel] = [steps, abs, rel].map(|bound| bound.min(f64::MAX));
-                Tolerance {
-                    steps,
-                    abs,
-                    rel,
-                    ulp,
-                }
-            },
-        );
-        let &model::Output {
-            level,
-            max_pixels,
-            any_order,
-            ..
-        } = output;
         Self {
             name: output.name.clone(),
-            level,
+            level: output.level,
             sha256,
             shape,
-            tolerance,
-            max_pixels,
-            any_order,
+            tolerance: output.tolerance.map(Into::into),
+            max_pixels: output.max_pixels,
+            any_order: output.any_order,
         }
     }
 
@@ -214,19 +208,7 @@ impl Output {
             level: self.level,
             contents,
             changed: true,
-            tolerance: self.tolerance.map(
-                |Tolerance {
-                     steps,
-                     abs,
-                     rel,
-                     ulp,
-                 }| model::Tolerance {
-                    steps,
-                    abs,
-                    rel,
-                    ulp,
-                },
-            ),
+            tolerance: self.tolerance.map(Tolerance::to_model),
             max_pixels: self.max_pixels,
             any_order: self.any_order,
             origin: model::Origin::default(),

@@ -1,20 +1,20 @@
 //! Recordings of what a suite does on one driver, and what changed between two.
+//!
+//! A recording is a manifest ([`mod@format`]) and the bytes of each output ([`objects`]).
+//! [`recorder`] makes one by running each case several times, which shows what is flaky and how
+//! much its time varies. [`folder`] stores and opens it. [`mod@compare`] classifies each case of
+//! two, with [`blame`] for the likely cause and [`timing`] for slowdowns.
 
 mod blame;
-mod capture;
 mod compare;
+mod contents;
 mod folder;
 mod format;
 mod objects;
+mod recorder;
 mod timing;
 
-pub use capture::{Recorder, Take};
 pub use compare::{CaseChange, Change, Comparison, Difference, compare};
+pub use contents::Recording;
 pub use folder::check_destination;
-
-/// One run of a suite, or all its shards together.
-pub struct Recording {
-    /// Never empty.
-    parts: Vec<format::Manifest>,
-    objects: objects::Objects,
-}
+pub use recorder::{Conditions, Recorder};

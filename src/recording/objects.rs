@@ -1,4 +1,7 @@
 //! The bytes of outputs, each kept once under its SHA-256.
+//!
+//! While a suite runs they go to a temporary file, so that they take no memory and an interrupted
+//! run leaves nothing. A saved recording has a file for each.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -28,15 +31,16 @@ pub enum Objects {
         folders: Vec<PathBuf>,
         _locks: Vec<File>,
     },
-    Spooled(Spool),
+    Temporary(TemporaryObjects),
 }
 
 impl Objects {
     pub fn get(&self, hash: &str) -> Result<Vec<u8>> {
         let folders = match self {
-            Self::Spooled(spool) => return spool.get(hash),
+            Self::Temporary(temporary) => return temporary.get(hash),
             Self::Saved { folders, .. } => folders,
         };
+        // The hash comes from a file, and must not lead out of the folder.
         let path = folders
             .iter()
             .map(|folder| folder.join(hash))
@@ -48,29 +52,29 @@ impl Objects {
             )
         })?;
         let bytes = files::read(&path)?;
-        match sha256(&bytes) == hash {
-            true => Ok(bytes),
-            false => Err(invalid!(
+        if sha256(&bytes) != hash {
+            return Err(invalid!(
                 "the recording is damaged: {} has been altered",
                 path.display()
-            )),
+            ));
         }
+        Ok(bytes)
     }
 }
 
 /// Holds outputs while a suite runs. Its file has no name, so it vanishes however the process ends.
-pub struct Spool(Mutex<Spooled>);
+pub struct TemporaryObjects(Mutex<Store>);
 
-struct Spooled {
+struct Store {
     file: File,
     /// The offset and length of each object.
     index: HashMap<String, (u64, usize)>,
 }
 
-impl Spool {
+impl TemporaryObjects {
     pub fn new() -> Result<Self> {
-        Ok(Self(Mutex::new(Spooled {
-            file: tempfile::tempfile().map_err(spool_error)?,
+        Ok(Self(Mutex::new(Store {
+            file: tempfile::tempfile().map_err(temporary_error)?,
             index: HashMap::new(),
         })))
     }
@@ -78,27 +82,27 @@ impl Spool {
     /// Keeps the bytes, and gives their hash.
     pub fn put(&self, bytes: &[u8]) -> Result<String> {
         let hash = sha256(bytes);
-        let Spooled { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Store { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !index.contains_key(&hash) {
-            let offset = file.seek(SeekFrom::End(0)).map_err(spool_error)?;
-            file.write_all(bytes).map_err(spool_error)?;
+            let offset = file.seek(SeekFrom::End(0)).map_err(temporary_error)?;
+            file.write_all(bytes).map_err(temporary_error)?;
             index.insert(hash.clone(), (offset, bytes.len()));
         }
         Ok(hash)
     }
 
     fn get(&self, hash: &str) -> Result<Vec<u8>> {
-        let Spooled { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Store { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (offset, len) = index[hash];
         let mut bytes = vec![0; len];
         file.seek(SeekFrom::Start(offset))
             .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(spool_error)?;
+            .map_err(temporary_error)?;
         Ok(bytes)
     }
 }
 
-fn spool_error(error: io::Error) -> Error {
+fn temporary_error(error: io::Error) -> Error {
     invalid!(
         "cannot keep outputs in {}: {error}; TMPDIR chooses another folder",
         std::env::temp_dir().display()

@@ -1,11 +1,14 @@
 //! Whether a case got slower by more than its own runs vary.
 
-/// The least slowdown that counts, as a multiple of the noise, a share of the old time, and in nanoseconds.
+// A slowdown counts only if it passes all three of these.
+/// As a multiple of the noise.
 const NOISE_FACTOR: u64 = 3;
+/// As a share of the old time.
 const LEAST_PERCENT: u64 = 50;
 const LEAST_NANOSECONDS: u64 = 1_000_000;
 
-/// The fastest run, and how far the median lies above it. The slowest is ignored: a first run also compiles.
+/// The fastest run, and how far the median lies above it. The slowest is ignored: a first run also
+/// compiles.
 fn best_and_noise(times: &[u64]) -> Option<(u64, u64)> {
     let mut times = times.to_vec();
     times.sort_unstable();

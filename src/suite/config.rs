@@ -34,6 +34,7 @@ enum Names {
     Many(Vec<String>),
 }
 
+/// The file's keys. Each stands for the flag of its name.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -61,12 +62,13 @@ impl Config {
     pub fn find() -> Result<Self> {
         let working =
             std::env::current_dir().map_err(|error| files::unreadable(Path::new("."), error))?;
-        let Some(height) = working
+        let height = working
             .ancestors()
-            .position(|folder| folder.join(FILE_NAME).is_file())
-        else {
+            .position(|folder| folder.join(FILE_NAME).is_file());
+        let Some(height) = height else {
             return Ok(Self::default());
         };
+        // Paths in the file start from its folder. They stay relative, to keep messages short.
         let folder: PathBuf = std::iter::repeat_n("..", height).collect();
         let path = folder.join(FILE_NAME);
         let mut config = Self::parse(&files::read_text(&path, bounds::CASE_BYTES)?, &path)?;
@@ -77,11 +79,9 @@ impl Config {
             &mut config.lcov,
             &mut config.out,
         ];
-        outputs
-            .into_iter()
-            .flatten()
-            .chain(&mut config.paths)
-            .for_each(|path| *path = folder.join(&path));
+        for path in outputs.into_iter().flatten().chain(&mut config.paths) {
+            *path = folder.join(&path);
+        }
         Ok(config)
     }
 
@@ -118,7 +118,8 @@ impl Config {
             .map_or(Ok(DEFAULT_TIMEOUT), timeout_from_seconds)
     }
 
-    /// The drivers with these names, else those that the file chooses, else the system's. Never empty.
+    /// The drivers with these names, else those that the file chooses, else the system's. Never
+    /// empty.
     pub fn drivers(&self, names: &[String]) -> Result<Vec<DriverChoice>> {
         let names = match (names, &self.driver) {
             ([], Some(Names::One(name))) => std::slice::from_ref(name),
@@ -139,22 +140,17 @@ impl Config {
     }
 
     pub fn driver(&self, name: &str) -> Result<DriverChoice> {
-        let defined = self
-            .drivers
-            .get(name)
-            .cloned()
-            .or_else(|| (name == SYSTEM_DRIVER).then(DriverChoice::default));
-        let choice = defined.ok_or_else(|| {
-            let known = self
-                .drivers
-                .keys()
-                .map(String::as_str)
-                .chain([SYSTEM_DRIVER]);
-            invalid!(
-                "no {FILE_NAME} here or above defines the driver `{name}`{}",
-                suggestion(name, known)
-            )
-        })?;
+        let choice = match self.drivers.get(name) {
+            Some(defined) => defined.clone(),
+            None if name == SYSTEM_DRIVER => DriverChoice::default(),
+            None => {
+                let defined = self.drivers.keys().map(String::as_str);
+                let nearest = suggestion(name, defined.chain([SYSTEM_DRIVER]));
+                return Err(invalid!(
+                    "no {FILE_NAME} here or above defines the driver `{name}`{nearest}"
+                ));
+            }
+        };
         Ok(DriverChoice {
             name: Some(name.to_owned()),
             device: choice.device.or(self.device),
@@ -163,14 +159,16 @@ impl Config {
     }
 }
 
+/// A huge timeout is shortened, so that adding it to the time cannot overflow.
 pub fn timeout_from_seconds(seconds: f64) -> Result<Duration> {
-    match seconds > 0.0 {
-        true => Ok(Duration::from_secs_f64(
+    if seconds > 0.0 {
+        Ok(Duration::from_secs_f64(
             seconds.min(LONGEST_TIMEOUT_SECONDS),
-        )),
-        false => Err(invalid!(
+        ))
+    } else {
+        Err(invalid!(
             "a timeout must be more than 0 seconds, not {seconds}"
-        )),
+        ))
     }
 }
 

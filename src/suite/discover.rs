@@ -1,4 +1,7 @@
 //! Finds case files, and gives each a name that no other has.
+//!
+//! A name is as short as it can be: the path below the folder that was searched. Cases that would
+//! share one get their whole path, and then its ending too.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -33,14 +36,12 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
     for root in paths {
         for path in case_files(root)? {
             if seen.insert(identity(&path)) {
-                let below = path
-                    .strip_prefix(root)
-                    .ok()
-                    .filter(|below| below.file_name().is_some());
-                cases.push(Found {
-                    name: below.map_or_else(|| case::name(&path), without_ending),
-                    path,
-                });
+                let name = match path.strip_prefix(root) {
+                    Ok(below) if below.file_name().is_some() => without_ending(below),
+                    // The root is the case file itself.
+                    _ => case::name(&path),
+                };
+                cases.push(Found { name, path });
             }
         }
     }
@@ -57,18 +58,22 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
 }
 
 fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
-    if !fs::metadata(root)
-        .map_err(|error| files::unreadable(root, error))?
-        .is_dir()
-    {
-        return match case::is_case(root) {
-            true => Ok(vec![root.to_owned()]),
-            false => Err(invalid!(
-                "{} is not a .case.toml or .shader_test file; `glassay run` runs a shader without a case",
-                root.display()
-            )),
-        };
+    let metadata = fs::metadata(root).map_err(|error| files::unreadable(root, error))?;
+    if metadata.is_dir() {
+        cases_below(root)
+    } else if case::is_case(root) {
+        Ok(vec![root.to_owned()])
+    } else {
+        Err(invalid!(
+            "{} is not a .case.toml or .shader_test file; \
+             `glassay run` runs a shader without a case",
+            root.display()
+        ))
     }
+}
+
+/// Follows links, and leaves out hidden files and folders.
+fn cases_below(root: &Path) -> Result<Vec<PathBuf>> {
     let is_hidden =
         |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
     let walk = WalkDir::new(root)
@@ -84,7 +89,8 @@ fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
             Ok(entry) => paths.push(entry.into_path()),
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => match error.path() {
-                // A link that leads nowhere matters only if it is a case, which then says so when it runs.
+                // A link that leads nowhere matters only if it is a case, which then says so when
+                // it runs.
                 Some(link) if link.is_symlink() && !link.exists() => paths.push(link.to_owned()),
                 _ => return Err(files::unreadable(root, error)),
             },
@@ -94,7 +100,8 @@ fn case_files(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The same for every way to reach a file. A link to a case is another case, as its paths start from elsewhere.
+/// The same for every way to reach a file. A link to a case is another case, as its paths start
+/// from elsewhere.
 fn identity(path: &Path) -> PathBuf {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     fs::canonicalize(&folder)
@@ -102,18 +109,14 @@ fn identity(path: &Path) -> PathBuf {
         .join(path.file_name().unwrap_or_default())
 }
 
+/// The same on every system, since names are stored in recordings.
 fn with_slashes(path: &Path) -> String {
-    let parts = path.components().filter(|part| *part != Component::CurDir);
-    joined(
-        parts.map(|part| {
-            if part == Component::RootDir {
-                "".into()
-            } else {
-                part.as_os_str().to_string_lossy()
-            }
-        }),
-        "/",
-    )
+    let parts = path.components().filter_map(|part| match part {
+        Component::CurDir => None,
+        Component::RootDir => Some("".into()),
+        _ => Some(part.as_os_str().to_string_lossy()),
+    });
+    joined(parts, "/")
 }
 
 fn without_ending(path: &Path) -> String {
@@ -123,9 +126,9 @@ fn without_ending(path: &Path) -> String {
 /// Gives longer names to the cases that share one, and says whether any name changed.
 fn rename_clashes(cases: &mut [Found], longer: fn(&Path) -> String) -> bool {
     let mut uses = HashMap::<String, usize>::new();
-    cases
-        .iter()
-        .for_each(|case| *uses.entry(case.name.clone()).or_default() += 1);
+    for case in cases.iter() {
+        *uses.entry(case.name.clone()).or_default() += 1;
+    }
     let mut changed = false;
     for case in cases.iter_mut().filter(|case| uses[&case.name] > 1) {
         let name = longer(&case.path);

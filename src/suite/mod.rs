@@ -1,4 +1,8 @@
 //! Finds cases and runs them in worker processes, so that a driver's crash or hang costs one case.
+//!
+//! A worker is this same executable, started again with a hidden flag. [`serve`] is its side, and
+//! [`protocol`] what the two say. In the parent, [`process`] owns the pipes, [`worker`] turns a
+//! death or a silence into an outcome, and `pool` shares cases among several.
 
 mod config;
 mod discover;
@@ -10,6 +14,7 @@ mod results;
 #[cfg(feature = "cli")]
 mod select;
 mod serve;
+mod shell;
 mod worker;
 
 pub use config::{Config, DriverChoice, timeout_from_seconds};
@@ -21,11 +26,7 @@ pub use results::{CaseReport, Report};
 #[cfg(feature = "cli")]
 pub use select::{Shard, select};
 pub use serve::serve_if_asked;
+pub use shell::shell_word;
 #[cfg(feature = "preview")]
 pub use worker::Canceller;
 pub use worker::Worker;
-
-/// A word as a POSIX shell reads it back.
-pub fn shell_word(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
-}

@@ -1,10 +1,15 @@
 //! Shares a list of cases among several workers on one driver.
+//!
+//! Each worker has a thread, which takes the next case whenever it is free. Results come back to
+//! the calling thread, so that printing them needs no lock.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use super::{DriverChoice, Found, Worker};
+use super::config::DriverChoice;
+use super::discover::Found;
+use super::worker::Worker;
 use crate::model::{Driver, Result};
 
 pub enum Progress<T> {
@@ -13,7 +18,8 @@ pub enum Progress<T> {
     Finished(T),
 }
 
-/// Calls `work` for each case on one of `jobs` threads, and `tell` on this one. An error stops the cases not yet begun.
+/// Calls `work` for each case on one of `jobs` threads, and `tell` on this one. An error stops the
+/// cases not yet begun.
 pub fn for_each<T: Send>(
     choice: &DriverChoice,
     jobs: usize,
@@ -41,8 +47,9 @@ pub fn for_each<T: Send>(
         let mut first = Worker::new(choice);
         tell(Progress::Started(first.driver()?));
         scope.spawn(move || take_cases(first, sender));
-        results
-            .into_iter()
-            .try_for_each(|result| result.map(Progress::Finished).map(&mut tell))
+        for result in results {
+            tell(Progress::Finished(result?));
+        }
+        Ok(())
     })
 }

@@ -1,4 +1,7 @@
 //! One worker process, as its parent sees it: its pipes, its last output and its end.
+//!
+//! Two threads read the worker's pipes. One turns replies into events, so that the parent can wait
+//! with a deadline. The other keeps the end of what the driver prints, to show if it crashes.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -8,12 +11,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::DriverChoice;
+use super::config::DriverChoice;
 use super::protocol::{self, GREETING, Reply, STACK_BYTES, WORKER_FLAG};
 
 const KEPT_OUTPUT_BYTES: usize = 4096;
 /// How long to wait for a process to end. One that is stuck in the kernel's GPU driver may never.
-const PATIENCE: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub enum Event {
     Reply(Reply),
@@ -74,11 +77,11 @@ impl Process {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clear();
-        !self
+        let is_closed = self
             .events
             .try_iter()
-            .any(|event| matches!(event, Event::Closed))
-            && matches!(self.child.try_wait(), Ok(None))
+            .any(|event| matches!(event, Event::Closed));
+        !is_closed && matches!(self.child.try_wait(), Ok(None))
     }
 
     pub fn send(&mut self, request: &[u8]) {
@@ -88,14 +91,15 @@ impl Process {
 
     /// `None` once the deadline has passed.
     pub fn next_event(&self, deadline: Instant) -> Option<Event> {
-        self.events
-            .recv_timeout(deadline.checked_duration_since(Instant::now())?)
-            .ok()
+        let left = deadline.checked_duration_since(Instant::now())?;
+        self.events.recv_timeout(left).ok()
     }
 
+    /// How the process ended, or `None` if it has not in time. Most end at once, so the pause
+    /// between polls starts short.
     pub fn wait(&mut self) -> Option<ExitStatus> {
         let (start, mut pause) = (Instant::now(), Duration::from_micros(100));
-        while start.elapsed() < PATIENCE {
+        while start.elapsed() < EXIT_TIMEOUT {
             if let Some(status) = self.child.try_wait().ok()? {
                 return Some(status);
             }
@@ -108,7 +112,7 @@ impl Process {
     /// Kills the process, and gives the last that it printed.
     pub fn into_output(mut self) -> String {
         let _ = self.child.kill();
-        let _ = self.output_end.recv_timeout(PATIENCE);
+        let _ = self.output_end.recv_timeout(EXIT_TIMEOUT);
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
         String::from_utf8_lossy(output.make_contiguous())
             .trim()
@@ -123,32 +127,41 @@ impl Drop for Process {
     }
 }
 
-/// Two Mesa releases resize one memory-mapped cache index, and the one that needs it larger dies of SIGBUS.
-/// So a driver with an environment of its own goes without the cache, unless it is given a folder for it.
+/// Two Mesa releases resize one memory-mapped cache index, and the one that needs it larger dies of
+/// SIGBUS. So a driver with an environment of its own goes without the cache, unless it is given a
+/// folder for it.
 fn shader_cache_switch(choice: &DriverChoice) -> Option<(&'static str, &'static str)> {
     let would_share = !choice.env.is_empty() && !choice.env.contains_key("MESA_SHADER_CACHE_DIR");
     would_share.then_some(("MESA_SHADER_CACHE_DISABLE", "true"))
 }
 
-/// Has glibc ask for huge pages. Faulting large images in by small ones takes as long as all the rest.
+/// Has glibc ask for huge pages. Faulting large images in by small ones takes as long as all the
+/// rest.
 fn huge_pages() -> Option<(&'static str, &'static str)> {
     std::env::var_os("GLIBC_TUNABLES")
         .is_none()
         .then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"))
 }
 
+/// Turns the worker's stdout into events, until either end goes away.
 fn forward(replies: impl Read, events: &Sender<Event>) {
     let mut replies = BufReader::with_capacity(1 << 16, replies);
-    let mut line = Vec::new();
-    while !line.ends_with(GREETING)
-        && replies
-            .read_until(b'\n', &mut line)
-            .is_ok_and(|read| read > 0)
-    {}
-    while protocol::decode(&mut replies)
-        .is_some_and(|reply| events.send(Event::Reply(reply)).is_ok())
-    {}
+    skip_to_greeting(&mut replies);
+    while let Some(reply) = protocol::decode(&mut replies) {
+        if events.send(Event::Reply(reply)).is_err() {
+            return;
+        }
+    }
     let _ = events.send(Event::Closed);
+}
+
+fn skip_to_greeting(stream: &mut impl BufRead) {
+    let mut printed = Vec::new();
+    while let Ok(1..) = stream.read_until(b'\n', &mut printed) {
+        if printed.ends_with(GREETING) {
+            return;
+        }
+    }
 }
 
 fn keep_tail(mut stream: impl Read, tail: &Mutex<VecDeque<u8>>) {

@@ -37,7 +37,9 @@ pub enum Request<J = Job, S = Settings> {
 pub enum Reply {
     /// The driver, and how many devices there are. Sent once, unasked.
     Ready(Result<(Driver, usize)>),
-    Read(Preamble),
+    /// The case has been read, and is about to run.
+    Read(CaseFacts),
+    /// Sent before each call that may crash or hang, so that the parent can say where.
     Phase(Phase),
     /// The context was lost, so the answer that follows is this worker's last.
     Lost,
@@ -48,7 +50,7 @@ pub enum Reply {
 
 /// What the parent must know of a case even if the worker does not survive it.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Preamble {
+pub struct CaseFacts {
     pub timeout: Option<Duration>,
     pub known_failure: Option<String>,
     /// The files that the case names itself, which leaves out what its shaders include.

@@ -37,7 +37,8 @@ impl<'a> Verdict<'a> {
         match self {
             Self::KnownFailure { reason } => Some(format!("known failure: {reason}")),
             Self::UnexpectedPass { reason } => Some(format!(
-                "warning: unexpected pass of a known failure: {reason}; narrow or remove its [[known_failure]]"
+                "warning: unexpected pass of a known failure: {reason}; \
+                 narrow or remove its [[known_failure]]"
             )),
             Self::Passed | Self::Skipped | Self::Failed | Self::Malformed => None,
         }

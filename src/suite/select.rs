@@ -1,9 +1,11 @@
-//! `--filter` and `--shard`.
+//! `--filter` and `--shard`: which of the cases that were found are run.
+//!
+//! Shards take cases in turn, so that neighbours, which tend to cost the same, are spread out.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::Found;
+use super::discover::Found;
 use crate::model::words::{counted, joined};
 use crate::model::{Error, Result, invalid};
 
@@ -38,7 +40,8 @@ impl fmt::Display for Shard {
     }
 }
 
-/// The shard's share of the cases whose name holds any of `filters`. A shard may be empty; a filter's result may not.
+/// The shard's share of the cases whose name holds any of `filters`. A shard may be empty; a
+/// filter's result may not.
 pub fn select(mut cases: Vec<Found>, filters: &[String], shard: Shard) -> Result<Vec<Found>> {
     let all = cases.len();
     cases.retain(|case| {

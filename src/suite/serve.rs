@@ -1,4 +1,7 @@
 //! The worker's side: one context, and one job after another.
+//!
+//! One thread calls the driver, and another reads the parent's requests. The second sees the parent
+//! go even while a case hangs, so no worker outlives its parent.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -8,8 +11,8 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::{env, process, thread};
 
-use super::protocol::{self, GREETING, Job, Preamble, Reply, Request, STACK_BYTES, WORKER_FLAG};
-use super::timeout_from_seconds;
+use super::config::timeout_from_seconds;
+use super::protocol::{self, CaseFacts, GREETING, Job, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use crate::exec::{self, Executor};
 use crate::glsl::Unit;
 use crate::model::{Case, Outcome, Result, Settings};
@@ -29,14 +32,17 @@ pub fn serve_if_asked() {
         .and_then(|device| device.to_str()?.parse().ok());
     gpu::die_of_faults();
     let (sender, requests) = mpsc::channel();
-    let deep = || thread::Builder::new().stack_size(STACK_BYTES);
-    // This thread never calls the driver, so it sees the parent go even while a case hangs.
-    let listener = deep().spawn(move || {
+    let with_deep_stack = || thread::Builder::new().stack_size(STACK_BYTES);
+    let listener = with_deep_stack().spawn(move || {
         let mut stdin = io::stdin().lock();
-        while protocol::decode(&mut stdin).is_some_and(|request| sender.send(request).is_ok()) {}
+        while let Some(request) = protocol::decode(&mut stdin) {
+            if sender.send(request).is_err() {
+                break;
+            }
+        }
         die()
     });
-    let server = listener.and_then(|_| deep().spawn(move || serve(device, &requests)));
+    let server = listener.and_then(|_| with_deep_stack().spawn(move || serve(device, &requests)));
     match server.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => die(),
         Ok(Ok(Err(error))) | Err(error) => eprintln!("the worker could not start: {error}"),
@@ -52,6 +58,7 @@ fn die() -> ! {
     process::abort()
 }
 
+/// The pipe that replies go into.
 #[derive(Clone)]
 struct Parent(Rc<RefCell<dyn Write>>);
 
@@ -72,6 +79,7 @@ impl Parent {
     }
 
     fn send(&self, reply: &Reply) {
+        // A reply that cannot be encoded, as with a path that is not Unicode, becomes an error.
         let bytes = protocol::encode(reply)
             .or_else(|error| protocol::encode(&Reply::Outcome(Box::new(error.into()))));
         let mut pipe = self.0.borrow_mut();
@@ -97,23 +105,27 @@ fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> 
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
     for request in requests {
-        let reply = match request {
-            Request::Run(job, settings) => Reply::Outcome(Box::new(
-                run(&device, job, settings, &parent).unwrap_or_else(Outcome::from),
-            )),
-            Request::Interface(shader) => Reply::Interface(Box::new(device.interface(&shader))),
-            Request::Listings(shader) => Reply::Listings(
-                device
-                    .preprocess(&shader)
-                    .map(|units| units.iter().map(Unit::listing).collect()),
-            ),
-        };
+        let reply = answer(&device, request, &parent);
         if device.is_lost() {
             parent.send(&Reply::Lost);
         }
         parent.send(&reply);
     }
     Ok(())
+}
+
+fn answer(device: &Executor, request: Request, parent: &Parent) -> Reply {
+    match request {
+        Request::Run(job, settings) => {
+            let outcome = run(device, job, settings, parent).unwrap_or_else(Outcome::from);
+            Reply::Outcome(Box::new(outcome))
+        }
+        Request::Interface(shader) => Reply::Interface(Box::new(device.interface(&shader))),
+        Request::Listings(shader) => {
+            let units = device.preprocess(&shader);
+            Reply::Listings(units.map(|units| units.iter().map(Unit::listing).collect()))
+        }
+    }
 }
 
 fn run(device: &Executor, job: Job, mut settings: Settings, parent: &Parent) -> Result<Outcome> {
@@ -129,7 +141,7 @@ fn run(device: &Executor, job: Job, mut settings: Settings, parent: &Parent) -> 
         .find(|known| known.applies(identity, name));
     // What a driver is known to get wrong must not become the golden.
     settings.bless &= known_failure.is_none();
-    parent.send(&Reply::Read(Preamble {
+    parent.send(&Reply::Read(CaseFacts {
         timeout: case.timeout.map(timeout_from_seconds).transpose()?,
         known_failure: known_failure.map(|known| known.reason.clone()),
         inputs: named_files(&case),

@@ -1,12 +1,16 @@
-//! Supervises a worker process: starts it when needed, and turns its death or silence into an outcome.
+//! Supervises a worker process: starts it when needed, and turns its death or silence into an
+//! outcome.
+//!
+//! The process is taken out of the [`Worker`] for each request, and is put back only if it answers.
+//! So one that crashed, hung or lost its context is never asked again.
 
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::DriverChoice;
+use super::config::DriverChoice;
 use super::process::{Event, Process, signal_name};
-use super::protocol::{self, Job, Preamble, Reply, Request};
+use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
 use crate::model::{
     Driver, Error, ErrorKind, Interface, Outcome, Phase, Result, Settings, Shader, Status, failed,
@@ -37,6 +41,10 @@ struct Running {
 pub struct Canceller(Arc<Mutex<Option<Sender<Event>>>>);
 
 impl Canceller {
+    fn connect(&self, events: Sender<Event>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(events);
+    }
+
     #[cfg(feature = "preview")]
     pub fn cancel(&self) {
         if let Some(events) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
@@ -82,7 +90,7 @@ impl Worker {
     #[cfg(feature = "cli")]
     pub fn interface(&mut self, shader: &Shader) -> Result<Interface> {
         let request = protocol::encode(&<Request>::Interface(Box::new(shader.clone())))?;
-        match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
+        match self.ask(&request, START_TIMEOUT, &mut CaseFacts::default())? {
             Ok(Reply::Interface(interface)) => *interface,
             other => Err(failed!("{}", outcome_of(other).message.unwrap_or_default())),
         }
@@ -92,13 +100,14 @@ impl Worker {
     #[cfg(feature = "cli")]
     pub fn listings(&mut self, shader: &Shader) -> Result<Vec<String>> {
         let request = protocol::encode(&<Request>::Listings(Box::new(shader.clone())))?;
-        match self.ask(&request, START_TIMEOUT, &mut Preamble::default())? {
+        match self.ask(&request, START_TIMEOUT, &mut CaseFacts::default())? {
             Ok(Reply::Listings(listings)) => listings,
             other => Err(failed!("{}", outcome_of(other).message.unwrap_or_default())),
         }
     }
 
-    /// Runs a job, within the case's own timeout or else this one. Fails only if the driver cannot be started.
+    /// Runs a job, within the case's own timeout or else this one. Fails only if the driver cannot
+    /// be started.
     pub fn run(&mut self, job: &Job, settings: &Settings, timeout: Duration) -> Result<Outcome> {
         let settings = Settings {
             driver_name: self.choice.name.clone(),
@@ -108,21 +117,19 @@ impl Worker {
             Ok(request) => request,
             Err(error) => return Ok(error.into()),
         };
-        let mut preamble = Preamble::default();
-        let mut outcome = outcome_of(self.ask(&request, timeout, &mut preamble)?);
+        let mut facts = CaseFacts::default();
+        let mut outcome = outcome_of(self.ask(&request, timeout, &mut facts)?);
         if let (Status::Timeout, Some(message)) = (outcome.status, &mut outcome.message) {
-            let setting = if preamble.timeout.is_some() {
+            let setting = if facts.timeout.is_some() {
                 "the case's `timeout`"
             } else {
                 "--timeout"
             };
             *message += &format!("\nhelp: if it is only slow, raise {setting}");
         }
-        preamble
-            .inputs
-            .retain(|file| !outcome.inputs.contains(file));
-        outcome.inputs.append(&mut preamble.inputs);
-        match preamble.known_failure {
+        facts.inputs.retain(|file| !outcome.inputs.contains(file));
+        outcome.inputs.append(&mut facts.inputs);
+        match facts.known_failure {
             Some(reason) if outcome.status == Status::Pass && settings.deny_warnings => {
                 outcome.fail(&failed!("unexpected pass of a known failure: {reason}"));
             }
@@ -131,16 +138,17 @@ impl Worker {
         Ok(outcome)
     }
 
+    /// A process that can take a request, which is started if there is none.
     fn take_ready(&mut self) -> Result<Running> {
         // One that died between two jobs is replaced, and neither job is blamed.
         self.running.take_if(|running| !running.process.is_ready());
-        self.running
-            .take()
-            .map_or_else(|| self.start(), Ok)
-            .map_err(|error| match &self.choice.name {
-                Some(name) => error.about(format_args!("driver `{name}`")),
-                None => error,
-            })
+        if let Some(running) = self.running.take() {
+            return Ok(running);
+        }
+        self.start().map_err(|error| match &self.choice.name {
+            Some(name) => error.about(format_args!("driver `{name}`")),
+            None => error,
+        })
     }
 
     fn start(&self) -> Result<Running> {
@@ -155,11 +163,7 @@ impl Worker {
         let ended = match process.next_event(Instant::now() + START_TIMEOUT) {
             Some(Event::Reply(Reply::Ready(ready))) => {
                 let (driver, device_count) = ready?;
-                *self
-                    .canceller
-                    .0
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner) = Some(interrupter);
+                self.canceller.connect(interrupter);
                 return Ok(Running {
                     process,
                     driver,
@@ -172,19 +176,17 @@ impl Worker {
         Err(unusable(ended.message.unwrap_or_default()))
     }
 
-    fn ask(
-        &mut self,
-        request: &[u8],
-        timeout: Duration,
-        preamble: &mut Preamble,
-    ) -> Result<Answer> {
+    /// Sends a request, and waits for its answer. `facts` is filled in as soon as the worker has
+    /// read the case, so the caller has it however the worker ends.
+    fn ask(&mut self, request: &[u8], timeout: Duration, facts: &mut CaseFacts) -> Result<Answer> {
         let mut running = self.take_ready()?;
         running.process.send(request);
-        let (start, mut phase) = (Instant::now(), Phase::Setup);
+        let start = Instant::now();
+        let mut phase = Phase::Setup;
         let ended = loop {
-            let timeout = preamble.timeout.unwrap_or(timeout);
+            let timeout = facts.timeout.unwrap_or(timeout);
             match running.process.next_event(start + timeout) {
-                Some(Event::Reply(Reply::Read(read))) => *preamble = read,
+                Some(Event::Reply(Reply::Read(read))) => *facts = read,
                 Some(Event::Reply(Reply::Phase(entered))) => phase = entered,
                 Some(Event::Reply(Reply::Lost)) => {
                     break ended(
@@ -239,6 +241,7 @@ fn timed_out(process: Process, phase: Phase, timeout: Duration) -> Outcome {
     )
 }
 
+/// Kills the process, and says `what` happened with the last that the driver printed.
 fn ended(process: Process, status: Status, phase: Phase, what: &str) -> Outcome {
     let mut message = format!("{what} during {phase}");
     let output = process.into_output();

@@ -1,3 +1,5 @@
+//! `glassay doctor`: each device's identity and limits, and whether it passes the [`probes`].
+
 mod probes;
 
 use std::path::PathBuf;
@@ -7,8 +9,8 @@ use clap::Args;
 use serde::Serialize;
 
 use self::probes::{Check, Health};
-use super::Exit;
 use super::console::{self, Console, write_report};
+use super::exit::Exit;
 use super::flags::DriverFlags;
 use crate::model::words::{counted, thousands};
 use crate::model::{Driver, Result};
@@ -16,11 +18,14 @@ use crate::report::json;
 use crate::report::terminal::{BAD, GOOD, NOTABLE, paint};
 use crate::suite::{Config, DriverChoice, Worker};
 
+const EXAMPLES: &str = "\
+Examples:
+  glassay doctor
+  glassay doctor --driver mesa-next --json doctor.json";
+
 /// List devices and their limits, and check id mapping, clamping and the loop cap
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  glassay doctor\n  glassay doctor --driver mesa-next --json doctor.json"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Doctor {
     /// Write the devices, with their extensions, as JSON; `-` is stdout
     #[arg(long, value_name = "FILE")]
@@ -29,6 +34,7 @@ pub struct Doctor {
     drivers: DriverFlags,
 }
 
+/// This and the structs in it are also `doctor --json`.
 #[derive(Default, Serialize)]
 struct Examination {
     devices: Vec<Device>,
@@ -47,21 +53,21 @@ struct Device {
 impl Doctor {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::find()?;
-        let (console, timeout) = (Console::beside(&self.json), self.drivers.timeout(&config)?);
+        let console = Console::beside(&self.json);
+        let timeout = self.drivers.timeout(&config)?;
         let mut examination = Examination::default();
         let mut exit = Exit::Success;
         for choice in self.drivers.all(&config)? {
-            let examined = examination.add(&choice, timeout, console);
-            exit =
-                exit.max(examined.map_or_else(|error| console::error(&error), |()| Exit::Success));
+            if let Err(error) = examination.add(&choice, timeout, console) {
+                exit = exit.max(console::error(&error));
+            }
         }
         if let Some(path) = &self.json {
             write_report(path, &json::document(&examination))?;
         }
         let mut checks = examination.devices.iter().flat_map(|device| &device.checks);
-        Ok(exit.max(Exit::failure_if(
-            checks.any(|check| check.result == Health::Wrong),
-        )))
+        let is_wrong = checks.any(|check| check.result == Health::Wrong);
+        Ok(exit.max(Exit::failure_if(is_wrong)))
     }
 }
 
@@ -69,10 +75,12 @@ impl Examination {
     /// Examines the chosen device, or each. One that is unusable is no error while another works.
     fn add(&mut self, choice: &DriverChoice, timeout: Duration, console: Console) -> Result<()> {
         let count = Worker::new(choice).device_count()?;
-        for index in choice
-            .device
-            .map_or(0..count.max(1), |chosen| chosen..chosen + 1)
-        {
+        let indices = match choice.device {
+            Some(chosen) => chosen..chosen + 1,
+            // A context from a hidden window is on no EGL device, and counts as device 0.
+            None => 0..count.max(1),
+        };
+        for index in indices {
             let mut worker = Worker::new(&DriverChoice {
                 device: Some(index),
                 ..choice.clone()
@@ -96,42 +104,26 @@ impl Examination {
     }
 }
 
-fn describe(
-    Device {
-        device,
-        driver,
-        found,
-        checks,
-    }: &Device,
-) -> String {
-    let of = driver
-        .as_ref()
-        .map(|name| format!(" of driver {name}"))
-        .unwrap_or_default();
-    let mut text = format!("device {device}{of}: {}\n", found.identity);
-    text += &format!(
-        "  GLSL {}, {}\n",
-        found.glsl_version,
-        counted(found.extensions.len(), "extension")
-    );
+fn describe(device: &Device) -> String {
+    let found = &device.found;
+    let mut text = format!("device {}", device.device);
+    if let Some(name) = &device.driver {
+        text += &format!(" of driver {name}");
+    }
+    text += &format!(": {}\n", found.identity);
+    let extensions = counted(found.extensions.len(), "extension");
+    text += &format!("  GLSL {}, {extensions}\n", found.glsl_version);
     for (name, &limit) in &found.limits {
         text += &format!("  {name:<44}{:>14}\n", thousands(limit));
     }
-    for Check {
-        name,
-        result,
-        message,
-    } in checks
-    {
-        let style = match result {
+    for check in &device.checks {
+        let style = match check.result {
             Health::Ok => GOOD,
             Health::Limited => NOTABLE,
             Health::Wrong => BAD,
         };
-        text += &format!(
-            "  {} {name}: {message}\n",
-            paint(style, format_args!("{result:<7}"))
-        );
+        let result = paint(style, format!("{:<7}", check.result));
+        text += &format!("  {result} {}: {}\n", check.name, check.message);
     }
     text
 }

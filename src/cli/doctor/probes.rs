@@ -58,36 +58,51 @@ void main() {
     hash = h;
 }";
 
+/// A case, and how to judge the words of its buffer if it passes.
+struct Probe {
+    name: &'static str,
+    case: Case,
+    judge: fn(&[u32]) -> (Health, String),
+}
+
 pub fn run(worker: &mut Worker, timeout: Duration) -> Result<Vec<Check>> {
-    type Judge = fn(&[u32]) -> (Health, String);
-    let probes: [(&str, Case, Judge); 3] = [
-        ("id mapping", id_case(), judge_ids),
-        ("clamping", clamping_case(), |_| {
-            (
-                Health::Ok,
-                "values outside 0..1 are stored to rgba8 as 0 and 255".into(),
-            )
-        }),
-        ("loop cap", loop_case(), judge_loop),
+    let probes = [
+        Probe {
+            name: "id mapping",
+            case: id_case(),
+            judge: judge_ids,
+        },
+        Probe {
+            name: "clamping",
+            case: clamping_case(),
+            judge: judge_clamping,
+        },
+        Probe {
+            name: "loop cap",
+            case: loop_case(),
+            judge: judge_loop,
+        },
     ];
+    // It is the driver that is being judged, so the shaders run as they are written.
     let settings = Settings {
         sanitize: Some(false),
         keep_outputs: true,
         ..Settings::default()
     };
-    let check = |(name, case, judge): (&'static str, Case, Judge)| {
+    let mut checks = Vec::new();
+    for Probe { name, case, judge } in probes {
         let outcome = worker.run(&Job::Case(Box::new(case)), &settings, timeout)?;
         let (result, message) = match outcome.status {
             Status::Pass => judge(&buffer_words(&outcome)),
             _ => (Health::Wrong, outcome.details().join("\n")),
         };
-        Ok(Check {
+        checks.push(Check {
             name,
             result,
             message,
-        })
-    };
-    probes.into_iter().map(check).collect()
+        });
+    }
+    Ok(checks)
 }
 
 fn buffer_words(outcome: &Outcome) -> Vec<u32> {
@@ -146,6 +161,12 @@ fn clamping_case() -> Case {
         steps: steps.map(Into::into).into(),
         ..Case::default()
     }
+}
+
+/// The case's own expectation has judged it already.
+fn judge_clamping(_: &[u32]) -> (Health, String) {
+    let message = "values outside 0..1 are stored to rgba8 as 0 and 255";
+    (Health::Ok, message.into())
 }
 
 fn loop_case() -> Case {

@@ -1,17 +1,22 @@
-//! Runs a case several times, and keeps what it did.
+//! Makes a recording: runs each case several times, and keeps what it did.
+//!
+//! The runs are compared with each other, so that a case which differs from itself is marked flaky,
+//! and is never blamed on a driver later.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::Recording;
+use super::contents::Recording;
 use super::format::{self, FORMAT, Manifest};
-use super::objects::{Objects, Spool, sha256};
+use super::objects::{Objects, TemporaryObjects, sha256};
 use crate::check::{self, Likeness};
 use crate::files;
 use crate::model::{Contents, Driver, Outcome, Output, Result, Settings, Status};
 use crate::suite::{Found, Shard};
 
 /// What a recording is of, beside its cases.
-pub struct Take {
+pub struct Conditions {
     pub driver: Driver,
     pub shard: Shard,
     pub flags: Vec<String>,
@@ -19,7 +24,7 @@ pub struct Take {
 
 pub struct Recorder {
     runs: u32,
-    spool: Spool,
+    objects: TemporaryObjects,
     cases: Mutex<Vec<format::Case>>,
 }
 
@@ -27,7 +32,7 @@ impl Recorder {
     pub fn new(runs: u32) -> Result<Self> {
         Ok(Self {
             runs,
-            spool: Spool::new()?,
+            objects: TemporaryObjects::new()?,
             cases: Mutex::default(),
         })
     }
@@ -49,10 +54,11 @@ impl Recorder {
             outcome.outputs.retain(|output| output.changed);
             Ok(outcome)
         };
-        let mut kept: Outcome = run()?;
-        let mut gpu_nanoseconds = Vec::from_iter(kept.gpu_nanoseconds);
+        let mut worst: Outcome = run()?;
+        let mut gpu_nanoseconds = Vec::from_iter(worst.gpu_nanoseconds);
         let mut flaky = None;
-        let runs = match kept.status {
+        // Only a case that ran can differ from itself, and each timeout is a long wait.
+        let runs = match worst.status {
             Status::Skip | Status::Error => 1,
             Status::Timeout => 2,
             Status::Pass | Status::Fail | Status::Crash => self.runs,
@@ -60,31 +66,26 @@ impl Recorder {
         for _ in 1..runs {
             let again = run()?;
             gpu_nanoseconds.extend(again.gpu_nanoseconds);
-            flaky = flaky.or_else(|| disagreement(&kept, &again));
-            if again.status > kept.status {
-                kept = again;
+            flaky = flaky.or_else(|| disagreement(&worst, &again));
+            if again.status > worst.status {
+                worst = again;
             }
         }
-        kept.notes.extend(
-            flaky
-                .iter()
-                .map(|how| format!("it differs from one run to the next: {how}")),
-        );
+        if let Some(how) = &flaky {
+            worst
+                .notes
+                .push(format!("it differs from one run to the next: {how}"));
+        }
 
-        let outputs = std::mem::take(&mut kept.outputs);
-        let inputs = kept.inputs.iter().chain([&case.path]);
+        let outputs = std::mem::take(&mut worst.outputs);
         let entry = format::Case {
             name: case.name.clone(),
             path: case.path.display().to_string(),
-            status: kept.status.to_string(),
-            message: kept.message.clone(),
+            status: worst.status.to_string(),
+            message: worst.message.clone(),
             flaky,
-            findings: kept.findings.iter().map(Into::into).collect(),
-            inputs: inputs
-                .filter_map(|path| {
-                    Some((path.display().to_string(), sha256(&files::read(path).ok()?)))
-                })
-                .collect(),
+            findings: worst.findings.iter().map(Into::into).collect(),
+            inputs: hashes(worst.inputs.iter().chain([&case.path])),
             outputs: outputs
                 .iter()
                 .map(|output| self.keep(output))
@@ -95,7 +96,7 @@ impl Recorder {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .push(entry);
-        Ok(kept)
+        Ok(worst)
     }
 
     fn keep(&self, output: &Output) -> Result<format::Output> {
@@ -103,37 +104,39 @@ impl Recorder {
             Contents::Image(pixels) => &pixels.bytes,
             Contents::Buffer { bytes, .. } => bytes,
         };
-        Ok(format::Output::new(output, self.spool.put(bytes)?))
+        Ok(format::Output::new(output, self.objects.put(bytes)?))
     }
 
-    pub fn finish(
-        self,
-        Take {
-            driver,
-            shard,
-            flags,
-        }: Take,
-    ) -> Recording {
+    pub fn finish(self, conditions: Conditions) -> Recording {
         let mut cases = self
             .cases
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
         cases.sort_by(|a, b| a.name.cmp(&b.name));
-        let glassay = env!("CARGO_PKG_VERSION").to_owned();
-        let shard = [shard.index, shard.count];
         let manifest = Manifest {
             format: FORMAT,
-            glassay,
-            shard,
-            flags,
-            driver: driver.into(),
+            glassay: env!("CARGO_PKG_VERSION").to_owned(),
+            shard: [conditions.shard.index, conditions.shard.count],
+            flags: conditions.flags,
+            driver: conditions.driver.into(),
             cases,
         };
         Recording {
-            parts: vec![manifest],
-            objects: Objects::Spooled(self.spool),
+            shards: vec![manifest],
+            objects: Objects::Temporary(self.objects),
         }
     }
+}
+
+/// The hash of each file that can be read, by which a comparison tells that it was edited.
+fn hashes<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> BTreeMap<String, String> {
+    let mut hashes = BTreeMap::new();
+    for path in paths {
+        if let Ok(bytes) = files::read(path) {
+            hashes.insert(path.display().to_string(), sha256(&bytes));
+        }
+    }
+    hashes
 }
 
 /// How two runs of one case differ, beyond its tolerance.

@@ -1,12 +1,12 @@
-//! The flags that ask for report files.
+//! The flags that ask for report files, and the writing of those files.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Exit;
-use super::console::{self, Console, write_report};
+use crate::cli::console::{self, Console, write_report};
+use crate::cli::exit::Exit;
 use crate::files;
 use crate::model::{Coverage, Result, Settings, invalid};
 use crate::recording::Comparison;
@@ -31,6 +31,7 @@ pub struct ReportFlags {
 }
 
 impl ReportFlags {
+    /// These flags, with those left out taken from `glassay.toml`.
     pub fn or_configured(&self, config: &Config) -> Self {
         let either = |flag: &Option<PathBuf>, configured: &Option<PathBuf>| {
             flag.clone().or_else(|| configured.clone())
@@ -83,26 +84,23 @@ impl ReportFlags {
             Some(input) => Err(console::would_replace(input)),
             None => write_report(path, text),
         };
-        let written = [
-            self.json
-                .as_ref()
-                .map(|path| save(path, &json::render(report, baseline))),
-            self.junit
-                .as_ref()
-                .map(|path| save(path, &junit::render(report, baseline)?)),
-            self.html
-                .as_ref()
-                .map(|folder| html::write(report, baseline, folder)),
-            self.lcov
-                .as_ref()
-                .map(|path| save(path, &lcov::render(coverage))),
-        ];
-        written
-            .into_iter()
-            .flatten()
-            .filter_map(Result::err)
-            .map(|error| console::error(&error))
-            .max()
-            .unwrap_or_default()
+        let mut written = Vec::new();
+        if let Some(path) = &self.json {
+            written.push(save(path, &json::render(report, baseline)));
+        }
+        if let Some(path) = &self.junit {
+            written.push(junit::render(report, baseline).and_then(|xml| save(path, &xml)));
+        }
+        if let Some(folder) = &self.html {
+            written.push(html::write(report, baseline, folder));
+        }
+        if let Some(path) = &self.lcov {
+            written.push(save(path, &lcov::render(coverage)));
+        }
+        let mut exit = Exit::Success;
+        for error in written.into_iter().filter_map(Result::err) {
+            exit = exit.max(console::error(&error));
+        }
+        exit
     }
 }

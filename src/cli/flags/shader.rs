@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::numbers;
+use super::numbers::{counts, sides};
 use crate::case::{self, BareShader};
-use crate::model::image::padded;
 use crate::model::{Dispatch, Extent, Result, Shader, Value, invalid};
 use crate::suite::Job;
 
@@ -25,18 +24,15 @@ pub struct SourceFlags {
 }
 
 impl SourceFlags {
-    pub fn shader(&self, path: &Path) -> Shader {
-        let shader = Shader {
-            include: self.include.clone(),
-            version: self.glsl_version.clone(),
-            ..Shader::file(path)
-        };
-        self.defines
-            .iter()
-            .fold(shader.auto_local_size(), |shader, define| {
-                let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-                shader.define(name, value)
-            })
+    fn shader(&self, path: &Path) -> Shader {
+        let mut shader = Shader::file(path).auto_local_size();
+        shader.include.clone_from(&self.include);
+        shader.version.clone_from(&self.glsl_version);
+        for define in &self.defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            shader = shader.define(name, value);
+        }
+        shader
     }
 }
 
@@ -48,13 +44,13 @@ struct Size(Vec<u32>);
 #[command(next_help_heading = "Shader")]
 pub struct ShaderFlags {
     /// The size of its images [default: an input's, else 640x480]
-    #[arg(long, value_name = "WxH[xD]", value_parser = |text: &str| positive(text).map(Size))]
+    #[arg(long, value_name = "WxH[xD]", value_parser = |text: &str| sides(text).map(Size))]
     size: Option<Size>,
     /// Run at least this many invocations [default: one a texel of the first image written]
-    #[arg(long, value_name = "X,Y,Z", value_parser = extent, conflicts_with = "groups")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = counts, conflicts_with = "groups")]
     threads: Option<[u32; 3]>,
     /// Run exactly this many work groups
-    #[arg(long, value_name = "X,Y,Z", value_parser = extent)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = counts)]
     groups: Option<[u32; 3]>,
     /// Fill an image or a buffer from a file
     #[arg(long = "input", value_name = "NAME=FILE", value_parser = input)]
@@ -69,44 +65,34 @@ pub struct ShaderFlags {
 impl ShaderFlags {
     /// A case file as it is, or a shader as these flags describe it.
     pub fn job(&self, path: &Path) -> Result<Job> {
-        match case::is_case(path) {
-            false => Ok(Job::Bare(Box::new(self.bare(path)))),
-            true if *self == Self::default() => Ok(Job::File(path.to_owned())),
-            true => Err(invalid!(
+        if !case::is_case(path) {
+            return Ok(Job::Bare(Box::new(self.bare(path))));
+        }
+        if *self != Self::default() {
+            return Err(invalid!(
                 "{} is a case: it sets its own sizes, inputs, uniforms and defines",
                 path.display()
-            )),
+            ));
         }
+        Ok(Job::File(path.to_owned()))
     }
 
     fn bare(&self, path: &Path) -> BareShader {
-        let extent = self
-            .threads
-            .map(Extent::Threads)
-            .or(self.groups.map(Extent::Groups))
-            .unwrap_or_default();
-        let dispatch = Dispatch {
-            extent,
-            ..Dispatch::new(&self.source.shader(path))
+        let mut dispatch = Dispatch::new(&self.source.shader(path));
+        dispatch.extent = match (self.threads, self.groups) {
+            (Some(threads), _) => Extent::Threads(threads),
+            (_, Some(groups)) => Extent::Groups(groups),
+            (None, None) => Extent::Inferred,
         };
+        for (name, value) in &self.uniforms {
+            dispatch = dispatch.uniform(name, value.clone());
+        }
         BareShader {
-            dispatch: self.uniforms.iter().fold(dispatch, |all, (name, value)| {
-                all.uniform(name, value.clone())
-            }),
+            dispatch,
             size: self.size.clone().map(|Size(sides)| sides),
             inputs: self.inputs.clone(),
         }
     }
-}
-
-fn positive(text: &str) -> Result<Vec<u32>> {
-    Some(numbers(text)?)
-        .filter(|numbers| !numbers.contains(&0))
-        .ok_or_else(|| invalid!("each must be at least 1"))
-}
-
-fn extent(text: &str) -> Result<[u32; 3]> {
-    positive(text).map(|numbers| padded(&numbers))
 }
 
 fn assignment(text: &str) -> Result<(String, &str)> {

@@ -1,81 +1,28 @@
-//! One run of a suite, as `test` and `record` share it.
+//! One run of many cases, as `test` and `record` share it.
+//!
+//! A [`SuiteRun`] is made from the flags, runs the cases on one driver after another, and prints
+//! each result as it comes. [`SuiteRun::finish`] then prints the totals and writes the reports.
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console::{self, Console};
-use super::flags::{self, CheckFlags, DriverFlags};
-use super::reports::ReportFlags;
-use super::{Exit, goldens};
+use super::exit::Exit;
+use super::flags::{ReportFlags, SuiteFlags, flags_for};
+use super::shared_goldens::SharedGoldens;
 use crate::files;
-use crate::model::{Coverage, Result, Settings, invalid};
-use crate::recording::{Comparison, Recorder, Recording, Take};
+use crate::model::{Coverage, Result, Settings};
+use crate::recording::{Comparison, Conditions, Recorder, Recording};
 use crate::report::{changes, lcov, terminal};
 use crate::suite::pool::{self, Progress};
-use crate::suite::{
-    self, CaseReport, Config, DriverChoice, Found, Job, Report, Shard, Worker, shell_word,
-};
+use crate::suite::{CaseReport, Config, DriverChoice, Found, Job, Report, Worker, shell_word};
 
 /// Each worker holds a context and a case's resources, so more seldom pay.
 const MOST_DEFAULT_JOBS: usize = 8;
 
-#[derive(Args)]
-pub struct SuiteFlags {
-    /// Case files, or folders to search for them [default: glsl]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Run only the cases with this in their name; may be repeated
-    #[arg(long = "filter", value_name = "TEXT")]
-    filters: Vec<String>,
-    /// Run only the I-th of N equal parts, from 1/N to N/N
-    #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE, hide_default_value = true)]
-    pub shard: Shard,
-    /// How many workers run at once [default: one a core, up to 8; 1 where times are recorded]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// How often `record` and --baseline run each case
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(2..))]
-    runs: u32,
-    /// Leave out the lines of cases that pass or skip with nothing to report
-    #[arg(long, short)]
-    quiet: bool,
-    #[command(flatten)]
-    checks: CheckFlags,
-    #[command(flatten)]
-    pub drivers: DriverFlags,
-    #[command(flatten)]
-    reports: ReportFlags,
-}
-
-impl SuiteFlags {
-    /// Whether cases were left out on purpose.
-    pub fn is_partial(&self) -> bool {
-        !self.filters.is_empty()
-            || self.shard != Shard::WHOLE
-            || self.paths.iter().any(|path| path.is_file())
-    }
-}
-
-/// The cases in `paths`, else in those of `glassay.toml`, else in `glsl`.
-pub fn find_cases(paths: &[PathBuf], config: &Config) -> Result<Vec<Found>> {
-    match [paths, &config.paths]
-        .into_iter()
-        .find(|paths| !paths.is_empty())
-    {
-        Some(paths) => suite::discover(paths),
-        None if Path::new("glsl").exists() => suite::discover(&["glsl".into()]),
-        None => Err(invalid!(
-            "there is no glsl folder here; name the case files or their folder, such as `.`"
-        )),
-    }
-}
-
-pub struct Session<'a> {
+pub struct SuiteRun<'a> {
     flags: &'a SuiteFlags,
     cases: Vec<Found>,
     pub settings: Settings,
@@ -94,17 +41,24 @@ struct Results {
     exit: Exit,
 }
 
-impl<'a> Session<'a> {
+impl Results {
+    fn add(&mut self, mut case: CaseReport) {
+        self.exit = self.exit.max(Exit::from(&case.outcome));
+        lcov::merge(
+            &mut self.coverage,
+            std::mem::take(&mut case.outcome.coverage),
+        );
+        self.report.cases.push(case);
+    }
+}
+
+impl<'a> SuiteRun<'a> {
     pub fn new(flags: &'a SuiteFlags, config: &Config) -> Result<Self> {
         let reports = flags.reports.or_configured(config);
         Ok(Self {
             flags,
             start: Instant::now(),
-            cases: suite::select(
-                find_cases(&flags.paths, config)?,
-                &flags.filters,
-                flags.shard,
-            )?,
+            cases: flags.cases(config)?,
             settings: reports.gathering(flags.checks.settings(config))?,
             timeout: flags.drivers.timeout(config)?,
             jobs: flags.jobs.or(config.jobs),
@@ -124,18 +78,20 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Runs every case several times on one driver, and keeps what they did.
     pub fn record(&mut self, driver: &DriverChoice) -> Result<Recording> {
         let recorder = Recorder::new(self.flags.runs)?;
         // Workers that share a device disturb each other's times.
         self.run(driver, 1, Some(&recorder))?;
         let driver = self.results.report.drivers[0].1.clone();
-        Ok(recorder.finish(Take {
+        Ok(recorder.finish(Conditions {
             driver,
             shard: self.flags.shard,
-            flags: flags::spelled(&self.settings),
+            flags: flags_for(&self.settings),
         }))
     }
 
+    /// Makes the exit status at least `exit`.
     pub fn raise(&mut self, exit: Exit) {
         self.results.exit = self.results.exit.max(exit);
     }
@@ -146,33 +102,30 @@ impl<'a> Session<'a> {
         default_jobs: usize,
         recorder: Option<&Recorder>,
     ) -> Result<()> {
-        let borrowed = if self.settings.bless {
-            goldens::borrowed(&self.cases)
+        let shared = if self.settings.bless {
+            SharedGoldens::among(&self.cases)
         } else {
-            HashMap::new()
+            SharedGoldens::default()
         };
-        // In order, so that a shared golden is written before the other cases are held to it.
-        let jobs = if borrowed.is_empty() {
+        // One worker keeps the order, so a shared golden is written before others are held to it.
+        let jobs = if shared.is_empty() {
             self.jobs.map_or(default_jobs, NonZeroUsize::get)
         } else {
             1
         };
         let work = |worker: &mut Worker, case: &Found| {
-            let (job, mut settings) = (
-                Job::File(case.path.clone()),
-                settings_for(case, driver, &self.settings),
-            );
-            settings.borrowed_goldens = borrowed.get(&case.name).cloned().unwrap_or_default();
+            let mut settings = settings_for(case, driver, &self.settings);
+            settings.borrowed_goldens = shared.borrowed_by(case);
+            let job = Job::File(case.path.clone());
             let start = Instant::now();
             let mut run = |settings: &Settings| worker.run(&job, settings, self.timeout);
             let outcome = match recorder {
                 Some(recorder) => recorder.record(case, &settings, run)?,
                 None => run(&settings)?,
             };
-            let Found { name, path } = case.clone();
             Ok(CaseReport {
-                name,
-                path,
+                name: case.name.clone(),
+                path: case.path.clone(),
                 driver_name: driver.name.clone(),
                 outcome,
                 seconds: start.elapsed().as_secs_f64(),
@@ -180,24 +133,20 @@ impl<'a> Session<'a> {
         };
         let bar = progress_bar(self.cases.len());
         let say = |text: String| bar.suspend(|| self.console.say(text));
-        let Results {
-            report,
-            coverage,
-            exit,
-        } = &mut self.results;
-        let tell = |progress| match progress {
+        let tell = |progress: Progress<CaseReport>| match progress {
             Progress::Started(found) => {
                 say(terminal::driver(driver.name.as_deref(), &found));
-                report.drivers.push((driver.name.clone(), found));
+                self.results
+                    .report
+                    .drivers
+                    .push((driver.name.clone(), found));
             }
-            Progress::<CaseReport>::Finished(mut case) => {
+            Progress::Finished(case) => {
                 if !self.flags.quiet || terminal::is_notable(&case.outcome) {
                     say(terminal::case(&case));
                 }
                 bar.inc(1);
-                *exit = Exit::from(&case.outcome).max(*exit);
-                lcov::merge(coverage, std::mem::take(&mut case.outcome.coverage));
-                report.cases.push(case);
+                self.results.add(case);
             }
         };
         let result = pool::for_each(driver, jobs, &self.cases, work, tell);
@@ -213,44 +162,52 @@ impl<'a> Session<'a> {
             exit,
         } = self.results;
         report.cases.sort_by(|a, b| a.name.cmp(&b.name));
+        let paragraph = |text: String| self.console.say(format_args!("\n{text}"));
         if report.drivers.len() > 1 {
-            self.console
-                .say(format_args!("\n{}", terminal::table(&report)));
+            paragraph(terminal::table(&report));
         }
         if !report.drivers.is_empty() {
-            self.console.say(format_args!(
-                "\n{}",
-                terminal::summary(&report, self.start.elapsed().as_secs_f64())
+            paragraph(terminal::summary(
+                &report,
+                self.start.elapsed().as_secs_f64(),
             ));
         }
         if let Some(comparison) = baseline {
-            self.console
-                .say(format_args!("\n{}", changes::render(comparison)));
+            paragraph(changes::render(comparison));
         }
         exit.max(self.reports.write(&report, &coverage, baseline))
     }
 }
 
+/// Gives each case, on each driver, a folder of its own for the pictures of failed goldens.
 fn settings_for(case: &Found, driver: &DriverChoice, settings: &Settings) -> Settings {
-    let path = case.path.to_string_lossy();
-    let mut command = vec!["glassay test --bless".to_owned()];
-    command.extend(flags::spelled(settings));
-    command.extend(
-        driver
-            .name
-            .iter()
-            .map(|name| format!("--driver={}", shell_word(name))),
-    );
-    command.extend(driver.device.map(|device| format!("--device={device}")));
-    command.extend(path.starts_with('-').then(|| "--".to_owned()));
-    command.push(shell_word(&path));
     let mut root = settings.artifacts.clone();
-    root.extend(driver.name.as_deref().map(files::safe_name));
+    if let Some(name) = &driver.name {
+        root.push(files::safe_name(name));
+    }
     Settings {
         artifacts: case.folder_in(&root),
-        bless_command: command.join(" "),
+        bless_command: bless_command(case, driver, settings),
         ..settings.clone()
     }
+}
+
+/// The command that runs this one case in the same way, and accepts its goldens.
+fn bless_command(case: &Found, driver: &DriverChoice, settings: &Settings) -> String {
+    let mut words = vec!["glassay test --bless".to_owned()];
+    words.extend(flags_for(settings));
+    if let Some(name) = &driver.name {
+        words.push(format!("--driver={}", shell_word(name)));
+    }
+    if let Some(device) = driver.device {
+        words.push(format!("--device={device}"));
+    }
+    let path = case.path.to_string_lossy();
+    if path.starts_with('-') {
+        words.push("--".to_owned());
+    }
+    words.push(shell_word(&path));
+    words.join(" ")
 }
 
 /// Drawn on stderr, and only if that is a terminal.

@@ -1,0 +1,68 @@
+//! The flags that say what is checked, and how strictly.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::numbers::coordinates;
+use crate::model::{Profile, Settings};
+use crate::suite::Config;
+
+#[derive(Args)]
+#[command(next_help_heading = "Checks")]
+pub struct CheckFlags {
+    /// Run shaders only as they are written, with no run-time checks
+    #[arg(long, overrides_with = "sanitize")]
+    no_sanitize: bool,
+    /// Sanitize .shader_test files too
+    #[arg(long, overrides_with = "no_sanitize")]
+    sanitize: bool,
+    /// Fail on warnings, on checks that could not be made, and on unexpected passes
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Hold dispatches to the least that a specification guarantees
+    #[arg(long, value_name = "SET", value_parser = profiles())]
+    limits: Option<Profile>,
+    /// Show GLASSAY_PRINTF from this invocation only
+    #[arg(long, value_name = "X,Y,Z", value_parser = coordinates)]
+    print_from: Option<[u32; 3]>,
+}
+
+impl CheckFlags {
+    pub fn settings(&self, config: &Config) -> Settings {
+        let defaults = config.settings();
+        let sanitize = match (self.sanitize, self.no_sanitize) {
+            (true, _) => Some(true),
+            (_, true) => Some(false),
+            _ => defaults.sanitize,
+        };
+        Settings {
+            sanitize,
+            deny_warnings: self.deny_warnings || defaults.deny_warnings,
+            limits: self.limits.or(defaults.limits),
+            print_from: self.print_from,
+            ..defaults
+        }
+    }
+}
+
+/// The flags that give these settings, as far as they can change a case's status.
+pub fn flags_for(settings: &Settings) -> Vec<String> {
+    let mut flags = Vec::new();
+    match settings.sanitize {
+        Some(true) => flags.push("--sanitize".to_owned()),
+        Some(false) => flags.push("--no-sanitize".to_owned()),
+        None => {}
+    }
+    if settings.deny_warnings {
+        flags.push("--deny-warnings".to_owned());
+    }
+    if let Some(limits) = settings.limits {
+        flags.push(format!("--limits={limits}"));
+    }
+    flags
+}
+
+fn profiles() -> impl TypedValueParser<Value = Profile> {
+    PossibleValuesParser::new(Profile::NAMED.iter().map(|(name, _)| *name))
+        .try_map(|name| name.parse::<Profile>())
+}
