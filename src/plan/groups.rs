@@ -23,6 +23,12 @@ pub fn axes(size: [u32; 3]) -> usize {
         .map_or(1, |last| last + 1)
 }
 
+/// Whether one call can dispatch that many groups.
+#[allow(dead_code, reason = "for the executor's dispatches")]
+pub fn fit(groups: [u32; 3], limits: &Limits) -> bool {
+    (0..3).all(|i| groups[i] <= limits.group_count[i])
+}
+
 /// Boxes of groups that tile `groups`, none larger than `most`.
 pub fn split(groups: [u32; 3], most: [u32; 3]) -> impl Iterator<Item = Region> {
     let counts = covering(groups, most);

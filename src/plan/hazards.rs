@@ -35,6 +35,13 @@ impl Use {
         }
     }
 
+    /// `glGenerateMipmap`. The specification names no bit for it, so any likely one is accepted.
+    #[allow(dead_code, reason = "for the executor's transfers")]
+    pub fn by_mipmapping(resource: usize) -> Self {
+        let likely = Barriers::TEXTURE_UPDATE | Barriers::TEXTURE_FETCH | Barriers::FRAMEBUFFER;
+        Self::by_command(resource, likely, MIPMAPS)
+    }
+
     pub fn by_shader(bound: &Bound) -> Vec<Self> {
         let (variable, whole) = (bound.variable, bound.view.span(&bound.variable.role));
         let (needs, verb) = match variable.role {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::model::region::linear;
 use crate::model::words::thousands;
 use crate::model::{
-    Binding, Driver, Format, Layout, Region, Result, Role, Shape, Variable, invalid,
+    Barriers, Binding, Driver, Format, ImageKind, Layout, Region, Result, Role, Shape, Variable,
+    invalid,
 };
 
 /// What is known of a resource without looking at its contents.
@@ -21,6 +22,35 @@ pub enum Facts {
         layout: Layout,
         stride: Option<usize>,
     },
+}
+
+#[allow(dead_code, reason = "for the executor's resources")]
+impl Facts {
+    /// How many texels, through all levels, or 32-bit words it has.
+    pub fn locations(&self) -> usize {
+        match self {
+            Self::Image { shape, .. } => shape.texels(),
+            Self::Buffer { len, .. } => len.div_ceil(4),
+        }
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Image { shape, .. } => (shape.texels() * shape.format.texel_bytes()) as u64,
+            Self::Buffer { len, .. } => *len as u64,
+        }
+    }
+
+    /// The bit that orders an upload, a copy or a readback of it after earlier shaders.
+    pub fn update_barrier(&self) -> Barriers {
+        match self {
+            Self::Image { shape, .. } if shape.kind != ImageKind::Buffer => {
+                Barriers::TEXTURE_UPDATE
+            }
+            _ => Barriers::BUFFER_UPDATE,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
