@@ -68,6 +68,7 @@ impl Run {
         let report = Report {
             drivers: vec![(driver.name, found)],
             cases: vec![case],
+            application: None,
         };
         let reported = self.reports.write(&report, &coverage, None);
         Ok(ran.max(saved).max(reported))

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::diagnostic::{Diagnostic, Mark};
 use super::words::thousands;
-use super::{Code, Level, Place};
+use super::{Call, Code, Level, Place};
 
 /// The other side of a finding that involves two places.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,10 @@ pub struct Finding {
     pub(crate) later: u64,
     pub(crate) invocation: Option<[u32; 3]>,
     pub(crate) other: Option<Party>,
+    /// In a captured application: the call that it is about, and then an earlier one that has a
+    /// part in it.
+    #[serde(default)]
+    pub(crate) calls: Vec<Call>,
     /// The image, level and texel concerned.
     pub(crate) texel: Option<(String, u32, [u32; 3])>,
     pub(crate) notes: Vec<String>,
@@ -65,6 +69,7 @@ impl Finding {
             later: 0,
             invocation: None,
             other: None,
+            calls: Vec::new(),
             texel: None,
             notes: Vec::new(),
             help: None,
@@ -155,7 +160,12 @@ impl Finding {
 
     /// The notes, and after them when it happened and how often it recurred.
     pub(crate) fn remarks(&self) -> Vec<String> {
-        let mut remarks = self.notes.clone();
+        let unplaced = self.calls.iter().filter(|call| call.place().is_none());
+        let described = unplaced.map(|call| match &call.label {
+            Some(label) => format!("{call}: {label}"),
+            None => call.to_string(),
+        });
+        let mut remarks: Vec<String> = described.chain(self.notes.clone()).collect();
         match (self.step, self.iteration) {
             (Some(step), Some(turn)) => remarks.push(format!("in step {step}, iteration {turn}")),
             (Some(step @ 1..), None) => remarks.push(format!("in step {step}")),
@@ -169,6 +179,7 @@ impl Finding {
     }
 
     /// The finding's own place, and then the other party's, unless that would add nothing.
+    /// An application's calls are marked too.
     pub(crate) fn marks(&self) -> Vec<Mark<'_>> {
         let own = self.place.as_ref().map(|place| Mark {
             place,
@@ -180,9 +191,16 @@ impl Finding {
         });
         let adds_something =
             |other: &Mark| other.label.is_some() || Some(other.place) != self.place.as_ref();
-        own.into_iter()
-            .chain(other.filter(adds_something))
-            .collect()
+        let in_shader = own.into_iter().chain(other.filter(adds_something));
+        let calls = self.calls.iter().filter_map(|call| {
+            let label = call.label.as_deref();
+            call.place().map(|place| Mark { place, label })
+        });
+        // What is found without running the shader is the application's mistake.
+        match self.code.needs_sanitizer() {
+            true => in_shader.chain(calls).collect(),
+            false => calls.chain(in_shader).collect(),
+        }
     }
 
     /// The finding, ready to be drawn.

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::model::{Code, Finding, Identity, Level, NotChecked, Phase, Place, Status};
+use crate::model::{Caller, Code, Finding, Identity, Level, NotChecked, Phase, Place, Status};
 use crate::recording::{CaseChange, Comparison};
-use crate::suite::{CaseReport, Report, Verdict};
+use crate::suite::{self, CaseReport, Report, Verdict};
 
 const FORMAT: u32 = 1;
 
@@ -21,7 +21,7 @@ struct Document<T> {
     body: T,
 }
 
-/// The results of `run` and `test`.
+/// The results of `run`, `test` and `capture`.
 #[derive(Serialize)]
 struct Run<'a> {
     /// The first driver.
@@ -30,7 +30,27 @@ struct Run<'a> {
     /// Every driver that `--driver` named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     drivers: Vec<NamedDriver<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    application: Option<Application<'a>>,
     cases: Vec<Case<'a>>,
+}
+
+#[derive(Serialize)]
+struct Application<'a> {
+    command: &'a [String],
+    /// Null if a signal ended it.
+    exit: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signal: Option<&'a str>,
+    dispatches: u64,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    not_checked: &'a [NotChecked],
+    findings: Vec<Found<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -103,6 +123,28 @@ struct Site<'a> {
     line: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     invocation: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<Call<'a>>,
+}
+
+#[derive(Serialize)]
+struct Call<'a> {
+    function: &'a str,
+    #[serde(flatten)]
+    from: CallFrom<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum CallFrom<'a> {
+    Source {
+        file: Cow<'a, str>,
+        line: u32,
+    },
+    Binary {
+        module: Cow<'a, str>,
+        symbol: &'a str,
+    },
 }
 
 fn is_false(flag: &bool) -> bool {
@@ -133,8 +175,24 @@ pub fn render(report: &Report, baseline: Option<&Comparison>) -> String {
     document(Run {
         driver: report.drivers.first().map(|(_, driver)| &driver.identity),
         drivers: named_drivers.collect(),
+        application: report.application.as_ref().map(application),
         cases: cases.collect(),
     })
+}
+
+fn application(application: &suite::Application) -> Application<'_> {
+    let outcome = &application.report.outcome;
+    Application {
+        command: &application.command,
+        exit: application.exit,
+        signal: outcome.signal.as_deref(),
+        dispatches: application.dispatches,
+        status: outcome.status,
+        message: outcome.message.as_deref(),
+        not_checked: &outcome.not_checked,
+        findings: outcome.findings.iter().map(finding).collect(),
+        notes: &outcome.notes,
+    }
 }
 
 fn case<'a>(case: &'a CaseReport, change: Option<&'a CaseChange>) -> Case<'a> {
@@ -160,6 +218,14 @@ fn case<'a>(case: &'a CaseReport, change: Option<&'a CaseChange>) -> Case<'a> {
 }
 
 fn finding(finding: &Finding) -> Found<'_> {
+    let (party, other_call) = (finding.other.as_ref(), finding.calls.get(1));
+    let other = Site {
+        call: other_call.map(call),
+        ..site(
+            party.map(|party| &party.place),
+            party.and_then(|party| party.invocation),
+        )
+    };
     Found {
         code: finding.code,
         level: finding.level,
@@ -167,11 +233,11 @@ fn finding(finding: &Finding) -> Found<'_> {
         step: finding.step,
         iteration: finding.iteration,
         count: finding.count,
-        site: site(finding.place.as_ref(), finding.invocation),
-        other: finding
-            .other
-            .as_ref()
-            .map(|other| site(Some(&other.place), other.invocation)),
+        site: Site {
+            call: finding.calls.first().map(call),
+            ..site(finding.place.as_ref(), finding.invocation)
+        },
+        other: (party.is_some() || other_call.is_some()).then_some(other),
         notes: &finding.notes,
         help: finding.help.as_deref(),
         expected: finding.expected,
@@ -183,5 +249,23 @@ fn site(place: Option<&Place>, invocation: Option<[u32; 3]>) -> Site<'_> {
         file: place.map(|place| Path::to_string_lossy(&place.file)),
         line: place.map(|place| place.line),
         invocation,
+        call: None,
+    }
+}
+
+fn call(call: &crate::model::Call) -> Call<'_> {
+    let from = match &call.caller {
+        Caller::Source(place) => CallFrom::Source {
+            file: place.file.to_string_lossy(),
+            line: place.line,
+        },
+        Caller::Binary { module, symbol } => CallFrom::Binary {
+            module: module.to_string_lossy(),
+            symbol,
+        },
+    };
+    Call {
+        function: &call.function,
+        from,
     }
 }

@@ -1,4 +1,4 @@
-//! `--junit`: one test suite a driver.
+//! `--junit`: one test suite a driver, and one for a captured application.
 //!
 //! JUnit tells a failure, where a test ran and was wrong, from an error, where it could not run to
 //! its end. A crash, a timeout and a malformed case are errors.
@@ -13,6 +13,11 @@ use crate::suite::{CaseReport, Report, Verdict};
 
 pub fn render(report: &Report, baseline: Option<&Comparison>) -> Result<String> {
     let mut document = quick_junit::Report::new("glassay");
+    if let Some(application) = &report.application {
+        let mut suite = TestSuite::new("application");
+        suite.add_test_case(test_case(&application.report, "application", None));
+        document.add_test_suite(suite);
+    }
     for (name, driver) in &report.drivers {
         let title = name.as_deref().unwrap_or("glassay");
         let cases = || report.cases.iter().filter(|case| case.driver_name == *name);

@@ -22,7 +22,7 @@ pub use discover::{Found, discover};
 pub use protocol::Job;
 pub use results::Verdict;
 #[cfg(feature = "cli")]
-pub use results::{CaseReport, Report};
+pub use results::{Application, CaseReport, Report};
 #[cfg(feature = "cli")]
 pub use select::{Shard, select};
 pub use serve::serve_if_asked;

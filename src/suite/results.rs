@@ -61,4 +61,17 @@ pub struct CaseReport {
 pub struct Report {
     pub drivers: Vec<(Option<String>, Driver)>,
     pub cases: Vec<CaseReport>,
+    pub application: Option<Application>,
+}
+
+/// The program that `capture` ran.
+#[cfg(feature = "cli")]
+#[derive(Debug)]
+pub struct Application {
+    pub command: Vec<String>,
+    /// `None` if a signal ended it.
+    pub exit: Option<i32>,
+    pub dispatches: u64,
+    /// What was found in its calls, in the form of a case, as which JUnit and HTML show it.
+    pub report: CaseReport,
 }

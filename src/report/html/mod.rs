@@ -37,6 +37,9 @@ fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
         let fails = is_failure(outcome, change(case));
         (!fails, outcome.status.is_ok(), outcome.findings.is_empty())
     });
+    if let Some(application) = &report.application {
+        cases.insert(0, &application.report);
+    }
     // The page may load nothing and run no other script, whatever a shader's text holds.
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
@@ -64,7 +67,12 @@ fn page(report: &Report, baseline: Option<&Comparison>) -> Result<Markup> {
 /// The totals, the drivers, and the baseline with its own totals.
 fn header(report: &Report, baseline: Option<&Comparison>) -> Markup {
     let count = |status| {
-        let statuses = report.cases.iter().map(|case| case.outcome.status);
+        let application = report.application.as_ref().map(|ran| &ran.report);
+        let statuses = report
+            .cases
+            .iter()
+            .chain(application)
+            .map(|case| case.outcome.status);
         statuses.filter(|found| *found == status).count()
     };
     let total = |name: &str, count: usize| {
