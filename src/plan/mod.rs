@@ -6,6 +6,8 @@ pub mod groups;
 pub mod hazards;
 pub mod interface;
 pub mod mismatches;
+pub mod ordering;
 pub mod shape;
 pub mod uniforms;
+pub mod uses;
 pub mod views;

@@ -65,6 +65,11 @@ pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
             .iter()
             .any(|setting| root_of(&setting.name) == name)
     };
+    unset_unless(interface, is_set)
+}
+
+/// The uniforms that matter and have no value. `is_set` tells whether any part of one was given.
+pub fn unset_unless(interface: &Interface, is_set: impl Fn(&str) -> bool) -> Vec<Finding> {
     let unset = interface
         .uniforms
         .iter()

@@ -1,0 +1,115 @@
+//! One access to part of a resource, and the barrier bit that it needs (section 7.12.2).
+
+use std::ops::Range;
+
+use super::views::{Bound, View};
+use crate::model::{Access, Barriers, Role, Variable};
+
+/// The verb of the one use for which the specification names no bit.
+pub const MIPMAPS: &str = "mipmapped";
+
+/// What an access means for those that come later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aftermath {
+    /// It is over when its call returns, or GL orders it before later shaders.
+    None,
+    /// It may still be under way when a later shader starts.
+    Lingers,
+    /// It replaces the contents, and GL orders that before later shaders.
+    Overwrites,
+}
+
+/// One access to part of a resource: texels through all levels, or bytes.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub resource: usize,
+    pub part: Range<usize>,
+    /// Whether a shader stores to it. GL itself orders a command's write after earlier reads.
+    pub writes: bool,
+    /// Whether what the part held before matters to it.
+    pub observes: bool,
+    /// Any one of these bits orders it after earlier shaders.
+    pub needs: Barriers,
+    pub aftermath: Aftermath,
+    /// Completes "`name` is …".
+    pub verb: &'static str,
+}
+
+#[allow(dead_code, reason = "for the executor's transfers")]
+impl Use {
+    /// An access to a whole resource by a GL command.
+    pub fn by_command(resource: usize, needs: Barriers, verb: &'static str) -> Self {
+        Self {
+            resource,
+            part: 0..usize::MAX,
+            writes: false,
+            observes: true,
+            needs,
+            aftermath: Aftermath::None,
+            verb,
+        }
+    }
+
+    /// `glGenerateMipmap`. The specification names no bit for it, so any likely one is accepted.
+    pub fn by_mipmapping(resource: usize) -> Self {
+        let likely = Barriers::TEXTURE_UPDATE | Barriers::TEXTURE_FETCH | Barriers::FRAMEBUFFER;
+        Self::by_command(resource, likely, MIPMAPS)
+    }
+
+    /// A command's read that the device makes in its own time, such as a vertex fetch.
+    pub fn lingering(mut self) -> Self {
+        self.aftermath = Aftermath::Lingers;
+        self
+    }
+
+    /// A command that replaces all of the part: a clear, an upload, or the target of a copy.
+    pub fn overwriting(mut self) -> Self {
+        (self.aftermath, self.observes) = (Aftermath::Overwrites, false);
+        self
+    }
+
+    /// Whether `needs` is a guess, as the specification names no bit.
+    pub fn is_unspecified(&self) -> bool {
+        self.verb == MIPMAPS
+    }
+
+    pub fn by_shader(bound: &Bound) -> Vec<Self> {
+        let whole = bound.view.span(&bound.variable.role);
+        let has_levels = matches!(&bound.view, View::Image { shape, .. } if shape.levels > 1);
+        Self::by_variable(bound.variable, bound.resource, whole, has_levels).collect()
+    }
+
+    /// The accesses of a variable that is given `whole`: one for each member that it uses.
+    pub fn by_variable(
+        variable: &Variable,
+        resource: usize,
+        whole: Range<usize>,
+        has_levels: bool,
+    ) -> impl Iterator<Item = Self> {
+        let (needs, verb) = match variable.role {
+            Role::Image { .. } => (Barriers::SHADER_IMAGE_ACCESS, "accessed as an image"),
+            Role::Sampler { .. } => (Barriers::TEXTURE_FETCH, "sampled"),
+            Role::Storage(_) => (Barriers::SHADER_STORAGE, "accessed as a storage block"),
+            Role::Uniform(_) => (Barriers::UNIFORM, "read as a uniform block"),
+            Role::Counters(_) => (Barriers::ATOMIC_COUNTER, "accessed as atomic counters"),
+        };
+        // Which levels a sampler reads is not known, so a later store may well miss them.
+        let aftermath = match variable.role {
+            Role::Sampler { .. } if has_levels => Aftermath::None,
+            _ => Aftermath::Lingers,
+        };
+        let members = &variable.member_access;
+        let all = (members.is_empty()).then_some((0..usize::MAX, variable.access));
+        let one = move |(range, access): (Range<usize>, Access)| Self {
+            resource,
+            part: whole.start + range.start..whole.start.saturating_add(range.end).min(whole.end),
+            writes: access.changes(),
+            observes: access.observes(),
+            needs,
+            aftermath,
+            verb,
+        };
+        let used = members.iter().cloned().chain(all);
+        used.filter(|(_, access)| !access.is_empty()).map(one)
+    }
+}
