@@ -48,7 +48,14 @@ impl Hazards {
             true => "all".to_owned(),
             false => access.needs.names().swap_remove(0),
         };
-        let finding = missing_barrier(access, name, earlier, &step, &self.timeline, Barriers::names);
+        let finding = missing_barrier(
+            access,
+            name,
+            earlier,
+            &step,
+            &self.timeline,
+            Barriers::names,
+        );
         Some(finding.at(place).help(format!(
             "put `barrier = [\"{bit}\"]` before this step, and that glMemoryBarrier in the \
              application"

@@ -117,7 +117,8 @@ impl<Who> History<Who> {
             Aftermath::Overwrites => self.forget(&access.part),
             Aftermath::Lingers => {
                 self.0.retain(|earlier| {
-                    let is_replaced = earlier.part == access.part && earlier.writes == access.writes;
+                    let is_replaced =
+                        earlier.part == access.part && earlier.writes == access.writes;
                     !is_replaced && !timeline.issued_since(earlier.moment).is_all()
                 });
                 self.0.push(Earlier {

@@ -65,22 +65,27 @@ pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
             .iter()
             .any(|setting| root_of(&setting.name) == name)
     };
-    unset_unless(interface, is_set)
+    without_value(interface, is_set)
+        .map(unset_finding)
+        .collect()
 }
 
 /// The uniforms that matter and have no value. `is_set` tells whether any part of one was given.
-pub fn unset_unless(interface: &Interface, is_set: impl Fn(&str) -> bool) -> Vec<Finding> {
-    let unset = interface
-        .uniforms
-        .iter()
-        .filter(|uniform| uniform.active && !uniform.has_initialiser && !is_set(&uniform.name));
-    let finding = |uniform: &Uniform| {
-        let name = &uniform.name;
-        Finding::new(Code::UnsetUniform, format!("the uniform `{name}` was given no value, so it is zero"))
-            .at(&uniform.place)
-            .help(format!(
-                "set it with `uniforms = {{ {name} = … }}` or `--uniform {name}=…`, or give it an initialiser"
-            ))
-    };
-    unset.map(finding).collect()
+pub fn without_value(
+    interface: &Interface,
+    is_set: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = &Uniform> {
+    let uniforms = interface.uniforms.iter();
+    uniforms.filter(move |it| it.active && !it.has_initialiser && !is_set(&it.name))
+}
+
+pub fn unset_finding(uniform: &Uniform) -> Finding {
+    let name = &uniform.name;
+    let message = format!("the uniform `{name}` was given no value, so it is zero");
+    Finding::new(Code::UnsetUniform, message)
+        .at(&uniform.place)
+        .help(format!(
+            "set it with `uniforms = {{ {name} = … }}` or `--uniform {name}=…`, or give it an \
+             initialiser"
+        ))
 }
