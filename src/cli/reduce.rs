@@ -10,7 +10,7 @@ use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags};
 use crate::model::Result;
 use crate::model::words::counted;
-use crate::reduce::{self, Bench, NamedWorker, Progress};
+use crate::reduce::{self, Drivers, NamedWorker, Progress};
 use crate::suite::{Config, DriverChoice, Worker};
 
 const EXAMPLES: &str = "\
@@ -43,16 +43,16 @@ impl Reduce {
             name: choice.name.clone().unwrap_or("default".into()),
             worker: Worker::new(choice),
         };
-        let drivers = self.drivers.all(&config)?.iter().map(named).collect();
-        let bench = Bench {
-            drivers,
+        let workers = self.drivers.all(&config)?.iter().map(named).collect();
+        let drivers = Drivers {
+            workers,
             settings: self.checks.settings(&config),
             timeout: self.drivers.timeout(&config)?,
         };
         let spinner = ProgressBar::new_spinner();
 
         let show = |progress| spinner.set_message(describe(progress));
-        let reduced = reduce::reduce(&self.case, &self.out, bench, &show);
+        let reduced = reduce::reduce(&self.case, &self.out, drivers, &show);
         spinner.finish_and_clear();
 
         let reduced = reduced?;
@@ -63,8 +63,8 @@ impl Reduce {
             reduced.lines_before,
             describe(reduced.progress)
         ));
-        console.say(format_args!("wrote {}", reduced.case.display()));
-        match reduced.shader_test {
+        console.say(format_args!("wrote {}", reduced.files.case.display()));
+        match reduced.files.shader_test {
             Some(Ok(path)) => console.say(format_args!("wrote {}", path.display())),
             Some(Err(reason)) => console.say(format_args!("wrote no .shader_test: {reason}")),
             None => {}

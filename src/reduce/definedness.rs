@@ -1,113 +1,141 @@
-//! Keeps edits from leaving values undefined in the ways that the sanitizer does not see.
+//! Keeps edits from leaving values undefined in ways that can be seen without running them.
 //!
-//! Two drivers may rightly differ over a variable that was never set, which would make a worthless bug report.
+//! Two drivers may rightly differ over a variable that was never set, which would make a worthless
+//! bug report. So each thing that could be undefined is counted before and after an edit, and an
+//! edit that adds to any count is not tried.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::draft::Listing;
-use super::edits::{Edit, constant, statements};
-use crate::glsl::ast::{ExprKind, Module, Part, StmtKind, Storage, Variable};
+use super::listing::{Edit, Listing};
+use super::syntax::{constant, statements};
+use crate::glsl::ast::{Expr, ExprKind, Module, Part, StmtKind, Storage, Variable};
 use crate::model::Access;
 
-/// The source with zero given to each plain variable that has no initialiser, so that its assignments may go.
+/// The source with zero given to each plain variable that has no initialiser, so that its
+/// assignments may go.
 pub fn initialised(listing: &Listing) -> Option<Rc<Listing>> {
-    let bare = listing
-        .module
-        .variables
-        .iter()
-        .filter(|variable| variable.storage == Storage::Private && !variable.has_initialiser);
-    let initialiser = |variable: &Variable| {
-        let after = variable.token + 1;
-        Some(Edit {
-            tokens: after..after,
-            with: format!("= {}", constant(variable.ty.numeric()?, 0)),
-        })
-    };
-    let edits: Vec<Edit> = bare.filter_map(initialiser).collect();
+    let mut edits = Vec::new();
+    for variable in &listing.module.variables {
+        if lacks_initialiser(variable)
+            && let Some(ty) = variable.ty.numeric()
+        {
+            let after_name = variable.token + 1;
+            edits.push(Edit {
+                tokens: after_name..after_name,
+                with: format!("= {}", constant(ty, 0)),
+            });
+        }
+    }
     if edits.is_empty() {
         None
     } else {
-        listing.spliced(&edits)
+        listing.edited(&edits)
     }
 }
 
+/// Whether `after` leaves nothing undefined that `before` defined.
+pub fn is_kept(before: &Module, after: &Module) -> bool {
+    let (before, after) = (Counts::of(before), Counts::of(after));
+    // A variable that is still read must keep every one of its writes.
+    let keeps_writes = |(name, now): (&Rc<str>, &Uses)| {
+        let is_never_read = now.mentions == now.writes;
+        is_never_read
+            || before
+                .unset
+                .get(name)
+                .is_some_and(|then| now.writes >= then.writes)
+    };
+    after.undeclared <= before.undeclared
+        && after.built_ins.is_subset(&before.built_ins)
+        && after.missing_returns <= before.missing_returns
+        && after.unset.iter().all(keeps_writes)
+}
+
+fn lacks_initialiser(variable: &Variable) -> bool {
+    variable.storage == Storage::Private && !variable.has_initialiser
+}
+
+fn is_out_parameter(variable: &Variable) -> bool {
+    variable.storage == Storage::Parameter && variable.qualifiers.passing() == Access::WRITE
+}
+
 #[derive(Default)]
-struct Census {
+struct Counts {
     /// Uses of names that nothing declares.
     undeclared: usize,
     /// The parser takes a call of any unknown name for one of these.
     built_ins: HashSet<Rc<str>>,
     /// Functions that have a result and do not end by returning it.
-    open_ended: usize,
-    /// For each name that starts with no value: how often it is mentioned, and how often to write it.
-    unset: HashMap<Rc<str>, (usize, usize)>,
+    missing_returns: usize,
+    /// The variables that start with no value. They go by name, which an edit does not change.
+    unset: HashMap<Rc<str>, Uses>,
 }
 
-/// Whether `after` leaves nothing undefined that `before` defined.
-pub fn is_kept(before: &Module, after: &Module) -> bool {
-    let (before, after) = (census(before), census(after));
-    let keeps_writes = |(name, &(mentions, writes)): (&Rc<str>, &(usize, usize))| {
-        mentions == writes
-            || before
-                .unset
-                .get(name)
-                .is_some_and(|(_, earlier)| writes >= *earlier)
-    };
-    after.undeclared <= before.undeclared
-        && after.built_ins.is_subset(&before.built_ins)
-        && after.open_ended <= before.open_ended
-        && after.unset.iter().all(keeps_writes)
+#[derive(Default)]
+struct Uses {
+    mentions: usize,
+    /// The mentions that only write it.
+    writes: usize,
 }
 
-fn census(module: &Module) -> Census {
-    let mut census = Census::default();
-    let is_result = |variable: &Variable| {
-        variable.storage == Storage::Parameter && variable.qualifiers.passing() == Access::WRITE
-    };
-    let unset = |id: usize| {
-        let variable = &module.variables[id];
-        (is_result(variable) || (variable.storage == Storage::Private && !variable.has_initialiser))
-            .then(|| variable.name.clone())
-    };
-    // The caller reads an `out` parameter.
-    for variable in module
-        .variables
-        .iter()
-        .filter(|variable| is_result(variable))
-    {
-        census.unset.entry(variable.name.clone()).or_default().0 += 1;
+impl Counts {
+    fn of(module: &Module) -> Self {
+        let mut counts = Self::default();
+        for (id, variable) in module.variables.iter().enumerate() {
+            // The caller reads an `out` parameter.
+            if is_out_parameter(variable)
+                && let Some(uses) = counts.uses(module, id)
+            {
+                uses.mentions += 1;
+            }
+        }
+        for part in statements(module).into_iter().flat_map(|stmt| stmt.parts()) {
+            if let Part::Expr(root) = part {
+                root.walk(&mut |expr| counts.add(module, expr));
+            }
+        }
+        for function in &module.functions {
+            let has_result = function.result.scalars().is_some_and(|scalars| scalars > 0);
+            if has_result
+                && let Some(body) = &function.body
+                && !always_returns(&body.kind)
+            {
+                counts.missing_returns += 1;
+            }
+        }
+        counts
     }
-    for part in statements(module).into_iter().flat_map(|stmt| stmt.parts()) {
-        let Part::Expr(root) = part else { continue };
-        root.walk(&mut |expr| {
-            match expr.kind {
-                ExprKind::Foreign | ExprKind::UnresolvedCall => census.undeclared += 1,
-                ExprKind::BuiltIn(ref name) => drop(census.built_ins.insert(name.clone())),
-                ExprKind::Variable(id) if let Some(name) = unset(id) => {
-                    census.unset.entry(name).or_default().0 += 1
+
+    fn add(&mut self, module: &Module, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Foreign | ExprKind::UnresolvedCall => self.undeclared += 1,
+            ExprKind::BuiltIn(name) => {
+                self.built_ins.insert(name.clone());
+            }
+            ExprKind::Variable(id) => {
+                if let Some(uses) = self.uses(module, *id) {
+                    uses.mentions += 1;
                 }
-                _ => {}
             }
-            let written = expr
-                .operands
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| module.operand_access(expr, *index) == Access::WRITE);
-            for name in written.filter_map(|(_, operand)| unset(operand.root_variable()?)) {
-                census.unset.entry(name).or_default().1 += 1;
+            _ => {}
+        }
+        for (index, operand) in expr.operands.iter().enumerate() {
+            if module.operand_access(expr, index) == Access::WRITE
+                && let Some(id) = operand.root_variable()
+                && let Some(uses) = self.uses(module, id)
+            {
+                uses.writes += 1;
             }
-        });
+        }
     }
-    let with_results = module
-        .functions
-        .iter()
-        .filter(|function| function.result.scalars().is_some_and(|scalars| scalars > 0));
-    census.open_ended = with_results
-        .filter_map(|function| function.body.as_ref())
-        .filter(|body| !always_returns(&body.kind))
-        .count();
-    census
+
+    /// `None` for a variable that starts with a value.
+    fn uses(&mut self, module: &Module, id: usize) -> Option<&mut Uses> {
+        let variable = &module.variables[id];
+        let starts_unset = is_out_parameter(variable) || lacks_initialiser(variable);
+        starts_unset.then(|| self.unset.entry(variable.name.clone()).or_default())
+    }
 }
 
 fn always_returns(stmt: &StmtKind) -> bool {
@@ -125,8 +153,8 @@ fn always_returns(stmt: &StmtKind) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::draft::listing;
     use super::*;
+    use crate::reduce::listing::listing;
 
     #[test]
     fn nothing_that_is_read_may_lose_its_value() {

@@ -1,18 +1,20 @@
-//! Ways to make a source simpler, found on its syntax tree. The boldest come first.
+//! Ways to make a source simpler, found on its syntax tree.
+//!
+//! Each pass lists its edits with the boldest first. An edit need not be valid GLSL: most that are
+//! not fail [`apply`], and the driver refuses the rest.
 
-use std::ops::Range;
+use std::rc::Rc;
 
-use super::draft::Listing;
-use crate::glsl::ast::{Expr, ExprKind, ItemKind, Module, Part, Stmt, StmtKind, Tokens};
+use super::definedness;
+use super::halving::halving_ranges;
+use super::listing::{Edit, Listing};
+use super::syntax::{constant, statements};
+use crate::glsl::ast::{Expr, ExprKind, ItemKind, Module, Part, Stmt, StmtKind};
 use crate::glsl::token::spell;
-use crate::model::{Numeric, Scalar};
 
-pub struct Edit {
-    pub tokens: Tokens,
-    pub with: String,
-}
+pub type Pass = fn(&Listing) -> Vec<Edit>;
 
-pub const PASSES: [fn(&Listing) -> Vec<Edit>; 5] = [
+pub const PASSES: [Pass; 5] = [
     drop_statements,
     drop_items,
     unwrap_statements,
@@ -20,74 +22,54 @@ pub const PASSES: [fn(&Listing) -> Vec<Edit>; 5] = [
     simplify_expressions,
 ];
 
-fn removal(tokens: Tokens) -> Edit {
-    Edit {
-        tokens,
-        with: String::new(),
-    }
+/// `None` unless the edit makes the source smaller and leaves nothing undefined, which needs no
+/// driver to tell.
+pub fn apply(listing: &Listing, edit: &Edit) -> Option<Rc<Listing>> {
+    let edited = listing.edited(std::slice::from_ref(edit))?;
+    let is_smaller = edited.size() < listing.size();
+    (is_smaller && definedness::is_kept(&listing.module, &edited.module)).then_some(edited)
 }
 
-/// The whole of a list, then its halves, its quarters and so on. Later ones go first, as they use the earlier.
-pub fn runs(len: usize) -> impl Iterator<Item = Range<usize>> {
-    let sizes = std::iter::successors((len > 0).then_some(len), |size| {
-        (*size > 1).then(|| size.div_ceil(2))
-    });
-    sizes.flat_map(move |size| {
-        (0..len)
-            .step_by(size)
-            .rev()
-            .map(move |start| start..len.min(start + size))
-    })
-}
-
-/// Every statement, from `main` back to the first function, parents first.
-pub fn statements(module: &Module) -> Vec<&Stmt> {
-    let mut all = Vec::new();
-    for item in module.items.iter().rev() {
-        match &item.kind {
-            ItemKind::Declaration(declaration) => all.push(declaration),
-            ItemKind::Function {
-                id, defines: true, ..
-            } => module.functions[*id]
-                .body
-                .iter()
-                .for_each(|body| body.walk(&mut |stmt| all.push(stmt))),
-            ItemKind::Function { .. } => {}
+/// Functions and global declarations, apart from `main` and the local size.
+fn drop_items(listing: &Listing) -> Vec<Edit> {
+    let items = &listing.module.items;
+    let mut edits = Vec::new();
+    for range in halving_ranges(items.len()) {
+        if !range.clone().any(|index| is_needed(&listing.module, index)) {
+            let (first, last) = (&items[range.start], &items[range.end - 1]);
+            edits.push(Edit::removal(first.tokens.start..last.tokens.end));
         }
     }
-    all
+    edits
 }
 
-fn drop_items(Listing { module, .. }: &Listing) -> Vec<Edit> {
-    let needed = |index: usize| match module.items[index].kind {
+fn is_needed(module: &Module, item: usize) -> bool {
+    let item = &module.items[item];
+    match item.kind {
         ItemKind::Function { id, defines, .. } => defines && Some(id) == module.main(),
-        ItemKind::Declaration(_) => module
-            .local_size_at
-            .as_ref()
-            .is_some_and(|at| module.items[index].tokens.contains(&at.start)),
-    };
-    let droppable = runs(module.items.len()).filter(|run| !run.clone().any(needed));
-    droppable
-        .map(|run| {
-            removal(module.items[run.start].tokens.start..module.items[run.end - 1].tokens.end)
-        })
-        .collect()
+        ItemKind::Declaration(_) => {
+            let local_size = module.local_size_at.as_ref();
+            local_size.is_some_and(|at| item.tokens.contains(&at.start))
+        }
+    }
 }
 
-fn drop_statements(Listing { module, .. }: &Listing) -> Vec<Edit> {
+/// Statements of a block, and `else` branches.
+fn drop_statements(listing: &Listing) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for stmt in statements(module) {
+    for stmt in statements(&listing.module) {
         match &stmt.kind {
             StmtKind::Block(body) => {
-                edits.extend(runs(body.len()).map(|run| {
-                    removal(body[run.start].tokens.start..body[run.end - 1].tokens.end)
-                }));
+                for range in halving_ranges(body.len()) {
+                    let (first, last) = (&body[range.start], &body[range.end - 1]);
+                    edits.push(Edit::removal(first.tokens.start..last.tokens.end));
+                }
             }
             StmtKind::If {
-                then,
-                otherwise: Some(_),
-                ..
-            } => edits.push(removal(then.tokens.end..stmt.tokens.end)),
+                then, otherwise, ..
+            } if otherwise.is_some() => {
+                edits.push(Edit::removal(then.tokens.end..stmt.tokens.end));
+            }
             _ => {}
         }
     }
@@ -95,42 +77,35 @@ fn drop_statements(Listing { module, .. }: &Listing) -> Vec<Edit> {
 }
 
 /// A branch or a loop becomes its body, and a block within a block loses its braces.
-fn unwrap_statements(Listing { module, unit, .. }: &Listing) -> Vec<Edit> {
-    let text = |stmt: &Stmt| spell(&unit.tokens[stmt.tokens.clone()]);
+fn unwrap_statements(listing: &Listing) -> Vec<Edit> {
+    let tokens = &listing.unit.tokens;
+    let text = |stmt: &Stmt| spell(&tokens[stmt.tokens.clone()]);
+    let replacing = |stmt: &Stmt, with| Edit {
+        tokens: stmt.tokens.clone(),
+        with,
+    };
     let mut edits = Vec::new();
-    for stmt in statements(module) {
-        let mut replace = |whole: &Stmt, with| {
-            edits.push(Edit {
-                tokens: whole.tokens.clone(),
-                with,
-            })
-        };
+    for stmt in statements(&listing.module) {
         match &stmt.kind {
             StmtKind::If {
                 then, otherwise, ..
-            } => [then]
-                .into_iter()
-                .chain(otherwise)
-                .for_each(|branch| replace(stmt, text(branch))),
+            } => {
+                edits.push(replacing(stmt, text(then)));
+                if let Some(otherwise) = otherwise {
+                    edits.push(replacing(stmt, text(otherwise)));
+                }
+            }
             StmtKind::Loop(repeat) => {
-                replace(
-                    stmt,
-                    format!(
-                        "{{ {} {} }}",
-                        repeat.start.as_ref().map(text).unwrap_or_default(),
-                        text(&repeat.body)
-                    ),
-                );
+                let start = repeat.start.as_ref().map(text).unwrap_or_default();
+                let body = text(&repeat.body);
+                edits.push(replacing(stmt, format!("{{ {start} {body} }}")));
             }
             StmtKind::Block(body) => {
-                for inner in body
-                    .iter()
-                    .filter(|inner| matches!(inner.kind, StmtKind::Block(_)))
-                {
-                    replace(
-                        inner,
-                        spell(&unit.tokens[inner.tokens.start + 1..inner.tokens.end - 1]),
-                    );
+                for inner in body {
+                    if let StmtKind::Block(_) = inner.kind {
+                        let within_braces = inner.tokens.start + 1..inner.tokens.end - 1;
+                        edits.push(replacing(inner, spell(&tokens[within_braces])));
+                    }
                 }
             }
             _ => {}
@@ -140,7 +115,8 @@ fn unwrap_statements(Listing { module, unit, .. }: &Listing) -> Vec<Edit> {
 }
 
 /// One variable of `int a = 1, b = 2;`, with its comma.
-fn drop_declarators(Listing { module, .. }: &Listing) -> Vec<Edit> {
+fn drop_declarators(listing: &Listing) -> Vec<Edit> {
+    let module = &listing.module;
     let mut edits = Vec::new();
     for stmt in statements(module) {
         let StmtKind::Declare(variables) = &stmt.kind else {
@@ -150,154 +126,125 @@ fn drop_declarators(Listing { module, .. }: &Listing) -> Vec<Edit> {
             .iter()
             .map(|(id, _)| module.variables[*id].token)
             .collect();
+        // The last goes with the comma before it, and each other with the comma after it.
         if let [_, .., last] = names[..] {
-            edits.push(removal(last - 1..stmt.tokens.end - 1));
+            edits.push(Edit::removal(last - 1..stmt.tokens.end - 1));
         }
-        edits.extend(names.windows(2).rev().map(|pair| removal(pair[0]..pair[1])));
+        for pair in names.windows(2).rev() {
+            edits.push(Edit::removal(pair[0]..pair[1]));
+        }
     }
     edits
 }
 
-/// `digit` as a constant of a type.
-pub fn constant(ty: Numeric, digit: u8) -> String {
-    let scalar = match ty.scalar {
-        Scalar::Bool => (digit != 0).to_string(),
-        Scalar::Uint => format!("{digit}u"),
-        Scalar::Float => format!("{digit}.0"),
-        _ => digit.to_string(),
-    };
-    let is_literal = ty.components() == 1
-        && matches!(
-            ty.scalar,
-            Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float
-        );
-    if is_literal {
-        scalar
-    } else {
-        format!("{ty}({scalar})")
-    }
-}
-
+/// An expression becomes a constant, or one of its operands of the same type.
 fn simplify_expressions(listing: &Listing) -> Vec<Edit> {
     let mut edits = Vec::new();
     for stmt in statements(&listing.module) {
-        for part in stmt.parts() {
-            let Part::Expr(root) = part else { continue };
+        let position = Position {
             // A loop with a constant condition or step would only run out the time of its trial.
-            let is_fixed = matches!(stmt.kind, StmtKind::Expr(_) | StmtKind::Loop(_));
-            simplify(
-                listing,
-                root,
-                Position {
-                    is_fixed,
-                    is_delimited: true,
-                },
-                &mut edits,
-            );
+            must_stay: matches!(stmt.kind, StmtKind::Expr(_) | StmtKind::Loop(_)),
+            is_delimited: true,
+        };
+        for part in stmt.parts() {
+            if let Part::Expr(root) = part {
+                simplify(listing, root, position, &mut edits);
+            }
         }
     }
     edits
 }
 
+/// What an expression's surroundings allow in its place.
 #[derive(Clone, Copy)]
 struct Position {
-    /// Whether the expression itself must stay, as one that is assigned to must.
-    is_fixed: bool,
+    /// Whether only its operands may change, as when it is assigned to.
+    must_stay: bool,
     /// Whether no operator beside it could take part of a replacement.
     is_delimited: bool,
 }
 
-/// An expression becomes a constant, or one of its operands of the same type.
 fn simplify(listing: &Listing, expr: &Expr, position: Position, edits: &mut Vec<Edit>) {
-    if let Some(ty) = expr
-        .ty
-        .numeric()
-        .filter(|_| !position.is_fixed && !expr.tokens.is_empty())
-    {
-        let operands = expr
-            .operands
-            .iter()
-            .filter(|operand| operand.ty.numeric() == Some(ty))
-            .map(|operand| {
-                let text = spell(&listing.unit.tokens[operand.tokens.clone()]);
-                let is_tight = !matches!(
-                    operand.kind,
-                    ExprKind::Binary(_)
-                        | ExprKind::Unary(_)
-                        | ExprKind::Assign(_)
-                        | ExprKind::Ternary
-                        | ExprKind::Sequence
-                );
-                let fits =
-                    is_tight || position.is_delimited || matches!(expr.kind, ExprKind::Binary(_));
-                if fits { text } else { format!("({text})") }
+    if !position.must_stay && !expr.tokens.is_empty() {
+        for with in replacements(listing, expr, position) {
+            edits.push(Edit {
+                tokens: expr.tokens.clone(),
+                with,
             });
-        edits.extend(
-            [0, 1]
-                .map(|digit| constant(ty, digit))
-                .into_iter()
-                .chain(operands)
-                .map(|with| Edit {
-                    tokens: expr.tokens.clone(),
-                    with,
-                }),
-        );
+        }
     }
     for (index, operand) in expr.operands.iter().enumerate() {
-        let is_fixed = match expr.selects() {
-            true => position.is_fixed && index == 0,
-            false => listing.module.operand_access(expr, index).changes(),
-        };
-        let is_delimited = match expr.kind {
-            ExprKind::Call(_)
-            | ExprKind::BuiltIn(_)
-            | ExprKind::Construct
-            | ExprKind::Parentheses => true,
-            ExprKind::Index | ExprKind::Assign(_) => index == 1,
-            _ => false,
-        };
-        simplify(
-            listing,
-            operand,
-            Position {
-                is_fixed,
-                is_delimited,
-            },
-            edits,
-        );
+        let inner = operand_position(&listing.module, expr, index, position);
+        simplify(listing, operand, inner, edits);
+    }
+}
+
+fn replacements(listing: &Listing, expr: &Expr, position: Position) -> Vec<String> {
+    let Some(ty) = expr.ty.numeric() else {
+        return Vec::new();
+    };
+    let mut replacements = vec![constant(ty, 0), constant(ty, 1)];
+    // An operand of a binary operator binds at least as tightly as that did.
+    let any_fits = position.is_delimited || matches!(expr.kind, ExprKind::Binary(_));
+    for operand in &expr.operands {
+        if operand.ty.numeric() != Some(ty) {
+            continue;
+        }
+        let text = spell(&listing.unit.tokens[operand.tokens.clone()]);
+        if any_fits || !has_operator(operand) {
+            replacements.push(text);
+        } else {
+            replacements.push(format!("({text})"));
+        }
+    }
+    replacements
+}
+
+fn has_operator(expr: &Expr) -> bool {
+    matches!(
+        expr.kind,
+        ExprKind::Binary(_)
+            | ExprKind::Unary(_)
+            | ExprKind::Assign(_)
+            | ExprKind::Ternary
+            | ExprKind::Sequence
+    )
+}
+
+fn operand_position(module: &Module, expr: &Expr, index: usize, outer: Position) -> Position {
+    let must_stay = if expr.selects() {
+        // The `a` of `a[i].x` is assigned to whenever the whole is.
+        outer.must_stay && index == 0
+    } else {
+        module.operand_access(expr, index).changes()
+    };
+    let is_delimited = match expr.kind {
+        ExprKind::Call(_) | ExprKind::BuiltIn(_) | ExprKind::Construct | ExprKind::Parentheses => {
+            true
+        }
+        ExprKind::Index | ExprKind::Assign(_) => index == 1,
+        _ => false,
+    };
+    Position {
+        must_stay,
+        is_delimited,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::draft::listing;
     use super::*;
+    use crate::reduce::listing::listing;
 
     /// Each source that a pass leads to, on one line.
-    fn results(pass: fn(&Listing) -> Vec<Edit>, source: &str) -> Vec<String> {
+    fn results(pass: Pass, source: &str) -> Vec<String> {
         let source = listing(source);
-        let edited = pass(&source)
-            .into_iter()
-            .filter_map(|edit| source.edited(&edit));
-        edited
-            .map(|edited| {
-                edited
-                    .text
-                    .split_whitespace()
-                    .skip(2)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            })
-            .collect()
-    }
-
-    #[test]
-    fn runs_halve_down_to_single_entries() {
-        assert_eq!(
-            runs(3).collect::<Vec<_>>(),
-            [0..3, 2..3, 0..2, 2..3, 1..2, 0..1]
-        );
-        assert_eq!(runs(0).count(), 0);
+        let mut results = Vec::new();
+        for edited in pass(&source).iter().filter_map(|edit| apply(&source, edit)) {
+            let after_version: Vec<&str> = edited.text.split_whitespace().skip(2).collect();
+            results.push(after_version.join(" "));
+        }
+        results
     }
 
     #[test]

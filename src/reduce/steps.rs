@@ -1,133 +1,134 @@
 //! Ways to make the case around the shaders simpler: fewer steps and resources, and less work.
+//!
+//! The proposals are numbered, and none is made before it is wanted. Every function here walks the
+//! places that it could change in a fixed order, and changes the one at which the [`Countdown`]
+//! ends.
 
-use super::draft::is_sized_by_resource;
-use super::edits::runs;
-use crate::model::{Action, BufferContents, Case, Dispatch, Extent, ImageContents, Step};
+use super::halving::halving_ranges;
+use crate::model::{Action, BufferContents, Case, Extent, ImageContents, Step};
 
-/// Counts down to the one proposal that is wanted.
-struct Turn(usize);
+/// How many proposals are still to be passed over. `None` once the wanted one has been made.
+struct Countdown(Option<usize>);
 
-impl Turn {
-    fn is_now(&mut self) -> bool {
-        self.0 = self.0.wrapping_sub(1);
-        self.0 == usize::MAX
+impl Countdown {
+    /// Counts one proposal, and says whether it is the wanted one.
+    fn is_next(&mut self) -> bool {
+        let is_next = self.0 == Some(0);
+        self.0 = self.0.and_then(|left| left.checked_sub(1));
+        is_next
+    }
+
+    fn has_ended(&self) -> bool {
+        self.0.is_none()
     }
 }
 
 /// The case with proposal `index` taken, or `None` past the last.
 pub fn simplified(case: &Case, index: usize, may_resize: bool) -> Option<Case> {
-    let (mut case, turn) = (case.clone(), &mut Turn(index));
+    let mut case = case.clone();
+    let countdown = &mut Countdown(Some(index));
+    drop_steps(&mut case.steps, countdown);
     // Of a `.shader_test`, only whole lines can be left out.
     let is_piglit = case.rules.lenient;
-    let changed = drop_steps(&mut case.steps, turn)
-        || (!is_piglit
-            && (drop_resource(&mut case, turn)
-                || (may_resize && halve(&mut case, turn))
-                || plainer(&mut case, turn)));
-    changed.then_some(case)
+    if !is_piglit {
+        case.images.retain(|_| !countdown.is_next());
+        case.buffers.retain(|_| !countdown.is_next());
+        if may_resize {
+            halve(&mut case, countdown);
+        }
+        make_plainer(&mut case, countdown);
+    }
+    countdown.has_ended().then_some(case)
 }
 
-fn drop_steps(steps: &mut Vec<Step>, turn: &mut Turn) -> bool {
-    if let Some(run) = runs(steps.len()).find(|_| turn.is_now()) {
-        steps.drain(run);
-        return true;
-    }
-    (0..steps.len()).any(|index| match &mut steps[index].action {
-        Action::Repeat {
-            times: 0 | 1,
-            steps: inner,
+/// Drops steps, puts a group's steps in its place, or halves a repeat.
+fn drop_steps(steps: &mut Vec<Step>, countdown: &mut Countdown) {
+    for range in halving_ranges(steps.len()) {
+        if countdown.is_next() {
+            steps.drain(range);
+            return;
         }
-        | Action::Each(inner)
-            if turn.is_now() =>
-        {
+    }
+    for index in 0..steps.len() {
+        let (times, inner) = match &mut steps[index].action {
+            Action::Repeat { times, steps } => (Some(times), steps),
+            Action::Each(steps) => (None, steps),
+            _ => continue,
+        };
+        if !countdown.is_next() {
+            drop_steps(inner, countdown);
+            continue;
+        }
+        if let Some(times @ 2..) = times {
+            *times /= 2;
+        } else {
             let inner = std::mem::take(inner);
             steps.splice(index..=index, inner);
-            true
         }
-        Action::Repeat {
-            times: times @ 2.., ..
-        } if turn.is_now() => {
-            *times /= 2;
-            true
-        }
-        Action::Repeat { steps: inner, .. } | Action::Each(inner) => drop_steps(inner, turn),
-        _ => false,
-    })
-}
-
-fn drop_resource(case: &mut Case, turn: &mut Turn) -> bool {
-    if let Some(index) = case.images.iter().position(|_| turn.is_now()) {
-        drop(case.images.remove(index));
-    } else if let Some(index) = case.buffers.iter().position(|_| turn.is_now()) {
-        drop(case.buffers.remove(index));
-    } else {
-        return false;
+        return;
     }
-    true
 }
 
 /// Halves every size at once, as resources must often match, and then each by itself.
-fn halve(case: &mut Case, turn: &mut Turn) -> bool {
-    (turn.is_now() && halve_where(case, &mut || true)) || halve_where(case, &mut || turn.is_now())
+fn halve(case: &mut Case, countdown: &mut Countdown) {
+    let mut can_shrink = false;
+    change_sizes(case, |size| {
+        can_shrink |= size > 1;
+        size
+    });
+    let halves_all = can_shrink && countdown.is_next();
+    change_sizes(case, |size| {
+        let halves = size > 1 && (halves_all || countdown.is_next());
+        if halves { size / 2 } else { size }
+    });
 }
 
-fn halve_where(case: &mut Case, is_chosen: &mut dyn FnMut() -> bool) -> bool {
-    let mut changed = false;
-    let mut half = |size: usize| {
-        let halves = size > 1 && is_chosen();
-        changed |= halves;
-        if halves { size / 2 } else { size }
-    };
-    for (_, image) in case
-        .images
-        .iter_mut()
-        .filter(|(_, image)| !matches!(image.contents, ImageContents::File(_)))
-    {
-        image
-            .size
-            .iter_mut()
-            .for_each(|side| *side = half(*side as usize) as u32);
+/// Changes each side of an image, each buffer's length and each count of a dispatch.
+fn change_sizes(case: &mut Case, mut change: impl FnMut(usize) -> usize) {
+    for (_, image) in &mut case.images {
+        // A file has a size of its own.
+        if image.contents.file().is_none() {
+            for side in &mut image.size {
+                *side = change(*side as usize) as u32;
+            }
+        }
     }
-    case.buffers
-        .iter_mut()
-        .for_each(|(_, buffer)| buffer.len = buffer.len.map(&mut half));
+    for (_, buffer) in &mut case.buffers {
+        buffer.len = buffer.len.map(&mut change);
+    }
     Step::change_leaves(&mut case.steps, &mut |action| {
-        if let Action::Dispatch(Dispatch {
-            extent: Extent::Threads(size) | Extent::Groups(size),
-            ..
-        }) = action
+        if let Action::Dispatch(dispatch) = action
+            && let Extent::Threads(counts) | Extent::Groups(counts) = &mut dispatch.extent
         {
-            *size = size.map(|side| half(side as usize) as u32);
+            *counts = counts.map(|count| change(count as usize) as u32);
         }
     });
-    changed
 }
 
 /// One work group in place of a size that depends on a resource, and zeros in place of noise.
-fn plainer(case: &mut Case, turn: &mut Turn) -> bool {
-    let mut changed = false;
-    let mut is_now = || turn.is_now().then(|| changed = true).is_some();
-    Step::change_leaves(&mut case.steps, &mut |action| match action {
-        Action::Dispatch(dispatch) if is_sized_by_resource(dispatch) && is_now() => {
-            dispatch.extent = Extent::Groups([1; 3])
+fn make_plainer(case: &mut Case, countdown: &mut Countdown) {
+    Step::change_leaves(&mut case.steps, &mut |action| {
+        if let Action::Dispatch(dispatch) = action
+            && matches!(dispatch.extent, Extent::Inferred | Extent::Over(_))
+            && countdown.is_next()
+        {
+            dispatch.extent = Extent::Groups([1; 3]);
         }
-        _ => {}
     });
     for (_, image) in &mut case.images {
-        if matches!(
+        let is_generated = matches!(
             image.contents,
             ImageContents::Random(_) | ImageContents::Pattern
-        ) && is_now()
-        {
+        );
+        if is_generated && countdown.is_next() {
             image.contents = ImageContents::Fill(0.into());
         }
     }
     for (_, buffer) in &mut case.buffers {
-        if matches!(buffer.contents, BufferContents::Random(_)) && is_now() {
+        if matches!(buffer.contents, BufferContents::Random(_)) && countdown.is_next() {
             buffer.contents = BufferContents::Fill(0.into());
         }
     }
-    changed
 }
 
 #[cfg(test)]

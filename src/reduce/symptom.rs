@@ -26,10 +26,12 @@ pub enum Kind {
     Finding(Code),
     /// The driver would not build or run it, and gave this reason.
     Refusal(String),
-    /// An expectation fails. Almost any shader would fail it, so the outputs that it checks must stay as they are.
+    /// An expectation fails. Almost any shader would fail it, so the outputs that it checks must
+    /// stay as they are.
     WrongResult(Vec<Output>),
 }
 
+/// The output of `outcome` with the name and level of `like`.
 pub fn output<'a>(outcome: &'a Outcome, like: &Output) -> Option<&'a Output> {
     outcome
         .outputs
@@ -39,15 +41,16 @@ pub fn output<'a>(outcome: &'a Outcome, like: &Output) -> Option<&'a Output> {
 
 /// Whether two runs differ in one output by more than `rules` allows.
 pub fn differ(first: &Outcome, second: &Outcome, rules: &Output) -> bool {
-    output(first, rules)
-        .zip(output(second, rules))
-        .is_some_and(|(first, second)| {
-            let second = Output {
-                contents: second.contents.clone(),
-                ..rules.clone()
-            };
-            matches!(check::outputs(first, &second), Likeness::Beyond(_))
-        })
+    let (Some(first), Some(second)) = (output(first, rules), output(second, rules)) else {
+        return false;
+    };
+    // The second output gives the tolerance. A smaller case may have lost the expectation that set
+    // it.
+    let second = Output {
+        contents: second.contents.clone(),
+        ..rules.clone()
+    };
+    matches!(check::outputs(first, &second), Likeness::Beyond(_))
 }
 
 /// The driver's first complaint, without the place that it moves with.
@@ -68,7 +71,8 @@ fn has(outcome: &Outcome, code: Code) -> bool {
 }
 
 impl Symptom {
-    /// The gravest thing that one run of each driver shows. A finding fails a case from `failing` up.
+    /// The gravest thing that one run of each driver shows. A finding fails a case from `failing`
+    /// up.
     pub fn find(outcomes: &[Outcome], failing: Level) -> Option<Self> {
         // The last is the suspect if nothing tells them apart: `--driver old --driver new`.
         let (suspect, worst) = outcomes
@@ -85,6 +89,7 @@ impl Symptom {
                 rules: rules.clone().into(),
             })
         });
+        // Reversed, so that the first of the gravest findings wins.
         let error = worst
             .findings
             .iter()
@@ -108,7 +113,8 @@ impl Symptom {
         Some(Self { suspect, kind })
     }
 
-    /// Whether the suspect's run alone leaves it possible, which spares the other drivers most trials.
+    /// Whether the suspect's run alone leaves it possible, which spares the other drivers most
+    /// trials.
     pub fn fits(&self, case: &Case, outcome: &Outcome) -> bool {
         match &self.kind {
             Kind::Crash { signal, phase } => {
@@ -123,20 +129,7 @@ impl Symptom {
                     && reason(outcome) == given
             }
             Kind::WrongResult(outputs) => {
-                let is_unchanged = |now: &Output| {
-                    outputs.iter().any(|then| {
-                        (&then.name, then.level) == (&now.name, now.level)
-                            && check::outputs(then, now) == Likeness::Same
-                    })
-                };
-                let is_checked = |output: &&Output| {
-                    case.expectations()
-                        .any(|expect| expect.resource == output.name)
-                };
-                let checked: Vec<&Output> = outcome.outputs.iter().filter(is_checked).collect();
-                outcome.status == Status::Fail
-                    && !checked.is_empty()
-                    && checked.into_iter().all(is_unchanged)
+                outcome.status == Status::Fail && checks_same_contents(case, outcome, outputs)
             }
         }
     }
@@ -148,14 +141,10 @@ impl Symptom {
                 .unwrap_or_default()
         };
         let what = match &self.kind {
-            Kind::Crash { signal, phase } => format!(
-                "a crash{}{}",
-                signal
-                    .iter()
-                    .map(|signal| format!(" with {signal}"))
-                    .collect::<String>(),
-                during(phase)
-            ),
+            Kind::Crash { signal, phase } => match signal {
+                Some(signal) => format!("a crash with {signal}{}", during(phase)),
+                None => format!("a crash{}", during(phase)),
+            },
             Kind::Timeout { phase } => format!("a timeout{}", during(phase)),
             Kind::Difference { reference, rules } => {
                 return format!(
@@ -171,14 +160,31 @@ impl Symptom {
     }
 }
 
-/// Whether `now` has a kind of finding that `then` had not, or leaves out a check that could have found one.
-pub fn has_new_doubt(then: &Outcome, now: &Outcome) -> bool {
+/// Whether `now` has a kind of finding that `then` had not, or leaves out a check that could have
+/// found one.
+pub fn has_new_finding(then: &Outcome, now: &Outcome) -> bool {
+    let was_left_out = |check: &String| then.not_checked.iter().any(|left| left.check == *check);
     now.findings.iter().any(|finding| !has(then, finding.code))
-        || now.not_checked.iter().any(|skipped| {
-            then.not_checked
-                .iter()
-                .all(|earlier| earlier.check != skipped.check)
-        })
+        || now
+            .not_checked
+            .iter()
+            .any(|left| !was_left_out(&left.check))
+}
+
+/// Whether the case still expects something, and all that it looks at is as it was in `original`.
+fn checks_same_contents(case: &Case, outcome: &Outcome, original: &[Output]) -> bool {
+    let is_checked = |output: &&Output| {
+        case.expectations()
+            .any(|expect| expect.resource == output.name)
+    };
+    let is_unchanged = |now: &Output| {
+        let then = original
+            .iter()
+            .find(|then| then.name == now.name && then.level == now.level);
+        then.is_some_and(|then| check::outputs(then, now) == Likeness::Same)
+    };
+    let mut checked = outcome.outputs.iter().filter(is_checked).peekable();
+    checked.peek().is_some() && checked.all(is_unchanged)
 }
 
 #[cfg(test)]
@@ -283,8 +289,8 @@ mod tests {
             ..Outcome::default()
         };
         assert!(
-            has_new_doubt(&Outcome::default(), &raced)
-                && !has_new_doubt(&raced, &Outcome::default())
+            has_new_finding(&Outcome::default(), &raced)
+                && !has_new_finding(&raced, &Outcome::default())
         );
     }
 }

@@ -1,14 +1,18 @@
 //! A case's steps as the commands of a `[test]` section.
+//!
+//! A resource is made by the first dispatch that binds it, from the contents that glassay read back
+//! before the first step. So it does not matter how the case file gave those.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{cannot, is_active};
+use super::support::{cannot, is_active};
 use crate::model::format::complete;
 use crate::model::interface::root_of;
 use crate::model::words::joined;
 use crate::model::{
     Action, Binding, Class, Contents, Dispatch, Expect, Expected, Extent, ImageKind, Interface,
-    Layout, Output, Pixels, Result, Role, Scalar, Step, Tolerance, Value, Variable, failed,
+    Layout, Output, Pixels, Result, Role, Scalar, Setting, Step, Tolerance, Value, Variable,
+    failed,
 };
 use crate::plan::{bindings, groups};
 
@@ -22,6 +26,7 @@ pub fn commands(steps: &[Step], interface: &Interface, initial: &[Output]) -> Re
         initial,
         commands: Vec::new(),
         made: HashMap::new(),
+        buffer_units: HashSet::new(),
     };
     script.steps(steps)?;
     Ok(script.commands)
@@ -33,10 +38,12 @@ struct Script<'a> {
     commands: Vec<String>,
     /// The unit of each resource that has been made.
     made: HashMap<String, u32>,
+    /// The storage binding points that are taken.
+    buffer_units: HashSet<u32>,
 }
 
 impl<'a> Script<'a> {
-    fn say(&mut self, command: String) -> Result<()> {
+    fn push(&mut self, command: String) -> Result<()> {
         self.commands.push(command);
         if self.commands.len() > MOST_COMMANDS {
             Err(cannot(
@@ -67,80 +74,78 @@ impl<'a> Script<'a> {
     }
 
     fn dispatch(&mut self, dispatch: &Dispatch) -> Result<()> {
-        let (interface, names) = (
-            self.interface,
-            self.initial
-                .iter()
-                .map(|output| &*output.name)
-                .collect::<Vec<_>>(),
-        );
+        let interface = self.interface;
+        let names: Vec<&str> = self.initial.iter().map(|output| &*output.name).collect();
         let chosen = bindings::choose(interface, dispatch, &names, false)?;
-        let bound: Vec<_> = interface
-            .variables
-            .iter()
-            .zip(&chosen)
-            .filter_map(|(variable, binding)| {
-                Some((variable, binding.as_ref().filter(|_| variable.active)?))
-            })
-            .collect();
-        bound
-            .iter()
-            .try_for_each(|(variable, binding)| self.bind(variable, binding))?;
-        for setting in dispatch
+        let mut bound = Vec::new();
+        for (variable, binding) in interface.variables.iter().zip(&chosen) {
+            if variable.active
+                && let Some(binding) = binding
+            {
+                self.bind(variable, binding)?;
+                bound.push((variable, binding));
+            }
+        }
+        for setting in &dispatch.uniforms {
+            if is_active(interface, &setting.name) {
+                self.set_uniform(setting)?;
+            }
+        }
+        let counts = self.group_counts(&dispatch.extent, &bound);
+        let counts = counts.ok_or_else(|| cannot("an indirect dispatch"))?;
+        self.push(format!("compute {}", joined(counts, " ")))
+    }
+
+    /// One command for each scalar, vector or matrix of the value.
+    fn set_uniform(&mut self, setting: &Setting) -> Result<()> {
+        let root = root_of(&setting.name);
+        let uniform = self
+            .interface
             .uniforms
             .iter()
-            .filter(|setting| is_active(interface, &setting.name))
-        {
-            let uniform = interface
-                .uniforms
-                .iter()
-                .find(|uniform| uniform.name == root_of(&setting.name));
-            let part = uniform
-                .and_then(|uniform| uniform.layout.resolve(&setting.name[uniform.name.len()..]));
-            part.ok_or_else(|| cannot("this uniform"))?.1.place(
-                &setting.name,
-                &setting.value,
-                &mut |placed| {
-                    let ty = if placed.leaf.ty.scalar == Scalar::Bool {
-                        placed.leaf.ty.of(Scalar::Int)
-                    } else {
-                        placed.leaf.ty
-                    };
-                    let numbers =
-                        joined(placed.bits.iter().map(|bits| ty.scalar.decode(*bits)), " ");
-                    self.commands
-                        .push(format!("uniform {ty} {} {numbers}", placed.path));
-                },
-            )?;
-        }
-        let size = |resource: &str| match self.contents(resource).ok()? {
+            .find(|found| found.name == root);
+        let part = uniform.and_then(|uniform| uniform.layout.resolve(&setting.name[root.len()..]));
+        let (_, layout) = part.ok_or_else(|| cannot("this uniform"))?;
+        layout.place(&setting.name, &setting.value, &mut |placed| {
+            let mut ty = placed.leaf.ty;
+            // piglit sets a `bool` as an `int`.
+            if ty.scalar == Scalar::Bool {
+                ty = ty.of(Scalar::Int);
+            }
+            let numbers = joined(placed.bits.iter().map(|bits| ty.scalar.decode(*bits)), " ");
+            self.commands
+                .push(format!("uniform {ty} {} {numbers}", placed.path));
+        })
+    }
+
+    /// The counts that glassay dispatches, since piglit infers none.
+    fn group_counts(&self, extent: &Extent, bound: &[(&Variable, &Binding)]) -> Option<[u32; 3]> {
+        let threads = match extent {
+            Extent::Groups(counts) => return Some(*counts),
+            Extent::Indirect { .. } => return None,
+            Extent::Threads(threads) => *threads,
+            Extent::Over(resource) => self.size(resource)?,
+            Extent::Inferred => {
+                let mut written = bound.to_vec();
+                written.retain(|(variable, _)| variable.access.changes());
+                // Images come before buffers.
+                written.sort_by_key(|(variable, _)| variable.role.texture().is_none());
+                written
+                    .iter()
+                    .find_map(|(_, binding)| self.size(&binding.resource))?
+            }
+        };
+        Some(groups::covering(threads, self.interface.local_size?))
+    }
+
+    /// An image's texels, or the elements of a buffer's unsized array.
+    fn size(&self, resource: &str) -> Option<[u32; 3]> {
+        match self.contents(resource).ok()? {
             Contents::Image(pixels) => Some(pixels.size),
             Contents::Buffer { layout, bytes } => {
                 Some([layout.tail()?.len(bytes.len()) as u32, 1, 1])
             }
-        };
-        let covering = |threads| Some(groups::covering(threads, interface.local_size?));
-        let counts = match &dispatch.extent {
-            Extent::Groups(counts) => Some(*counts),
-            Extent::Threads(threads) => covering(*threads),
-            Extent::Over(resource) => size(resource).and_then(covering),
-            Extent::Inferred => {
-                let written = bound
-                    .iter()
-                    .filter(|(variable, _)| variable.access.changes());
-                let sized = written.filter_map(|(variable, binding)| {
-                    Some((variable.role.texture().is_none(), size(&binding.resource)?))
-                });
-                sized
-                    .min_by_key(|(is_buffer, _)| *is_buffer)
-                    .and_then(|(_, threads)| covering(threads))
-            }
-            Extent::Indirect { .. } => None,
-        };
-        self.say(format!(
-            "compute {}",
-            joined(counts.ok_or_else(|| cannot("an indirect dispatch"))?, " ")
-        ))
+        }
     }
 
     fn bind(&mut self, variable: &Variable, binding: &Binding) -> Result<()> {
@@ -164,7 +169,7 @@ impl<'a> Script<'a> {
                 if role.texture() == Some((ImageKind::D2, Scalar::Float)) =>
             {
                 let unit = self.make_image(resource, pixels)?;
-                self.say(format!("uniform int {} {unit}", variable.name))
+                self.push(format!("uniform int {} {unit}", variable.name))
             }
             (role, _) => Err(cannot(&format!(
                 "the {} `{}`",
@@ -175,39 +180,37 @@ impl<'a> Script<'a> {
     }
 
     fn make_buffer(&mut self, name: &str, unit: u32, bytes: &[u8]) -> Result<()> {
-        let is_taken = self
-            .commands
-            .iter()
-            .any(|command| command.starts_with(&format!("ssbo {unit} ")));
-        match self.made.insert(name.to_owned(), unit) {
-            Some(earlier) if earlier == unit => return Ok(()),
-            None if !is_taken => self.say(format!("ssbo {unit} {}", bytes.len()))?,
-            _ => return Err(cannot("buffers that share or change their binding points")),
+        if self.made.get(name) == Some(&unit) {
+            return Ok(());
         }
-        let words = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|word| i32::from_le_bytes(*word))
-            .enumerate();
-        words
-            .filter(|(_, word)| *word != 0)
-            .try_for_each(|(index, word)| {
-                self.say(format!("ssbo {unit} subdata int {} {word}", 4 * index))
-            })
+        if self.made.insert(name.to_owned(), unit).is_some() || !self.buffer_units.insert(unit) {
+            return Err(cannot("buffers that share or change their binding points"));
+        }
+        self.push(format!("ssbo {unit} {}", bytes.len()))?;
+        // The buffer starts as zeros.
+        for (index, word) in bytes.as_chunks().0.iter().enumerate() {
+            let word = i32::from_le_bytes(*word);
+            if word != 0 {
+                self.push(format!("ssbo {unit} subdata int {} {word}", 4 * index))?;
+            }
+        }
+        Ok(())
     }
 
+    /// piglit cannot upload texels, but it can clear a texture to one colour.
     fn make_image(&mut self, name: &str, pixels: &Pixels) -> Result<u32> {
         if let Some(unit) = self.made.get(name) {
             return Ok(*unit);
         }
-        let (unit, first) = (self.made.len() as u32, pixels.run([0; 3], 1));
+        let unit = self.made.len() as u32;
+        let first = pixels.run([0; 3], 1);
         if pixels.format.class() == Class::Snorm
             || pixels.bytes.chunks(first.len()).any(|texel| texel != first)
         {
             return Err(cannot(&format!("the contents of `{name}`")));
         }
-        let (format, [width, height, _]) = (pixels.format.name().to_uppercase(), pixels.size);
+        let format = pixels.format.name().to_uppercase();
+        let [width, height, _] = pixels.size;
         self.made.insert(name.to_owned(), unit);
         self.commands.extend([
             format!("texture rgbw {unit} ({width}, {height}) GL_{format}"),
@@ -248,8 +251,8 @@ impl<'a> Script<'a> {
 
     fn probe_image(&mut self, unit: u32, expect: &Expect, colour: [f64; 4]) -> Result<()> {
         let colour = colour.map(|channel| channel as f32);
-        self.say(format!("fb tex 2d {unit}"))?;
-        self.say(match (expect.at, expect.rect) {
+        self.push(format!("fb tex 2d {unit}"))?;
+        self.push(match (expect.at, expect.rect) {
             (Some([x, y, _]), _) => format!("probe rgba {x} {y} {}", joined(colour, " ")),
             (_, Some(rect)) => format!(
                 "probe rect rgba ({}) ({})",
@@ -282,20 +285,15 @@ impl<'a> Script<'a> {
                 let value = scalar.decode(bits);
                 let number = value.number().unwrap_or_default();
                 let margin = steps.max(abs).max(rel * number.abs());
-                let bounds = match scalar.is_float() && margin > 0.0 {
-                    true => vec![
-                        format!(">= {}", number - margin),
-                        format!("<= {}", number + margin),
-                    ],
-                    false => vec![format!("== {value}")],
-                };
-                probes.extend(
-                    bounds
-                        .iter()
-                        .map(|bound| format!("probe ssbo {scalar} {unit} {offset} {bound}")),
-                );
+                let probe = format!("probe ssbo {scalar} {unit} {offset}");
+                if scalar.is_float() && margin > 0.0 {
+                    probes.push(format!("{probe} >= {}", number - margin));
+                    probes.push(format!("{probe} <= {}", number + margin));
+                } else {
+                    probes.push(format!("{probe} == {value}"));
+                }
             }
         })?;
-        probes.into_iter().try_for_each(|probe| self.say(probe))
+        probes.into_iter().try_for_each(|probe| self.push(probe))
     }
 }

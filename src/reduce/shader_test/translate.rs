@@ -1,0 +1,41 @@
+//! Puts a reduced case file into piglit's terms.
+
+use super::script;
+use super::support::cannot;
+use crate::model::Result;
+use crate::reduce::draft::Draft;
+use crate::reduce::judge::Judge;
+
+/// The text of the `.shader_test`, or why there can be none.
+pub fn translated(draft: &Draft, judge: &mut Judge) -> Result<String> {
+    let listings: Vec<_> = draft.used_sources().collect();
+    let ([listing], Some(shader)) = (&listings[..], draft.case.shaders().next()) else {
+        return Err(cannot("more than one shader"));
+    };
+    let mut unit = listing.unit.clone();
+    let commands = match judge.worker().interface(&draft.runnable_shader(shader)) {
+        Ok(interface) => {
+            // piglit has no `local_size = "auto"`.
+            if let (Some(size), None) = (interface.local_size, &listing.module.local_size_at) {
+                unit.declare_local_size(size);
+            }
+            let initial = judge.before_steps(draft)?.outputs;
+            script::commands(&draft.case.steps, &interface, &initial)?
+        }
+        // A shader that does not build needs no more than this to fail.
+        Err(_) => vec!["link success".to_owned()],
+    };
+
+    let version = unit.version_number();
+    let mut text = format!(
+        "[require]\nGL >= 4.3\nGLSL >= {}.{:02}\n",
+        version / 100,
+        version % 100
+    );
+    for requirement in &draft.case.requires {
+        text += &format!("{}\n", requirement.replacen(' ', " >= ", 1));
+    }
+    text += &format!("\n[compute shader]\n{}", unit.plain_listing());
+    text += &format!("\n[test]\n{}\n", commands.join("\n"));
+    Ok(text)
+}
