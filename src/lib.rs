@@ -33,7 +33,7 @@ pub use api::{Gpu, Options};
 pub use cli::command_line;
 pub use harness::harness;
 pub use model::{
-    Binding, Buffer, Code, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity,
+    Binding, Buffer, Code, Compare, DrawUse, InternalFormat, SampledFormat, Sampling, Swizzle, TextureView, Upload, Via, Dispatch, Error, ErrorKind, Expect, Filter, Finding, Format, Identity,
     Image, ImageKind, Level, NotChecked, Origin, Pixels, Profile, Result, Shader, Tolerance, Value,
     Wrap,
 };

@@ -48,6 +48,9 @@ impl Table {
 
     /// `{ a = 1, b = 2 }`.
     pub fn inline(&self) -> String {
+        if self.0.is_empty() {
+            return "{}".to_owned();
+        }
         let entries = self.0.iter().map(|(key, entry)| entry.assigned_to(key));
         format!("{{ {} }}", joined(entries, ", "))
     }

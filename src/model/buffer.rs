@@ -44,6 +44,8 @@ pub struct Buffer {
     pub(crate) len: Option<usize>,
     /// The size of one such element in the application.
     pub(crate) stride: Option<usize>,
+    /// Its length in bytes, in place of `len`.
+    pub(crate) size: Option<usize>,
     pub(crate) contents: BufferContents,
     pub(crate) place: Option<Place>,
 }
@@ -58,6 +60,14 @@ impl Buffer {
     pub fn with_len(len: usize) -> Self {
         Self {
             len: Some(len),
+            ..Self::default()
+        }
+    }
+
+    /// So many uninitialised bytes, as `glBufferData` with no data leaves them.
+    pub fn with_size(bytes: usize) -> Self {
+        Self {
+            size: Some(bytes),
             ..Self::default()
         }
     }

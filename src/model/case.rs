@@ -68,7 +68,8 @@ impl Case {
         let images = self
             .images
             .iter()
-            .filter_map(|(_, image)| image.contents.file());
+            .flat_map(|(_, image)| image.contents.files())
+            .map(PathBuf::as_path);
         images.chain(
             self.buffers
                 .iter()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::region::padded;
-use super::{Format, Place, Shader, Value};
+use super::{Format, Place, Sampling, Shader, Swizzle, TextureView, Value};
 
 /// What a resource is bound to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +30,11 @@ pub struct Binding {
     /// One layer of an image, or else all of them.
     pub(crate) layer: Option<u32>,
     pub(crate) format: Option<Format>,
+    /// `level` and `layer` count within the view.
+    pub(crate) view: Option<TextureView>,
+    /// These two replace the image's own.
+    pub(crate) sampler: Option<Sampling>,
+    pub(crate) swizzle: Option<Swizzle>,
     /// The start of a range of a buffer, in bytes. With no `size`, it runs to the end.
     pub(crate) offset: usize,
     pub(crate) size: Option<usize>,
@@ -64,6 +69,24 @@ impl Binding {
             format: Some(format),
             ..self
         }
+    }
+
+    /// Binds a view of the image. [`Self::level`] and [`Self::layer`] then count within the view.
+    pub fn view(mut self, view: TextureView) -> Self {
+        self.view = Some(view);
+        self
+    }
+
+    /// Samples with this state in place of the image's own, as a sampler object does.
+    pub fn sampler(mut self, sampling: Sampling) -> Self {
+        self.sampler = Some(sampling);
+        self
+    }
+
+    /// Samples with this swizzle in place of the image's own.
+    pub fn swizzle(mut self, swizzle: Swizzle) -> Self {
+        self.swizzle = Some(swizzle);
+        self
     }
 
     /// Binds `size` bytes of a buffer from `offset` on.

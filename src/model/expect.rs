@@ -147,6 +147,7 @@ pub struct Expect {
     pub(crate) tolerance: Option<Tolerance>,
     pub(crate) max_pixels: u64,
     pub(crate) any_order: bool,
+    pub(crate) ignore_unwritten: bool,
 }
 
 impl Expect {
@@ -162,6 +163,7 @@ impl Expect {
             tolerance: None,
             max_pixels: 0,
             any_order: false,
+            ignore_unwritten: false,
         }
     }
 
@@ -225,6 +227,12 @@ impl Expect {
     /// Lets so many texels, or scalars of a buffer, differ.
     pub fn max_pixels(self, max_pixels: u64) -> Self {
         Self { max_pixels, ..self }
+    }
+
+    /// Compares nothing where the golden holds poison, and lets those places stay unwritten.
+    pub fn ignore_unwritten(mut self) -> Self {
+        self.ignore_unwritten = true;
+        self
     }
 
     /// Accepts the elements of arrays in any order, as atomic appends leave them.

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::region::coordinates;
 pub use super::region::padded;
 use super::words::{counted, named_enum};
-use super::{Format, Pixels, Place, Region, Result, Value, invalid};
+use super::sampled_format::BLOCK_SIDE;
+use super::{Bytes, Filter, Format, InternalFormat, Pixels, Place, Region, Result, SampledFormat, Sampling, Swizzle, Value, Wrap, invalid};
 
 named_enum! {
     /// The shape of a texture.
@@ -86,40 +87,6 @@ named_enum! {
     }
 }
 
-named_enum! {
-    /// How a sampler filters, within a level and between levels.
-    #[derive(Default)]
-    Filter as "filter" {
-        #[default]
-        Nearest = "nearest",
-        Linear = "linear",
-        NearestMipmapNearest = "nearest_mipmap_nearest",
-        LinearMipmapNearest = "linear_mipmap_nearest",
-        NearestMipmapLinear = "nearest_mipmap_linear",
-        LinearMipmapLinear = "linear_mipmap_linear",
-    }
-}
-
-named_enum! {
-    /// What a sampler reads beyond the edge.
-    #[derive(Default)]
-    Wrap as "wrap mode" {
-        #[default]
-        ClampToEdge = "clamp_to_edge",
-        ClampToBorder = "clamp_to_border",
-        Repeat = "repeat",
-        MirroredRepeat = "mirrored_repeat",
-    }
-}
-
-/// The state of the texture that a sampler obeys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sampling {
-    pub filter: Filter,
-    pub wrap: [Wrap; 3],
-    pub border: [f32; 4],
-}
-
 /// What an image holds before the first step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum ImageContents {
@@ -128,12 +95,16 @@ pub enum ImageContents {
     Uninitialised,
     Fill(Value),
     File(PathBuf),
+    /// One file a mip level.
+    Files(Vec<PathBuf>),
     /// Noise from this seed.
     Random(u64),
     /// The test pattern of `glassay run`.
     Pattern,
     /// One entry a mip level.
     Levels(Vec<Pixels>),
+    /// The blocks of a compressed format, one entry a mip level.
+    Blocks(Vec<Bytes>),
 }
 
 impl ImageContents {
@@ -144,6 +115,15 @@ impl ImageContents {
             _ => None,
         }
     }
+
+    /// The files that it is read from, one a mip level.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Files(paths) => paths,
+            _ => &[],
+        }
+    }
 }
 
 /// An image to be made. What is left unsaid comes from the first shader that binds it.
@@ -152,6 +132,8 @@ impl ImageContents {
 pub struct Image {
     pub(crate) size: Vec<u32>,
     pub(crate) format: Option<Format>,
+    /// The texture's true format, if no image can have it. `format` then stands in for it.
+    pub(crate) sampled: Option<SampledFormat>,
     pub(crate) kind: Option<ImageKind>,
     pub(crate) levels: Option<u32>,
     pub(crate) sampling: Sampling,
@@ -185,12 +167,46 @@ impl Image {
         }
     }
 
+    /// An image with a file for each mip level, from level 0 on.
+    pub fn files<P: Into<PathBuf>>(paths: impl IntoIterator<Item = P>) -> Self {
+        Self {
+            contents: ImageContents::Files(paths.into_iter().map(Into::into).collect()),
+            ..Self::default()
+        }
+    }
+
+    /// An image with the contents of each mip level, from level 0 on.
+    pub fn mip_chain(levels: impl IntoIterator<Item = Pixels>) -> Self {
+        let levels: Vec<Pixels> = levels.into_iter().collect();
+        Self {
+            format: levels.first().map(Pixels::format),
+            contents: ImageContents::Levels(levels),
+            ..Self::default()
+        }
+    }
+
     /// Sets the texture's format, in place of the shader's qualifier.
     pub fn format(self, format: Format) -> Self {
+        self.internal_format(format.into())
+    }
+
+    /// Gives the texture a format that can only be sampled: RGB, sRGB, depth or compressed.
+    pub fn sampled_format(self, format: SampledFormat) -> Self {
+        self.internal_format(format.into())
+    }
+
+    pub(crate) fn internal_format(self, format: InternalFormat) -> Self {
         Self {
-            format: Some(format),
+            format: Some(format.texels()),
+            sampled: format.sampled(),
             ..self
         }
+    }
+
+    /// The texture's true format, if the case gives one.
+    pub(crate) fn stated_format(&self) -> Option<InternalFormat> {
+        let sampled = self.sampled.map(InternalFormat::Sampled);
+        sampled.or(self.format.map(InternalFormat::Image))
     }
 
     /// Sets the texture's kind, in place of the shader's.
@@ -227,6 +243,29 @@ impl Image {
         self
     }
 
+    /// Sets all the state that a sampler obeys.
+    pub fn sampling(mut self, sampling: Sampling) -> Self {
+        self.sampling = Sampling {
+            swizzle: self.sampling.swizzle,
+            ..sampling
+        };
+        self
+    }
+
+    /// Rearranges the channels that a sampler reads.
+    pub fn swizzle(mut self, swizzle: Swizzle) -> Self {
+        self.sampling.swizzle = swizzle;
+        self
+    }
+
+    /// Gives a compressed texture its blocks, for each mip level from level 0 on.
+    pub fn blocks(self, levels: impl IntoIterator<Item = Vec<u8>>) -> Self {
+        Self {
+            contents: ImageContents::Blocks(levels.into_iter().map(Bytes::from).collect()),
+            ..self
+        }
+    }
+
     /// Fills every level with a colour, given as a shader would load it.
     pub fn fill(self, colour: impl Into<Value>) -> Self {
         Self {
@@ -257,11 +296,25 @@ impl Image {
 pub struct Shape {
     pub kind: ImageKind,
     pub format: Format,
+    /// The texture's true format, if no image can have it. `format` then stands in for it.
+    pub sampled: Option<SampledFormat>,
     pub size: [u32; 3],
     pub levels: u32,
 }
 
 impl Shape {
+    /// The texture's true format.
+    pub fn internal_format(&self) -> InternalFormat {
+        self.sampled.map_or(self.format.into(), Into::into)
+    }
+
+    /// The bytes of a level's blocks, if the format is compressed.
+    pub fn compressed_bytes(&self, level: u32) -> Option<usize> {
+        let [width, height, depth] = self.level_size(level);
+        let blocks = [width.div_ceil(BLOCK_SIDE), height.div_ceil(BLOCK_SIDE), depth];
+        Some(Region::whole(blocks).count() * self.sampled?.block_bytes()?)
+    }
+
     /// The size of a mip level. Layers do not shrink.
     pub fn level_size(&self, level: u32) -> [u32; 3] {
         let mut size = self.size;

@@ -78,6 +78,7 @@ pub fn settle(
     Ok(Shape {
         kind,
         format,
+        sampled: None,
         size,
         levels,
     })

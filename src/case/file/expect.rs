@@ -5,7 +5,7 @@
 
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
-use crate::model::{Code, Expect, Expected, Result, Tolerance};
+use crate::model::{Code, Expect, Expected, Result, Tolerance, invalid};
 
 const IMAGE_KEYS: &[&str] = &[
     "image",
@@ -18,6 +18,7 @@ const IMAGE_KEYS: &[&str] = &[
     "layer",
     "tolerance",
     "max_pixels",
+    "ignore_unwritten",
 ];
 const BUFFER_KEYS: &[&str] = &[
     "buffer",
@@ -26,6 +27,7 @@ const BUFFER_KEYS: &[&str] = &[
     "any_order",
     "tolerance",
     "max_pixels",
+    "ignore_unwritten",
 ];
 const FINDING_KEYS: &[&str] = &["finding", "line"];
 
@@ -66,11 +68,13 @@ pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
         "rgba8" => Expected::Rgba8(given.array("four bytes", |byte| byte.whole_in(0, 255))?),
         _ => Expected::Values(given.members()?),
     };
-    let at = table.read("at", |node| node.axes(Node::index))?;
+    if let Some(ignore) = table.get("ignore_unwritten").filter(|_| given.key != "golden") {
+        return Err(ignore.locate(invalid!("`ignore_unwritten` needs a `golden`")));
+    }
     Ok(Expectation::Contents(Expect {
         resource,
         expected,
-        at: at.map(|at| std::array::from_fn(|i| at.get(i).copied().unwrap_or(0))),
+        at: table.read("at", Node::coordinates)?,
         rect: table.read("rect", |node| {
             node.array("[x, y, width, height]", Node::index)
         })?,
@@ -79,6 +83,7 @@ pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
         tolerance: table.read("tolerance", tolerance)?,
         max_pixels: table.read("max_pixels", Node::index)?.unwrap_or(0),
         any_order: table.read("any_order", Node::flag)?.unwrap_or(false),
+        ignore_unwritten: table.read("ignore_unwritten", Node::flag)?.unwrap_or(false),
     }))
 }
 

@@ -10,6 +10,7 @@ mod document;
 mod expect;
 mod known_failure;
 mod resources;
+mod sampling;
 mod shader;
 mod steps;
 #[cfg(feature = "cli")]

@@ -3,27 +3,26 @@
 //! What a case leaves unsaid stays `None` here, and is settled by the first shader that binds it.
 
 use super::document::{Node, Table};
-use crate::model::format::complete;
+use super::sampling;
 use crate::model::{
-    Buffer, BufferContents, Image, ImageContents, Result, Sampling, Scalar, Value, Wrap, invalid,
+    Buffer, BufferContents, Bytes, Image, ImageContents, InternalFormat, Result, Scalar, Value,
+    invalid,
 };
+
+/// The keys that give raw bytes as numbers.
+pub const WORD_KEYS: &[&str] = &["f32", "u32", "i32"];
 
 fn seed(node: Node) -> Result<u64> {
     node.whole_in(0, u64::MAX.into())
 }
 
 pub fn image(table: &Table) -> Result<Image> {
-    let keys = [
-        "size", "format", "kind", "levels", "filter", "wrap", "border", "fill", "file", "random",
-        "pattern",
-    ];
-    table.only("an image", &keys)?;
-    let contents = match table
-        .at_most_one(&["fill", "file", "random", "pattern"])?
-        .map(|node| (node.key, node))
-    {
+    const SHAPE: &[&str] = &["size", "format", "kind", "levels"];
+    const CONTENTS: &[&str] = &["fill", "file", "random", "pattern"];
+    table.only("an image", &[SHAPE, sampling::KEYS, &["swizzle"], CONTENTS].concat())?;
+    let contents = match table.at_most_one(CONTENTS)?.map(|node| (node.key, node)) {
         Some(("fill", node)) => ImageContents::Fill(node.colour()?),
-        Some(("file", node)) => ImageContents::File(node.path()?),
+        Some(("file", node)) => level_files(node)?,
         Some(("random", node)) => ImageContents::Random(seed(node)?),
         Some((_, node)) if node.flag()? => ImageContents::Pattern,
         _ => ImageContents::Uninitialised,
@@ -31,65 +30,61 @@ pub fn image(table: &Table) -> Result<Image> {
     if table.get("size").is_none() && table.get("file").is_none() {
         return Err(invalid!("an image needs `size` or `file`").at(&table.place()));
     }
-    let border = table
-        .read("border", Node::colour)?
-        .and_then(|border| border.colour());
-    let sampling = Sampling {
-        filter: table.read("filter", Node::named)?.unwrap_or_default(),
-        wrap: table.read("wrap", wrap)?.unwrap_or_default(),
-        border: border
-            .map(|border| complete(&border).map(|channel| channel as f32))
-            .unwrap_or_default(),
-    };
+    let size = table.read("size", |node| node.axes(Node::count))?;
+    let format: Option<InternalFormat> = table.read("format", Node::named)?;
     Ok(Image {
-        size: table
-            .read("size", |node| node.axes(Node::count))?
-            .unwrap_or_default(),
-        format: table.read("format", Node::named)?,
+        size: size.unwrap_or_default(),
+        format: format.map(InternalFormat::texels),
+        sampled: format.and_then(InternalFormat::sampled),
         kind: table.read("kind", Node::named)?,
         levels: table.read("levels", |node| node.whole_in(1, 32))?,
-        sampling,
+        sampling: sampling::read(table)?,
         contents,
         place: Some(table.place()),
     })
 }
 
-/// The last mode given serves for the axes after it.
-fn wrap(node: Node) -> Result<[Wrap; 3]> {
-    match node.one_or_many(Node::named)?[..] {
-        [s] => Ok([s; 3]),
-        [s, t] => Ok([s, t, t]),
-        [s, t, r] => Ok([s, t, r]),
-        _ => Err(node.wrong("one mode, or one for each axis")),
+fn level_files(node: Node) -> Result<ImageContents> {
+    if !node.raw().is_array() {
+        return node.path().map(ImageContents::File);
     }
+    let files = node.one_or_many(Node::path)?;
+    if !(1..=32).contains(&files.len()) {
+        return Err(node.wrong("a file, or one for each mip level"));
+    }
+    Ok(ImageContents::Files(files))
 }
 
 pub fn buffer(table: &Table) -> Result<Buffer> {
-    table.only(
-        "a buffer",
-        &[
-            "values", "len", "fill", "random", "f32", "u32", "i32", "file", "stride",
-        ],
-    )?;
+    const PACKED: &[&str] = &["values", "fill", "random"];
+    let raw = &[WORD_KEYS, &["file"]].concat()[..];
+    table.only("a buffer", &[PACKED, raw, &["len", "size", "stride"]].concat())?;
     // Raw bytes have a length of their own.
-    table.at_most_one(&["len", "f32", "u32", "i32", "file"])?;
-    let given = table.at_most_one(&["values", "fill", "random", "f32", "u32", "i32", "file"])?;
+    table.at_most_one(&[&["len", "size"], raw].concat())?;
+    let given = table.at_most_one(&[PACKED, raw].concat())?;
     let contents = match given.map(|node| (node.key, node)) {
         None => BufferContents::Uninitialised,
         Some(("values", node)) => BufferContents::Values(node.members()?),
         Some(("fill", node)) => BufferContents::Fill(scalar_fill(node)?),
         Some(("random", node)) => BufferContents::Random(seed(node)?),
         Some(("file", node)) => BufferContents::File(node.path()?),
-        Some(("f32", node)) => words(node, Scalar::Float)?,
-        Some(("u32", node)) => words(node, Scalar::Uint)?,
-        Some((_, node)) => words(node, Scalar::Int)?,
+        Some((_, node)) => BufferContents::Bytes(words(node)?),
     };
     Ok(Buffer {
         len: table.read("len", Node::count)?,
         stride: table.read("stride", Node::count)?,
+        size: table.read("size", byte_count)?,
         contents,
         place: Some(table.place()),
     })
+}
+
+fn byte_count(node: Node) -> Result<usize> {
+    // Someone who writes an image's `size` here means `len`.
+    if node.raw().is_array() {
+        return Err(node.wrong("a number of bytes (`len` counts elements)"));
+    }
+    node.count()
 }
 
 /// What every scalar of a buffer is set to.
@@ -100,8 +95,8 @@ pub fn scalar_fill(node: Node) -> Result<Value> {
     node.value()
 }
 
-/// Nested lists are flattened, so that vectors can be written as such.
-fn words(node: Node, scalar: Scalar) -> Result<BufferContents> {
+/// The bytes under one of [`WORD_KEYS`]. Nested lists are flattened, so vectors can stay vectors.
+pub fn words(node: Node) -> Result<Bytes> {
     fn append(node: Node, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
         if node.raw().is_array() {
             return node
@@ -114,11 +109,16 @@ fn words(node: Node, scalar: Scalar) -> Result<BufferContents> {
         bytes.extend((bits as u32).to_le_bytes());
         Ok(())
     }
+    let scalar = match node.key {
+        "f32" => Scalar::Float,
+        "u32" => Scalar::Uint,
+        _ => Scalar::Int,
+    };
     let mut bytes = Vec::new();
     append(node, scalar, &mut bytes)?;
     if bytes.is_empty() {
         Err(node.wrong("at least one number"))
     } else {
-        Ok(BufferContents::Bytes(bytes.into()))
+        Ok(bytes.into())
     }
 }

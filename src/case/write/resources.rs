@@ -6,7 +6,7 @@ use crate::case::toml_text::{
 };
 use crate::files::npy::Array;
 use crate::model::{
-    Buffer, BufferContents, Image, ImageContents, Pixels, Result, Sampling, Value, invalid,
+    Buffer, BufferContents, Image, ImageContents, Pixels, Result, Sampling, Swizzle, Value,
 };
 
 /// Raw bytes go into a file of their own beyond this length, as nobody would read them.
@@ -15,43 +15,79 @@ const MOST_INLINE_BYTES: usize = 1024;
 pub fn image(name: &str, image: &Image, folder: &mut Folder) -> Result<Table> {
     let table = Table::default()
         .maybe("size", (!image.size.is_empty()).then(|| list(&image.size)))
-        .maybe("format", image.format.map(quoted))
+        .maybe("format", image.stated_format().map(quoted))
         .maybe("kind", image.kind.map(quoted))
         .maybe("levels", image.levels);
-    let table = with_sampling(table, &image.sampling);
+    let swizzle = unless(Swizzle::default(), image.sampling.swizzle);
+    let table = with_sampling(table, &image.sampling).maybe("swizzle", swizzle.map(quoted));
     Ok(match &image.contents {
         ImageContents::Uninitialised => table,
         ImageContents::Fill(colour) => table.with("fill", colour),
-        ImageContents::File(path) => table.with("file", folder.copy(path)?),
         ImageContents::Random(seed) => table.with("random", seed),
         ImageContents::Pattern => table.with("pattern", true),
-        ImageContents::Levels(levels) => match &levels[..] {
-            [pixels] => table.with("file", texels(name, pixels, folder)?),
-            _ => return Err(invalid!("a case file holds the texels of level 0 alone")),
-        },
+        ImageContents::File(path) => table.with("file", folder.copy(path)?),
+        ImageContents::Files(paths) => with_levels(table, name, paths, |_, path| folder.copy(path))?,
+        ImageContents::Levels(levels) => {
+            with_levels(table, name, levels, |stem, pixels| texels(stem, pixels, folder))?
+        }
+        ImageContents::Blocks(levels) => {
+            with_levels(table, name, levels, |stem, blocks| folder.data(stem, "bin", blocks))?
+        }
     })
 }
 
-fn texels(name: &str, pixels: &Pixels, folder: &mut Folder) -> Result<String> {
-    folder.data(name, "npy", &Array::from_pixels(pixels).encode()?)
+/// Adds `file`. `save` is given a stem for each level's file, and gives the file's path.
+fn with_levels<T>(
+    table: Table,
+    name: &str,
+    levels: &[T],
+    mut save: impl FnMut(&str, &T) -> Result<String>,
+) -> Result<Table> {
+    if let [only] = levels {
+        return Ok(table.with("file", save(name, only)?));
+    }
+    let mut paths = Vec::new();
+    for (level, contents) in levels.iter().enumerate() {
+        paths.push(save(&format!("{name}-level{level}"), contents)?);
+    }
+    Ok(table.maybe("file", (!paths.is_empty()).then(|| wrapped_list(paths))))
 }
 
-fn with_sampling(table: Table, sampling: &Sampling) -> Table {
+/// Writes a `.npy` file, and gives its path.
+pub fn texels(stem: &str, pixels: &Pixels, folder: &mut Folder) -> Result<String> {
+    // With all four axes, one slice of one channel cannot be taken for a volume.
+    let [width, height, depth] = pixels.size.map(|side| side as usize);
+    let array = Array {
+        shape: vec![depth, height, width, pixels.format.channels()],
+        ..Array::from_pixels(pixels)
+    };
+    folder.data(stem, "npy", &array.encode()?)
+}
+
+/// Adds the keys that an image and a binding's `sampler` share.
+pub fn with_sampling(table: Table, sampling: &Sampling) -> Table {
     let default = Sampling::default();
+    let filter = unless(default.filter, sampling.filter);
     let wrap = unless(default.wrap, sampling.wrap).and_then(|wrap| quoted_list(&wrap));
-    let border = unless(default.border, sampling.border).map(Value::from);
+    let border = unless(default.border, sampling.border);
+    let lod_bias = unless(default.lod_bias, sampling.lod_bias);
+    let anisotropy = unless(default.anisotropy, sampling.anisotropy);
     table
-        .maybe(
-            "filter",
-            unless(default.filter, sampling.filter).map(quoted),
-        )
+        .maybe("filter", filter.map(quoted))
+        .maybe("mag_filter", sampling.mag_filter.map(quoted))
         .maybe("wrap", wrap)
-        .maybe("border", border)
+        .maybe("border", border.map(Value::from))
+        .maybe("compare", sampling.compare.map(quoted))
+        .maybe("lod", unless(default.lod, sampling.lod).map(Value::from))
+        .maybe("lod_bias", lod_bias.map(Value::from))
+        .maybe("anisotropy", anisotropy.map(Value::from))
+        .maybe("seamless", unless(default.seamless, sampling.seamless))
 }
 
 pub fn buffer(name: &str, buffer: &Buffer, folder: &mut Folder) -> Result<Table> {
     let table = Table::default()
         .maybe("len", buffer.len)
+        .maybe("size", buffer.size)
         .maybe("stride", buffer.stride);
     Ok(match &buffer.contents {
         BufferContents::Uninitialised => table,
@@ -74,7 +110,7 @@ pub fn with_values(table: Table, values: &Value) -> Table {
 }
 
 /// Adds raw bytes: as `u32` if they are a few whole words, and otherwise as `file`.
-fn with_bytes(table: Table, name: &str, bytes: &[u8], folder: &mut Folder) -> Result<Table> {
+pub fn with_bytes(table: Table, name: &str, bytes: &[u8], folder: &mut Folder) -> Result<Table> {
     match bytes.as_chunks() {
         (words @ [_, ..], []) if bytes.len() <= MOST_INLINE_BYTES => {
             let words = words.iter().map(|word| u32::from_le_bytes(*word));

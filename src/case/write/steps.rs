@@ -1,11 +1,11 @@
 //! Writes `[[step]]` and `[[expect]]`.
 
 use super::folder::Folder;
-use super::resources::with_values;
+use super::resources::{with_sampling, with_values};
 use crate::case::toml_text::{Table, list, quoted, unless, value};
 use crate::model::{
     Action, Barriers, Binding, Case, Dispatch, Expect, Expected, Extent, Result, Shader, Slot,
-    Step, Tolerance, Value, invalid,
+    Step, TextureView, Tolerance, Value, invalid,
 };
 
 pub struct StepWriter<'a> {
@@ -109,11 +109,16 @@ impl StepWriter<'_> {
 
     /// The resource's name alone, if the whole of it is bound.
     fn binding(&self, binding: &Binding) -> String {
+        // A sampler with no keys still replaces the image's state, so it is written even so.
+        let sampler = |sampling| with_sampling(Table::default(), &sampling).inline();
         let table = self
             .naming(&binding.resource)
+            .maybe("view", binding.view.map(view))
             .maybe("level", unless(0, binding.level))
             .maybe("layer", binding.layer)
             .maybe("format", binding.format.map(quoted))
+            .maybe("sampler", binding.sampler.map(sampler))
+            .maybe("swizzle", binding.swizzle.map(quoted))
             .maybe("offset", unless(0, binding.offset))
             .maybe("size", binding.size);
         if table.len() == 1 {
@@ -139,8 +144,20 @@ impl StepWriter<'_> {
             .maybe("layer", expect.layer)
             .maybe("tolerance", expect.tolerance.map(tolerance))
             .maybe("max_pixels", unless(0, expect.max_pixels))
-            .maybe("any_order", unless(false, expect.any_order)))
+            .maybe("any_order", unless(false, expect.any_order))
+.maybe("ignore_unwritten", unless(false, expect.ignore_unwritten)))
     }
+}
+
+fn view(view: TextureView) -> String {
+    Table::default()
+        .maybe("kind", view.kind.map(quoted))
+        .maybe("format", view.format.map(quoted))
+        .maybe("level", unless(0, view.level))
+        .maybe("levels", view.levels)
+        .maybe("layer", unless(0, view.layer))
+        .maybe("layers", view.layers)
+        .inline()
 }
 
 fn barrier_names(barriers: Barriers) -> String {
