@@ -57,9 +57,8 @@ impl Preview {
             worker: Worker::new(&self.drivers.one(&config)?),
             settings,
             timeout: self.drivers.timeout(&config)?,
-            out,
         };
-        preview.show()?;
+        preview::show(preview, out)?;
         Ok(Exit::Success)
     }
 }

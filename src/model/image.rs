@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::region::coordinates;
 pub use super::region::padded;
-use super::words::{counted, named_enum};
 use super::sampled_format::BLOCK_SIDE;
-use super::{Bytes, Filter, Format, InternalFormat, Pixels, Place, Region, Result, SampledFormat, Sampling, Swizzle, Value, Wrap, invalid};
+use super::words::{counted, named_enum};
+use super::{
+    Bytes, Filter, Format, InternalFormat, Pixels, Place, Region, Result, SampledFormat, Sampling,
+    Swizzle, Value, Wrap, invalid,
+};
 
 named_enum! {
     /// The shape of a texture.
@@ -311,7 +314,11 @@ impl Shape {
     /// The bytes of a level's blocks, if the format is compressed.
     pub fn compressed_bytes(&self, level: u32) -> Option<usize> {
         let [width, height, depth] = self.level_size(level);
-        let blocks = [width.div_ceil(BLOCK_SIDE), height.div_ceil(BLOCK_SIDE), depth];
+        let blocks = [
+            width.div_ceil(BLOCK_SIDE),
+            height.div_ceil(BLOCK_SIDE),
+            depth,
+        ];
         Some(Region::whole(blocks).count() * self.sampled?.block_bytes()?)
     }
 

@@ -74,14 +74,18 @@ impl FromStr for Swizzle {
         let sources: Option<Vec<usize>> = text.chars().map(source).collect();
         match sources.and_then(|sources| sources.try_into().ok()) {
             Some(sources) => Ok(Self(sources)),
-            None => Err(invalid!("a swizzle is four of r, g, b, a, 0 and 1, not `{text}`")),
+            None => Err(invalid!(
+                "a swizzle is four of r, g, b, a, 0 and 1, not `{text}`"
+            )),
         }
     }
 }
 
 impl fmt::Display for Swizzle {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&String::from_iter(self.0.map(|source| Self::SOURCES[source])))
+        f.write_str(&String::from_iter(
+            self.0.map(|source| Self::SOURCES[source]),
+        ))
     }
 }
 

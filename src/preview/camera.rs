@@ -1,4 +1,6 @@
-//! Where the picture lies on the canvas. Lengths are the screen's own pixels, whatever its scale factor.
+//! Where the picture lies on the canvas.
+//!
+//! Lengths are the screen's own pixels, whatever its scale factor.
 
 use egui::{Pos2, Rect, Vec2};
 
@@ -16,11 +18,8 @@ impl Camera {
     /// The largest view of the whole picture in which all texels are the same size.
     pub fn fit(picture: Vec2, canvas: Vec2) -> Self {
         let zoom = (canvas / picture).min_elem();
-        Self::centred(
-            picture / 2.0,
-            if zoom >= 1.0 { zoom.floor() } else { zoom },
-            canvas,
-        )
+        let zoom = if zoom >= 1.0 { zoom.floor() } else { zoom };
+        Self::centred(picture / 2.0, zoom, canvas)
     }
 
     pub fn centred(on: Vec2, zoom: f32, canvas: Vec2) -> Self {
@@ -72,7 +71,7 @@ impl Camera {
         seen.intersect(Rect::from_min_size(Pos2::ZERO, picture))
     }
 
-    /// Texels from one sample to the next, so that a huge picture costs no more than the canvas holds.
+    /// Texels from one sample to the next, so that a huge picture costs no more than the canvas.
     pub fn stride(self) -> u32 {
         1 << (self.zoom.recip() as u32).max(1).ilog2()
     }

@@ -1,4 +1,7 @@
 //! How a texel's values become a colour on the screen.
+//!
+//! A [`Look`] picks channels and stretches a range of values to black and white. A [`Mark`] is
+//! drawn in place of that colour.
 
 use crate::model::{Class, Format, Pixels};
 
@@ -35,16 +38,21 @@ impl Mark {
     }
 
     pub fn name(self) -> &'static str {
-        ["NaN", "raced", "unwritten", "clamped"][self as usize]
+        match self {
+            Self::Nan => "NaN",
+            Self::Raced => "raced",
+            Self::Unwritten => "unwritten",
+            Self::Clamped => "clamped",
+        }
     }
 
     pub fn colour(self) -> [u8; 4] {
-        [
-            [255, 0, 255, 255],
-            [255, 48, 48, 255],
-            [0, 200, 255, 255],
-            [255, 160, 0, 255],
-        ][self as usize]
+        match self {
+            Self::Nan => [255, 0, 255, 255],
+            Self::Raced => [255, 48, 48, 255],
+            Self::Unwritten => [0, 200, 255, 255],
+            Self::Clamped => [255, 160, 0, 255],
+        }
     }
 }
 
@@ -108,16 +116,16 @@ pub fn fitted_range(pixels: &Pixels, channels: Channels) -> [f64; 2] {
     } else {
         0..format.channels().min(3)
     };
-    let texels = pixels
-        .bytes
-        .chunks(format.texel_bytes())
-        .map(|texel| format.load(texel));
-    let values = texels
-        .flat_map(|values| shown.clone().map(move |c| values[c]))
-        .filter(|value| value.is_finite());
-    match values.fold([f64::MAX, f64::MIN], |[low, high], value| {
-        [low.min(value), high.max(value)]
-    }) {
+    let (mut low, mut high) = (f64::MAX, f64::MIN);
+    for texel in pixels.bytes.chunks(format.texel_bytes()) {
+        for value in format.load(texel)[shown.clone()]
+            .iter()
+            .filter(|value| value.is_finite())
+        {
+            (low, high) = (low.min(*value), high.max(*value));
+        }
+    }
+    match [low, high] {
         [low, high] if low < high => [low, high],
         [only, same] if only == same && only != 0.0 => [only.min(0.0), only.max(0.0)],
         _ => [0.0, 1.0],

@@ -1,6 +1,8 @@
-//! A buffer as a list of its scalars, vectors and matrices. Any one is found without visiting those before it.
+//! A buffer as a list of its scalars, vectors and matrices.
+//!
+//! A buffer may have millions, so any one is found by arithmetic, without visiting those before it.
 
-use crate::model::Layout;
+use crate::model::{Field, Layout};
 
 pub struct Members<'a> {
     pub layout: &'a Layout,
@@ -33,6 +35,17 @@ impl<'a> Members<'a> {
         }
     }
 
+    /// The field that has the member `index`, and that member's index within it.
+    fn field_holding(&self, fields: &'a [Field], mut index: usize) -> Option<(&'a Field, usize)> {
+        for field in fields {
+            match index.checked_sub(self.count_in(&field.layout)) {
+                Some(rest) => index = rest,
+                None => return Some((field, index)),
+            }
+        }
+        None
+    }
+
     pub fn get(&self, mut index: usize) -> Option<Member<'a>> {
         let mut member = Member {
             path: String::new(),
@@ -51,13 +64,8 @@ impl<'a> Members<'a> {
                     (format!("[{position}]"), position * stride, &**element)
                 }
                 Layout::Struct(fields) => {
-                    let mut passed = |layout| {
-                        index
-                            .checked_sub(self.count_in(layout))
-                            .map(|rest| index = rest)
-                            .is_some()
-                    };
-                    let field = fields.iter().find(|field| !passed(&field.layout))?;
+                    let field;
+                    (field, index) = self.field_holding(fields, index)?;
                     let dot = if member.path.is_empty() { "" } else { "." };
                     (format!("{dot}{}", field.name), field.offset, &field.layout)
                 }
@@ -74,7 +82,7 @@ impl<'a> Members<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Field, Leaf, Numeric, Scalar};
+    use crate::model::{Leaf, Numeric, Scalar};
 
     #[test]
     fn members_are_named_and_placed_as_the_shader_has_them() {

@@ -1,6 +1,8 @@
 //! `glassay preview`: a window that runs a case again whenever one of its files is saved.
 //!
-//! [`runner`] runs the case in a worker, [`session`] decides what to run next, and [`ui`] draws the result.
+//! The window never runs a shader itself, so a crash or a hang cannot take it down. [`runner`] runs
+//! the case in a worker process, [`session`] decides what to run next, [`scene`] gathers what is
+//! known of the chosen image, and [`ui`] draws it.
 
 mod camera;
 mod look;
@@ -12,30 +14,16 @@ mod subject;
 mod ui;
 mod watch;
 
-use std::path::PathBuf;
-use std::time::Duration;
-
+pub use runner::Preview;
 pub use subject::Subject;
 
 use crate::gpu;
-use crate::model::{Result, Settings};
-use crate::suite::Worker;
+use crate::model::Result;
 
-pub struct Preview {
-    pub subject: Subject,
-    pub worker: Worker,
-    pub settings: Settings,
-    pub timeout: Duration,
-    /// Where saved pictures go.
-    pub out: PathBuf,
-}
-
-impl Preview {
-    /// Returns when the user closes the window.
-    pub fn show(self) -> Result<()> {
-        let (name, out) = (self.subject.name(), self.out.clone());
-        let runner = runner::Runner::start(self)?;
-        let mut app = ui::App::new(name, out, session::Session::new(runner));
-        gpu::show_window(|ui| app.draw(ui))
-    }
+/// Returns when the user closes the window. Saved pictures go into `out`.
+pub fn show(preview: Preview, out: std::path::PathBuf) -> Result<()> {
+    let name = preview.subject.name();
+    let session = session::Session::new(runner::Runner::start(preview)?);
+    let mut app = ui::App::new(name, out, session);
+    gpu::show_window(|ui| app.draw(ui))
 }

@@ -1,17 +1,27 @@
-//! Runs the subject in a worker process from a thread of its own, so the window never waits for a driver.
+//! Runs the subject in a worker process, from a thread of its own so that the window never waits.
+//!
+//! The window sends requests, and gets events back: an answer to each request, and word of every
+//! save. The same thread keeps the watch up to date, as each run tells which files it read.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::subject::{Golden, Overrides};
+use super::subject::{Golden, Overrides, Subject};
 use super::watch::Watch;
-use super::{Preview, Subject};
-use crate::model::{Action, Case, Error, Outcome, Result, Settings, Status};
-use crate::suite::{Canceller, Job};
+use crate::model::{Action, Case, Outcome, Result, Settings, Shader, Status};
+use crate::suite::{Canceller, Job, Worker};
 
 /// After this long, a glance is given up for the sanitized run, which can say why a shader hangs.
 const GLANCE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// What to run, and how.
+pub struct Preview {
+    pub subject: Subject,
+    pub worker: Worker,
+    pub settings: Settings,
+    pub timeout: Duration,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pass {
@@ -42,7 +52,8 @@ pub struct Runner {
     requests: Sender<Request>,
     pub events: Receiver<Event>,
     pub canceller: Canceller,
-    /// Whether a shader may run before the sanitizer has cleared it. On a GPU, a bad one can hang the desktop.
+    /// Whether a shader may run before the sanitizer has cleared it. On a GPU, a bad one can hang
+    /// the desktop.
     pub glances_are_safe: bool,
     /// The window to wake when there is an event.
     pub window: Arc<OnceLock<egui::Context>>,
@@ -65,15 +76,13 @@ impl Runner {
         let mut watch = Watch::new(move || send_saved(Event::Saved(Instant::now())))?;
         std::thread::spawn(move || {
             for request in queue {
-                let failed = |error: Error| Answer {
-                    outcome: error.into(),
-                    goldens: Vec::new(),
-                };
-                send(Event::Answered(
-                    answer(&mut preview, &mut watch, &request)
-                        .unwrap_or_else(failed)
-                        .into(),
-                ));
+                let answer = preview
+                    .answer(&request, &mut watch)
+                    .unwrap_or_else(|error| Answer {
+                        outcome: error.into(),
+                        goldens: Vec::new(),
+                    });
+                send(Event::Answered(answer.into()));
             }
         });
         Ok(Self {
@@ -98,53 +107,61 @@ impl Drop for Runner {
     }
 }
 
-fn answer(preview: &mut Preview, watch: &mut Watch, request: &Request) -> Result<Answer> {
-    watch.add(&[preview.subject.path()])?;
-    let mut loaded = preview.subject.load()?;
-    watch.add(&loaded.files())?;
-    let goldens = loaded.goldens();
-    loaded.set_uniforms(&request.overrides, &mut preview.worker);
-    let mut timeout = preview.timeout;
-    let mut settings = Settings {
-        sanitize: preview.settings.sanitize.or(Some(true)),
-        bless: request.pass == Pass::Bless,
-        keep_outputs: true,
-        saves_images: matches!(preview.subject, Subject::Shader(_)),
-        trace: true,
-        stop_after: request.stop_after,
-        ..preview.settings.clone()
+impl Preview {
+    fn answer(&mut self, request: &Request, watch: &mut Watch) -> Result<Answer> {
+        watch.add(&[self.subject.path()])?;
+        let mut loaded = self.subject.load()?;
+        watch.add(&loaded.files())?;
+        let goldens = loaded.goldens();
+        loaded.set_uniforms(&request.overrides, &mut self.worker);
+        let settings = self.settings_for(request);
+        let mut timeout = self.timeout;
+        if request.pass == Pass::Glance {
+            loaded.strip();
+            timeout = timeout.min(GLANCE_TIMEOUT);
+        }
+        let outcome = self.worker.run(&loaded.into_job(), &settings, timeout)?;
+        watch.add(&outcome.inputs)?;
+
+        // A shader that does not build never becomes a case, so its run names no inputs. Yet the
+        // mistake may be in a file that it includes.
+        if let Subject::Shader(bare) = &self.subject
+            && outcome.status == Status::Fail
+            && outcome.inputs.is_empty()
+        {
+            let build = failing_build(bare.dispatch.shader.clone());
+            watch.add(&self.worker.run(&build, &settings, timeout)?.inputs)?;
+        }
+        Ok(Answer { outcome, goldens })
+    }
+
+    fn settings_for(&self, request: &Request) -> Settings {
+        let is_checked = request.pass != Pass::Glance;
+        let mut settings = Settings {
+            sanitize: Some(is_checked && self.settings.sanitize != Some(false)),
+            bless: request.pass == Pass::Bless,
+            keep_outputs: true,
+            saves_images: matches!(self.subject, Subject::Shader(_)),
+            trace: is_checked,
+            stop_after: request.stop_after,
+            ..self.settings.clone()
+        };
+        if !request.overrides.is_empty() {
+            let first = "the changed uniforms written into the case, and then ";
+            settings.bless_command.insert_str(0, first);
+        }
+        settings
+    }
+}
+
+fn failing_build(shader: Arc<Shader>) -> Job {
+    let build = Action::Build {
+        shader,
+        succeeds: false,
     };
-    if !request.overrides.is_empty() {
-        settings.bless_command = format!(
-            "the changed uniforms written into the case, and then {}",
-            settings.bless_command
-        );
-    }
-    if request.pass == Pass::Glance {
-        loaded.strip();
-        timeout = timeout.min(GLANCE_TIMEOUT);
-        (settings.sanitize, settings.trace) = (Some(false), false);
-    }
-    let outcome = preview.worker.run(&loaded.into_job(), &settings, timeout)?;
-    watch.add(&outcome.inputs)?;
-    if let (Subject::Shader(bare), Status::Fail, []) =
-        (&preview.subject, outcome.status, &outcome.inputs[..])
-    {
-        // A shader that does not build never becomes a case, yet the mistake may be in a file that it includes.
-        let build = Action::Build {
-            shader: bare.dispatch.shader.clone(),
-            succeeds: false,
-        };
-        let case = Case {
-            steps: vec![build.into()],
-            ..Case::default()
-        };
-        watch.add(
-            &preview
-                .worker
-                .run(&Job::Case(case.into()), &settings, timeout)?
-                .inputs,
-        )?;
-    }
-    Ok(Answer { outcome, goldens })
+    let case = Case {
+        steps: vec![build.into()],
+        ..Case::default()
+    };
+    Job::Case(case.into())
 }

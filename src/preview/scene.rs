@@ -1,4 +1,7 @@
 //! One layer of one level of an image, with its golden and all that is known of its texels.
+//!
+//! A [`Snapshot`] is all that a run gave. A [`Scene`] is cut from it whenever the selection changes,
+//! so that drawing and hovering only look things up.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +10,6 @@ use rayon::prelude::*;
 use super::look::{Look, Mark};
 use super::subject::Golden;
 use crate::check;
-use crate::model::output::Store;
 use crate::model::pixels::show_stored;
 use crate::model::region::{coordinates, linear, show_coordinates};
 use crate::model::words::{joined, tuple};
@@ -46,7 +48,7 @@ impl Snapshot {
             .collect()
     }
 
-    /// What the user most likely came for: something that was written, an image, and one with a golden.
+    /// What the user most likely came for: something written, an image, and one with a golden.
     pub fn foremost(&self, goldens: &[Golden]) -> Option<&Output> {
         self.outputs.iter().min_by_key(|output| {
             let has_golden = goldens.iter().any(|golden| golden.resource == output.name);
@@ -56,6 +58,27 @@ impl Snapshot {
                 !has_golden,
             )
         })
+    }
+
+    /// The golden of a level, if it has that level's size and format.
+    fn golden(&self, output: &Output, level: &Pixels) -> Option<&Pixels> {
+        let mut goldens = self.trace.goldens.iter();
+        let (.., golden) = goldens.find(|(name, number, golden)| {
+            let is_its_own = *name == output.name && *number == output.level;
+            is_its_own && golden.size == level.size && golden.format == level.format
+        })?;
+        Some(golden)
+    }
+
+    /// The texels in an image's levels before this one.
+    fn texels_before(&self, output: &Output) -> usize {
+        let texels = |earlier: &Output| match &earlier.contents {
+            Contents::Image(pixels) if earlier.level < output.level => {
+                Region::whole(pixels.size).count()
+            }
+            _ => 0,
+        };
+        self.levels(&output.name).map(texels).sum()
     }
 }
 
@@ -94,39 +117,18 @@ impl Scene {
             start: [0, 0, layer],
             size: [level.size[0], level.size[1], 1],
         };
-        let golden = snapshot
-            .trace
-            .goldens
-            .iter()
-            .find(|(name, number, golden)| {
-                (name, *number, golden.size, golden.format)
-                    == (&output.name, output.level, level.size, level.format)
-            });
-        let texels_before = snapshot
-            .levels(&output.name)
-            .map(|earlier| match &earlier.contents {
-                Contents::Image(pixels) if earlier.level < output.level => {
-                    Region::whole(pixels.size).count()
-                }
-                _ => 0,
-            });
-        let first = texels_before.sum::<usize>() + linear(level.size, region.start);
-        let traced = snapshot
-            .trace
-            .images
-            .iter()
-            .position(|image| image.name == output.name);
+        let first = snapshot.texels_before(output) + linear(level.size, region.start);
+        let images = &snapshot.trace.images;
+        let traced = images.iter().position(|image| image.name == output.name);
         let actual = level.crop(region);
-        let marks = marks(
-            &actual,
-            traced.map(|index| &snapshot.trace.images[index]),
-            first,
-        );
+        let marks = marks(&actual, traced.map(|index| &images[index]), first);
         let marked: Vec<u8> = marks.iter().copied().filter(|bits| *bits != 0).collect();
         Some(Self {
             snapshot: snapshot.clone(),
             actual,
-            golden: golden.map(|(.., golden)| golden.crop(region)),
+            golden: snapshot
+                .golden(output, level)
+                .map(|golden| golden.crop(region)),
             difference: OnceLock::new(),
             tolerance: output.tolerance,
             origin: output.origin,
@@ -156,11 +158,10 @@ impl Scene {
     pub fn side(&self, side: Side, look: Look) -> (&Pixels, Look) {
         match (side, &self.golden) {
             (Side::Golden, Some(golden)) => (golden, look),
-            (Side::Difference, Some(golden)) => (
-                self.difference
-                    .get_or_init(|| check::difference(&self.actual, golden, self.tolerance)),
-                Look::PLAIN,
-            ),
+            (Side::Difference, Some(golden)) => {
+                let compare = || check::difference(&self.actual, golden, self.tolerance);
+                (self.difference.get_or_init(compare), Look::PLAIN)
+            }
             _ => (&self.actual, look),
         }
     }
@@ -184,71 +185,59 @@ impl Scene {
         Some(self.trace()?.0.stores.last()?.local_size)
     }
 
-    /// The store that wrote a texel last, its invocation, and the bits of the value that it was given.
-    fn writer(&self, index: usize) -> Option<(&Store, [u32; 3], &[u32])> {
+    /// The store that wrote a texel last, its invocation, and the value that it was given.
+    fn describe_writer(&self, index: usize) -> Option<Vec<(&'static str, String)>> {
         let (image, first) = self.trace()?;
-        let [_, store, invocation, value @ ..] =
-            image.texels.chunks(TracedImage::WORDS).nth(first + index)?
-        else {
+        let words = image.texels.chunks(TracedImage::WORDS).nth(first + index)?;
+        let [_, store, invocation, given @ ..] = words else {
             return None;
         };
         let store = image.stores.get(store.checked_sub(1)? as usize)?;
-        Some((
-            store,
-            coordinates(store.threads, *invocation as usize),
-            value,
-        ))
+        let invocation = coordinates(store.threads, *invocation as usize);
+        let given = given.iter().take(self.actual.format.channels());
+        let given = given.map(|&bits| store.scalar.decode(bits.into()));
+        let group = tuple((0..3).map(|i| invocation[i] / store.local_size[i].max(1)));
+        let local = tuple((0..3).map(|i| invocation[i] % store.local_size[i].max(1)));
+        let mut lines = vec![
+            ("unclamped", tuple(given)),
+            ("invocation", tuple(invocation)),
+            ("work group", format!("{group}, local {local}")),
+            ("written at", store.place.to_string()),
+        ];
+        if let Some(line) = &store.place.excerpt {
+            let source = [&*line.before, &line.marked, &line.after].concat();
+            lines.push(("", shortened(source.trim())));
+        }
+        Some(lines)
     }
 
     /// What hovering over a column and row says, as labels and their texts.
     pub fn describe(&self, [column, row]: [u32; 2]) -> Vec<(&'static str, String)> {
-        let (at, format) = ([column, self.flip(row), 0], self.actual.format);
+        let at = [column, self.flip(row), 0];
         let index = linear(self.actual.size, at);
-        let value = |pixels: &Pixels| {
-            let stored = show_stored(format, pixels.run(at, 1));
-            let loaded = tuple(
-                pixels.load(at)[..format.channels()]
-                    .iter()
-                    .map(|value| format!("{value:.3}")),
-            );
-            if matches!(format.class(), Class::Unorm | Class::Snorm) {
-                format!("{stored} = {loaded}")
-            } else {
-                stored
-            }
-        };
-        let mut lines = vec![(
-            "texel",
-            show_coordinates(self.level_size, [at[0], at[1], self.layer]),
-        )];
-        lines.push(("stored", value(&self.actual)));
-        lines.extend(self.golden.as_ref().map(|golden| ("golden", value(golden))));
-        if let Some((store, invocation, given)) = self.writer(index) {
-            let given = given
-                .iter()
-                .take(format.channels())
-                .map(|&bits| store.scalar.decode(bits.into()));
-            let group = tuple((0..3).map(|i| invocation[i] / store.local_size[i].max(1)));
-            let local = tuple((0..3).map(|i| invocation[i] % store.local_size[i].max(1)));
-            lines.push(("unclamped", tuple(given)));
-            lines.push(("invocation", tuple(invocation)));
-            lines.push(("work group", format!("{group}, local {local}")));
-            lines.push(("written at", store.place.to_string()));
-            let source = store
-                .place
-                .excerpt
-                .as_ref()
-                .map(|line| [&*line.before, &line.marked, &line.after].concat());
-            lines.extend(source.map(|source| ("", shortened(source.trim()))));
+        let texel = show_coordinates(self.level_size, [at[0], at[1], self.layer]);
+        let mut lines = vec![("texel", texel), ("stored", show_value(&self.actual, at))];
+        if let Some(golden) = &self.golden {
+            lines.push(("golden", show_value(golden, at)));
         }
+        lines.extend(self.describe_writer(index).unwrap_or_default());
         if self.marks[index] != 0 {
-            lines.push((
-                "flagged",
-                joined(Mark::among(self.marks[index]).map(Mark::name), ", "),
-            ));
+            let names = Mark::among(self.marks[index]).map(Mark::name);
+            lines.push(("flagged", joined(names, ", ")));
         }
         lines
     }
+}
+
+/// A texel as it is stored, and as a shader loads it where that differs.
+fn show_value(pixels: &Pixels, at: [u32; 3]) -> String {
+    let format = pixels.format;
+    let stored = show_stored(format, pixels.run(at, 1));
+    if !matches!(format.class(), Class::Unorm | Class::Snorm) {
+        return stored;
+    }
+    let loaded = pixels.load(at).map(|value| format!("{value:.3}"));
+    format!("{stored} = {}", tuple(&loaded[..format.channels()]))
 }
 
 fn shortened(line: &str) -> String {
@@ -258,6 +247,7 @@ fn shortened(line: &str) -> String {
         .map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
 }
 
+/// The marks of each texel. `first` is the index in `traced` of the first of them.
 fn marks(pixels: &Pixels, traced: Option<&TracedImage>, first: usize) -> Vec<u8> {
     let format = pixels.format;
     if traced.is_none() && format.class() != Class::Float {
@@ -289,7 +279,7 @@ fn marks(pixels: &Pixels, traced: Option<&TracedImage>, first: usize) -> Vec<u8>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Format, Place, Scalar, Written};
+    use crate::model::{Format, Place, Scalar, Store, Written};
 
     /// Layer 1 of level 1 of an 8x8x2 array. Only its texel (3, 0) has been written, with 2.5.
     fn scene(origin: Origin) -> Scene {

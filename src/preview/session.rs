@@ -1,4 +1,8 @@
-//! What has been run and what is to run next. One run is under way at a time, and only the newest wish waits.
+//! What has been run and what is to run next.
+//!
+//! One run is under way at a time, and only the newest request waits. Where it is safe, a change
+//! first gets a *glance*: a plain run with no checks, which gives a picture soonest. The checked
+//! run follows when the changes stop.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +22,7 @@ const PATIENCE_WHILE_DRAGGING: Duration = Duration::from_secs(2);
 const BEFORE_CHECK: Duration = Duration::from_millis(100);
 const PLAYED_FRAME: Duration = Duration::from_millis(33);
 
-struct Wish {
+struct Waiting {
     pass: Pass,
     not_before: Instant,
 }
@@ -32,7 +36,7 @@ struct Running {
 
 pub struct Session {
     runner: Runner,
-    wish: Option<Wish>,
+    waiting: Option<Waiting>,
     running: Option<Running>,
     /// The last run that gave any outputs.
     pub snapshot: Arc<Snapshot>,
@@ -54,7 +58,7 @@ impl Session {
     pub fn new(runner: Runner) -> Self {
         let mut session = Self {
             runner,
-            wish: None,
+            waiting: None,
             running: None,
             snapshot: Arc::default(),
             snapshot_is_old: false,
@@ -73,12 +77,8 @@ impl Session {
 
     /// One word for the title. A case that has not reached its expectations has not passed.
     pub fn status(&self) -> &'static str {
-        match self
-            .outcome
-            .as_ref()
-            .map(|outcome| outcome.status)
-            .filter(|_| !self.is_busy())
-        {
+        let outcome = self.outcome.as_ref().filter(|_| !self.is_busy());
+        match outcome.map(|outcome| outcome.status) {
             None => "running",
             Some(Status::Pass) if self.stop_after.is_some() => "paused",
             Some(status) => status.name(),
@@ -86,7 +86,7 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.running.is_some() || self.wish.is_some()
+        self.running.is_some() || self.waiting.is_some()
     }
 
     pub fn rerun(&mut self) {
@@ -99,7 +99,7 @@ impl Session {
         } else {
             Pass::Check
         };
-        self.wish = Some(Wish { pass, not_before });
+        self.waiting = Some(Waiting { pass, not_before });
     }
 
     /// How many steps have run in what is shown.
@@ -120,28 +120,21 @@ impl Session {
 
     /// Why blessing would store something that `glassay test` does not produce.
     pub fn bless_refusal(&self) -> Option<&'static str> {
-        let refusals = [
-            (self.snapshot_is_old, "There is no result to bless."),
-            (
-                self.goldens.is_empty(),
-                "There is no golden to bless: an [[expect]] in a case file names one.",
-            ),
-            (
-                !self.overrides.is_empty(),
-                "Reset the uniforms first: a golden is of the case as written.",
-            ),
-            (
-                self.stop_after.is_some(),
-                "Go to the last step first: a golden is of the whole case.",
-            ),
-        ];
-        refusals
-            .into_iter()
-            .find_map(|(applies, refusal)| applies.then_some(refusal))
+        if self.snapshot_is_old {
+            Some("There is no result to bless.")
+        } else if self.goldens.is_empty() {
+            Some("There is no golden to bless: an [[expect]] in a case file names one.")
+        } else if !self.overrides.is_empty() {
+            Some("Reset the uniforms first: a golden is of the case as written.")
+        } else if self.stop_after.is_some() {
+            Some("Go to the last step first: a golden is of the whole case.")
+        } else {
+            None
+        }
     }
 
     pub fn bless(&mut self) {
-        self.wish = Some(Wish {
+        self.waiting = Some(Waiting {
             pass: Pass::Bless,
             not_before: Instant::now(),
         });
@@ -151,45 +144,31 @@ impl Session {
     pub fn update(&mut self, window: &egui::Context) {
         self.runner.window.get_or_init(|| window.clone());
         while let Ok(event) = self.runner.events.try_recv() {
-            match event {
-                Event::Saved(when) => {
-                    self.running
-                        .iter_mut()
-                        .for_each(|running| running.is_stale = running.pass != Pass::Bless);
-                    self.rerun_at(when + SETTLE);
-                }
-                Event::Answered(answer) => {
-                    if let Some(running) = self.running.take().filter(|running| !running.is_stale) {
-                        self.accept(&running, *answer);
-                    }
-                }
-            }
+            self.take_in(event);
         }
-        let Some(wish) = &self.wish else { return };
+        let Some(waiting) = &self.waiting else { return };
         match &mut self.running {
             // Blessing writes the user's files, and is left to finish.
             Some(Running {
                 pass: Pass::Bless, ..
             }) => {}
             Some(running) => {
-                let is_worth_showing = !running.is_stale && running.pass == wish.pass;
-                if running.since.elapsed()
-                    >= if is_worth_showing {
-                        PATIENCE_WHILE_DRAGGING
-                    } else {
-                        PATIENCE
-                    }
-                {
+                let is_worth_showing = !running.is_stale && running.pass == waiting.pass;
+                let patience = match is_worth_showing {
+                    true => PATIENCE_WHILE_DRAGGING,
+                    false => PATIENCE,
+                };
+                if running.since.elapsed() >= patience {
                     running.is_stale = true;
                     self.runner.canceller.cancel();
                 }
                 window.request_repaint_after(PATIENCE / 2);
             }
-            None if wish.not_before > Instant::now() => {
-                window.request_repaint_after(wish.not_before - Instant::now())
+            None if waiting.not_before > Instant::now() => {
+                window.request_repaint_after(waiting.not_before - Instant::now())
             }
             None => {
-                let pass = wish.pass;
+                let pass = waiting.pass;
                 self.runner.send(Request {
                     pass,
                     overrides: self.overrides.clone(),
@@ -200,40 +179,55 @@ impl Session {
                     since: Instant::now(),
                     is_stale: false,
                 });
-                self.wish = None;
+                self.waiting = None;
             }
         }
     }
 
-    fn accept(
-        &mut self,
-        run: &Running,
-        Answer {
-            mut outcome,
-            goldens,
-        }: Answer,
-    ) {
-        let (outputs, mut trace) = (std::mem::take(&mut outcome.outputs), outcome.trace.take());
+    fn take_in(&mut self, event: Event) {
+        match event {
+            Event::Saved(when) => {
+                if let Some(running) = &mut self.running {
+                    // Blessing saves the goldens itself.
+                    running.is_stale = running.pass != Pass::Bless;
+                }
+                self.rerun_at(when + SETTLE);
+            }
+            Event::Answered(answer) => {
+                if let Some(running) = self.running.take().filter(|running| !running.is_stale) {
+                    self.accept(&running, *answer);
+                }
+            }
+        }
+    }
+
+    fn accept(&mut self, run: &Running, answer: Answer) {
+        let mut outcome = answer.outcome;
+        let outputs = std::mem::take(&mut outcome.outputs);
+        let mut trace = outcome.trace.take();
         let has_outputs = !outputs.is_empty();
         if has_outputs {
             if let Some(trace) = &mut trace {
-                (self.uniforms, self.steps) = (std::mem::take(&mut trace.uniforms), trace.steps);
+                self.uniforms = std::mem::take(&mut trace.uniforms);
+                self.steps = trace.steps;
             }
             self.snapshot = Arc::new(self.snapshot.followed_by(outputs, trace));
-            (self.goldens, self.snapshot_is_old) = (goldens, false);
+            self.goldens = answer.goldens;
+            self.snapshot_is_old = false;
         }
         if run.pass != Pass::Glance {
-            (self.outcome, self.snapshot_is_old) = (Some(outcome), !has_outputs);
+            self.outcome = Some(outcome);
+            self.snapshot_is_old = !has_outputs;
             self.playing &= has_outputs;
         }
-        if self.wish.is_some() {
+        if self.waiting.is_some() {
             return;
         }
         if self.playing && has_outputs {
             self.go_to_step(self.step().saturating_add(self.stride));
             self.rerun_at(run.since + PLAYED_FRAME);
         } else if run.pass == Pass::Glance {
-            self.wish = Some(Wish {
+            self.waiting = Some(Waiting {
                 pass: Pass::Check,
                 not_before: Instant::now() + BEFORE_CHECK,
             });

@@ -1,11 +1,13 @@
 //! What is previewed, and the job that runs it with the user's changes.
+//!
+//! The file is read afresh for each run. Uniforms changed in the window go into that copy alone.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::case::{self, BareShader};
 use crate::model::interface::root_of;
-use crate::model::{Action, Case, Dispatch, Result, Step, Uniform, Value};
+use crate::model::{Action, Case, Dispatch, Layout, Result, Step, Uniform, Value};
 use crate::suite::{Job, Worker};
 
 /// Values that the user has given to uniforms in the window, by name.
@@ -122,12 +124,22 @@ impl Loaded {
     }
 }
 
+/// The user's value for a uniform, unless an edit has since given the uniform another type.
+pub fn fitting_override<'a>(
+    overrides: &'a Overrides,
+    name: &str,
+    layout: &Layout,
+) -> Option<&'a Value> {
+    let value = overrides.get(name)?;
+    layout
+        .place(name, value, &mut |_| {})
+        .is_ok()
+        .then_some(value)
+}
+
 fn set_in(dispatch: &mut Dispatch, uniforms: &[Uniform], overrides: &Overrides) {
     for Uniform { name, layout, .. } in uniforms {
-        if let Some(value) = overrides
-            .get(name)
-            .filter(|value| layout.place(name, value, &mut |_| {}).is_ok())
-        {
+        if let Some(value) = fitting_override(overrides, name, layout) {
             dispatch
                 .uniforms
                 .retain(|setting| root_of(&setting.name) != name);
@@ -139,7 +151,7 @@ fn set_in(dispatch: &mut Dispatch, uniforms: &[Uniform], overrides: &Overrides) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Layout, Leaf, Scalar, Shader};
+    use crate::model::{Leaf, Scalar, Shader};
 
     #[test]
     fn an_override_reaches_only_a_uniform_that_can_hold_it() {

@@ -1,8 +1,10 @@
-//! Tells when a file is saved. It watches folders, because many editors save by renaming a new file.
+//! Tells when a file is saved.
+//!
+//! It watches folders, because many editors save by renaming a new file.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -19,7 +21,7 @@ impl Watch {
         let watched = files.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
             let Ok(event) = event else { return };
-            let files = watched.lock().unwrap_or_else(PoisonError::into_inner);
+            let files = lock(&watched);
             let concerns = |changed: &PathBuf| files.iter().any(|file| file.starts_with(changed));
             if event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(concerns))
             {
@@ -36,22 +38,20 @@ impl Watch {
     pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
         // A link changes when it is replaced, and when what it leads to does.
         let targets = paths.iter().filter_map(|path| path.canonicalize().ok());
-        let (folders, files): (BTreeSet<_>, Vec<_>) = paths
-            .iter()
-            .cloned()
-            .chain(targets)
-            .filter_map(|path| folder_and_file(&path))
-            .unzip();
-        self.files
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .extend(files);
+        let spellings = paths.iter().cloned().chain(targets);
+        let (folders, files): (BTreeSet<_>, Vec<_>) =
+            spellings.filter_map(|path| folder_and_file(&path)).unzip();
+        lock(&self.files).extend(files);
         // Folders that are known are asked for again, as one may have been removed and made anew.
         folders.iter().try_for_each(|folder| {
             let watched = self.watcher.watch(folder, RecursiveMode::NonRecursive);
             watched.map_err(|error| invalid!("cannot watch {}: {error}", folder.display()))
         })
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The nearest folder above `path` that exists, and `path` as that folder's events spell it.

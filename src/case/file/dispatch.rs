@@ -9,8 +9,8 @@ use std::sync::Arc;
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
 use super::{sampling, shader};
-use crate::model::sampled_format::image_format;
 use crate::model::image::padded;
+use crate::model::sampled_format::image_format;
 use crate::model::{Binding, Dispatch, Extent, Result, Setting, Shader, Slot, TextureView, Value};
 
 pub const EXTENT_KEYS: &[&str] = &["over", "threads", "groups", "indirect"];
@@ -29,7 +29,9 @@ pub const KEYS: &[&str] = &[
     "indirect",
 ];
 
-const IMAGE_BINDING_KEYS: &[&str] = &["image", "level", "layer", "format", "view", "sampler", "swizzle"];
+const IMAGE_BINDING_KEYS: &[&str] = &[
+    "image", "level", "layer", "format", "view", "sampler", "swizzle",
+];
 const BUFFER_BINDING_KEYS: &[&str] = &["buffer", "offset", "size"];
 
 /// `shaders` holds those read so far. Equal ones are shared, so that each is compiled once.
@@ -164,12 +166,18 @@ fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Res
     binding.format = table.read("format", format)?.or(binding.format);
     binding.swizzle = table.read("swizzle", Node::named)?.or(binding.swizzle);
     if let Some(node) = table.get("view") {
-        binding.view = Some(changed_view(binding.view.unwrap_or_default(), &node.table()?)?);
+        binding.view = Some(changed_view(
+            binding.view.unwrap_or_default(),
+            &node.table()?,
+        )?);
     }
     if let Some(node) = table.get("sampler") {
         let sampler = node.table()?;
         sampler.only("a sampler", sampling::KEYS)?;
-        binding.sampler = Some(sampling::changed(binding.sampler.unwrap_or_default(), &sampler)?);
+        binding.sampler = Some(sampling::changed(
+            binding.sampler.unwrap_or_default(),
+            &sampler,
+        )?);
     }
     binding.offset = table.read("offset", Node::index)?.unwrap_or(binding.offset);
     binding.size = table.read("size", Node::count)?.or(binding.size);
@@ -177,7 +185,10 @@ fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Res
 }
 
 fn changed_view(view: TextureView, table: &Table) -> Result<TextureView> {
-    table.only("a view", &["kind", "format", "level", "levels", "layer", "layers"])?;
+    table.only(
+        "a view",
+        &["kind", "format", "level", "levels", "layer", "layers"],
+    )?;
     Ok(TextureView {
         kind: table.read("kind", Node::named)?.or(view.kind),
         format: table.read("format", Node::named)?.or(view.format),

@@ -211,7 +211,9 @@ impl<'a> Node<'a> {
     /// A texel's coordinates. Those left out are 0.
     pub fn coordinates(self) -> Result<[u32; 3]> {
         let given = self.axes(Self::index)?;
-        Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(0)))
+        Ok(std::array::from_fn(|axis| {
+            given.get(axis).copied().unwrap_or(0)
+        }))
     }
 
     pub fn table(self) -> Result<Table<'a>> {

@@ -68,7 +68,10 @@ pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
         "rgba8" => Expected::Rgba8(given.array("four bytes", |byte| byte.whole_in(0, 255))?),
         _ => Expected::Values(given.members()?),
     };
-    if let Some(ignore) = table.get("ignore_unwritten").filter(|_| given.key != "golden") {
+    if let Some(ignore) = table
+        .get("ignore_unwritten")
+        .filter(|_| given.key != "golden")
+    {
         return Err(ignore.locate(invalid!("`ignore_unwritten` needs a `golden`")));
     }
     Ok(Expectation::Contents(Expect {

@@ -19,7 +19,10 @@ fn seed(node: Node) -> Result<u64> {
 pub fn image(table: &Table) -> Result<Image> {
     const SHAPE: &[&str] = &["size", "format", "kind", "levels"];
     const CONTENTS: &[&str] = &["fill", "file", "random", "pattern"];
-    table.only("an image", &[SHAPE, sampling::KEYS, &["swizzle"], CONTENTS].concat())?;
+    table.only(
+        "an image",
+        &[SHAPE, sampling::KEYS, &["swizzle"], CONTENTS].concat(),
+    )?;
     let contents = match table.at_most_one(CONTENTS)?.map(|node| (node.key, node)) {
         Some(("fill", node)) => ImageContents::Fill(node.colour()?),
         Some(("file", node)) => level_files(node)?,
@@ -58,7 +61,10 @@ fn level_files(node: Node) -> Result<ImageContents> {
 pub fn buffer(table: &Table) -> Result<Buffer> {
     const PACKED: &[&str] = &["values", "fill", "random"];
     let raw = &[WORD_KEYS, &["file"]].concat()[..];
-    table.only("a buffer", &[PACKED, raw, &["len", "size", "stride"]].concat())?;
+    table.only(
+        "a buffer",
+        &[PACKED, raw, &["len", "size", "stride"]].concat(),
+    )?;
     // Raw bytes have a length of their own.
     table.at_most_one(&[&["len", "size"], raw].concat())?;
     let given = table.at_most_one(&[PACKED, raw].concat())?;

@@ -32,7 +32,9 @@ pub fn changed(old: Sampling, table: &Table) -> Result<Sampling> {
         compare: table.read("compare", Node::named)?.or(old.compare),
         lod: table.read("lod", lod)?.unwrap_or(old.lod),
         lod_bias: table.read("lod_bias", finite)?.unwrap_or(old.lod_bias),
-        anisotropy: table.read("anisotropy", anisotropy)?.unwrap_or(old.anisotropy),
+        anisotropy: table
+            .read("anisotropy", anisotropy)?
+            .unwrap_or(old.anisotropy),
         seamless: table.read("seamless", Node::flag)?.unwrap_or(old.seamless),
         swizzle: table.read("swizzle", Node::named)?.unwrap_or(old.swizzle),
     })

@@ -26,13 +26,15 @@ pub fn image(name: &str, image: &Image, folder: &mut Folder) -> Result<Table> {
         ImageContents::Random(seed) => table.with("random", seed),
         ImageContents::Pattern => table.with("pattern", true),
         ImageContents::File(path) => table.with("file", folder.copy(path)?),
-        ImageContents::Files(paths) => with_levels(table, name, paths, |_, path| folder.copy(path))?,
-        ImageContents::Levels(levels) => {
-            with_levels(table, name, levels, |stem, pixels| texels(stem, pixels, folder))?
+        ImageContents::Files(paths) => {
+            with_levels(table, name, paths, |_, path| folder.copy(path))?
         }
-        ImageContents::Blocks(levels) => {
-            with_levels(table, name, levels, |stem, blocks| folder.data(stem, "bin", blocks))?
-        }
+        ImageContents::Levels(levels) => with_levels(table, name, levels, |stem, pixels| {
+            texels(stem, pixels, folder)
+        })?,
+        ImageContents::Blocks(levels) => with_levels(table, name, levels, |stem, blocks| {
+            folder.data(stem, "bin", blocks)
+        })?,
     })
 }
 

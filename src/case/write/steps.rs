@@ -145,7 +145,7 @@ impl StepWriter<'_> {
             .maybe("tolerance", expect.tolerance.map(tolerance))
             .maybe("max_pixels", unless(0, expect.max_pixels))
             .maybe("any_order", unless(false, expect.any_order))
-.maybe("ignore_unwritten", unless(false, expect.ignore_unwritten)))
+            .maybe("ignore_unwritten", unless(false, expect.ignore_unwritten)))
     }
 }
 

@@ -1,14 +1,17 @@
 //! The picture, what is drawn over it, and the mouse.
+//!
+//! There are three spaces: the picture's texels, the screen's pixels, and egui's points. A [`Camera`]
+//! joins the first two, and a [`Placement`] adds the third. Rows count from the top of the screen.
 
 use egui::emath::GuiRounding;
 use egui::{
-    Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke,
-    StrokeKind,
+    Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Shape,
+    Stroke, StrokeKind,
 };
 use egui::{TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2};
 
 use super::tiles::{Style, Tiles};
-use super::{Mode, View};
+use super::view::{Mode, View};
 use crate::model::words::joined;
 use crate::preview::camera::Camera;
 use crate::preview::look::{Look, Mark};
@@ -100,38 +103,10 @@ impl Canvas {
         self.pinned = Some([column, row]);
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, scene: &Scene, view: View, look: Look) {
-        let scale = ui.pixels_per_point();
-        let area = ui.max_rect().round_to_pixels(scale);
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, view: View, look: Look) {
+        let area = ui.max_rect().round_to_pixels(ui.pixels_per_point());
         let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
-        let camera = self
-            .camera
-            .unwrap_or_else(|| Camera::fit(scene.size(), area.size() * scale));
-        let mut placement = Placement {
-            camera,
-            area,
-            scale,
-        };
-        placement.camera = camera.panned(response.drag_delta() * scale);
-        if let Some(cursor) = response.hover_pos() {
-            let factor = ui.input(|input| {
-                input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2()
-            });
-            if factor != 1.0 {
-                placement.camera = placement.camera.zoomed(factor, placement.pixel(cursor));
-            }
-        }
-        self.camera = Some(placement.camera)
-            .filter(|moved| *moved != camera)
-            .or(self.camera);
-        if self
-            .last
-            .replace(placement)
-            .is_none_or(|last| last.camera != placement.camera)
-        {
-            // The zoom in the toolbar was drawn before it changed.
-            ui.ctx().request_repaint();
-        }
+        let placement = self.follow_mouse(ui, &response, area, scene);
 
         let painter = ui.painter_at(area);
         self.paint_picture(ui, placement, scene, view, look);
@@ -139,31 +114,55 @@ impl Canvas {
             paint_grid(&painter, placement, scene, local_size);
         }
         if view.mode != Mode::Actual && scene.golden.is_none() {
-            label(
-                &painter,
-                area.left_top(),
-                Align2::LEFT_TOP,
-                "This image has no golden here. Showing the actual one.".into(),
-            );
+            let text = "This image has no golden here. Showing the actual one.";
+            label(&painter, area.left_top(), Align2::LEFT_TOP, text.into());
         }
         let cursor = response.hover_pos().filter(|_| !response.dragged());
-        let hovered = cursor.and_then(|cursor| {
+        let cell_under = |cursor| {
             placement
                 .camera
                 .cell_at(placement.pixel(cursor), scene.size())
-        });
-        let exists = |[column, row]: &[u32; 2]| {
-            *column < scene.actual.size[0] && *row < scene.actual.size[1]
         };
-        if let Some(cell) = hovered.or(self.pinned).filter(exists) {
-            paint_texel(
-                &painter,
-                placement,
-                scene,
-                cell,
-                cursor.filter(|_| hovered.is_some()),
-            );
+        let [width, height, _] = scene.actual.size;
+        if let Some(cell) = cursor.and_then(cell_under) {
+            paint_texel(&painter, placement, scene, cell, cursor);
+        } else if let Some(cell) = self.pinned.filter(|&[x, row]| x < width && row < height) {
+            paint_texel(&painter, placement, scene, cell, None);
         }
+    }
+
+    /// Pans and zooms as the mouse asks, and gives the placement for this frame.
+    fn follow_mouse(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        area: Rect,
+        scene: &Scene,
+    ) -> Placement {
+        let scale = ui.pixels_per_point();
+        let fitted = || Camera::fit(scene.size(), area.size() * scale);
+        let before = self.camera.unwrap_or_else(fitted);
+        let camera = before.panned(response.drag_delta() * scale);
+        let mut placement = Placement {
+            camera,
+            area,
+            scale,
+        };
+        let factor = ui.input(|input| {
+            input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2()
+        });
+        if let Some(cursor) = response.hover_pos().filter(|_| factor != 1.0) {
+            placement.camera = camera.zoomed(factor, placement.pixel(cursor));
+        }
+        if placement.camera != before {
+            self.camera = Some(placement.camera);
+        }
+        let last = self.last.replace(placement);
+        if last.is_none_or(|last| last.camera != placement.camera) {
+            // The zoom in the toolbar was drawn before it changed.
+            ui.ctx().request_repaint();
+        }
+        placement
     }
 
     fn paint_picture(
@@ -252,30 +251,18 @@ fn paint_grid(
     let is_legible =
         |side: u32| side as f32 * placement.camera.zoom >= CLOSEST_LINES && visible.is_positive();
     if is_legible(width) {
-        for column in (visible.left().ceil() as u32..=visible.right() as u32)
-            .filter(|column| column % width == 0)
-        {
-            painter.extend(strokes.map(|stroke| {
-                Shape::vline(
-                    placement.point(pos2(column as f32, 0.0)).x,
-                    shown.y_range(),
-                    stroke,
-                )
-            }));
+        let columns = visible.left().ceil() as u32..=visible.right() as u32;
+        for column in columns.filter(|column| column % width == 0) {
+            let x = placement.point(pos2(column as f32, 0.0)).x;
+            painter.extend(strokes.map(|stroke| Shape::vline(x, shown.y_range(), stroke)));
         }
     }
     if is_legible(height) {
         let starts_group = |row: &u32| scene.flip(row - 1) / height != scene.flip(*row) / height;
-        for row in ((visible.top().ceil() as u32).max(1)..visible.bottom().ceil() as u32)
-            .filter(starts_group)
-        {
-            painter.extend(strokes.map(|stroke| {
-                Shape::hline(
-                    shown.x_range(),
-                    placement.point(pos2(0.0, row as f32)).y,
-                    stroke,
-                )
-            }));
+        let rows = (visible.top().ceil() as u32).max(1)..visible.bottom().ceil() as u32;
+        for row in rows.filter(starts_group) {
+            let y = placement.point(pos2(0.0, row as f32)).y;
+            painter.extend(strokes.map(|stroke| Shape::hline(shown.x_range(), y, stroke)));
         }
     }
 }
@@ -288,22 +275,11 @@ fn paint_texel(
     cell: [u32; 2],
     cursor: Option<Pos2>,
 ) {
-    let texel = placement.rect(Rect::from_min_size(
-        pos2(cell[0] as f32, cell[1] as f32),
-        Vec2::splat(1.0),
-    ));
-    painter.rect_stroke(
-        texel,
-        0.0,
-        Stroke::new(2.0, Color32::BLACK),
-        StrokeKind::Outside,
-    );
-    painter.rect_stroke(
-        texel,
-        0.0,
-        Stroke::new(1.0, Color32::WHITE),
-        StrokeKind::Outside,
-    );
+    let corner = pos2(cell[0] as f32, cell[1] as f32);
+    let texel = placement.rect(Rect::from_min_size(corner, Vec2::splat(1.0)));
+    for (width, colour) in [(2.0, Color32::BLACK), (1.0, Color32::WHITE)] {
+        painter.rect_stroke(texel, 0.0, Stroke::new(width, colour), StrokeKind::Outside);
+    }
     let lines = scene
         .describe(cell)
         .into_iter()
@@ -320,16 +296,10 @@ fn paint_texel(
 fn label(painter: &Painter, at: Pos2, align: Align2, text: String) {
     const PADDING: Vec2 = Vec2::splat(6.0);
     let text = painter.layout_no_wrap(text, FontId::monospace(12.0), Color32::WHITE);
-    let (plate, area) = (
-        align.anchor_size(at, text.size() + 2.0 * PADDING),
-        painter.clip_rect(),
-    );
-    let plate = plate.translate(vec2(
-        (area.right() - plate.right())
-            .min(0.0)
-            .max(area.left() - plate.left()),
-        0.0,
-    ));
+    let plate = align.anchor_size(at, text.size() + 2.0 * PADDING);
+    let area = painter.clip_rect();
+    let leftwards = (area.right() - plate.right()).min(0.0);
+    let plate = plate.translate(vec2(leftwards.max(area.left() - plate.left()), 0.0));
     painter.rect_filled(plate, 3.0, Color32::from_black_alpha(225));
     painter.galley(plate.min + PADDING, text, Color32::WHITE);
 }

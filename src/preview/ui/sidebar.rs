@@ -2,66 +2,66 @@
 
 use egui::{Button, Color32, Label, RichText, ScrollArea, Ui};
 
-use super::{App, uniforms};
+use super::state::State;
+use super::uniforms;
 use crate::model::{Finding, Level, Outcome};
+use crate::preview::session::Session;
+use crate::preview::subject::fitting_override;
 
-impl App {
-    pub(super) fn sidebar(&mut self, ui: &mut Ui) {
-        let colour = match &self.session.outcome {
-            Some(outcome) if !self.session.is_busy() && outcome.status.is_ok() => {
-                Color32::LIGHT_GREEN
-            }
-            Some(_) if !self.session.is_busy() => Color32::LIGHT_RED,
-            _ => ui.visuals().text_color(),
-        };
-        ui.horizontal(|ui| {
-            ui.heading(RichText::new(self.session.status()).color(colour));
-            ui.add(Label::new(&self.name).truncate());
-        });
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            self.uniform_controls(ui);
-            let Some(outcome) = &self.session.outcome else {
-                return;
-            };
-            let mut chosen = None;
-            for (index, finding) in outcome.findings.iter().enumerate() {
-                ui.separator();
-                if finding_entry(ui, finding, self.finding == Some(index)) {
-                    chosen = Some(index);
-                }
-            }
-            remarks(ui, outcome, !self.session.snapshot_is_old);
-            chosen
-                .into_iter()
-                .for_each(|index| self.go_to_finding(index));
-        });
+pub fn show(ui: &mut Ui, name: &str, state: &mut State) {
+    let session = &state.session;
+    let colour = match session.outcome.as_ref().filter(|_| !session.is_busy()) {
+        Some(outcome) if outcome.status.is_ok() => Color32::LIGHT_GREEN,
+        Some(_) => Color32::LIGHT_RED,
+        None => ui.visuals().text_color(),
+    };
+    ui.horizontal(|ui| {
+        ui.heading(RichText::new(session.status()).color(colour));
+        ui.add(Label::new(name).truncate());
+    });
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        uniform_controls(ui, &mut state.session);
+        findings(ui, state);
+    });
+}
+
+fn uniform_controls(ui: &mut Ui, session: &mut Session) {
+    let mut changed = false;
+    if !session.uniforms.is_empty() {
+        ui.separator();
     }
-
-    fn uniform_controls(&mut self, ui: &mut Ui) {
-        let session = &mut self.session;
-        let mut changed = false;
-        if !session.uniforms.is_empty() {
-            ui.separator();
-        }
-        for (name, layout, value) in &session.uniforms {
-            let mut value = session
-                .overrides
-                .get(name)
-                .filter(|given| layout.place(name, given, &mut |_| {}).is_ok())
-                .unwrap_or(value)
-                .clone();
-            if uniforms::control(ui, name, layout, &mut value) {
-                session.overrides.insert(name.clone(), value);
-                changed = true;
-            }
-        }
-        if !session.overrides.is_empty() && ui.button("Reset uniforms").clicked() {
-            session.overrides.clear();
+    for (name, layout, value) in &session.uniforms {
+        let given = fitting_override(&session.overrides, name, layout);
+        let mut value = given.unwrap_or(value).clone();
+        if uniforms::control(ui, name, layout, &mut value) {
+            session.overrides.insert(name.clone(), value);
             changed = true;
         }
-        if changed {
-            session.rerun();
+    }
+    if !session.overrides.is_empty() && ui.button("Reset uniforms").clicked() {
+        session.overrides.clear();
+        changed = true;
+    }
+    if changed {
+        session.rerun();
+    }
+}
+
+fn findings(ui: &mut Ui, state: &mut State) {
+    let Some(outcome) = &state.session.outcome else {
+        return;
+    };
+    let mut clicked = None;
+    for (index, finding) in outcome.findings.iter().enumerate() {
+        ui.separator();
+        if finding_entry(ui, finding, state.finding == Some(index)) {
+            clicked = Some(index);
         }
+    }
+    // With an old picture, the banner over it has the message.
+    remarks(ui, outcome, !state.session.snapshot_is_old);
+    if let Some(index) = clicked {
+        state.go_to_finding(index);
     }
 }
 
@@ -90,23 +90,18 @@ fn finding_entry(ui: &mut Ui, finding: &Finding, selected: bool) -> bool {
         .on_hover_text(hint)
         .clicked();
     ui.label(RichText::new(&finding.message).strong());
-    for place in finding
-        .place
-        .iter()
-        .chain(finding.other.as_ref().map(|other| &other.place))
-    {
+    let other = finding.other.as_ref().map(|other| &other.place);
+    for place in finding.place.iter().chain(other) {
         ui.monospace(place.to_string());
         if let Some(line) = &place.excerpt {
             ui.code([&*line.before, &line.marked, &line.after].concat().trim());
         }
     }
-    for note in finding
-        .notes
-        .iter()
-        .cloned()
-        .chain(finding.help.iter().map(|help| format!("help: {help}")))
-    {
+    for note in &finding.notes {
         ui.label(note);
+    }
+    if let Some(help) = &finding.help {
+        ui.label(format!("help: {help}"));
     }
     clicked
 }
@@ -115,11 +110,8 @@ fn remarks(ui: &mut Ui, outcome: &Outcome, with_message: bool) {
     let message = outcome.message.iter().filter(|_| with_message).cloned();
     let not_checked = outcome.not_checked.iter().map(ToString::to_string);
     let prints = (!outcome.prints.is_empty()).then(|| outcome.prints.join("\n"));
-    for text in message
-        .chain(not_checked)
-        .chain(outcome.notes.iter().cloned())
-        .chain(prints)
-    {
+    let notes = outcome.notes.iter().cloned();
+    for text in message.chain(not_checked).chain(notes).chain(prints) {
         ui.separator();
         ui.label(text);
     }

@@ -17,41 +17,36 @@ pub fn show(ui: &mut Ui, layout: &Layout, bytes: &[u8], first_row: &mut usize) {
     let count = members.count();
     Frame::NONE.inner_margin(8.0).show(ui, |ui| {
         ui.horizontal(|ui| {
-            ui.label(format!(
-                "{} bytes, {}, from row",
-                thousands(bytes.len()),
-                counted(count, "row")
-            ));
+            let (size, rows) = (thousands(bytes.len()), counted(count, "row"));
+            ui.label(format!("{size} bytes, {rows}, from row"));
             ui.add(DragValue::new(first_row).range(0..=count.saturating_sub(1)));
         });
-        let row = |offset: &str, ty: &str, path: &str, value: &str| {
-            RichText::new(format!("{offset:>10}  {ty:<8} {path:<32} {value}")).monospace()
-        };
-        ui.add(Label::new(row("offset", "type", "member", "value").strong()).extend());
-        let (height, rows) = (
-            ui.text_style_height(&TextStyle::Monospace),
-            count.saturating_sub(*first_row).min(PAGE),
-        );
-        ScrollArea::both()
-            .auto_shrink(false)
-            .show_rows(ui, height, rows, |ui, shown| {
-                for Member {
-                    path,
-                    offset,
-                    layout,
-                } in shown.filter_map(|index| members.get(*first_row + index))
-                {
-                    let is_held = offset + layout.end() <= bytes.len();
-                    let value = if is_held {
-                        layout.unpack(bytes, offset).to_string()
-                    } else {
-                        "past the end".into()
-                    };
-                    ui.add(
-                        Label::new(row(&offset.to_string(), &layout.type_name(), &path, &value))
-                            .extend(),
-                    );
-                }
-            });
+        ui.add(Label::new(columns("offset", "type", "member", "value").strong()).extend());
+        let height = ui.text_style_height(&TextStyle::Monospace);
+        let rows = count.saturating_sub(*first_row).min(PAGE);
+        let scroll = ScrollArea::both().auto_shrink(false);
+        scroll.show_rows(ui, height, rows, |ui, shown| {
+            for member in shown.filter_map(|index| members.get(*first_row + index)) {
+                ui.add(Label::new(row(&member, bytes)).extend());
+            }
+        });
     });
+}
+
+fn row(member: &Member, bytes: &[u8]) -> RichText {
+    let Member { offset, layout, .. } = *member;
+    let value = match offset + layout.end() <= bytes.len() {
+        true => layout.unpack(bytes, offset).to_string(),
+        false => "past the end".into(),
+    };
+    columns(
+        &offset.to_string(),
+        &layout.type_name(),
+        &member.path,
+        &value,
+    )
+}
+
+fn columns(offset: &str, ty: &str, path: &str, value: &str) -> RichText {
+    RichText::new(format!("{offset:>10}  {ty:<8} {path:<32} {value}")).monospace()
 }

@@ -68,43 +68,31 @@ impl Tiles {
     }
 }
 
-fn colour(
-    scene: &Scene,
-    side: Side,
-    Style {
-        look,
-        marks,
-        stride,
-    }: Style,
-    corner: [u32; 2],
-) -> ColorImage {
-    let (pixels, look) = scene.side(side, look);
-    let marks = if side == Side::Actual { marks } else { 0 };
-    let size = [0, 1].map(|axis| {
-        (pixels.size[axis] - corner[axis])
-            .div_ceil(stride)
-            .min(EDGE) as usize
-    });
+/// The colours of the tile whose top left is at `corner`.
+fn colour(scene: &Scene, side: Side, style: Style, corner: [u32; 2]) -> ColorImage {
+    let stride = style.stride;
+    let (pixels, look) = scene.side(side, style.look);
+    let marks = if side == Side::Actual { style.marks } else { 0 };
+    let samples_left = |axis: usize| (pixels.size[axis] - corner[axis]).div_ceil(stride);
+    let size = [0, 1].map(|axis| samples_left(axis).min(EDGE) as usize);
+    let mark_at = |column, row| match marks {
+        0 => None,
+        _ => Mark::among(scene.marks_in([column, row], stride) & marks).next(),
+    };
     let texel_bytes = pixels.format.texel_bytes();
     let mut colours = vec![Color32::BLACK; size[0] * size[1]];
-    colours
-        .par_chunks_mut(size[0])
-        .enumerate()
-        .for_each(|(index, line)| {
-            let row = corner[1] + index as u32 * stride;
-            let texels = pixels.run([0, scene.flip(row), 0], pixels.size[0] as usize);
-            for (colour, column) in line.iter_mut().zip((corner[0]..).step_by(stride as usize)) {
-                let mark = (marks != 0)
-                    .then(|| Mark::among(scene.marks_in([column, row], stride) & marks).next());
-                let [red, green, blue, alpha] = match mark.flatten() {
-                    Some(mark) => mark.colour(),
-                    None => look.colour(
-                        pixels.format,
-                        &texels[column as usize * texel_bytes..][..texel_bytes],
-                    ),
-                };
-                *colour = Color32::from_rgba_unmultiplied(red, green, blue, alpha);
-            }
-        });
+    let lines = colours.par_chunks_mut(size[0]).enumerate();
+    lines.for_each(|(index, line)| {
+        let row = corner[1] + index as u32 * stride;
+        let texels = pixels.run([0, scene.flip(row), 0], pixels.size[0] as usize);
+        for (colour, column) in line.iter_mut().zip((corner[0]..).step_by(stride as usize)) {
+            let texel = &texels[column as usize * texel_bytes..][..texel_bytes];
+            let [red, green, blue, alpha] = match mark_at(column, row) {
+                Some(mark) => mark.colour(),
+                None => look.colour(pixels.format, texel),
+            };
+            *colour = Color32::from_rgba_unmultiplied(red, green, blue, alpha);
+        }
+    });
     ColorImage::new(size, colours)
 }
