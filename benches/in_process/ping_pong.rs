@@ -85,8 +85,10 @@ fn case_file(glassay: &Path, side: u32, estimate: f64) -> Result<f64> {
     std::fs::write(folder.path().join("increment.comp"), INCREMENT)?;
     let whole_process = |steps: u32| {
         let case = format!(
-            "images = {{ source = {{ size = [{side}, {side}], fill = 0 }}, target = {{ size = [{side}, {side}] }} }}
-             step = [{{ repeat = {steps}, steps = [{{ shader = 'increment.comp' }}, {{ swap = ['source', 'target'] }}] }}]
+            "images = {{ source = {{ size = [{side}, {side}], fill = 0 }}, \
+             target = {{ size = [{side}, {side}] }} }}
+             step = [{{ repeat = {steps}, steps = [{{ shader = 'increment.comp' }}, \
+             {{ swap = ['source', 'target'] }}] }}]
              expect = [{{ image = 'source', value = {steps} }}]"
         );
         std::fs::write(folder.path().join("steps.case.toml"), case)?;

@@ -38,7 +38,8 @@ named_enum! {
 }
 
 named_enum! {
-    /// When a shadow sampler gives 1. The shader's reference is on the left, the texel on the right.
+    /// When a shadow sampler gives 1. The shader's reference is on the left, the texel on the
+    /// right.
     Compare as "comparison" {
         Never = "never",
         Less = "less",

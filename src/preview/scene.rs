@@ -1,7 +1,7 @@
 //! One layer of one level of an image, with its golden and all that is known of its texels.
 //!
-//! A [`Snapshot`] is all that a run gave. A [`Scene`] is cut from it whenever the selection changes,
-//! so that drawing and hovering only look things up.
+//! A [`Snapshot`] is all that a run gave. A [`Scene`] is cut from it whenever the selection
+//! changes, so that drawing and hovering only look things up.
 
 use std::sync::{Arc, OnceLock};
 

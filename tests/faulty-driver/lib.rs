@@ -1,7 +1,8 @@
-//! Mesa with faults added: a libglvnd vendor library that passes every call on, unless a test asks otherwise.
+//! Mesa with faults added: a libglvnd vendor library that passes every call on, unless a test asks
+//! otherwise.
 //!
-//! A shader that names `crash_compiler` aborts the compiler. A dispatch's group count in x picks one of the faults
-//! below. tests/it/support/faulty.rs builds this file with rustc.
+//! A shader that names `crash_compiler` aborts the compiler. A dispatch's group count in x picks
+//! one of the faults below. tests/it/support/faulty.rs builds this file with rustc.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;

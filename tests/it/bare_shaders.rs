@@ -47,7 +47,8 @@ fn a_new_case_passes_as_it_is_written() {
 #[test]
 fn an_input_gives_the_size_and_uniforms_take_lists() {
     let body = "imageStore(target, p.xy, imageLoad(source, p.xy) * gain);";
-    let declarations = "uniform vec4 gain; layout(rgba8) uniform image2D source; layout(rg32f) uniform image2D target;";
+    let declarations = "uniform vec4 gain; layout(rgba8) uniform image2D source; \
+        layout(rg32f) uniform image2D target;";
     let project = Project::single(&shader(declarations, body), "");
     image::GrayImage::from_pixel(3, 2, [255].into())
         .save(project.path("white.png"))
@@ -74,8 +75,8 @@ fn an_input_gives_the_size_and_uniforms_take_lists() {
 
 #[test]
 fn unsized_arrays_get_an_element_for_each_invocation() {
-    let declarations =
-        "layout(std430, binding = 0) buffer A { int a[]; }; layout(std430, binding = 0) buffer B { int b[]; };
+    let declarations = "layout(std430, binding = 0) buffer A { int a[]; }; \
+         layout(std430, binding = 0) buffer B { int b[]; };
         layout(r32i) writeonly uniform iimage1D seen;";
     let body =
         "a[p.x] = 100; memoryBarrierBuffer(); imageStore(seen, p.x, ivec4(b[p.x] + b.length()));";

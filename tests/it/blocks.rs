@@ -9,8 +9,10 @@ const ITEM: &str =
     "struct Item { vec3 position; bool lit; mat2x3 frame; float weights[2]; dvec2 precise_sum; };";
 const MEMBERS: &str =
     "{ int count; layout(row_major) mat3x2 turned; Item items[2]; ivec2 grid[2][2]; }";
-const VALUES: &str = "{ count = -3, turned = [[1, 2], [3, 4], [5, 6]], grid = [[[1, 2], [3, 4]], [[5, 6], [7, 8]]], \
-    items = [{}, { position = [1, 2, 3], lit = true, frame = [1, 2, 3, 4, 5, 6], weights = [7, 8], precise_sum = [0.1, 9] }] }";
+const VALUES: &str = "{ count = -3, turned = [[1, 2], [3, 4], [5, 6]], grid = [[[1, 2], [3, 4]], \
+    [[5, 6], [7, 8]]], \
+    items = [{}, { position = [1, 2, 3], lit = true, frame = [1, 2, 3, 4, 5, 6], weights = [7, 8], \
+    precise_sum = [0.1, 9] }] }";
 
 #[test]
 fn every_layout_is_packed_and_read_back_by_member() {
@@ -27,15 +29,18 @@ fn every_layout_is_packed_and_read_back_by_member() {
         let (layout, storage) = source.split_once(' ').unwrap();
         let target = ["std430", "std140", "shared"][index % 3];
         let declarations = format!(
-            "{ITEM} layout({layout}) {storage} In {MEMBERS} a; layout({target}) buffer Out {MEMBERS} b; buffer Seen {{ vec4 seen; }};"
+            "{ITEM} layout({layout}) {storage} In {MEMBERS} a; \
+             layout({target}) buffer Out {MEMBERS} b; buffer Seen {{ vec4 seen; }};"
         );
         let body = "b.count = a.count; b.turned = a.turned; b.items = a.items; b.grid = a.grid;
-            seen = vec4(a.turned[2][0], a.items[1].frame[1][0], a.items[1].weights[1], a.grid[1][0].y);";
+            seen = vec4(a.turned[2][0], a.items[1].frame[1][0], a.items[1].weights[1], \
+            a.grid[1][0].y);";
         project.write(format!("{index}.comp"), shader(&declarations, body));
         let case = format!(
             "buffers = {{ In = {{ values = {VALUES} }}, Out = {{}}, Seen = {{}} }}
              step = [{{ shader = '{index}.comp', threads = 1 }}]
-             expect = [{{ buffer = 'Out', values = {VALUES} }}, {{ buffer = 'Seen', values = {{ seen = [5, 4, 8, 6] }} }}]"
+             expect = [{{ buffer = 'Out', values = {VALUES} }}, \
+             {{ buffer = 'Seen', values = {{ seen = [5, 4, 8, 6] }} }}]"
         );
         project.write(format!("{index}.case.toml"), case);
     }
@@ -57,8 +62,10 @@ fn raw_bytes_lie_where_the_specification_puts_members() {
         "buffers = {{ Wide = {{ f32 = {numbers:?} }}, Tight = {{ file = 'numbers.bin' }} }}
          step = [{{ shader = 'main.comp', threads = 1 }}]
          expect = [
-             {{ buffer = 'Wide', values = {{ a = 2, b = [4, 5, 6], c = 7, tail = [[8, 9], [12, 13]] }} }},
-             {{ buffer = 'Tight', values = {{ a = 4, b = [4, 5, 6], c = 7, 'tail[3]' = [14, 15] }} }},
+             {{ buffer = 'Wide', values = {{ a = 2, b = [4, 5, 6], c = 7, tail = [[8, 9], [12, \
+             13]] }} }},
+             {{ buffer = 'Tight', values = {{ a = 4, b = [4, 5, 6], c = 7, 'tail[3]' = [14, \
+             15] }} }},
          ]"
     );
     let bytes: Vec<u8> = numbers
@@ -80,7 +87,8 @@ fn len_extends_values_and_a_range_binds_part_of_a_buffer() {
     let case = "
         buffers.Data = { values = { data = [7] }, len = 70 }
         step = [{ shader = 'main.comp', bind = { Data = { offset = 256, size = 8 } } }]
-        expect = [{ buffer = 'Data', values = { 'data[0]' = 7, 'data[63]' = 0, 'data[64]' = 2, 'data[65]' = 2, 'data[66]' = 0 } }]";
+        expect = [{ buffer = 'Data', values = { 'data[0]' = 7, 'data[63]' = 0, 'data[64]' = 2, \
+        'data[65]' = 2, 'data[66]' = 0 } }]";
     Project::single(&shader, case).test().exits(0);
     let beyond = Project::single(&shader, &case.replace("data[66]", "data[70]"));
     beyond
@@ -92,7 +100,8 @@ fn len_extends_values_and_a_range_binds_part_of_a_buffer() {
 #[test]
 fn atomic_counters_of_one_binding_are_one_buffer() {
     let shader = shader(
-        "layout(binding = 1) uniform atomic_uint hits; layout(binding = 1, offset = 8) uniform atomic_uint bins[2];",
+        "layout(binding = 1) uniform atomic_uint hits; \
+         layout(binding = 1, offset = 8) uniform atomic_uint bins[2];",
         "atomicCounterIncrement(hits); if (p.x < 3) atomicCounterDecrement(bins[1]);",
     );
     let case = "

@@ -144,7 +144,8 @@ fn a_wrong_value_says_what_is_wanted() {
         (
             "requires = ['GL4.6']",
             1,
-            "`requires` must be an extension's name, or a version such as \"GL 4.6\", not \"GL4.6\"",
+            "`requires` must be an extension's name, or a version such as \"GL 4.6\", \
+             not \"GL4.6\"",
         ),
         (
             "[[known_failure]]\ndriver = 'x'\nreason = 'y'\nversion = '~22'",

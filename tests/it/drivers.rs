@@ -5,7 +5,8 @@ use std::process::Command;
 use crate::support::cases::{GOLDEN, OTHER_DRIVER, column, expect_grey};
 use crate::support::{Project, Run};
 
-const SOFTPIPE: &str = "[drivers.soft]\nenv = { GALLIUM_DRIVER = 'softpipe', LIBGL_ALWAYS_SOFTWARE = '1', \
+const SOFTPIPE: &str = "[drivers.soft]\nenv = { GALLIUM_DRIVER = 'softpipe', \
+    LIBGL_ALWAYS_SOFTWARE = '1', \
     __EGL_VENDOR_LIBRARY_FILENAMES = '/usr/share/glvnd/egl_vendor.d/50_mesa.json' }\n";
 
 /// Puts files that cannot be loaded in front of the real libEGL.

@@ -16,7 +16,8 @@ fn fixture() -> Project {
     project
 }
 
-/// Every key of `old` is in `new`, with the same value unless it is wording, a time or the driver's.
+/// Every key of `old` is in `new`, with the same value unless it is wording, a time or the
+/// driver's.
 fn assert_kept(key: &str, old: &Value, new: &Value) {
     match old {
         Value::Object(members) => members

@@ -79,7 +79,8 @@ fn a_failure_is_a_few_lines_with_two_pictures_and_the_next_command() {
         .lines()
         .collect();
     let expected = [
-        "main.case.toml:5: image `target`: 2 of 15 texels differ from golden/ramp.png (rgba8, tolerance 1)",
+        "main.case.toml:5: image `target`: 2 of 15 texels differ from golden/ramp.png (rgba8, \
+         tolerance 1)",
         "  = they lie within x = 1..=3, y = 0..=1",
         "  = first at (1, 0): (40, 0, 0, 255), expected (42, 0, 0, 255)",
         "  = worst at (3, 1): (120, 40, 0, 255), expected (120, 40, 0, 246), off by 9 steps",
@@ -237,7 +238,8 @@ fn a_buffer_golden_is_its_scalars_or_its_bytes() {
         "layout(std430) writeonly buffer Out { vec3 points[]; };",
         "points[p.x] = p.x * 3 + vec3(0, 1, 2);",
     );
-    let case = "[buffers.Out]\nlen = 2\n[[step]]\nshader = 'main.comp'\n[[expect]]\nbuffer = 'Out'\ngolden = 'a.npy'";
+    let case = "[buffers.Out]\nlen = 2\n[[step]]\nshader = 'main.comp'\n[[expect]]\n\
+        buffer = 'Out'\ngolden = 'a.npy'";
     let project = Project::single(&shader, case);
     project.bless().exits(0);
     let blessed = fs::read(project.path("a.npy")).unwrap();
@@ -281,7 +283,8 @@ fn an_input_is_never_blessed() {
 fn two_images(first: (u8, &str), second: (u8, &str)) -> String {
     let one = |name, (fill, golden)| {
         format!(
-            "[images.{name}]\nsize = [2, 2]\nfill = {fill}\n[[expect]]\nimage = '{name}'\ngolden = '{golden}'\n"
+            "[images.{name}]\nsize = [2, 2]\nfill = {fill}\n[[expect]]\nimage = '{name}'\n\
+             golden = '{golden}'\n"
         )
     };
     format!(

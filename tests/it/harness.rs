@@ -11,7 +11,8 @@ use crate::support::{Project, Run};
 
 static EXECUTABLE: LazyLock<String> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
-    // Cargo sets these for the test, and a build that saw them would take some dependencies for stale.
+    // Cargo sets these for the test, and a build that saw them would take some dependencies for
+    // stale.
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("CARGO_PKG") || name.starts_with("CARGO_MANIFEST"))
     {

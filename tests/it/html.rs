@@ -19,12 +19,14 @@ void main() {
 
 const CASE: &str = r#"images = { colours = { size = [16, 8] }, heights = { size = [16, 8] } }
 step = [{ shader = "a.comp" }]
-expect = [{ image = "colours", golden = "c.png" }, { image = "heights", golden = "h.npy", rect = [4, 2, 8, 4] }]
+expect = [{ image = "colours", golden = "c.png" },
+    { image = "heights", golden = "h.npy", rect = [4, 2, 8, 4] }]
 "#;
 
 const NAME: &str = "z & <b>";
 
-/// A case that passes, and after it one whose blue is clamped at (5, 2) and whose heights are all wrong.
+/// A case that passes, and after it one whose blue is clamped at (5, 2) and whose heights are all
+/// wrong.
 fn reported() -> Project {
     let project = Project::new();
     project
@@ -84,7 +86,8 @@ fn a_browser_shows_pictures_texel_values_and_findings() {
     let expected = json!({
         "problems": [],
         "cases": [[NAME, true], ["a", false]],
-        "line": "imageStore(colours, p, vec4(vec2(p) * 16.0, p == ivec2(5, 2) ? 900 : 0, 255) / 255.0); \
+        "line": "imageStore(colours, p, vec4(vec2(p) * 16.0, p == ivec2(5, 2) ? 900 : 0, \
+         255) / 255.0); \
             // </pre><script>alert(1)</script>",
         "atFirst": ["(80, 32, 0, 255)", "(80, 32, 255, 255)", "", "texel (5, 2)"],
         "magnified": [[80, 32, 0, 255], [80, 32, 255, 255], [255, 0, 255, 255]],

@@ -9,8 +9,10 @@ use crate::support::Project;
 use crate::support::reference::{npy, splitmix};
 use crate::support::single::shader;
 
-const FORMATS: &str = "rgba32f rgba16f rg32f rg16f r11f_g11f_b10f r32f r16f rgba16 rgb10_a2 rgba8 rg16 rg8 r16 r8 \
-    rgba16_snorm rgba8_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i rg32i rg16i rg8i r32i r16i \
+const FORMATS: &str = "rgba32f rgba16f rg32f rg16f r11f_g11f_b10f r32f r16f rgba16 rgb10_a2 rgba8 \
+    rg16 rg8 r16 r8 \
+    rgba16_snorm rgba8_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i rg32i \
+    rg16i rg8i r32i r16i \
     r8i rgba32ui rgba16ui rgb10_a2ui rgba8ui rg32ui rg16ui rg8ui r32ui r16ui r8ui";
 
 fn run(declarations: &str, body: &str) -> Dispatch {
@@ -35,10 +37,12 @@ fn every_format_is_filled_loaded_stored_and_read_back() -> Result<()> {
         gpu.image(&target, Image::new([3, 2]))?;
         gpu.image(&loaded, Image::new([3, 2]))?;
         let declarations = format!(
-            "layout({name}) uniform {prefix}image2D source, target; layout(rgba32f) writeonly uniform image2D loaded;"
+            "layout({name}) uniform {prefix}image2D source, target; \
+             layout(rgba32f) writeonly uniform image2D loaded;"
         );
         let body = format!(
-            "imageStore(target, p.xy, {prefix}vec4({})); imageStore(loaded, p.xy, vec4(imageLoad(source, p.xy)));",
+            "imageStore(target, p.xy, {prefix}vec4({})); \
+             imageStore(loaded, p.xy, vec4(imageLoad(source, p.xy)));",
             colour.map(|channel| format!("{channel:?}")).join(", ")
         );
         gpu.dispatch(
@@ -210,14 +214,16 @@ fn cube_faces_are_in_gls_order() -> Result<()> {
 fn arrays_of_images_and_samplers_are_bound_by_element() {
     let shader = shader(
         "uniform sampler2D inputs[2]; layout(r32f) writeonly uniform image2D outputs[2];",
-        "for (int i = 0; i < 2; i++) imageStore(outputs[i], p.xy, 2.0 * texelFetch(inputs[1 - i], p.xy, 0));",
+        "for (int i = 0; i < 2; i++) imageStore(outputs[i], p.xy, 2.0 * texelFetch(inputs[1 - i], \
+         p.xy, 0));",
     );
     let case = "
         images.a = { size = [2, 2], format = 'r32f', fill = 3 }
         images.'inputs[1]' = { size = [2, 2], format = 'r32f', fill = 5 }
         images.c = { size = [2, 2] }
         images.d = { size = [2, 2] }
-        step = [{ shader = 'main.comp', bind = { 'inputs[0]' = 'a', 'outputs[0]' = 'c', 'outputs[1]' = 'd' } }]
+        step = [{ shader = 'main.comp', bind = { 'inputs[0]' = 'a', 'outputs[0]' = 'c', \
+        'outputs[1]' = 'd' } }]
         expect = [{ image = 'c', value = 10 }, { image = 'd', value = 6 }]";
     Project::single(&shader, case).test().exits(0);
 }

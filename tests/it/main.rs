@@ -1,4 +1,5 @@
-//! Tests that drive the real command on the real driver. They share one binary, to keep linking cheap.
+//! Tests that drive the real command on the real driver. They share one binary, to keep linking
+//! cheap.
 
 mod assertions;
 mod bare_shaders;

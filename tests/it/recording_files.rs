@@ -58,13 +58,15 @@ fn a_write_that_fails_leaves_the_old_recording_whole() {
     let project = Project::new();
     project.passing("a").run(&["record", "--out", "r"]).exits(0);
     let before = project.snapshot("r");
-    // The limit is in blocks of 512 bytes. One cannot hold an output, and four cannot hold the manifest.
+    // The limit is in blocks of 512 bytes. One cannot hold an output, and four cannot hold the
+    // manifest.
     for (blocks, cause) in [
         (1, "cannot keep outputs"),
         (4, "cannot write r/recording.json"),
     ] {
         let script = format!(
-            "trap '' XFSZ; ulimit -f {blocks}; MESA_SHADER_CACHE_DISABLE=true \"$GLASSAY\" record --out r"
+            "trap '' XFSZ; ulimit -f {blocks}; MESA_SHADER_CACHE_DISABLE=true \"$GLASSAY\" record \
+             --out r"
         );
         project
             .fill_case("a", 20, "")

@@ -130,7 +130,8 @@ fn a_shader_test_is_reduced_in_its_own_format() {
         "#include \"helpers.glsl\"",
         &project.read("in/helpers.glsl"),
     );
-    let commands = "ssbo 1 16\nssbo 2 16\nuniform int base 3\nuniform float gain 0.5\ncompute 1 1 1\n\
+    let commands = "ssbo 1 16\nssbo 2 16\nuniform int base 3\nuniform float gain 0.5\n\
+        compute 1 1 1\n\
         probe ssbo int 1 0 == 3\nprobe ssbo int 1 4 == 5\n";
     project.write(
         "b.shader_test",
@@ -179,7 +180,8 @@ fn a_crash_in_the_compiler_is_kept() {
     );
     assert_eq!(
         shader,
-        "#version 430\nlayout(local_size_x = 4) in;\n\nvoid main() {\n    int crash_compiler = 0;\n}\n"
+        "#version 430\nlayout(local_size_x = 4) in;\n\nvoid main() {\n    int crash_compiler = 0;\n\
+         }\n"
     );
     let (_, report) = project.json(&["test", "out"]);
     assert!(
@@ -273,7 +275,8 @@ fn a_difference_that_the_preprocessor_makes_is_refused() {
 #[test]
 #[ignore = "needs a system Mesa that caps loops, and a newer one in NEW_MESA_PREFIX"]
 fn a_long_loop_is_all_that_is_left_between_two_mesas() {
-    let fault = "int hash;\n hash = mix5(i) + 1;\n for (int k = 0; k < 200000; k++) {\n hash = hash * 31 + k;\n \
+    let fault = "int hash;\n hash = mix5(i) + 1;\n for (int k = 0; k < 200000; \
+        k++) {\n hash = hash * 31 + k;\n \
         if (k == base) other[i] += 1;\n }\n result[i] = hash;";
     let project = with_shader(Project::new(), 16, fault, "");
     project.write("glassay.toml", next_mesa());

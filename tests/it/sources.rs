@@ -4,7 +4,8 @@ use glassay::{Buffer, Dispatch, Gpu, Result, Shader};
 
 use crate::support::Project;
 
-const MAIN: &str = "layout(std430) buffer Out { uint value; };\nvoid main() { if (gl_LocalInvocationIndex == 0u) value = uint(VALUE); }\n";
+const MAIN: &str = "layout(std430) buffer Out { uint value; };\n\
+    void main() { if (gl_LocalInvocationIndex == 0u) value = uint(VALUE); }\n";
 
 fn value_of(shader: Shader) -> Result<u32> {
     let mut gpu = Gpu::new()?;
@@ -24,7 +25,8 @@ fn includes_nest_and_are_not_taken_from_comments() -> Result<()> {
         "lib/inner/b.glsl",
         "#ifndef B\n#define B 40\n#include \"../a.glsl\"\n#endif\n",
     );
-    let head = "#extension GL_GOOGLE_include_directive : require\n/*\n#include <none>\n*/\n// #include <none>\n#include <a.glsl>\n#include \"lib/a.glsl\"\n";
+    let head = "#extension GL_GOOGLE_include_directive : require\n/*\n#include <none>\n*/\n\
+        // #include <none>\n#include <a.glsl>\n#include \"lib/a.glsl\"\n";
     project.write("main.comp", format!("{head}{MAIN}"));
     assert_eq!(
         value_of(
@@ -66,7 +68,8 @@ fn the_version_is_supplied_or_replaced_and_the_drivers_macros_are_seen() -> Resu
         ],
         [430, 440, 450]
     );
-    let head = "#if defined(GL_ARB_compute_shader) && !defined(GL_ARB_no_such_thing) && !defined(GL_ES)\n#define VALUE 7\n#endif";
+    let head = "#if defined(GL_ARB_compute_shader) && !defined(GL_ARB_no_such_thing) && \
+        !defined(GL_ES)\n#define VALUE 7\n#endif";
     assert_eq!(value_of(Shader::source(format!("{head}\n{MAIN}")))?, 7);
     Ok(())
 }
@@ -95,7 +98,8 @@ fn a_split_dispatch_sees_the_ids_of_one() -> Result<()> {
     let shader = Shader::source(
         "layout(local_size_x = 1, local_size_y = 2) in;
          layout(std430) buffer Out { uvec4 ids[]; };
-         void main() { ids[gl_GlobalInvocationID.y] = uvec4(gl_WorkGroupID.y, gl_NumWorkGroups.y, gl_GlobalInvocationID.yx); }",
+         void main() { ids[gl_GlobalInvocationID.y] = uvec4(gl_WorkGroupID.y, gl_NumWorkGroups.y, \
+         gl_GlobalInvocationID.yx); }",
     );
     let mut gpu = Gpu::new()?;
     gpu.buffer("Out", Buffer::with_len(140_000))?;

@@ -3,13 +3,16 @@
 use crate::support::Project;
 use crate::support::single::shader;
 
-/// `main.comp` appends a digit to the number in `Log`, so the number tells what ran and in what order.
+/// `main.comp` appends a digit to the number in `Log`, so the number tells what ran and in what
+/// order.
 fn logging(steps: &str, log: u32) -> Project {
     let declarations = "#ifndef PLUS\n#define PLUS 0u\n#endif
-        struct Pair { uint a, b; }; uniform uint digit = 1u; uniform Pair pair = Pair(0u, 0u); buffer Log { uint log; };";
+        struct Pair { uint a, b; }; uniform uint digit = 1u; uniform Pair pair = Pair(0u, 0u); \
+        buffer Log { uint log; };";
     let body =
         "if (p.x == 0) log = log * 10u + digit + pair.a + pair.b + PLUS + gl_NumWorkGroups.x - 1u;";
-    let resources = "buffers = { Log = { fill = 0 }, Other = { u32 = [7] }, Counts = { u32 = [2, 1, 1, 4, 1, 1] } }";
+    let resources = "buffers = { Log = { fill = 0 }, Other = { u32 = [7] }, \
+        Counts = { u32 = [2, 1, 1, 4, 1, 1] } }";
     let steps = steps.replace("RUN", "shader = 'main.comp', threads = 1");
     let case = format!(
         "{resources}\nstep = [{steps}]\nexpect = [{{ buffer = 'Log', values = {{ log = {log} }} }}]"
@@ -110,14 +113,16 @@ fn images_ping_pong_and_are_cleared_and_copied() {
             { copy = ['back', 'kept'] },
             { clear = 'back' },
         ]
-        expect = [{ image = 'front', value = 15 }, { image = 'kept', value = 14 }, { image = 'back', value = 0 }]";
+        expect = [{ image = 'front', value = 15 }, { image = 'kept', value = 14 }, \
+        { image = 'back', value = 0 }]";
     Project::single(&shader, case).test().exits(0);
 }
 
 #[test]
 fn a_step_supplies_the_version_the_local_size_and_include_folders() {
     let shader = "#include <answer.glsl>\nbuffer Out { int seen[3]; };\nvoid main() {
-        if (gl_LocalInvocationIndex == 0u) seen = int[](ANSWER, __VERSION__, int(SCALE * 4.0) + FLAG);\n}";
+        if (gl_LocalInvocationIndex == 0u) seen = int[](ANSWER, __VERSION__, \
+        int(SCALE * 4.0) + FLAG);\n}";
     let case = "
         buffers.Out = {}
         expect = [{ buffer = 'Out', values.seen = [42, 440, 3] }]

@@ -109,7 +109,8 @@ fn matrices_as_columns_or_flat() {
 #[test]
 fn structs_and_arrays_whole_or_by_path() {
     let project = Project::new();
-    let declarations = "struct Light { vec3 colour; int reach[2]; }; uniform Light lights[2]; uniform float grid[2][3];";
+    let declarations = "struct Light { vec3 colour; int reach[2]; }; uniform Light lights[2]; \
+        uniform float grid[2][3];";
     let condition =
         "lights[1].colour == vec3(1, 2, 3) && lights[0].reach[1] == 7 && grid[1][2] == 6.0";
     let whole =

@@ -1,7 +1,8 @@
 //! The picture, what is drawn over it, and the mouse.
 //!
-//! There are three spaces: the picture's texels, the screen's pixels, and egui's points. A [`Camera`]
-//! joins the first two, and a [`Placement`] adds the third. Rows count from the top of the screen.
+//! There are three spaces: the picture's texels, the screen's pixels, and egui's points. A
+//! [`Camera`] joins the first two, and a [`Placement`] adds the third. Rows count from the top of
+//! the screen.
 
 use egui::emath::GuiRounding;
 use egui::{

@@ -226,7 +226,8 @@ impl Screen {
         self.pixels[y * self.width + x]
     }
 
-    /// The first block of a colour that is too solid to be text, as far as it reaches right and down.
+    /// The first block of a colour that is too solid to be text, as far as it reaches right and
+    /// down.
     pub fn patch(&self, colour: Colour) -> Option<Patch> {
         const SOLID: usize = 6;
         let run = |start: usize, step: usize| {

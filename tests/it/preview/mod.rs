@@ -1,4 +1,5 @@
-//! `glassay preview` in a real window, driven by keys and the mouse and judged by the screen's pixels.
+//! `glassay preview` in a real window, driven by keys and the mouse and judged by the screen's
+//! pixels.
 
 mod desktop;
 
@@ -225,8 +226,10 @@ fn steps_through_a_repeat_and_plays_it_to_the_end() {
 #[test]
 fn any_layer_level_or_buffer_can_be_shown() {
     let project = project("RED", "");
-    let layers = "[images.stack]\nsize = [8, 8, 2]\nkind = '2d-array'\nformat = 'rgba8'\nlevels = 2\nfill = [0, 0.2, 0.8, 1]\n\
-        [[step]]\nshader = 'a.comp'\nthreads = [4, 4]\nbind = { target = { image = 'stack', level = 1, layer = 1 } }\n\
+    let layers = "[images.stack]\nsize = [8, 8, 2]\nkind = '2d-array'\nformat = 'rgba8'\n\
+        levels = 2\nfill = [0, 0.2, 0.8, 1]\n\
+        [[step]]\nshader = 'a.comp'\nthreads = [4, 4]\n\
+        bind = { target = { image = 'stack', level = 1, layer = 1 } }\n\
         [buffers.words]\nu32 = [1, 2, 3]\n";
     project.write("a.case.toml", layers);
     let desktop = Desktop::open(&project, &["a.case.toml"], 1);
@@ -254,8 +257,12 @@ fn dragging_a_uniform_runs_the_shader_with_it() {
     desktop.wait_for_status("pass");
     desktop.sees(RED);
     // The first uniform's control, under the verdict.
+    let before = desktop.screen();
     desktop.point_at([960, 88]);
-    desktop.xdotool(&["sleep", "0.3", "mousedown", "1"]);
+    wait_for("the control to light up", || {
+        (desktop.screen() != before).then_some(())
+    });
+    desktop.xdotool(&["mousedown", "1"]);
     wait_for("the drag to tell", || {
         desktop.xdotool(&["mousemove_relative", "5", "0"]);
         desktop.screen().patch(GREEN)

@@ -49,7 +49,10 @@ impl Project {
     /// A project whose glassay.toml chooses the faulty driver, with the sanitizer off.
     pub fn faulty() -> Self {
         let project = Self::new();
-        let vendor = serde_json::json!({ "file_format_version": "1.0.0", "ICD": { "library_path": *LIBRARY } });
+        let vendor = serde_json::json!({
+            "file_format_version": "1.0.0",
+            "ICD": { "library_path": *LIBRARY },
+        });
         let env = format!(
             "{{ __EGL_VENDOR_LIBRARY_FILENAMES = {:?} }}",
             project.path("vendor.json")
@@ -82,7 +85,9 @@ impl Project {
 
     /// Starts glassay in a process group of its own, and gives it and its worker once that hangs.
     pub fn start_hanging(&self, arguments: &[&str]) -> (Child, Pid) {
-        let mut command = self.command();
+        // A background job ignores SIGINT and hands that on, but a terminal's command does not.
+        let mut command = self.command_of("env");
+        command.args(["--default-signal=INT", env!("CARGO_BIN_EXE_glassay")]);
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = command
             .args(arguments)

@@ -44,7 +44,11 @@ impl Project {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_glassay"));
+        self.command_of(env!("CARGO_BIN_EXE_glassay"))
+    }
+
+    fn command_of(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
         command
             .current_dir(self.0.path())
             .env_remove("GLASSAY_BLESS")

@@ -6,7 +6,8 @@ use super::{Project, Run};
 pub fn shader(declarations: &str, body: &str) -> String {
     let start = "#version 430\nlayout(local_size_x = 1) in;";
     format!(
-        "{start}\n{declarations}\nvoid main() {{\n    ivec3 p = ivec3(gl_GlobalInvocationID);\n    {body}\n}}\n"
+        "{start}\n{declarations}\nvoid main() {{\n    ivec3 p = ivec3(gl_GlobalInvocationID);\n    \
+         {body}\n}}\n"
     )
 }
 
