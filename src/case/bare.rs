@@ -94,6 +94,28 @@ impl BareShader {
         Ok(case)
     }
 
+    /// Whether no flag has said how large anything is.
+    #[cfg(feature = "cli")]
+    pub fn has_default_size(&self) -> bool {
+        self.size.is_none() && self.inputs.is_empty() && self.dispatch.extent == Extent::Inferred
+    }
+
+    /// A size just above the default that leaves partial work groups, unless none can.
+    ///
+    /// It is larger, so that a shader that guards itself with the default size stays in bounds.
+    #[cfg(feature = "cli")]
+    pub fn uneven_size(&self, interface: &Interface) -> Option<Vec<u32>> {
+        let local_size = interface.local_size.filter(|size| *size != [1; 3])?;
+        let is_even = |side: &u32| {
+            let mut groups = local_size.iter().filter(|&&group| group > 1);
+            groups.any(|&group| side.is_multiple_of(group))
+        };
+        // Odd sides also keep the number of texels from being a multiple of a flat group's size.
+        let uneven = |side: u32| (side + 1..).step_by(2).find(|side| !is_even(side));
+        let size = default_size(&self.resources(interface));
+        size.into_iter().map(uneven).collect()
+    }
+
     fn check_input_names(&self, interface: &Interface) -> Result<()> {
         let variables = interface.variables.iter();
         let known: Vec<&String> = variables.flat_map(Variable::names).collect();

@@ -24,7 +24,7 @@ pub use names::{is_case, name};
 pub use {
     file::parse_value,
     names::free_name,
-    template::template,
+    template::{is_updated_in_place, template},
     write::{comment_lines, write},
 };
 

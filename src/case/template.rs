@@ -1,7 +1,8 @@
-//! The case file that `glassay new` writes. It runs as it is, and its comments show what to add.
+//! The case file that `glassay new` writes. Its comments show what to add.
 //!
-//! It spells out the case that `glassay run` would make for the shader. Most of its lines carry a
-//! comment, so it is put together as text, and not by `write`.
+//! It spells out the case that `glassay run` would make for the shader, with one difference. What
+//! the shader updates in place is left uninitialised: zeros would hide an application that never
+//! clears it. Most lines carry a comment, so the file is put together as text, and not by `write`.
 
 use std::path::Path;
 
@@ -17,6 +18,9 @@ use crate::model::{
 
 /// Elements shown of an array. Those left out are zero.
 const SHOWN: usize = 4;
+
+const UPDATED_IN_PLACE: &str =
+    "# The shader updates this in place. Give it what your application does before the dispatch:";
 
 /// The text of a case file that is to lie beside `shader`.
 pub fn template(shader: &Path, interface: &Interface) -> String {
@@ -90,9 +94,13 @@ fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
         lines.push("# wrap = \"repeat\"".into());
     }
     if matches!(image.contents, ImageContents::Pattern) {
-        lines.push(
-            "pattern = true # or fill = [0, 0, 0, 1], random = 1, or file = \"input.png\"".into(),
-        );
+        let others = "random = 1, or file = \"input.png\"";
+        if is_updated_in_place(variable) {
+            lines.push(UPDATED_IN_PLACE.into());
+            lines.push(format!("# fill = 0 # or pattern = true, {others}"));
+        } else {
+            lines.push(format!("pattern = true # or fill = [0, 0, 0, 1], {others}"));
+        }
     }
     lines
 }
@@ -106,12 +114,19 @@ fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<
         lines.push(format!("len = {len} # elements of `{}`", array.name));
     }
     if matches!(buffer.contents, BufferContents::Fill(_)) {
-        lines.push(format!(
-            "fill = 0 # or random = 1, or values = {}",
-            example(layout)
-        ));
+        let contents = format!("fill = 0 # or random = 1, or values = {}", example(layout));
+        if is_updated_in_place(variable) {
+            lines.push(UPDATED_IN_PLACE.into());
+            lines.push(format!("# {contents}"));
+        } else {
+            lines.push(contents);
+        }
     }
     lines
+}
+
+pub fn is_updated_in_place(variable: &Variable) -> bool {
+    variable.access.observes() && variable.access.changes()
 }
 
 fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Vec<String> {

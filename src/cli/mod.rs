@@ -11,6 +11,7 @@ mod doctor;
 mod exit;
 mod flags;
 mod new;
+mod partial_groups;
 #[cfg(feature = "preview")]
 mod preview;
 mod record;

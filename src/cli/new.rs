@@ -32,9 +32,21 @@ impl New {
         let interface = worker.interface(&Shader::file(&self.shader).auto_local_size())?;
         create(&path, &case::template(&self.shader, &interface))?;
         let word = shell_word(&path.to_string_lossy());
-        Console::Stdout.say(format_args!(
-            "wrote {}\nedit it, uncomment an [[expect]], and then run: glassay test --bless {word}",
-            path.display()
+        let console = Console::Stdout;
+        console.say(format_args!("wrote {}", path.display()));
+        for variable in interface
+            .variables
+            .iter()
+            .filter(|found| case::is_updated_in_place(found))
+        {
+            console.say(format_args!(
+                "`{}` is updated in place, and starts uninitialised: give it what your \
+                 application does",
+                variable.name
+            ));
+        }
+        console.say(format_args!(
+            "edit it, uncomment an [[expect]], and then run: glassay test --bless {word}"
         ));
         Ok(Exit::Success)
     }

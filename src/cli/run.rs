@@ -8,6 +8,7 @@ use clap::Args;
 use super::console::{self, Console};
 use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags, ReportFlags, ShaderFlags};
+use super::partial_groups;
 use crate::model::{Output, Result, Settings, invalid};
 use crate::report::terminal;
 use crate::suite::{CaseReport, Config, Job, Report, Worker, shell_word};
@@ -52,6 +53,9 @@ impl Run {
         console.say(terminal::driver(driver.name.as_deref(), &found));
         let start = Instant::now();
         let mut outcome = worker.run(&job, &settings, timeout)?;
+        if let Job::Bare(bare) = &job {
+            partial_groups::check(bare, &mut worker, &settings, timeout, &mut outcome)?;
+        }
         let outputs = std::mem::take(&mut outcome.outputs);
         let coverage = std::mem::take(&mut outcome.coverage);
         let case = CaseReport {

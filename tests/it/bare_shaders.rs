@@ -30,14 +30,20 @@ fn array<T: npyz::Deserialize>(project: &Project, name: &str) -> (Vec<u64>, Vec<
 }
 
 #[test]
-fn a_new_case_passes_as_it_is_written() {
+fn a_new_case_passes_once_its_counter_is_cleared() {
     let project = Project::new();
     project
         .write("it's busy.comp", BUSY)
         .run(&["new", "it's busy.comp"])
-        .exits(0);
-    project.run(&["test", ".", "--deny-warnings"]).exits(0);
+        .exits(0)
+        .says("`calls` is updated in place");
+    project.test().exits(1).says("error[uninit-read]");
     let case = project.read("it's busy.case.toml");
+    project.write(
+        "it's busy.case.toml",
+        case.replace("# fill = 0", "fill = 0"),
+    );
+    project.run(&["test", ".", "--deny-warnings"]).exits(0);
     assert!(
         case.contains("divisor = 1 # int") && case.contains("# preset = "),
         "{case}"
@@ -88,4 +94,62 @@ fn unsized_arrays_get_an_element_for_each_invocation() {
         .run(&["run", "main.comp", "--size", "3", "--threads", "5"])
         .exits(0);
     assert_eq!(array::<i32>(&project, "seen").1, [105; 3]);
+}
+
+fn with_local_size(size: &str, declarations: &str, body: &str) -> Project {
+    let source = shader(declarations, body).replace("local_size_x = 1", size);
+    Project::single(&source, "")
+}
+
+#[test]
+fn a_fault_at_the_edge_is_found_though_the_default_size_has_no_edge() {
+    let flat = (
+        "local_size_x = 64",
+        "layout(std430) buffer Out { uint a[]; };",
+        "a[p.x] = 1u;",
+    );
+    let square = (
+        "local_size_x = 16, local_size_y = 16",
+        "layout(r8) writeonly uniform image2D Out;",
+        "imageStore(Out, p.xy, vec4(1));",
+    );
+    let volume = (
+        "local_size_x = 4, local_size_y = 4, local_size_z = 4",
+        "layout(r8) writeonly uniform image3D Out;",
+        "imageStore(Out, p, vec4(1));",
+    );
+    for ((size, declarations, body), code, second) in [
+        (flat, "buffer-bounds", "641x481"),
+        (square, "image-bounds", "641x481"),
+        (volume, "image-bounds", "65x65x65"),
+    ] {
+        let project = with_local_size(size, declarations, body);
+        let (run, report) = project.json(&["run", "main.comp"]);
+        run.exits(0)
+            .says(&format!("a second run, with `--size {second}`"));
+        let finding = &report["cases"][0]["findings"][0];
+        assert_eq!([&finding["code"], &finding["level"]], [code, "warning"]);
+        project
+            .run(&["run", "main.comp", "--deny-warnings"])
+            .exits(1);
+        // A size of the user's own is the only one that is checked.
+        project
+            .run(&["run", "main.comp", "--deny-warnings", "--size", "64x64"])
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_guarded_shader_is_silent_and_keeps_the_default_size() {
+    for limit in ["imageSize(target)", "ivec2(640, 480)"] {
+        let project = with_local_size(
+            "local_size_x = 16, local_size_y = 16",
+            "layout(r32f) writeonly uniform image2D target;",
+            &format!("if (all(lessThan(p.xy, {limit}))) imageStore(target, p.xy, vec4(1));"),
+        );
+        project
+            .run(&["run", "main.comp", "--deny-warnings"])
+            .exits(0);
+        assert_eq!(array::<f32>(&project, "target").0, [480, 640, 1]);
+    }
 }
