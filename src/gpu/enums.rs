@@ -195,5 +195,6 @@ pub(super) fn wrap(wrap: Wrap) -> u32 {
         Wrap::ClampToBorder => glow::CLAMP_TO_BORDER,
         Wrap::Repeat => glow::REPEAT,
         Wrap::MirroredRepeat => glow::MIRRORED_REPEAT,
+        Wrap::MirrorClampToEdge => glow::MIRROR_CLAMP_TO_EDGE,
     }
 }

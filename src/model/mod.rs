@@ -17,6 +17,7 @@ pub mod error;
 pub mod expect;
 pub mod finding;
 pub mod format;
+#[allow(dead_code, reason = "for the executor's textures and transfers")]
 pub mod image;
 pub mod interface;
 pub mod layout;
@@ -28,11 +29,13 @@ pub mod pixels;
 pub mod place;
 pub mod reflection;
 pub mod region;
+#[allow(dead_code, reason = "for the executor's textures and transfers")]
 pub mod sampled_format;
 pub mod sampling;
 pub mod settings;
 pub mod shader;
 pub mod texture_view;
+#[allow(dead_code, reason = "for the executor's textures and transfers")]
 pub mod transfer;
 pub mod uniform_value;
 pub mod value;
@@ -67,7 +70,7 @@ pub use sampling::{Compare, Filter, Sampling, Swizzle, Wrap};
 pub use settings::Settings;
 pub use shader::{Shader, Source};
 pub use texture_view::TextureView;
-pub use transfer::{DrawUse, Upload, UploadData, Via};
+pub use transfer::{DrawUse, Upload, Via};
 pub use uniform_value::UniformValue;
 pub use value::Value;
 pub use written::Written;
