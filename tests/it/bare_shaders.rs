@@ -111,17 +111,17 @@ fn a_fault_at_the_edge_is_found_though_the_default_size_has_no_edge() {
     let square = (
         "local_size_x = 16, local_size_y = 16",
         "layout(r8) writeonly uniform image2D Out;",
-        "imageStore(Out, p.xy, vec4(1));",
+        "if (p.x >= imageSize(Out).x) return; barrier(); imageStore(Out, p.xy, vec4(1));",
     );
     let volume = (
         "local_size_x = 4, local_size_y = 4, local_size_z = 4",
         "layout(r8) writeonly uniform image3D Out;",
-        "imageStore(Out, p, vec4(1));",
+        "imageStore(Out, min(p, imageSize(Out) - 1), vec4(gl_LocalInvocationIndex) / 64.0);",
     );
     for ((size, declarations, body), code, second) in [
         (flat, "buffer-bounds", "641x481"),
-        (square, "image-bounds", "641x481"),
-        (volume, "image-bounds", "65x65x65"),
+        (square, "divergent-barrier", "641x481"),
+        (volume, "race", "65x65x65"),
     ] {
         let project = with_local_size(size, declarations, body);
         let (run, report) = project.json(&["run", "main.comp"]);
