@@ -1,49 +1,42 @@
+//! A buffer in device memory.
+//!
+//! Transfers go through GL's two copy targets, which no shader sees, so they disturb no binding.
+//! GL checks every range against the buffer's size.
+
 use std::borrow::Cow;
 use std::ops::Range;
 
 use glow::HasContext;
+use glow::{COPY_READ_BUFFER, COPY_WRITE_BUFFER, PIXEL_PACK_BUFFER};
 
-use super::Context;
-use crate::model::{BlockTarget, Phase, Result, failed};
-
-impl BlockTarget {
-    pub(super) fn gl(self) -> u32 {
-        match self {
-            Self::Storage => glow::SHADER_STORAGE_BUFFER,
-            Self::Uniform => glow::UNIFORM_BUFFER,
-            Self::Counters => glow::ATOMIC_COUNTER_BUFFER,
-        }
-    }
-}
+use super::context::Context;
+use super::current::Current;
+use crate::model::{Phase, Result, failed};
 
 /// Drivers round a block's size up to this, and may touch that much.
 const PADDING: usize = 16;
 
-/// A buffer in device memory. GL checks every range against its size.
 pub struct Buffer {
     context: Context,
-    pub(super) name: glow::Buffer,
+    name: glow::Buffer,
     len: usize,
 }
 
 impl Buffer {
     /// A buffer whose contents are undefined.
     pub fn new(context: &Context, len: usize) -> Result<Self> {
-        let name = unsafe { context.gl().create_buffer() }.map_err(|error| failed!("{error}"))?;
+        let gl = context.gl()?;
+        // SAFETY: `gl` is current.
+        let name = unsafe { gl.create_buffer() }.map_err(|error| failed!("{error}"))?;
         let buffer = Self {
             context: context.clone(),
             name,
             len,
         };
-        let target = buffer.bound(glow::COPY_WRITE_BUFFER);
-        unsafe {
-            (context.extra().buffer_data)(
-                target,
-                buffer.capacity() as isize,
-                std::ptr::null(),
-                glow::STATIC_DRAW,
-            )
-        };
+        buffer.bind(&gl, COPY_WRITE_BUFFER);
+        let (size, no_data) = (buffer.capacity() as isize, std::ptr::null());
+        // SAFETY: `gl` is current, and a null pointer asks only for room.
+        unsafe { (gl.extra().buffer_data)(COPY_WRITE_BUFFER, size, no_data, glow::STATIC_DRAW) };
         context.check()?;
         Ok(buffer)
     }
@@ -52,36 +45,42 @@ impl Buffer {
         self.len
     }
 
+    /// Its true size, with padding.
     pub fn capacity(&self) -> usize {
         self.len.max(1).next_multiple_of(PADDING)
     }
 
-    pub(super) fn bound(&self, target: u32) -> u32 {
-        unsafe { self.context.gl().bind_buffer(target, Some(self.name)) };
-        target
+    /// Its name, for a call that is made on `context`.
+    pub(super) fn name_in(&self, context: &Context) -> glow::Buffer {
+        self.context.assert_same(context);
+        self.name
+    }
+
+    /// `gl` is its own context's.
+    pub(super) fn bind(&self, gl: &Current, target: u32) {
+        // SAFETY: `gl` is current.
+        unsafe { gl.bind_buffer(target, Some(self.name)) };
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) {
-        unsafe {
-            self.context.gl().buffer_sub_data_u8_slice(
-                self.bound(glow::COPY_WRITE_BUFFER),
-                offset as i32,
-                bytes,
-            )
-        }
+        let Ok(gl) = self.context.gl() else { return };
+        self.bind(&gl, COPY_WRITE_BUFFER);
+        // SAFETY: `gl` is current, and is told the slice's own length.
+        unsafe { gl.buffer_sub_data_u8_slice(COPY_WRITE_BUFFER, offset as i32, bytes) }
     }
 
     /// Repeats `word` over a range of whole words.
     pub fn fill(&self, range: Range<usize>, word: u32) {
-        let (target, word) = (self.bound(glow::COPY_WRITE_BUFFER), word.to_le_bytes());
-        let (offset, size) = (range.start as isize, range.len() as isize);
-        // SAFETY: one R32UI element is the four bytes of `word`.
+        let Ok(gl) = self.context.gl() else { return };
+        self.bind(&gl, COPY_WRITE_BUFFER);
+        let word = word.to_le_bytes();
+        // SAFETY: `gl` is current, and one R32UI element is the four bytes of `word`.
         unsafe {
-            (self.context.extra().clear_buffer)(
-                target,
+            (gl.extra().clear_buffer)(
+                COPY_WRITE_BUFFER,
                 glow::R32UI,
-                offset,
-                size,
+                range.start as isize,
+                range.len() as isize,
                 glow::RED_INTEGER,
                 glow::UNSIGNED_INT,
                 word.as_ptr(),
@@ -89,6 +88,7 @@ impl Buffer {
         }
     }
 
+    /// `count` items from `offset` bytes on, once all earlier work is done.
     pub fn read<T: bytemuck::Pod>(&self, offset: usize, count: usize) -> Result<Vec<T>> {
         self.inspect(offset, count, |items| items.into_owned())
     }
@@ -100,58 +100,47 @@ impl Buffer {
         count: usize,
         look: impl FnOnce(Cow<[T]>) -> R,
     ) -> Result<R> {
+        let gl = self.context.gl()?;
         self.context.finish()?;
         self.context.enter(Phase::Readback);
-        let (target, len) = (self.bound(glow::COPY_READ_BUFFER), count * size_of::<T>());
-        let copy = || unsafe {
-            self.context.gl().copy_buffer_sub_data(
-                target,
-                glow::PIXEL_PACK_BUFFER,
-                offset as i32,
-                0,
-                len as i32,
-            )
+        self.bind(&gl, COPY_READ_BUFFER);
+        let (offset, len) = (offset as isize, count * size_of::<T>());
+        // SAFETY: `gl` is current.
+        let pack = || unsafe {
+            (gl.extra().copy_buffer)(COPY_READ_BUFFER, PIXEL_PACK_BUFFER, offset, 0, len as isize)
         };
-        if let Some(bytes) = self
-            .context
-            .staging()
-            .borrow_mut()
-            .read(&self.context, len, copy)?
-        {
+        if let Some(bytes) = self.context.read_staged(len, pack)? {
+            drop(gl);
             // GL aligns a mapping to at least 64 bytes.
             return Ok(look(bytemuck::cast_slice(&bytes).into()));
         }
+
         let mut items = vec![T::zeroed(); count];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
-        // SAFETY: GL writes no more than the length that it is given.
-        unsafe {
-            (self.context.extra().get_buffer)(
-                target,
-                offset as isize,
-                bytes.len() as isize,
-                bytes.as_mut_ptr(),
-            )
-        };
+        let (len, start) = (bytes.len() as isize, bytes.as_mut_ptr());
+        // SAFETY: `gl` is current, and writes no more than the length that it is given.
+        unsafe { (gl.extra().get_buffer)(COPY_READ_BUFFER, offset, len, start) };
         self.context.check()?;
+        drop(gl);
         Ok(look(items.into()))
     }
 
     /// Copies as much as both hold.
     pub fn copy_from(&self, source: &Self) {
-        let (from, to) = (
-            source.bound(glow::COPY_READ_BUFFER),
-            self.bound(glow::COPY_WRITE_BUFFER),
-        );
-        unsafe {
-            self.context
-                .gl()
-                .copy_buffer_sub_data(from, to, 0, 0, self.len.min(source.len) as i32)
-        }
+        self.context.assert_same(&source.context);
+        let Ok(gl) = self.context.gl() else { return };
+        source.bind(&gl, COPY_READ_BUFFER);
+        self.bind(&gl, COPY_WRITE_BUFFER);
+        let len = self.len.min(source.len) as isize;
+        // SAFETY: `gl` is current.
+        unsafe { (gl.extra().copy_buffer)(COPY_READ_BUFFER, COPY_WRITE_BUFFER, 0, 0, len) }
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        unsafe { self.context.gl().delete_buffer(self.name) }
+        let Ok(gl) = self.context.gl() else { return };
+        // SAFETY: `gl` is current.
+        unsafe { gl.delete_buffer(self.name) }
     }
 }

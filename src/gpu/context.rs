@@ -1,126 +1,139 @@
 //! A headless context, and the errors that it reports.
+//!
+//! A context that was reset, or could not be made current, is lost for good: some of its calls
+//! have done nothing, so every check fails from then on.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glow::HasContext;
-use glutin::context::PossiblyCurrentContext;
-use glutin::display::GetGlDisplay;
-use glutin::prelude::*;
 
+use super::current::{Current, Headless};
+use super::describe::describe;
 use super::display;
-use super::extra::Extra;
 use super::staging::Staging;
-use crate::model::driver::version_number;
-use crate::model::{Barriers, Driver, Error, ErrorKind, Identity, Limits, Phase, Result, failed};
-
-thread_local! {
-    /// The address of the context that is current on this thread.
-    static CURRENT: Cell<usize> = const { Cell::new(0) };
-}
+use crate::model::{Barriers, Bytes, Driver, Error, ErrorKind, Limits, Phase, Result, failed};
 
 /// A shared handle to one context. Objects hold one, so it outlives them all.
 #[derive(Clone)]
 pub struct Context(Rc<Inner>);
 
 struct Inner {
-    gl: ManuallyDrop<glow::Context>,
-    context: ManuallyDrop<PossiblyCurrentContext>,
-    extra: Extra,
+    /// Taken only by `drop`, to be closed.
+    headless: ManuallyDrop<Headless>,
     driver: Driver,
     limits: Limits,
     runs_on_cpu: bool,
-    debug_errors: Arc<Mutex<Vec<String>>>,
+    /// The text of the first GL error since the last check.
+    first_error: Arc<Mutex<Option<String>>>,
+    /// Why the context is lost, once it is.
+    loss: RefCell<Option<Error>>,
     staging: RefCell<Staging>,
+    /// The program in use, kept so that it is not set again for each dispatch.
     program: Cell<Option<glow::Program>>,
     phase: Cell<Phase>,
     on_phase: RefCell<Box<dyn Fn(Phase)>>,
-    lost: Cell<bool>,
 }
 
 impl Context {
+    /// A context on the given device, or on the first that has GL 4.3.
     pub fn open(device: Option<usize>) -> Result<Self> {
-        let mut guard = display::lifecycle();
-        let context = display::open(device, &mut guard)?;
-        CURRENT.set(0);
-        let unusable = |error| {
-            Error::new(
-                ErrorKind::NoDriver,
-                format!("no usable OpenGL 4.3 driver: {error}"),
-            )
+        let treat_as_gpu =
+            std::env::var_os("GLASSAY_TREAT_AS_GPU").is_some_and(|value| value == "1");
+        Self::open_as(device, treat_as_gpu)
+    }
+
+    pub(super) fn open_as(device: Option<usize>, treat_as_gpu: bool) -> Result<Self> {
+        let unusable = |error: anyhow::Error| {
+            let message = format!("no usable OpenGL 4.3 driver: {error}");
+            Error::new(ErrorKind::NoDriver, message)
         };
-        display::make_current(&context).map_err(unusable)?;
-        let display = context.display();
-        let debug_errors = Arc::new(Mutex::new(Vec::new()));
-        let sink = Arc::clone(&debug_errors);
-        // SAFETY: the context is current.
-        let (gl, driver) = unsafe {
-            let mut gl =
-                glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
-            gl.enable(glow::DEBUG_OUTPUT);
-            gl.enable(glow::DEBUG_OUTPUT_SYNCHRONOUS);
-            gl.debug_message_callback(move |source, kind, _, _, message| {
-                if source == glow::DEBUG_SOURCE_API && kind == glow::DEBUG_TYPE_ERROR {
-                    sink.lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .push(message.to_owned());
-                }
-            });
+        let first_error = Arc::new(Mutex::new(None));
+        let sink = Arc::clone(&first_error);
+        let keep_first = move |message: &str| {
+            let mut first = sink.lock().unwrap_or_else(PoisonError::into_inner);
+            first.get_or_insert_with(|| message.to_owned());
+        };
+
+        let mut lifecycle = display::lifecycle();
+        let native = display::open(device, &mut lifecycle)?;
+        let headless = ManuallyDrop::new(Headless::new(native, keep_first).map_err(unusable)?);
+        let gl = headless.current().map_err(unusable)?;
+        // SAFETY: `gl` is current.
+        unsafe {
+            // Every transfer of texels counts on rows having no padding.
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
             gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
-            let driver = describe(&gl);
-            (gl, driver)
-        };
-        drop(guard);
-        let treat_as_gpu =
-            std::env::var_os("GLASSAY_TREAT_AS_GPU").is_some_and(|value| value == "1");
+        }
+        let driver = describe(&gl);
+        drop((gl, lifecycle));
+
         let context = Self(Rc::new(Inner {
-            gl: ManuallyDrop::new(gl),
-            context: ManuallyDrop::new(context),
-            extra: Extra::load(|name| display.get_proc_address(name)),
+            headless,
             limits: driver.dispatch_limits(),
             runs_on_cpu: driver.identity.is_llvmpipe() && !treat_as_gpu,
             driver,
-            debug_errors,
+            first_error,
+            loss: RefCell::default(),
             staging: RefCell::default(),
             program: Cell::default(),
             phase: Cell::default(),
             on_phase: RefCell::new(Box::new(drop)),
-            lost: Cell::new(false),
         }));
         context.check()?;
         Ok(context)
     }
 
-    /// GL, with this context current.
-    pub(super) fn gl(&self) -> &glow::Context {
-        if CURRENT.replace(Rc::as_ptr(&self.0) as usize) != Rc::as_ptr(&self.0) as usize {
-            self.0.make_current();
-        }
-        &self.0.gl
+    /// GL, with this context current. After a failure every check fails too, so a caller that has
+    /// no error of its own to return may simply stop.
+    pub(super) fn gl(&self) -> Result<Current<'_>> {
+        let current = self.0.headless.current();
+        current.map_err(|error| self.lose(failed!("the context cannot be made current: {error}")))
     }
 
-    pub(super) fn extra(&self) -> &Extra {
-        self.gl();
-        &self.0.extra
+    /// Runs `work`, whose calls then need not each ask the window system which context is current.
+    ///
+    /// `work` must not call the code of the library's user, which could change that unseen.
+    #[allow(dead_code, reason = "for runs of many small calls")]
+    pub fn while_current<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _current = self.gl();
+        work()
     }
 
-    pub(super) fn staging(&self) -> &RefCell<Staging> {
-        &self.0.staging
+    /// An object's name means something else, or nothing, in another context.
+    pub(super) fn assert_same(&self, other: &Self) {
+        assert!(
+            Rc::ptr_eq(&self.0, &other.0),
+            "objects of two contexts were used together"
+        );
     }
 
-    pub(super) fn use_program(&self, program: Option<glow::Program>) {
+    pub(super) fn use_program(&self, gl: &Current, program: Option<glow::Program>) {
         if self.0.program.replace(program) != program {
-            unsafe { self.gl().use_program(program) }
+            // SAFETY: `gl` is current.
+            unsafe { gl.use_program(program) }
         }
+    }
+
+    /// The `len` bytes that `pack` writes to the pixel pack buffer, left in mapped memory.
+    /// `None` where a plain read must do, or is as fast.
+    pub(super) fn read_staged(&self, len: usize, pack: impl FnOnce()) -> Result<Option<Bytes>> {
+        if self.runs_on_cpu() || !self.driver().meets("GL_ARB_buffer_storage") {
+            return Ok(None);
+        }
+        let bytes = self.0.staging.borrow_mut().read(&self.gl()?, len, pack)?;
+        self.check_for_reset().map(|()| bytes)
     }
 
     pub fn driver(&self) -> &Driver {
         &self.0.driver
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
     }
 
     /// Whether the device is this machine's processor, where a stuck barrier harms nothing and a
@@ -131,60 +144,77 @@ impl Context {
         self.0.runs_on_cpu
     }
 
-    pub fn limits(&self) -> &Limits {
-        &self.0.limits
-    }
-
     /// Tells `listener` whenever the driver is given another kind of work.
     pub fn on_phase(&self, listener: impl Fn(Phase) + 'static) {
         *self.0.on_phase.borrow_mut() = Box::new(listener);
     }
 
+    /// Says what kind of work comes next, so that a crash or a hang can be put down to it.
     pub fn enter(&self, phase: Phase) {
         if self.0.phase.replace(phase) != phase {
             self.0.on_phase.borrow()(phase);
         }
     }
 
-    /// Whether a reset has made this context useless.
+    /// Whether this context has become useless, so that another must be opened.
     pub fn is_lost(&self) -> bool {
-        self.0.lost.get()
+        self.0.loss.borrow().is_some()
     }
 
+    /// Keeps the first reason, and returns it.
+    fn lose(&self, reason: Error) -> Error {
+        self.0.loss.borrow_mut().get_or_insert(reason).clone()
+    }
+
+    /// `glMemoryBarrier`.
     pub fn barrier(&self, barriers: Barriers) {
-        if !barriers.is_empty() {
-            // The highest bits are GL 4.4's, and order nothing that glassay reads.
-            let known = barriers - Barriers::CLIENT_MAPPED_BUFFER - Barriers::QUERY_BUFFER;
-            unsafe { self.gl().memory_barrier(known.bits()) }
+        // These two bits are GL 4.4's, and order nothing that glassay reads.
+        let known = barriers - Barriers::CLIENT_MAPPED_BUFFER - Barriers::QUERY_BUFFER;
+        if !known.is_empty()
+            && let Ok(gl) = self.gl()
+        {
+            // SAFETY: `gl` is current.
+            unsafe { gl.memory_barrier(known.bits()) }
         }
     }
 
     /// Waits for all work, so that a crash or a hang in it is not blamed on what comes next.
     pub fn finish(&self) -> Result<()> {
-        unsafe { self.gl().finish() };
-        if self.driver().gl_version >= 450
-            && unsafe { (self.extra().reset_status)() } != glow::NO_ERROR
-        {
-            self.0.lost.set(true);
+        let gl = self.gl()?;
+        // SAFETY: `gl` is current.
+        unsafe { gl.finish() };
+        self.check_for_reset()
+    }
+
+    /// A check that also sees a reset which no call has yet run into.
+    fn check_for_reset(&self) -> Result<()> {
+        let gl = self.gl()?;
+        if self.driver().gl_version >= 450 {
+            // SAFETY: `gl` is current, and GL 4.5 has the function.
+            if unsafe { (gl.extra().reset_status)() } != glow::NO_ERROR {
+                self.lose(was_reset());
+            }
         }
         self.check()
     }
 
-    /// Fails if any call since the last check raised an error.
+    /// Fails if any call since the last check raised an error, or if the context is lost.
     pub fn check(&self) -> Result<()> {
-        let code = unsafe { self.gl().get_error() };
-        if code == glow::CONTEXT_LOST || self.is_lost() {
-            self.0.lost.set(true);
-            return Err(failed!("the driver reset the GPU, and the context is lost"));
+        let gl = self.gl()?;
+        // SAFETY: `gl` is current.
+        let code = unsafe { gl.get_error() };
+        if code == glow::CONTEXT_LOST {
+            self.lose(was_reset());
         }
-        let messages = std::mem::take(
-            &mut *self
-                .0
-                .debug_errors
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner),
-        );
-        match messages.first() {
+        if let Some(reason) = &*self.0.loss.borrow() {
+            return Err(reason.clone());
+        }
+        let mut first_error = self
+            .0
+            .first_error
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        match first_error.take() {
             Some(message) => Err(failed!("the driver reported an error: {message}")),
             None if code != glow::NO_ERROR => Err(failed!("the driver reported error {code:#06x}")),
             None => Ok(()),
@@ -192,95 +222,18 @@ impl Context {
     }
 }
 
-impl Inner {
-    fn make_current(&self) {
-        if display::make_current(&self.context).is_err() {
-            self.lost.set(true);
-        }
-    }
+fn was_reset() -> Error {
+    failed!("the driver reset the GPU, and the context is lost")
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        let _guard = display::lifecycle();
-        CURRENT.set(0);
-        self.make_current();
-        // SAFETY: neither field is used again, and glow's drop finds its own context current.
-        unsafe {
-            self.gl.finish();
-            ManuallyDrop::drop(&mut self.gl);
-            let _ = self.context.make_not_current_in_place();
-            // Pixels that still point into mapped memory keep the context that owns it.
-            if !self.staging.get_mut().is_lent() {
-                ManuallyDrop::drop(&mut self.context);
-            }
-        }
-    }
-}
-
-macro_rules! named {
-    ($($name:ident),*) => { [$((concat!("GL_", stringify!($name)), glow::$name)),*] };
-}
-
-unsafe fn describe(gl: &glow::Context) -> Driver {
-    let scalars = named![
-        MAX_COMPUTE_WORK_GROUP_INVOCATIONS,
-        MAX_COMPUTE_SHARED_MEMORY_SIZE,
-        MAX_COMPUTE_IMAGE_UNIFORMS,
-        MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
-        MAX_COMPUTE_SHADER_STORAGE_BLOCKS,
-        MAX_COMPUTE_UNIFORM_BLOCKS,
-        MAX_COMPUTE_UNIFORM_COMPONENTS,
-        MAX_COMPUTE_ATOMIC_COUNTERS,
-        MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS,
-        MAX_SHADER_STORAGE_BLOCK_SIZE,
-        MAX_UNIFORM_BLOCK_SIZE,
-        MAX_TEXTURE_SIZE,
-        MAX_3D_TEXTURE_SIZE,
-        MAX_CUBE_MAP_TEXTURE_SIZE,
-        MAX_RECTANGLE_TEXTURE_SIZE,
-        MAX_ARRAY_TEXTURE_LAYERS,
-        MAX_TEXTURE_BUFFER_SIZE,
-        SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT,
-        UNIFORM_BUFFER_OFFSET_ALIGNMENT
-    ];
-    let mut limits = BTreeMap::new();
-    unsafe {
-        for (name, parameter) in scalars {
-            limits.insert(
-                name.to_owned(),
-                u64::from(gl.get_parameter_i32(parameter) as u32),
-            );
-        }
-        for (name, parameter) in named![MAX_COMPUTE_WORK_GROUP_SIZE, MAX_COMPUTE_WORK_GROUP_COUNT] {
-            for axis in 0..3 {
-                limits.insert(
-                    format!("{name}[{axis}]"),
-                    u64::from(gl.get_parameter_indexed_i32(parameter, axis) as u32),
-                );
-            }
-        }
-        let [vendor, renderer, version, glsl] = [
-            glow::VENDOR,
-            glow::RENDERER,
-            glow::VERSION,
-            glow::SHADING_LANGUAGE_VERSION,
-        ]
-        .map(|name| gl.get_parameter_string(name));
-        Driver {
-            identity: Identity {
-                vendor,
-                renderer,
-                version,
-            },
-            gl_version: gl.version().major * 100 + gl.version().minor * 10,
-            glsl_version: glsl
-                .split(' ')
-                .next()
-                .and_then(version_number)
-                .unwrap_or(430),
-            limits,
-            extensions: gl.supported_extensions().iter().cloned().collect(),
-        }
+        // SAFETY: the field is not used again.
+        let headless = unsafe { ManuallyDrop::take(&mut self.headless) };
+        let lifecycle = display::lifecycle();
+        let closed = headless.close();
+        drop(lifecycle);
+        // Pixels may still point into memory that the context mapped.
+        self.staging.get_mut().keep_while_lent(closed);
     }
 }

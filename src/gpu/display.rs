@@ -1,6 +1,10 @@
 //! Finds a driver and makes a context on it, with no surface.
+//!
+//! EGL's devices need no display server, so they come first. Only where there are none, as on
+//! Windows, does a hidden window stand in.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, anyhow};
@@ -14,14 +18,18 @@ use glutin::prelude::*;
 
 use crate::model::{Error, ErrorKind, Result, invalid, words};
 
-const ADVICE: &str = "On Debian or Ubuntu, `sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri` installs Mesa, \
+const ADVICE: &str = "On Debian or Ubuntu, \
+    `sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri` installs Mesa, \
     whose llvmpipe needs no GPU. If GALLIUM_DRIVER is set, unset it.";
 
-/// One configuration a device, never dropped: drivers crash when displays end, above all off the main thread.
-static CONFIGS: Mutex<BTreeMap<usize, Config>> = Mutex::new(BTreeMap::new());
+/// The configuration of each device that has been opened, by its index.
+type Configs = BTreeMap<usize, Config>;
+
+/// Never dropped: drivers crash when displays end, above all off the main thread.
+static CONFIGS: Mutex<Configs> = Mutex::new(BTreeMap::new());
 
 /// Held while a context starts or ends, which drivers do not all do safely in parallel.
-pub(super) fn lifecycle() -> MutexGuard<'static, BTreeMap<usize, Config>> {
+pub(super) fn lifecycle() -> MutexGuard<'static, Configs> {
     CONFIGS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -31,34 +39,28 @@ fn devices() -> Vec<egl::device::Device> {
         .unwrap_or_default()
 }
 
+/// How many devices `--device` can choose from.
 pub fn device_count() -> usize {
     let _guard = lifecycle();
     devices().len()
 }
 
 /// A context on the chosen device, or on the first that has GL 4.3. It is not yet current.
-pub(super) fn open(
-    chosen: Option<usize>,
-    configs: &mut BTreeMap<usize, Config>,
-) -> Result<PossiblyCurrentContext> {
+pub(super) fn open(chosen: Option<usize>, configs: &mut Configs) -> Result<PossiblyCurrentContext> {
     let devices = devices();
     if let Some(index) = chosen.filter(|index| *index >= devices.len() && !devices.is_empty()) {
         let found = words::counted(devices.len(), "device");
         return Err(invalid!(
-            "there is no device {index}: found {found}, numbered from 0; `glassay doctor` lists them"
+            "there is no device {index}: found {found}, numbered from 0; \
+             `glassay doctor` lists them"
         ));
     }
     let mut reasons = Vec::new();
-    for (index, device) in devices
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index))
-    {
-        let config = configs
-            .get(&index)
-            .cloned()
-            .map_or_else(|| device_config(device), Ok);
-        match config.and_then(|config| create(configs.entry(index).or_insert(config), None)) {
+    for (index, device) in devices.iter().enumerate() {
+        if chosen.is_some_and(|chosen| chosen != index) {
+            continue;
+        }
+        match open_device(device, configs.entry(index)) {
             Ok(context) => return Ok(context),
             Err(error) => reasons.push(format!("EGL device {index}: {error:#}")),
         }
@@ -66,34 +68,50 @@ pub(super) fn open(
     if devices.is_empty() {
         reasons.push("no EGL device was found, or libEGL is missing".into());
         #[cfg(feature = "window")]
-        match super::hidden_window::open() {
+        match open_hidden_window() {
             Ok(context) => return Ok(context),
             Err(error) => reasons.push(format!("a hidden window: {error:#}")),
         }
     }
-    Err(Error::new(
-        ErrorKind::NoDriver,
-        format!(
-            "no usable OpenGL 4.3 driver ({}).\n{ADVICE}",
-            reasons.join("; ")
-        ),
-    ))
+    let message = format!(
+        "no usable OpenGL 4.3 driver ({}).\n{ADVICE}",
+        reasons.join("; ")
+    );
+    Err(Error::new(ErrorKind::NoDriver, message))
+}
+
+fn open_device(
+    device: &egl::device::Device,
+    config: Entry<usize, Config>,
+) -> anyhow::Result<PossiblyCurrentContext> {
+    let config = match config {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(room) => room.insert(device_config(device)?),
+    };
+    create(config, None)
+}
+
+#[cfg(feature = "window")]
+fn open_hidden_window() -> anyhow::Result<PossiblyCurrentContext> {
+    let window = super::hidden_window::shared()?;
+    create(&window.config, Some(window.handle))
 }
 
 fn device_config(device: &egl::device::Device) -> anyhow::Result<Config> {
-    // SAFETY: no native display is passed, and the template names no window.
+    // SAFETY: no native display is passed.
     let display = Display::Egl(unsafe { egl::display::Display::with_device(device, None) }?);
+    // Even a display with no configuration to keep it alive must never end.
     std::mem::forget(display.clone());
     let template = ConfigTemplateBuilder::new()
         .with_api(Api::OPENGL)
         .with_surface_type(ConfigSurfaceTypes::empty());
-    unsafe { display.find_configs(template.build()) }?
-        .next()
-        .context("it offers no desktop OpenGL")
+    // SAFETY: the template names no window.
+    let mut configs = unsafe { display.find_configs(template.build()) }?;
+    configs.next().context("it offers no desktop OpenGL")
 }
 
 /// Asks for the highest version first, as NVIDIA gives exactly the one asked for.
-pub(super) fn create(
+fn create(
     config: &Config,
     window: Option<raw_window_handle::RawWindowHandle>,
 ) -> anyhow::Result<PossiblyCurrentContext> {
@@ -107,21 +125,12 @@ pub(super) fn create(
                 .with_context_api(api)
                 .with_robustness(robustness)
                 .build(window);
-            // SAFETY: a window that is passed lives as long as the process.
+            // SAFETY: the only window that is passed is the hidden one, which lives
+            // as long as the process.
             if let Ok(context) = unsafe { config.display().create_context(config, &attributes) } {
                 return Ok(context.treat_as_possibly_current());
             }
         }
     }
     Err(anyhow!("it has no core context of version 4.3 or later"))
-}
-
-pub(super) fn make_current(context: &PossiblyCurrentContext) -> glutin::error::Result<()> {
-    match context {
-        PossiblyCurrentContext::Egl(context) => context.make_current_surfaceless(),
-        #[cfg(all(feature = "window", unix, not(target_vendor = "apple")))]
-        PossiblyCurrentContext::Glx(context) => context.make_current_surfaceless(),
-        #[cfg(all(feature = "window", windows))]
-        PossiblyCurrentContext::Wgl(context) => context.make_current_surfaceless(),
-    }
 }

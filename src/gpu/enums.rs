@@ -1,59 +1,54 @@
 //! The model's types as GL's numbers, and back.
 
-use crate::model::{Class, Filter, Format, ImageKind, Numeric, Role, Scalar, Wrap};
+use crate::model::{BlockTarget, Class, Filter, Format, ImageKind, Numeric, Role, Scalar, Wrap};
 
-/// In the order of `Format`.
-const INTERNAL_FORMATS: [u32; 39] = {
-    use glow::*;
-    [
-        RGBA32F,
-        RGBA16F,
-        RG32F,
-        RG16F,
-        R11F_G11F_B10F,
-        R32F,
-        R16F,
-        RGBA16,
-        RGB10_A2,
-        RGBA8,
-        RG16,
-        RG8,
-        R16,
-        R8,
-        RGBA16_SNORM,
-        RGBA8_SNORM,
-        RG16_SNORM,
-        RG8_SNORM,
-        R16_SNORM,
-        R8_SNORM,
-        RGBA32I,
-        RGBA16I,
-        RGBA8I,
-        RG32I,
-        RG16I,
-        RG8I,
-        R32I,
-        R16I,
-        R8I,
-        RGBA32UI,
-        RGBA16UI,
-        RGB10_A2UI,
-        RGBA8UI,
-        RG32UI,
-        RG16UI,
-        RG8UI,
-        R32UI,
-        R16UI,
-        R8UI,
-    ]
-};
-
-pub(super) fn internal_format(format: Format) -> u32 {
-    INTERNAL_FORMATS[format as usize]
+/// The sized internal format, as `glTexStorage2D` and `glBindImageTexture` take it.
+pub fn internal_format(format: Format) -> u32 {
+    match format {
+        Format::Rgba32f => glow::RGBA32F,
+        Format::Rgba16f => glow::RGBA16F,
+        Format::Rg32f => glow::RG32F,
+        Format::Rg16f => glow::RG16F,
+        Format::R11fG11fB10f => glow::R11F_G11F_B10F,
+        Format::R32f => glow::R32F,
+        Format::R16f => glow::R16F,
+        Format::Rgba16 => glow::RGBA16,
+        Format::Rgb10A2 => glow::RGB10_A2,
+        Format::Rgba8 => glow::RGBA8,
+        Format::Rg16 => glow::RG16,
+        Format::Rg8 => glow::RG8,
+        Format::R16 => glow::R16,
+        Format::R8 => glow::R8,
+        Format::Rgba16Snorm => glow::RGBA16_SNORM,
+        Format::Rgba8Snorm => glow::RGBA8_SNORM,
+        Format::Rg16Snorm => glow::RG16_SNORM,
+        Format::Rg8Snorm => glow::RG8_SNORM,
+        Format::R16Snorm => glow::R16_SNORM,
+        Format::R8Snorm => glow::R8_SNORM,
+        Format::Rgba32i => glow::RGBA32I,
+        Format::Rgba16i => glow::RGBA16I,
+        Format::Rgba8i => glow::RGBA8I,
+        Format::Rg32i => glow::RG32I,
+        Format::Rg16i => glow::RG16I,
+        Format::Rg8i => glow::RG8I,
+        Format::R32i => glow::R32I,
+        Format::R16i => glow::R16I,
+        Format::R8i => glow::R8I,
+        Format::Rgba32ui => glow::RGBA32UI,
+        Format::Rgba16ui => glow::RGBA16UI,
+        Format::Rgb10A2ui => glow::RGB10_A2UI,
+        Format::Rgba8ui => glow::RGBA8UI,
+        Format::Rg32ui => glow::RG32UI,
+        Format::Rg16ui => glow::RG16UI,
+        Format::Rg8ui => glow::RG8UI,
+        Format::R32ui => glow::R32UI,
+        Format::R16ui => glow::R16UI,
+        Format::R8ui => glow::R8UI,
+    }
 }
 
 /// The pixel format and type that transfer a texel unchanged.
-pub(super) fn transfer(format: Format) -> (u32, u32) {
+pub fn transfer(format: Format) -> (u32, u32) {
     let channels = match format.is_integer() {
         true => [
             glow::RED_INTEGER,
@@ -78,101 +73,176 @@ pub(super) fn transfer(format: Format) -> (u32, u32) {
     (channels[format.channels() - 1], component)
 }
 
-macro_rules! kinds {
-    ($($kind:ident $target:ident [$($image:ident)*] [$($sampler:ident)*];)*) => {
-        /// Each kind with its target, and its float, int and uint image and sampler types.
-        const KINDS: &[(ImageKind, u32, &[u32], &[u32])] =
-            &[$((ImageKind::$kind, glow::$target, &[$(glow::$image),*], &[$(glow::$sampler),*])),*];
+/// The binding target of a texture.
+pub fn target(kind: ImageKind) -> u32 {
+    match kind {
+        ImageKind::D1 => glow::TEXTURE_1D,
+        ImageKind::D2 => glow::TEXTURE_2D,
+        ImageKind::D3 => glow::TEXTURE_3D,
+        ImageKind::D1Array => glow::TEXTURE_1D_ARRAY,
+        ImageKind::D2Array => glow::TEXTURE_2D_ARRAY,
+        ImageKind::Cube => glow::TEXTURE_CUBE_MAP,
+        ImageKind::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
+        ImageKind::Rectangle => glow::TEXTURE_RECTANGLE,
+        ImageKind::Buffer => glow::TEXTURE_BUFFER,
+    }
+}
+
+/// The binding target of a block's buffer.
+pub fn block_target(target: BlockTarget) -> u32 {
+    match target {
+        BlockTarget::Storage => glow::SHADER_STORAGE_BUFFER,
+        BlockTarget::Uniform => glow::UNIFORM_BUFFER,
+        BlockTarget::Counters => glow::ATOMIC_COUNTER_BUFFER,
+    }
+}
+
+/// The types of `image`, `iimage` and `uimage`.
+fn image_types(kind: ImageKind) -> [u32; 3] {
+    use glow::*;
+    match kind {
+        ImageKind::D1 => [IMAGE_1D, INT_IMAGE_1D, UNSIGNED_INT_IMAGE_1D],
+        ImageKind::D2 => [IMAGE_2D, INT_IMAGE_2D, UNSIGNED_INT_IMAGE_2D],
+        ImageKind::D3 => [IMAGE_3D, INT_IMAGE_3D, UNSIGNED_INT_IMAGE_3D],
+        ImageKind::D1Array => [
+            IMAGE_1D_ARRAY,
+            INT_IMAGE_1D_ARRAY,
+            UNSIGNED_INT_IMAGE_1D_ARRAY,
+        ],
+        ImageKind::D2Array => [
+            IMAGE_2D_ARRAY,
+            INT_IMAGE_2D_ARRAY,
+            UNSIGNED_INT_IMAGE_2D_ARRAY,
+        ],
+        ImageKind::Cube => [IMAGE_CUBE, INT_IMAGE_CUBE, UNSIGNED_INT_IMAGE_CUBE],
+        ImageKind::CubeArray => [
+            IMAGE_CUBE_MAP_ARRAY,
+            INT_IMAGE_CUBE_MAP_ARRAY,
+            UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY,
+        ],
+        ImageKind::Rectangle => [IMAGE_2D_RECT, INT_IMAGE_2D_RECT, UNSIGNED_INT_IMAGE_2D_RECT],
+        ImageKind::Buffer => [IMAGE_BUFFER, INT_IMAGE_BUFFER, UNSIGNED_INT_IMAGE_BUFFER],
+    }
+}
+
+/// The types of `sampler`, `isampler` and `usampler`.
+fn sampler_types(kind: ImageKind) -> [u32; 3] {
+    use glow::*;
+    match kind {
+        ImageKind::D1 => [SAMPLER_1D, INT_SAMPLER_1D, UNSIGNED_INT_SAMPLER_1D],
+        ImageKind::D2 => [SAMPLER_2D, INT_SAMPLER_2D, UNSIGNED_INT_SAMPLER_2D],
+        ImageKind::D3 => [SAMPLER_3D, INT_SAMPLER_3D, UNSIGNED_INT_SAMPLER_3D],
+        ImageKind::D1Array => [
+            SAMPLER_1D_ARRAY,
+            INT_SAMPLER_1D_ARRAY,
+            UNSIGNED_INT_SAMPLER_1D_ARRAY,
+        ],
+        ImageKind::D2Array => [
+            SAMPLER_2D_ARRAY,
+            INT_SAMPLER_2D_ARRAY,
+            UNSIGNED_INT_SAMPLER_2D_ARRAY,
+        ],
+        ImageKind::Cube => [SAMPLER_CUBE, INT_SAMPLER_CUBE, UNSIGNED_INT_SAMPLER_CUBE],
+        ImageKind::CubeArray => [
+            SAMPLER_CUBE_MAP_ARRAY,
+            INT_SAMPLER_CUBE_MAP_ARRAY,
+            UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY,
+        ],
+        ImageKind::Rectangle => [
+            SAMPLER_2D_RECT,
+            INT_SAMPLER_2D_RECT,
+            UNSIGNED_INT_SAMPLER_2D_RECT,
+        ],
+        ImageKind::Buffer => [
+            SAMPLER_BUFFER,
+            INT_SAMPLER_BUFFER,
+            UNSIGNED_INT_SAMPLER_BUFFER,
+        ],
+    }
+}
+
+/// The image or sampler that a uniform's type stands for. Reflection does not tell its format.
+pub fn opaque_role(gl_type: u32) -> Option<Role> {
+    let scalar_among = |[float, int, uint]: [u32; 3]| {
+        let scalars = [
+            (float, Scalar::Float),
+            (int, Scalar::Int),
+            (uint, Scalar::Uint),
+        ];
+        scalars
+            .into_iter()
+            .find_map(|(known, scalar)| (known == gl_type).then_some(scalar))
     };
-}
-
-kinds! {
-    D1 TEXTURE_1D [IMAGE_1D INT_IMAGE_1D UNSIGNED_INT_IMAGE_1D] [SAMPLER_1D INT_SAMPLER_1D UNSIGNED_INT_SAMPLER_1D];
-    D2 TEXTURE_2D [IMAGE_2D INT_IMAGE_2D UNSIGNED_INT_IMAGE_2D] [SAMPLER_2D INT_SAMPLER_2D UNSIGNED_INT_SAMPLER_2D];
-    D3 TEXTURE_3D [IMAGE_3D INT_IMAGE_3D UNSIGNED_INT_IMAGE_3D] [SAMPLER_3D INT_SAMPLER_3D UNSIGNED_INT_SAMPLER_3D];
-    D1Array TEXTURE_1D_ARRAY [IMAGE_1D_ARRAY INT_IMAGE_1D_ARRAY UNSIGNED_INT_IMAGE_1D_ARRAY]
-        [SAMPLER_1D_ARRAY INT_SAMPLER_1D_ARRAY UNSIGNED_INT_SAMPLER_1D_ARRAY];
-    D2Array TEXTURE_2D_ARRAY [IMAGE_2D_ARRAY INT_IMAGE_2D_ARRAY UNSIGNED_INT_IMAGE_2D_ARRAY]
-        [SAMPLER_2D_ARRAY INT_SAMPLER_2D_ARRAY UNSIGNED_INT_SAMPLER_2D_ARRAY];
-    Cube TEXTURE_CUBE_MAP [IMAGE_CUBE INT_IMAGE_CUBE UNSIGNED_INT_IMAGE_CUBE]
-        [SAMPLER_CUBE INT_SAMPLER_CUBE UNSIGNED_INT_SAMPLER_CUBE];
-    CubeArray TEXTURE_CUBE_MAP_ARRAY [IMAGE_CUBE_MAP_ARRAY INT_IMAGE_CUBE_MAP_ARRAY UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY]
-        [SAMPLER_CUBE_MAP_ARRAY INT_SAMPLER_CUBE_MAP_ARRAY UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY];
-    Rectangle TEXTURE_RECTANGLE [IMAGE_2D_RECT INT_IMAGE_2D_RECT UNSIGNED_INT_IMAGE_2D_RECT]
-        [SAMPLER_2D_RECT INT_SAMPLER_2D_RECT UNSIGNED_INT_SAMPLER_2D_RECT];
-    Buffer TEXTURE_BUFFER [IMAGE_BUFFER INT_IMAGE_BUFFER UNSIGNED_INT_IMAGE_BUFFER]
-        [SAMPLER_BUFFER INT_SAMPLER_BUFFER UNSIGNED_INT_SAMPLER_BUFFER];
-}
-
-pub(super) fn target(kind: ImageKind) -> u32 {
-    KINDS[kind as usize].1
-}
-
-pub(super) fn opaque_role(gl_type: u32) -> Option<Role> {
-    let scalar = |types: &[u32]| {
-        Some([Scalar::Float, Scalar::Int, Scalar::Uint][types.iter().position(|&t| t == gl_type)?])
-    };
-    KINDS.iter().find_map(|&(kind, _, images, samplers)| {
-        let image = scalar(images).map(|scalar| Role::Image {
-            kind,
-            scalar,
-            format: None,
-        });
-        image.or(scalar(samplers).map(|scalar| Role::Sampler { kind, scalar }))
+    ImageKind::NAMED.iter().find_map(|&(_, kind)| {
+        if let Some(scalar) = scalar_among(image_types(kind)) {
+            return Some(Role::Image {
+                kind,
+                scalar,
+                format: None,
+            });
+        }
+        scalar_among(sampler_types(kind)).map(|scalar| Role::Sampler { kind, scalar })
     })
 }
 
-pub(super) fn numeric(gl_type: u32) -> Option<Numeric> {
+/// The scalar, vector or matrix that a uniform's type stands for.
+pub fn numeric(gl_type: u32) -> Option<Numeric> {
+    vector(gl_type).or_else(|| matrix(gl_type))
+}
+
+fn vector(gl_type: u32) -> Option<Numeric> {
     use glow::*;
-    // Each scalar with its two-component vector, which the wider ones follow.
-    let vectors = [
-        (Scalar::Bool, BOOL, BOOL_VEC2),
-        (Scalar::Int, INT, INT_VEC2),
-        (Scalar::Uint, UNSIGNED_INT, UNSIGNED_INT_VEC2),
-        (Scalar::Int64, 0x140E, 0x8FE9),
-        (Scalar::Uint64, 0x140F, 0x8FF5),
-        (Scalar::Float, FLOAT, FLOAT_VEC2),
-        (Scalar::Double, DOUBLE, DOUBLE_VEC2),
+    let by_rows = [
+        (Scalar::Bool, [BOOL, BOOL_VEC2, BOOL_VEC3, BOOL_VEC4]),
+        (Scalar::Int, [INT, INT_VEC2, INT_VEC3, INT_VEC4]),
+        (
+            Scalar::Uint,
+            [
+                UNSIGNED_INT,
+                UNSIGNED_INT_VEC2,
+                UNSIGNED_INT_VEC3,
+                UNSIGNED_INT_VEC4,
+            ],
+        ),
+        (Scalar::Float, [FLOAT, FLOAT_VEC2, FLOAT_VEC3, FLOAT_VEC4]),
+        (
+            Scalar::Double,
+            [DOUBLE, DOUBLE_VEC2, DOUBLE_VEC3, DOUBLE_VEC4],
+        ),
+        // From ARB_gpu_shader_int64, which glow has no names for.
+        (Scalar::Int64, [0x140E, 0x8FE9, 0x8FEA, 0x8FEB]),
+        (Scalar::Uint64, [0x140F, 0x8FF5, 0x8FF6, 0x8FF7]),
     ];
+    by_rows.into_iter().find_map(|(scalar, types)| {
+        let index = types.iter().position(|&known| known == gl_type)?;
+        Some(Numeric::vector(scalar, index + 1))
+    })
+}
+
+fn matrix(gl_type: u32) -> Option<Numeric> {
+    use glow::*;
     let floats = [
-        FLOAT_MAT2,
-        FLOAT_MAT2x3,
-        FLOAT_MAT2x4,
-        FLOAT_MAT3x2,
-        FLOAT_MAT3,
-        FLOAT_MAT3x4,
-        FLOAT_MAT4x2,
-        FLOAT_MAT4x3,
-        FLOAT_MAT4,
+        [FLOAT_MAT2, FLOAT_MAT2x3, FLOAT_MAT2x4],
+        [FLOAT_MAT3x2, FLOAT_MAT3, FLOAT_MAT3x4],
+        [FLOAT_MAT4x2, FLOAT_MAT4x3, FLOAT_MAT4],
     ];
     let doubles = [
-        DOUBLE_MAT2,
-        DOUBLE_MAT2x3,
-        DOUBLE_MAT2x4,
-        DOUBLE_MAT3x2,
-        DOUBLE_MAT3,
-        DOUBLE_MAT3x4,
-        DOUBLE_MAT4x2,
-        DOUBLE_MAT4x3,
-        DOUBLE_MAT4,
+        [DOUBLE_MAT2, DOUBLE_MAT2x3, DOUBLE_MAT2x4],
+        [DOUBLE_MAT3x2, DOUBLE_MAT3, DOUBLE_MAT3x4],
+        [DOUBLE_MAT4x2, DOUBLE_MAT4x3, DOUBLE_MAT4],
     ];
-    let vector =
-        vectors
-            .into_iter()
-            .find_map(|(scalar, one, two)| match gl_type.wrapping_sub(two) {
-                extra @ 0..3 => Some(Numeric::vector(scalar, extra as usize + 2)),
-                _ => (gl_type == one).then(|| scalar.into()),
-            });
-    let matrix = |scalar, types: [u32; 9]| {
-        types.iter().position(|&t| t == gl_type).map(|i| Numeric {
-            scalar,
-            columns: i / 3 + 2,
-            rows: i % 3 + 2,
-        })
-    };
-    vector
-        .or(matrix(Scalar::Float, floats))
-        .or(matrix(Scalar::Double, doubles))
+    for (scalar, by_columns) in [(Scalar::Float, floats), (Scalar::Double, doubles)] {
+        for (columns, by_rows) in (2..).zip(by_columns) {
+            if let Some(index) = by_rows.iter().position(|&known| known == gl_type) {
+                return Some(Numeric {
+                    scalar,
+                    columns,
+                    rows: index + 2,
+                });
+            }
+        }
+    }
+    None
 }
 
 /// The minification and magnification filters.

@@ -4,40 +4,44 @@ use std::sync::{OnceLock, mpsc};
 
 use anyhow::{Context as _, anyhow};
 use glutin::config::{Api, Config, ConfigTemplateBuilder};
-use glutin::context::PossiblyCurrentContext;
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::event_loop::EventLoop;
 use winit::window::Window;
 
-struct Hidden {
-    config: Config,
-    handle: RawWindowHandle,
+/// What a context is made from.
+pub(super) struct Hidden {
+    pub config: Config,
+    pub handle: RawWindowHandle,
 }
 
 // SAFETY: the handle only names a window, which its own thread keeps alive until the process ends.
 unsafe impl Send for Hidden {}
+// SAFETY: as above, and nothing is written through the handle.
 unsafe impl Sync for Hidden {}
 
-pub(super) fn open() -> anyhow::Result<PossiblyCurrentContext> {
-    // winit allows one event loop a process, so one thread makes it and every test shares its window.
+/// The one window that all contexts share, as winit allows only one event loop in a process.
+pub(super) fn shared() -> anyhow::Result<&'static Hidden> {
     static HIDDEN: OnceLock<Result<Hidden, String>> = OnceLock::new();
-    let hidden = HIDDEN.get_or_init(|| {
-        let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || match create() {
-            Ok((hidden, _window, _event_loop)) => {
-                let _ = sender.send(Ok(hidden));
-                loop {
-                    std::thread::park();
-                }
+    let hidden = HIDDEN.get_or_init(create_on_own_thread);
+    hidden.as_ref().map_err(|reason| anyhow!("{reason}"))
+}
+
+/// A window dies with its thread, so it gets one that never ends.
+fn create_on_own_thread() -> Result<Hidden, String> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || match create() {
+        Ok((hidden, _window, _event_loop)) => {
+            let _ = sender.send(Ok(hidden));
+            loop {
+                std::thread::park();
             }
-            Err(error) => drop(sender.send(Err(format!("{error:#}")))),
-        });
-        receiver
-            .recv()
-            .unwrap_or_else(|_| Err("the window system offers no OpenGL".into()))
+        }
+        Err(error) => drop(sender.send(Err(format!("{error:#}")))),
     });
-    let hidden = hidden.as_ref().map_err(|reason| anyhow!("{reason}"))?;
-    super::display::create(&hidden.config, Some(hidden.handle))
+    // The thread says nothing only if winit or glutin panicked.
+    receiver
+        .recv()
+        .unwrap_or_else(|_| Err("the window system offers no OpenGL".into()))
 }
 
 fn create() -> anyhow::Result<(Hidden, Window, EventLoop<()>)> {
@@ -62,12 +66,6 @@ fn create() -> anyhow::Result<(Hidden, Window, EventLoop<()>)> {
         )
         .map_err(|error| anyhow!("{error}"))?;
     let window = window.context("it could not be made")?;
-    Ok((
-        Hidden {
-            config,
-            handle: window.window_handle()?.as_raw(),
-        },
-        window,
-        event_loop,
-    ))
+    let handle = window.window_handle()?.as_raw();
+    Ok((Hidden { config, handle }, window, event_loop))
 }

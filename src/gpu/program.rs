@@ -1,4 +1,7 @@
 //! A compute program: building it, binding by name, and dispatching.
+//!
+//! A case binds resources by name, so the units in the source do not matter, and may even collide.
+//! After linking, every active image, sampler and block is given a unit to itself.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,118 +9,153 @@ use std::ops::Range;
 
 use glow::HasContext;
 
+use super::buffer::Buffer;
+use super::context::Context;
+use super::current::Current;
+use super::enums;
+use super::program_queries::{ProgramQueries, compile_log};
 use super::reflect::reflect;
+use super::texture::Texture;
 use super::uniforms::Uniforms;
-use super::{Buffer, Context, Texture, enums};
 use crate::model::{
     BlockTarget, BuildLog, Format, Numeric, Phase, Reflection, Result, Role, UniformValue, failed,
 };
 
+/// How many work groups to run.
 #[derive(Clone, Copy)]
 pub enum Launch<'a> {
     /// Groups, and the size of each, which matters for `local_size_variable`.
     Groups([u32; 3], [u32; 3]),
+    /// As many as a buffer says at this offset.
     Indirect(&'a Buffer, usize),
 }
 
+/// Where a variable's resource is bound.
 #[derive(Clone, Copy)]
 enum Unit {
     Image(u32),
-    Sampler(u32, u32),
-    Block(BlockTarget, u32),
+    Sampler { unit: u32, target: u32 },
+    Block { target: BlockTarget, index: u32 },
 }
 
 pub struct Program {
     context: Context,
     name: glow::Program,
     reflection: Reflection,
-    /// Every variable has a unit to itself, whatever the source says.
+    logs: Vec<BuildLog>,
+    /// By the driver's name for each variable.
     units: HashMap<String, Unit>,
     uniforms: RefCell<Uniforms>,
 }
 
 impl Program {
-    /// The compiler's complaint about one source, without linking it.
+    /// The compiler's complaint about one source, without linking it. `None` if it compiles.
     pub fn compile_log(context: &Context, source: &str) -> Result<Option<String>> {
-        Ok(compile(context, source)?
-            .map(|shader| unsafe { context.gl().delete_shader(shader) })
-            .err())
+        let gl = context.gl()?;
+        let shader = Shader::compile(context, &gl, source)?;
+        Ok((!shader.compiled).then(|| shader.log()))
     }
 
+    /// The inner error is the driver's refusal of the sources.
     pub fn build(context: &Context, sources: &[String]) -> Result<Result<Self, BuildLog>> {
-        let gl = context.gl();
+        let gl = context.gl()?;
+        // SAFETY: `gl` is current.
         let name = unsafe { gl.create_program() }.map_err(|error| failed!("{error}"))?;
-        let (reflection, units, uniforms) = Default::default();
         let mut program = Self {
             context: context.clone(),
             name,
-            reflection,
-            units,
-            uniforms,
+            reflection: Reflection::default(),
+            logs: Vec::new(),
+            units: HashMap::new(),
+            uniforms: RefCell::new(Uniforms::new(name)),
         };
         for (index, source) in sources.iter().enumerate() {
-            match compile(context, source)? {
-                Ok(shader) => unsafe {
-                    gl.attach_shader(name, shader);
-                    gl.delete_shader(shader);
-                },
-                Err(text) => {
-                    return Ok(Err(BuildLog {
-                        source: Some(index),
-                        text,
-                    }));
-                }
+            let shader = Shader::compile(context, &gl, source)?;
+            let log = BuildLog {
+                source: Some(index),
+                text: shader.log(),
+            };
+            if !shader.compiled {
+                return Ok(Err(log));
             }
+            program.logs.push(log);
+            // SAFETY: `gl` is current.
+            unsafe { gl.attach_shader(name, shader.name) };
         }
+
         context.enter(Phase::Link);
-        unsafe {
+        // SAFETY: `gl` is current.
+        let linked = unsafe {
             gl.link_program(name);
-            if !gl.get_program_link_status(name) {
-                return Ok(Err(BuildLog {
-                    source: None,
-                    text: gl.get_program_info_log(name),
-                }));
-            }
+            gl.get_program_link_status(name)
+        };
+        let queries = ProgramQueries {
+            gl: &gl,
+            program: name,
+        };
+        let log = BuildLog {
+            source: None,
+            text: queries.link_log(),
+        };
+        if !linked {
+            return Ok(Err(log));
         }
+        program.logs.push(log);
+        program.logs.retain(|log| !log.text.trim().is_empty());
         context.check()?;
-        program.reflection = reflect(context, name);
-        program.assign_units();
+
+        let local_size = queries.local_size();
+        // The query is an error for a variable size, which is how that shows.
+        let is_fixed = context.check().is_ok() && local_size[0] > 0;
+        program.reflection = reflect(&queries, is_fixed.then_some(local_size));
+        program.assign_texture_units(&gl);
+        program.assign_block_units(&gl);
         context.check().map(|()| Ok(program))
     }
 
-    fn assign_units(&mut self) {
-        let gl = self.context.gl();
-        let (mut images, mut samplers) = (0.., 0..);
-        self.context.use_program(Some(self.name));
-        unsafe {
-            for opaque in &self.reflection.opaques {
-                let unit
-                @ (Unit::Image(number) | Unit::Sampler(number, _) | Unit::Block(_, number)) =
-                    match opaque.role {
-                        Role::Sampler { kind, .. } => {
-                            Unit::Sampler(samplers.next().unwrap_or(0), enums::target(kind))
-                        }
-                        _ => Unit::Image(images.next().unwrap_or(0)),
+    fn assign_texture_units(&mut self, gl: &Current) {
+        self.context.use_program(gl, Some(self.name));
+        // Images and samplers each have their own units.
+        let (mut images, mut samplers) = (0, 0);
+        for opaque in &self.reflection.opaques {
+            let (next, unit) = match opaque.role {
+                Role::Sampler { kind, .. } => {
+                    let unit = Unit::Sampler {
+                        unit: samplers,
+                        target: enums::target(kind),
                     };
-                gl.uniform_1_i32(
-                    Some(&glow::NativeUniformLocation(opaque.location as u32)),
-                    number as i32,
-                );
-                self.units.insert(opaque.name.clone(), unit);
-            }
-            for block in &self.reflection.blocks {
-                match block.target {
+                    (&mut samplers, unit)
+                }
+                _ => {
+                    let unit = Unit::Image(images);
+                    (&mut images, unit)
+                }
+            };
+            let location = glow::NativeUniformLocation(opaque.location as u32);
+            // SAFETY: `gl` is current.
+            unsafe { gl.uniform_1_i32(Some(&location), *next as i32) };
+            *next += 1;
+            self.units.insert(opaque.name.clone(), unit);
+        }
+    }
+
+    /// A block's index serves as its binding point.
+    fn assign_block_units(&mut self, gl: &Current) {
+        for block in &self.reflection.blocks {
+            let (target, index) = (block.target, block.index);
+            // SAFETY: `gl` is current.
+            unsafe {
+                match target {
                     BlockTarget::Storage => {
-                        gl.shader_storage_block_binding(self.name, block.index, block.index)
+                        gl.shader_storage_block_binding(self.name, index, index)
                     }
-                    BlockTarget::Uniform => {
-                        gl.uniform_block_binding(self.name, block.index, block.index)
-                    }
+                    BlockTarget::Uniform => gl.uniform_block_binding(self.name, index, index),
+                    // GL has no call that moves them.
                     BlockTarget::Counters => continue,
                 }
-                self.units
-                    .insert(block.name.clone(), Unit::Block(block.target, block.index));
             }
+            self.units
+                .insert(block.name.clone(), Unit::Block { target, index });
         }
     }
 
@@ -125,19 +163,25 @@ impl Program {
         &self.reflection
     }
 
+    /// What the compiler and the linker had to say, though they accepted it.
+    #[allow(dead_code, reason = "for the driver's warnings")]
+    pub fn logs(&self) -> &[BuildLog] {
+        &self.logs
+    }
+
     /// Makes it the program in use, with these uniforms and no others.
     pub fn select<'a>(&self, uniforms: impl Iterator<Item = &'a UniformValue>) {
-        self.context.use_program(Some(self.name));
-        self.uniforms
-            .borrow_mut()
-            .set(&self.context, self.name.0.get(), uniforms);
+        let Ok(gl) = self.context.gl() else { return };
+        self.context.use_program(&gl, Some(self.name));
+        self.uniforms.borrow_mut().set(&gl, uniforms);
     }
 
     /// The bits of each component of a uniform, as its initialiser left them.
     pub fn initial_value(&self, name: &str, ty: Numeric) -> Vec<u64> {
-        self.uniforms
-            .borrow_mut()
-            .initial(&self.context, self.name.0.get(), name, ty)
+        match self.context.gl() {
+            Ok(gl) => self.uniforms.borrow_mut().initial(&gl, name, ty),
+            Err(_) => vec![0; ty.components()],
+        }
     }
 
     /// Binds an image or a sampler. A variable that the driver dropped is passed over.
@@ -149,79 +193,79 @@ impl Program {
         layer: Option<u32>,
         format: Format,
     ) {
-        let (gl, format) = (self.context.gl(), enums::internal_format(format));
+        let name = Some(texture.name_in(&self.context));
+        let Ok(gl) = self.context.gl() else { return };
+        let (level, format) = (level as i32, enums::internal_format(format));
         let (layered, layer) = (layer.is_none(), layer.unwrap_or(0) as i32);
+        let access = glow::READ_WRITE;
+        // SAFETY: `gl` is current.
         unsafe {
             match self.units.get(variable) {
                 Some(&Unit::Image(unit)) => {
-                    gl.bind_image_texture(
-                        unit,
-                        Some(texture.name),
-                        level as i32,
-                        layered,
-                        layer,
-                        glow::READ_WRITE,
-                        format,
-                    );
+                    gl.bind_image_texture(unit, name, level, layered, layer, access, format)
                 }
-                Some(&Unit::Sampler(unit, _)) => {
+                Some(&Unit::Sampler { unit, .. }) => {
                     gl.active_texture(glow::TEXTURE0 + unit);
-                    texture.bound();
+                    gl.bind_texture(enums::target(texture.shape().kind), name);
                 }
-                _ => {}
+                Some(Unit::Block { .. }) | None => {}
             }
         }
     }
 
+    /// Binds a storage or uniform block. One that the driver dropped is passed over.
     pub fn bind_block(&self, variable: &str, buffer: &Buffer, range: Range<usize>) {
-        if let Some(&Unit::Block(target, unit)) = self.units.get(variable) {
-            self.bind_range(target, unit, buffer, range);
+        if let Some(&Unit::Block { target, index }) = self.units.get(variable) {
+            self.bind_range(target, index, buffer, range);
         }
     }
 
-    /// Counters keep the binding point that the source gives them.
+    /// Binds by number, for counters, which keep the binding point that the source gives them.
     pub fn bind_range(&self, target: BlockTarget, unit: u32, buffer: &Buffer, range: Range<usize>) {
+        let name = Some(buffer.name_in(&self.context));
+        let Ok(gl) = self.context.gl() else { return };
         // GL refuses an empty range. One byte holds no element either.
         let (offset, size) = (range.start as i32, range.len().max(1) as i32);
-        unsafe {
-            self.context
-                .gl()
-                .bind_buffer_range(target.gl(), unit, Some(buffer.name), offset, size)
-        }
+        // SAFETY: `gl` is current.
+        unsafe { gl.bind_buffer_range(enums::block_target(target), unit, name, offset, size) }
     }
 
     /// Leaves nothing of an earlier dispatch on a variable's unit.
     pub fn unbind(&self, variable: &str) {
-        let gl = self.context.gl();
+        let Ok(gl) = self.context.gl() else { return };
+        // SAFETY: `gl` is current.
         unsafe {
             match self.units.get(variable) {
                 Some(&Unit::Image(unit)) => {
                     gl.bind_image_texture(unit, None, 0, false, 0, glow::READ_ONLY, glow::R8)
                 }
-                Some(&Unit::Sampler(unit, target)) => {
+                Some(&Unit::Sampler { unit, target }) => {
                     gl.active_texture(glow::TEXTURE0 + unit);
                     gl.bind_texture(target, None);
                 }
-                Some(&Unit::Block(target, unit)) => gl.bind_buffer_base(target.gl(), unit, None),
+                Some(&Unit::Block { target, index }) => {
+                    gl.bind_buffer_base(enums::block_target(target), index, None)
+                }
                 None => {}
             }
         }
     }
 
+    /// Dispatches it, after [`Self::select`]. It does not wait.
     pub fn launch(&self, launch: Launch) {
         self.context.enter(Phase::Dispatch);
-        let gl = self.context.gl();
+        let Ok(gl) = self.context.gl() else { return };
+        let has_fixed_size = self.reflection.local_size.is_some();
+        // SAFETY: `gl` is current. A program has a variable size only where the extension exists.
         unsafe {
             match launch {
-                // A program has a variable size only where the extension exists.
-                Launch::Groups([x, y, z], _) if self.reflection.local_size.is_some() => {
-                    gl.dispatch_compute(x, y, z)
-                }
-                Launch::Groups([x, y, z], [w, h, d]) => {
-                    (self.context.extra().dispatch_group_size)(x, y, z, w, h, d)
+                Launch::Groups([x, y, z], _) if has_fixed_size => gl.dispatch_compute(x, y, z),
+                Launch::Groups([x, y, z], [width, height, depth]) => {
+                    (gl.extra().dispatch_group_size)(x, y, z, width, height, depth)
                 }
                 Launch::Indirect(buffer, offset) => {
-                    buffer.bound(glow::DISPATCH_INDIRECT_BUFFER);
+                    let name = Some(buffer.name_in(&self.context));
+                    gl.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, name);
                     gl.dispatch_compute_indirect(offset as i32);
                 }
             }
@@ -229,29 +273,50 @@ impl Program {
     }
 }
 
-fn compile(context: &Context, source: &str) -> Result<Result<glow::Shader, String>> {
-    context.enter(Phase::Compile);
-    let gl = context.gl();
-    unsafe {
-        let shader = gl
-            .create_shader(glow::COMPUTE_SHADER)
-            .map_err(|error| failed!("{error}"))?;
-        gl.shader_source(shader, source);
-        gl.compile_shader(shader);
-        if gl.get_shader_compile_status(shader) {
-            return Ok(Ok(shader));
-        }
-        let log = gl.get_shader_info_log(shader);
-        gl.delete_shader(shader);
-        // Some drivers also send the log as debug output.
-        let _ = context.check();
-        Ok(Err(log))
+impl Drop for Program {
+    fn drop(&mut self) {
+        let Ok(gl) = self.context.gl() else { return };
+        // GL may give the name to the next program, which would then seem to be in use already.
+        self.context.use_program(&gl, None);
+        // SAFETY: `gl` is current.
+        unsafe { gl.delete_program(self.name) }
     }
 }
 
-impl Drop for Program {
+/// A shader object. Once attached, GL keeps it for as long as its program.
+struct Shader<'a> {
+    gl: &'a Current<'a>,
+    name: glow::Shader,
+    compiled: bool,
+}
+
+impl<'a> Shader<'a> {
+    fn compile(context: &Context, gl: &'a Current, source: &str) -> Result<Self> {
+        context.enter(Phase::Compile);
+        // SAFETY: `gl` is current, and glow passes the source with its length.
+        let (name, compiled) = unsafe {
+            let name = gl
+                .create_shader(glow::COMPUTE_SHADER)
+                .map_err(|error| failed!("{error}"))?;
+            gl.shader_source(name, source);
+            gl.compile_shader(name);
+            (name, gl.get_shader_compile_status(name))
+        };
+        if !compiled {
+            // Some drivers also send the log as debug output, which is no error of ours.
+            let _ = context.check();
+        }
+        Ok(Self { gl, name, compiled })
+    }
+
+    fn log(&self) -> String {
+        compile_log(self.gl, self.name)
+    }
+}
+
+impl Drop for Shader<'_> {
     fn drop(&mut self) {
-        self.context.use_program(None);
-        unsafe { self.context.gl().delete_program(self.name) }
+        // SAFETY: `gl` is current.
+        unsafe { self.gl.delete_shader(self.name) }
     }
 }

@@ -1,135 +1,135 @@
 //! Sets uniforms so that nothing carries over from one dispatch to the next.
+//!
+//! GL keeps a uniform's value in its program, but a step's uniforms are for that step alone. So the
+//! initial value of each is read before it is first set, and put back when a step leaves it out.
 
 use std::collections::HashMap;
 
-use glow::HasContext;
+use super::current::Current;
+use super::program_queries::ProgramQueries;
+use super::reflect::ProgramResources;
+use crate::model::{Numeric, UniformValue};
 
-use super::Context;
-use crate::model::{Numeric, Scalar, UniformValue};
+/// Tightly packed components, with room for the largest uniform, a `dmat4`.
+type Components = [u64; 16];
 
-/// Room for the largest uniform, a `dmat4`.
-type Raw = [u64; 16];
-
+/// A uniform that has been set or asked about.
 struct Known {
+    /// Negative if the driver dropped it.
     location: i32,
     ty: Numeric,
-    initial: Raw,
-    current: Raw,
+    initial: Components,
+    current: Components,
     /// The last call of `set` that named it.
     named_in: u64,
 }
 
-#[derive(Default)]
+/// The uniforms of one program.
 pub(super) struct Uniforms {
+    program: glow::Program,
     known: HashMap<String, Known>,
+    /// How often `set` has been called.
     calls: u64,
 }
 
-pub(super) fn locate(context: &Context, program: u32, name: &str) -> i32 {
-    let program = std::num::NonZeroU32::new(program)
-        .map(glow::NativeProgram)
-        .filter(|_| !name.contains('\0'));
-    program
-        .and_then(|program| unsafe { context.gl().get_uniform_location(program, name) })
-        .map_or(-1, |found| found.0 as i32)
-}
-
-/// Indexes the tables of functions. Booleans go as integers.
-fn family(scalar: Scalar) -> usize {
-    (scalar as usize).saturating_sub(1)
-}
-
 impl Uniforms {
-    fn find(&mut self, context: &Context, program: u32, name: &str, ty: Numeric) -> &mut Known {
-        if !self.known.contains_key(name) {
-            let (location, mut initial) = (locate(context, program, name), Raw::default());
-            if location >= 0 {
-                // SAFETY: `Raw` holds any uniform in any component type.
-                unsafe {
-                    (context.extra().get_uniform[family(ty.scalar)])(
-                        program,
-                        location,
-                        initial.as_mut_ptr().cast(),
-                    )
-                };
-            }
-            self.known.insert(
-                name.to_owned(),
-                Known {
-                    location,
-                    ty,
-                    initial,
-                    current: initial,
-                    named_in: 0,
-                },
-            );
+    pub fn new(program: glow::Program) -> Self {
+        Self {
+            program,
+            known: HashMap::new(),
+            calls: 0,
         }
-        self.known.get_mut(name).expect("it was just inserted")
     }
 
     /// Each component's bits before anything was set.
-    pub fn initial(
-        &mut self,
-        context: &Context,
-        program: u32,
-        name: &str,
-        ty: Numeric,
-    ) -> Vec<u64> {
-        let bytes = bytemuck::cast_slice(&self.find(context, program, name, ty).initial);
-        (0..ty.components())
-            .filter_map(|i| ty.scalar.read(bytes, i * ty.scalar.bytes()))
+    pub fn initial(&mut self, gl: &Current, name: &str, ty: Numeric) -> Vec<u64> {
+        let bytes = bytemuck::cast_slice(&self.find(gl, name, ty).initial);
+        let offsets = (0..ty.components()).map(|index| index * ty.scalar.bytes());
+        offsets
+            .filter_map(|offset| ty.scalar.read(bytes, offset))
             .collect()
     }
 
-    /// Gives the program in use these values, and every other uniform its initial one.
-    pub fn set<'a>(
-        &mut self,
-        context: &Context,
-        program: u32,
-        values: impl Iterator<Item = &'a UniformValue>,
-    ) {
+    /// Gives the program, which must be in use, these values, and every other uniform its initial
+    /// one.
+    pub fn set<'a>(&mut self, gl: &Current, values: impl Iterator<Item = &'a UniformValue>) {
         self.calls += 1;
         let call = self.calls;
-        for UniformValue { name, ty, bits } in values {
-            let mut raw = Raw::default();
-            for (i, bits) in bits.iter().enumerate() {
-                ty.scalar.write(
-                    bytemuck::cast_slice_mut(&mut raw),
-                    i * ty.scalar.bytes(),
-                    *bits,
-                );
-            }
-            let known = self.find(context, program, name, *ty);
+        for value in values {
+            let known = self.find(gl, &value.name, value.ty);
             known.named_in = call;
-            known.update(context, raw);
+            known.update(gl, packed(value));
         }
-        self.known
+        for left_out in self
+            .known
             .values_mut()
             .filter(|known| known.named_in != call)
-            .for_each(|known| known.update(context, known.initial));
+        {
+            left_out.update(gl, left_out.initial);
+        }
+    }
+
+    fn find(&mut self, gl: &Current, name: &str, ty: Numeric) -> &mut Known {
+        // `entry` would allocate the name on every call.
+        if !self.known.contains_key(name) {
+            self.known
+                .insert(name.to_owned(), Known::read(gl, self.program, name, ty));
+        }
+        self.known.get_mut(name).expect("it was just inserted")
     }
 }
 
+fn packed(UniformValue { ty, bits, .. }: &UniformValue) -> Components {
+    let mut components = Components::default();
+    let bytes = bytemuck::cast_slice_mut(&mut components);
+    for (index, bits) in bits.iter().enumerate() {
+        ty.scalar.write(bytes, index * ty.scalar.bytes(), *bits);
+    }
+    components
+}
+
 impl Known {
-    fn update(&mut self, context: &Context, raw: Raw) {
-        if self.location < 0 || std::mem::replace(&mut self.current, raw) == raw {
+    fn read(gl: &Current, program: glow::Program, name: &str, ty: Numeric) -> Self {
+        let location = ProgramQueries { gl, program }.location(name);
+        let mut initial = Components::default();
+        if location >= 0 {
+            let get = gl.extra().uniforms.of(ty.scalar).get;
+            // SAFETY: `gl` is current. A location is one element, never a whole array, and
+            // `initial` has room for any such uniform in any type of component.
+            unsafe { get(program.0.get(), location, initial.as_mut_ptr().cast()) };
+        }
+        Self {
+            location,
+            ty,
+            initial,
+            current: initial,
+            named_in: 0,
+        }
+    }
+
+    /// Calls GL only if the value changes.
+    fn update(&mut self, gl: &Current, value: Components) {
+        if self.location < 0 || self.current == value {
             return;
         }
-        let (
-            Numeric {
-                scalar,
-                rows,
-                columns,
-            },
-            extra,
-            data,
-        ) = (self.ty, context.extra(), raw.as_ptr().cast());
-        // SAFETY: `raw` holds one uniform of any type.
+        self.current = value;
+        let Numeric {
+            scalar,
+            rows,
+            columns,
+        } = self.ty;
+        let (functions, data) = (&gl.extra().uniforms, value.as_ptr().cast());
+        let (count, transpose) = (1, glow::FALSE);
+        // SAFETY: `gl` is current, and `value` is as large as any one uniform.
         unsafe {
             match columns {
-                1 => extra.uniform_vector[family(scalar)][rows - 1](self.location, 1, data),
-                _ => extra.uniform_matrix[usize::from(scalar == Scalar::Double)][columns - 2]
-                    [rows - 2](self.location, 1, 0, data),
+                1 => functions.of(scalar).set_vector[rows - 1](self.location, count, data),
+                _ => functions.set_matrix(scalar, columns, rows)(
+                    self.location,
+                    count,
+                    transpose,
+                    data,
+                ),
             }
         }
     }

@@ -1,4 +1,7 @@
 //! The preview's window. It draws with egui, and only when something asks it to.
+//!
+//! The caller's `draw` runs between frames and may make another context current, so the window's own
+//! is pinned anew for each use.
 
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;
@@ -20,6 +23,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{self, ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use super::current::Pin;
 use crate::model::{Error, ErrorKind, Result};
 
 const SIZE: LogicalSize<u32> = LogicalSize::new(1200, 720);
@@ -83,13 +87,15 @@ impl Open {
         let context_attributes =
             ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
         let surface_attributes = window.build_surface_attributes(Default::default())?;
-        // SAFETY: the window is dropped after the surface and the context.
+        // SAFETY: the window is dropped after the surface.
         let surface = unsafe { display.create_window_surface(&config, &surface_attributes) }?;
-        let context = unsafe { display.create_context(&config, &context_attributes) }?
-            .make_current(&surface)?;
+        // SAFETY: the window is dropped after the context.
+        let context = unsafe { display.create_context(&config, &context_attributes) }?;
+        let context = context.treat_as_possibly_current();
+        let pin = Pin::new(&context, |context| context.make_current(&surface))?;
         // Without it, frames are only drawn more often than they are shown.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
-        // SAFETY: the context is current, and stays so, as this thread makes no other.
+        // SAFETY: the context is pinned, here and wherever egui's painter uses these functions.
         let gl = unsafe {
             glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name))
         };
@@ -112,6 +118,7 @@ impl Open {
                 .checked_add(request.delay)
                 .map(|due| proxy.send_event(due));
         });
+        drop(pin);
         window.request_redraw();
         Ok(Self {
             egui,
@@ -121,21 +128,27 @@ impl Open {
         })
     }
 
-    fn paint(&mut self) -> glutin::error::Result<()> {
+    fn paint(&mut self) -> anyhow::Result<()> {
+        let _pin = Pin::new(&self.context, |context| context.make_current(&self.surface))?;
+        let black = [0.0, 0.0, 0.0, 1.0];
         self.egui
             .painter
-            .clear(self.window.inner_size().into(), [0.0, 0.0, 0.0, 1.0]);
+            .clear(self.window.inner_size().into(), black);
         self.egui.paint(&self.window);
-        self.surface.swap_buffers(&self.context)
+        Ok(self.surface.swap_buffers(&self.context)?)
     }
 }
 
 impl Drop for Open {
     fn drop(&mut self) {
-        self.egui.destroy();
+        // Otherwise its objects simply end with the context.
+        if let Ok(_pin) = Pin::new(&self.context, |context| context.make_current(&self.surface)) {
+            self.egui.destroy();
+        }
     }
 }
 
+/// Receives winit's events. A user event is the time at which egui wants another frame.
 struct Handler<F> {
     draw: F,
     proxy: EventLoopProxy<Instant>,
@@ -171,7 +184,7 @@ impl<F: FnMut(&mut egui::Ui) -> ControlFlow<()>> ApplicationHandler<Instant> for
                     }
                 });
                 if let Err(error) = open.paint() {
-                    self.fail(events, error.into());
+                    self.fail(events, error);
                 }
             }
             event => {
@@ -190,14 +203,14 @@ impl<F: FnMut(&mut egui::Ui) -> ControlFlow<()>> ApplicationHandler<Instant> for
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if let (Some(_), Some(open)) = (self.due.take_if(|due| *due <= Instant::now()), &self.open)
-        {
+        let is_due = self.due.take_if(|due| *due <= Instant::now()).is_some();
+        if is_due && let Some(open) = &self.open {
             open.window.request_redraw();
         }
-        events.set_control_flow(self.due.map_or(
-            event_loop::ControlFlow::Wait,
-            event_loop::ControlFlow::WaitUntil,
-        ));
+        events.set_control_flow(match self.due {
+            Some(due) => event_loop::ControlFlow::WaitUntil(due),
+            None => event_loop::ControlFlow::Wait,
+        });
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
