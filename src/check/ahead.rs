@@ -1,4 +1,4 @@
-//! Decodes a large golden while the driver is still busy.
+//! Decodes a large golden on another thread, while the driver is still busy.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -11,44 +11,48 @@ const LEAST_TEXELS: u64 = 1 << 18;
 
 /// A case's first large golden picture. Only one is read ahead, so that memory stays bounded.
 #[derive(Clone, Debug)]
-pub struct ReadAhead(Arc<(PathBuf, Origin, OnceLock<Result<Pixels>>)>);
+pub struct ReadAhead(Arc<Picture>);
+
+#[derive(Debug)]
+struct Picture {
+    path: PathBuf,
+    origin: Origin,
+    /// Whoever asks first decodes it, and the other waits.
+    pixels: OnceLock<Result<Pixels>>,
+}
 
 impl ReadAhead {
     pub fn start(case: &Case) -> Option<Self> {
-        let is_large = |name: &str| {
-            let mut sizes = case
-                .images
-                .iter()
-                .filter(|(image, _)| image == name)
-                .map(|(_, image)| &image.size);
-            sizes.any(|size| {
-                size.iter()
-                    .fold(1u64, |texels, &side| texels.saturating_mul(side.into()))
-                    >= LEAST_TEXELS
-            })
+        let is_worth_it = |(resource, path): &(&str, &Path)| {
+            stated_texels(case, resource) >= LEAST_TEXELS && files::extension(path) != "npy"
         };
-        let (_, path) = case
-            .goldens()
-            .find(|(resource, path)| is_large(resource) && files::extension(path) != "npy")?;
-        let ahead = Self(Arc::new((
-            path.to_owned(),
-            case.rules.origin,
-            OnceLock::new(),
-        )));
+        let (_, path) = case.goldens().find(is_worth_it)?;
+        let ahead = Self(Arc::new(Picture {
+            path: path.to_owned(),
+            origin: case.rules.origin,
+            pixels: OnceLock::new(),
+        }));
         let decoder = ahead.clone();
-        std::thread::Builder::new()
-            .spawn(move || drop(decoder.pixels()))
-            .ok()
-            .map(|_| ahead)
+        let spawned = std::thread::Builder::new().spawn(move || drop(decoder.pixels()));
+        spawned.is_ok().then_some(ahead)
     }
 
     fn pixels(&self) -> Result<Pixels> {
-        let (path, origin, pixels) = &*self.0;
-        pixels.get_or_init(|| picture::read(path, *origin)).clone()
+        let read = || picture::read(&self.0.path, self.0.origin);
+        self.0.pixels.get_or_init(read).clone()
     }
 
     /// The picture, if `path` is the one that was read ahead.
     pub(super) fn get(&self, path: &Path) -> Option<Result<Pixels>> {
-        (self.0.0 == path).then(|| self.pixels())
+        (self.0.path == path).then(|| self.pixels())
     }
+}
+
+/// The size that the case gives the image of this name, if there is one.
+fn stated_texels(case: &Case, name: &str) -> u64 {
+    let Some((_, image)) = case.images.iter().find(|(image, _)| image == name) else {
+        return 0;
+    };
+    let sides = image.size.iter().map(|&side| u64::from(side));
+    sides.fold(1, u64::saturating_mul)
 }

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::colour;
 use super::texels::Comparison;
+use super::{colour, resemblance};
 use crate::model::format::CHANNEL_NAMES;
 use crate::model::region::{coordinates, linear, show_coordinates};
 use crate::model::words::{counted, dimensions, thousands};
@@ -18,10 +18,11 @@ use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, fail
 /// ```
 /// use glassay::{Format, Pixels};
 ///
-/// let ramp = Pixels::from_fn(Format::Rgba8, [256, 4], |[x, _, _]| [f64::from(x) / 255.0, 0.0, 0.0, 1.0]);
+/// let red = |x: u32| [f64::from(x) / 255.0, 0.0, 0.0, 1.0];
+/// let ramp = Pixels::from_fn(Format::Rgba8, [256, 4], |[x, _, _]| red(x));
 /// ramp.check_texel([255, 0], [1.0, 0.0, 0.0, 1.0])?;
 /// ramp.check_rect([0, 0, 1, 4], [0.0, 0.0, 0.0, 1.0])?;
-/// ramp.check_each(|x, _| [f64::from(x) / 255.0, 0.0, 0.0, 1.0])?;
+/// ramp.check_each(|x, _| red(x))?;
 /// ramp.check_not_saturated(0)?;
 /// # Ok::<(), glassay::Error>(())
 /// ```
@@ -132,8 +133,8 @@ impl Pixels {
         self.check_function("their own invocation ids", channels, Tolerance::exact(), id)
     }
 
-    /// Fails if most texels hold the highest value of `channel` (0 is red), or of a signed channel the
-    /// lowest. That is what clamping leaves of values that were never normalised.
+    /// Fails if most texels hold the highest value of `channel` (0 is red), or of a signed channel
+    /// the lowest. That is what clamping leaves of values that were never normalised.
     pub fn check_not_saturated(&self, channel: usize) -> Result<()> {
         let format = self.format;
         if channel >= format.channels() {
@@ -143,39 +144,45 @@ impl Pixels {
             ));
         }
         let (low, high) = format.channel(channel).range();
-        let texels = self.bytes.par_chunks(format.texel_bytes()).enumerate();
-        let saturated = texels.filter(|(_, texel)| {
+        let is_saturated = |texel: &[u8]| {
             let value = format.load(texel)[channel];
             value >= high || (low < 0.0 && value <= low)
+        };
+        let texels = self.bytes.par_chunks(format.texel_bytes());
+        let saturated = texels.positions(is_saturated).map(|index| {
+            let at = coordinates(self.size, index);
+            Saturated {
+                count: 1,
+                bounds: Region::texel(at),
+                first: at,
+            }
         });
-        let found = saturated
-            .map(|(index, _)| (1, Region::texel(coordinates(self.size, index)), index))
-            .reduce_with(|earlier, later| {
-                (earlier.0 + later.0, earlier.1.union(later.1), earlier.2)
-            });
         let total = Region::whole(self.size).count();
-        let Some((count, bounds, first)) = found.filter(|(count, ..)| *count > total / 2) else {
+        let found = saturated.reduce_with(Saturated::followed_by);
+        let Some(Saturated {
+            count,
+            bounds,
+            first,
+        }) = found.filter(|found| found.count > total / 2)
+        else {
             return Ok(());
         };
         Err(failed!(
-            "{} is saturated in {} of {} ({format})\n  = they lie within {bounds}\n  = first at {}\n  \
-             = help: stores are clamped to {low}..{high}; were the values normalised?",
+            "{} is saturated in {} of {} ({format})\
+             \n  = they lie within {bounds}\
+             \n  = first at {}\
+             \n  = help: stores are clamped to {low}..{high}; were the values normalised?",
             CHANNEL_NAMES[channel],
             thousands(count),
             counted(total, "texel"),
-            show_coordinates(self.size, coordinates(self.size, first)),
+            show_coordinates(self.size, first),
         ))
     }
 
     fn check_region(&self, region: Region, value: &Value) -> Result<()> {
         region.check_within(self.size)?;
-        colour::check(
-            self,
-            region,
-            &colour::channels(value, self.format)?,
-            None,
-            0,
-        )
+        let colour = colour::channels(value, self.format)?;
+        colour::check(self, region, &colour, None, 0)
     }
 
     fn check_function(
@@ -218,10 +225,30 @@ impl Pixels {
             return Ok(());
         };
         let (share, details) = (found.share(self), found.details(self, expected, [0; 3]));
+        let resemblance = resemblance::find(self, expected, comparison, &found, 0);
+        let cause = resemblance.map_or(String::new(), |found| {
+            found.lines("the expected one", false)
+        });
+        let (format, tolerance) = (self.format, comparison.tolerance);
         Err(failed!(
-            "{share} differ from {what} ({}, tolerance {}){details}",
-            self.format,
-            comparison.tolerance
+            "{share} differ from {what} ({format}, tolerance {tolerance}){details}{cause}"
         ))
+    }
+}
+
+/// The texels that hold an end of a channel's range.
+struct Saturated {
+    count: usize,
+    bounds: Region,
+    first: [u32; 3],
+}
+
+impl Saturated {
+    fn followed_by(self, later: Self) -> Self {
+        Self {
+            count: self.count + later.count,
+            bounds: self.bounds.union(later.bounds),
+            first: self.first,
+        }
     }
 }

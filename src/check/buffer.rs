@@ -1,9 +1,11 @@
-//! Expectations about buffers.
+//! Judges an expectation about a buffer: named values, a golden, or one of piglit's probes.
 
 use std::path::Path;
 
-use super::scalars::{Wanted, number, rank};
-use super::{Judge, Verdict, buffer_golden, saving};
+use super::judge::{Judge, Unmatched, Verdict, allowance, require_golden};
+use super::scalars::{number, rank};
+use super::wanted::Wanted;
+use super::{buffer_golden, saving};
 use crate::files;
 use crate::model::words::counted;
 use crate::model::{Expect, Expected, Layout, Result, Scalar, Value, failed, invalid};
@@ -21,13 +23,14 @@ pub fn buffer_scalars(
         }
     };
     match &expect.expected {
-        Expected::Values(values) => layout
-            .place("", values, &mut |placed| {
-                placed
-                    .components()
-                    .for_each(|(offset, _)| visit_within(offset, placed.leaf.ty.scalar));
-            })
-            .map_err(|error| error.about(subject(expect)))?,
+        Expected::Values(values) => {
+            let visited = layout.place("", values, &mut |placed| {
+                for (offset, _) in placed.components() {
+                    visit_within(offset, placed.leaf.ty.scalar);
+                }
+            });
+            visited.map_err(|error| error.about(subject(expect)))?;
+        }
         Expected::Golden(_) => layout.for_each_scalar(0, len, &mut visit_within),
         Expected::Probe { offset, scalar, .. } => visit_within(*offset, *scalar),
         Expected::Colour(_) | Expected::Rgba8(_) => {}
@@ -35,6 +38,7 @@ pub fn buffer_scalars(
     Ok(())
 }
 
+/// Judges `bytes`, which are the whole of the buffer that `expect` names.
 pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> Verdict {
     let selects_texels =
         expect.at.is_some() || expect.rect.is_some() || expect.layer.is_some() || expect.level > 0;
@@ -43,9 +47,7 @@ pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> 
             Err(invalid!("`at`, `rect`, `level` and `layer` are for images")).into()
         }
         Expected::Golden(path) => golden(expect, path, layout, bytes, judge),
-        Expected::Values(values) => Wanted::members(layout, values, bytes.len())
-            .and_then(|wanted| compare(expect, &wanted, bytes, "the expected ones"))
-            .into(),
+        Expected::Values(values) => members(expect, values, layout, bytes).into(),
         Expected::Probe {
             offset,
             scalar,
@@ -56,63 +58,58 @@ pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> 
             Err(invalid!("it is a buffer, which takes `values` or `golden`")).into()
         }
     };
-    Verdict {
-        result: verdict.result.map_err(|error| error.about(subject(expect))),
-        ..verdict
-    }
+    verdict.about(subject(expect))
 }
 
 fn subject(expect: &Expect) -> String {
     format!("buffer `{}`", expect.resource)
 }
 
-fn compare(expect: &Expect, wanted: &Wanted, actual: &[u8], source: &str) -> Result<()> {
-    if wanted.named.as_ref().is_some_and(Vec::is_empty) {
+fn members(expect: &Expect, values: &Value, layout: &Layout, bytes: &[u8]) -> Result<()> {
+    let wanted = Wanted::members(layout, values, bytes.len())?;
+    if wanted.names_nothing() {
         return Err(invalid!("`values` gives nothing to compare"));
     }
-    let found = wanted.compare(actual, expect.tolerance, expect.any_order)?;
-    let Some(found) = found.filter(|found| found.count > expect.max_pixels) else {
-        return Ok(());
-    };
-    Err(failed!(
-        "{} differ from {source}{}{}",
-        found.share(),
-        super::allowance(expect.max_pixels),
-        found.details
-    ))
+    compare(expect, &wanted, bytes, "the expected ones")
+}
+
+/// `source` is what a failure calls the wanted values.
+fn compare(expect: &Expect, wanted: &Wanted, actual: &[u8], source: &str) -> Result<()> {
+    match wanted.compare(actual, expect.tolerance, expect.any_order)? {
+        Some(found) if found.count > expect.max_pixels => Err(failed!(
+            "{} differ from {source}{}{}",
+            found.share(),
+            allowance(expect.max_pixels),
+            found.details
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn golden(expect: &Expect, path: &Path, layout: &Layout, bytes: &[u8], judge: &Judge) -> Verdict {
+    let shown = path.display().to_string();
     if files::extension(path) != "npy" {
         return Err(invalid!(
-            "a buffer's golden must be a .npy file, not {}",
-            path.display()
+            "a buffer's golden must be a .npy file, not {shown}"
         ))
         .into();
     }
-    let result = super::require_golden(path)
-        .and_then(|()| buffer_golden::read(path, layout, bytes.len()))
-        .and_then(|golden| {
-            compare(
-                expect,
-                &Wanted::all(layout, golden),
-                bytes,
-                &path.display().to_string(),
-            )
-        });
-    let Err(reason) = result else {
-        return Ok(()).into();
+    let read = require_golden(path).and_then(|()| buffer_golden::read(path, layout, bytes.len()));
+    let unmatched = match read {
+        Ok(golden) => match compare(expect, &Wanted::all(layout, golden), bytes, &shown) {
+            Ok(()) => return Ok(()).into(),
+            Err(reason) => reason.into(),
+        },
+        Err(reason) => Unmatched::unusable(path, reason),
     };
+    let encode = || buffer_golden::encode(layout, bytes);
     let save_evidence = |folder: &Path, stem: &str| {
         saving::save_buffer(layout, bytes, folder, &format!("{stem}.actual"))
     };
-    judge.unmatched(
-        reason,
-        || buffer_golden::encode(layout, bytes),
-        save_evidence,
-    )
+    judge.unmatched(unmatched, encode, save_evidence)
 }
 
+/// `accepted` says whether the scalar may be less than `value`, equal to it, and greater.
 fn probe(
     bytes: &[u8],
     offset: usize,
@@ -120,23 +117,23 @@ fn probe(
     accepted: [bool; 3],
     value: &Value,
 ) -> Result<()> {
-    let expected = scalar
-        .encode(value)
-        .ok_or_else(|| invalid!("{scalar} cannot hold {value}"))?;
-    let beyond = || {
-        failed!(
-            "byte {offset} is probed, but it has only {}",
-            counted(bytes.len(), "byte")
-        )
+    let Some(expected) = scalar.encode(value) else {
+        return Err(invalid!("{scalar} cannot hold {value}"));
     };
-    let actual = scalar.read(bytes, offset).ok_or_else(beyond)?;
+    let Some(actual) = scalar.read(bytes, offset) else {
+        let size = counted(bytes.len(), "byte");
+        return Err(failed!("byte {offset} is probed, but it has only {size}"));
+    };
     let [less, equal, greater] = accepted;
-    let passes = match number(scalar, actual).is_nan() || number(scalar, expected).is_nan() {
-        true => less && greater,
-        false => {
-            Expected::probe_accepts(accepted, rank(scalar, actual).cmp(&rank(scalar, expected)))
-        }
+    let passes = if number(scalar, actual).is_nan() || number(scalar, expected).is_nan() {
+        // As in C, only `!=` holds of a NaN.
+        less && greater
+    } else {
+        Expected::probe_accepts(accepted, rank(scalar, actual).cmp(&rank(scalar, expected)))
     };
+    if passes {
+        return Ok(());
+    }
     let relation = match (less, equal, greater) {
         (true, _, true) => "anything but ",
         (true, true, _) => "at most ",
@@ -145,11 +142,8 @@ fn probe(
         (_, false, true) => "more than ",
         _ => "",
     };
-    match passes {
-        true => Ok(()),
-        false => Err(failed!(
-            "the {scalar} at byte {offset} is {}, expected {relation}{value}",
-            scalar.decode(actual)
-        )),
-    }
+    let actual = scalar.decode(actual);
+    Err(failed!(
+        "the {scalar} at byte {offset} is {actual}, expected {relation}{value}"
+    ))
 }

@@ -1,5 +1,6 @@
 //! Compares texels with one colour.
 
+use super::judge::allowance;
 use super::texels::Comparison;
 use crate::model::format::{CHANNEL_NAMES, complete};
 use crate::model::words::tuple;
@@ -29,6 +30,7 @@ pub fn of_bytes(bytes: [u8; 4], format: Format) -> Result<Vec<f64>> {
         .collect())
 }
 
+/// Whether channel `c` of a texel can load as `value`, give or take its rounding.
 fn holds(format: Format, c: usize, value: f64) -> bool {
     if c >= format.channels() {
         return value == complete(&[])[c];
@@ -50,7 +52,7 @@ pub fn is_held(colour: &[f64], format: Format) -> bool {
         .all(|(c, &value)| holds(format, c, value))
 }
 
-/// Refuses a colour that no texel can equal. Clamping it instead would hide the very fault looked for.
+/// Refuses a colour that no texel can equal. Clamping it would hide the very fault looked for.
 pub fn check_held(colour: &[f64], format: Format) -> Result<()> {
     let Some(c) = (0..colour.len()).find(|&c| !holds(format, c, colour[c])) else {
         return Ok(());
@@ -98,17 +100,14 @@ pub fn check(
         channels: colour.len().min(format.channels()),
         ..Comparison::new(format, tolerance)
     };
-    let Some(found) = comparison
-        .run(&actual, &expected)
-        .filter(|found| found.count > max_pixels)
-    else {
+    let Some(found) = comparison.beyond(max_pixels, &actual, &expected) else {
         return Ok(());
     };
     Err(failed!(
         "{} differ from the expected colour ({format}, tolerance {}){}{}",
         found.share(&actual),
         comparison.tolerance,
-        super::allowance(max_pixels),
+        allowance(max_pixels),
         found.details(&actual, &expected, region.start)
     ))
 }

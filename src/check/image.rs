@@ -1,7 +1,8 @@
-//! Expectations about images.
+//! Judges an expectation about an image: holds the texels that it selects to a colour or a golden.
 
+use super::colour;
 use super::image_golden::ImageGolden;
-use super::{Judge, Verdict, colour};
+use super::judge::{Judge, Verdict};
 use crate::model::{
     Expect, Expected, ImageKind, Pixels, Region, Result, Shape, Tolerance, invalid,
 };
@@ -42,10 +43,7 @@ fn select(expect: &Expect, shape: Shape) -> Result<Region> {
 pub fn image(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Verdict {
     let verdict =
         judge_region(expect, shape, level, judge).unwrap_or_else(|error| Err(error).into());
-    Verdict {
-        result: verdict.result.map_err(|error| error.about(subject(expect))),
-        ..verdict
-    }
+    verdict.about(subject(expect))
 }
 
 fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Result<Verdict> {

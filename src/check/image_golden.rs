@@ -1,11 +1,16 @@
 //! Compares an image with a golden file, and makes the file that would replace it.
+//!
+//! The two are brought to one format first. That is the image's own, unless a PNG is too coarse
+//! for it: then both become floats, and the tolerance grows by the PNG's rounding.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::judge::{Judge, Unmatched, Verdict, allowance, require_golden};
+use super::resemblance::{self, Resemblance};
+use super::saving;
 use super::texels::Comparison;
-use super::{Judge, Verdict, saving};
-use crate::files::npy::{Array, Element};
-use crate::files::{self, picture};
+use crate::files::npy::Array;
+use crate::files::{self, npy_image, picture};
 use crate::model::format::complete;
 use crate::model::pixels::show_stored;
 use crate::model::region::show_coordinates;
@@ -21,6 +26,7 @@ enum FileType {
     Npy,
 }
 
+/// The compared texels of an image, and the file that they are held to.
 pub struct ImageGolden<'a> {
     path: &'a Path,
     file_type: FileType,
@@ -43,9 +49,9 @@ impl<'a> ImageGolden<'a> {
             "exr" => FileType::Exr,
             "npy" => FileType::Npy,
             _ => {
+                let path = path.display();
                 return Err(invalid!(
-                    "the golden {} must be a .png, .exr or .npy file",
-                    path.display()
+                    "the golden {path} must be a .png, .exr or .npy file"
                 ));
             }
         };
@@ -60,40 +66,17 @@ impl<'a> ImageGolden<'a> {
 
     /// `start` is where the compared texels lie in their level.
     pub fn judge(&self, expect: &Expect, start: [u32; 3]) -> Verdict {
-        let pair = self.read(expect.tolerance);
-        let result = pair
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|pair| self.compare(pair, expect.max_pixels, start));
-        let pair = pair.ok();
-        let save_evidence = |folder: &Path, stem: &str| {
-            let mut saved = saving::save_image(
-                &self.actual,
-                self.judge.origin,
-                folder,
-                &format!("{stem}.actual"),
-            )?;
-            if let Some(Pair {
-                actual,
-                expected,
-                comparison,
-            }) = &pair
-            {
-                let marked = saving::difference(actual, expected, Some(comparison.tolerance));
-                saved.extend(saving::save_image(
-                    &marked,
-                    self.judge.origin,
-                    folder,
-                    &format!("{stem}.difference"),
-                )?);
-            }
-            Ok(saved)
+        let (unmatched, pair) = match self.pair_with_file(expect.tolerance) {
+            Ok(pair) => (self.compare(&pair, expect.max_pixels, start), Some(pair)),
+            Err(unmatched) => (Some(unmatched), None),
         };
-        let verdict = match result {
-            Ok(()) => Ok(()).into(),
-            Err(reason) => self
+        let save_evidence =
+            |folder: &Path, stem: &str| self.save_evidence(pair.as_ref(), folder, stem);
+        let verdict = match unmatched {
+            None => Ok(()).into(),
+            Some(unmatched) => self
                 .judge
-                .unmatched(reason, || self.encode(), save_evidence),
+                .unmatched(unmatched, || self.encode(), save_evidence),
         };
         Verdict {
             golden: pair.map(|pair| pair.expected.convert(self.actual.format)),
@@ -101,175 +84,218 @@ impl<'a> ImageGolden<'a> {
         }
     }
 
-    fn compare(&self, pair: &Pair, max_pixels: u64, start: [u32; 3]) -> Result<()> {
-        let Pair {
-            actual,
-            expected,
-            comparison,
-        } = pair;
-        let Some(found) = comparison
-            .run(actual, expected)
-            .filter(|found| found.count > max_pixels)
-        else {
-            return Ok(());
+    fn compare(&self, pair: &Pair, max_pixels: u64, start: [u32; 3]) -> Option<Unmatched> {
+        let (actual, expected, comparison) = (&pair.actual, &pair.expected, pair.comparison);
+        let found = comparison.beyond(max_pixels, actual, expected)?;
+        let tolerance = comparison.tolerance;
+        let rule = if self.file_type == FileType::Png && actual.format.class() == Class::Float {
+            format!("tolerance {:.4} at the PNG's precision", tolerance.abs)
+        } else {
+            format!("tolerance {tolerance}")
         };
-        let rule = match self.file_type == FileType::Png && actual.format.class() == Class::Float {
-            true => format!(
-                "tolerance {:.4} at the PNG's precision",
-                comparison.tolerance.abs
-            ),
-            false => format!("tolerance {}", comparison.tolerance),
-        };
-        Err(failed!(
+        let reason = failed!(
             "{} differ from {} ({}, {rule}){}{}",
             found.share(actual),
             self.path.display(),
             self.actual.format,
-            super::allowance(max_pixels),
+            allowance(max_pixels),
             found.details(actual, expected, start)
-        ))
+        );
+        // When blessing, nobody would read the explanation.
+        if self.judge.bless {
+            return Some(reason.into());
+        }
+        match resemblance::find(actual, expected, comparison, &found, max_pixels) {
+            Some(resemblance) => Some(self.explained(reason, &resemblance)),
+            None => Some(reason.into()),
+        }
     }
 
-    fn read(&self, tolerance: Option<Tolerance>) -> Result<Pair> {
-        super::require_golden(self.path)?;
-        let about = |error: Error| error.about(self.path.display());
-        if self.file_type == FileType::Npy {
-            let expected = self.texels_of(Array::read(self.path)?).map_err(about)?;
-            self.check_size(expected.size, self.actual.size)?;
-            return Ok(self.pair(expected, tolerance));
+    /// A picture that resembles its golden has a fault with a name, and should not replace it.
+    fn explained(&self, reason: Error, resemblance: &Resemblance) -> Unmatched {
+        let has_origin = self.file_type != FileType::Npy;
+        let lines = resemblance.lines("the golden", has_origin);
+        Unmatched {
+            reason: failed!("{reason}{lines}"),
+            suggests_blessing: false,
         }
-        let ahead = self
-            .judge
-            .ahead
-            .as_ref()
-            .and_then(|ahead| ahead.get(self.path));
-        let picture = ahead.unwrap_or_else(|| picture::read(self.path, self.judge.origin))?;
+    }
+
+    fn save_evidence(
+        &self,
+        pair: Option<&Pair>,
+        folder: &Path,
+        stem: &str,
+    ) -> Result<Vec<PathBuf>> {
+        let save = |pixels: &Pixels, role: &str| {
+            saving::save_image(pixels, self.judge.origin, folder, &format!("{stem}.{role}"))
+        };
+        let mut saved = save(&self.actual, "actual")?;
+        if let Some(pair) = pair {
+            let tolerance = Some(pair.comparison.tolerance);
+            let marked = saving::difference(&pair.actual, &pair.expected, tolerance);
+            saved.extend(save(&marked, "difference")?);
+        }
+        Ok(saved)
+    }
+
+    fn pair_with_file(&self, tolerance: Option<Tolerance>) -> Result<Pair, Unmatched> {
+        let golden = self
+            .read()
+            .map_err(|reason| Unmatched::unusable(self.path, reason))?;
         let [width, height, depth] = self.actual.size;
-        self.check_size(picture.size, [width, height * depth, 1])?;
-        self.pair_with_picture(
-            &Pixels {
-                size: self.actual.size,
-                ..picture
-            },
-            tolerance,
-        )
-        .map_err(about)
+        let wanted_size = match self.file_type {
+            FileType::Npy => self.actual.size,
+            FileType::Png | FileType::Exr => [width, height * depth, 1],
+        };
+        if golden.size != wanted_size {
+            return Err(self.wrong_size(&golden, wanted_size, tolerance));
+        }
+        let unstacked = Pixels {
+            size: self.actual.size,
+            ..golden
+        };
+        Ok(self.pair(&unstacked, tolerance)?)
     }
 
-    fn check_size(&self, found: [u32; 3], wanted: [u32; 3]) -> Result<()> {
-        if found == wanted {
-            return Ok(());
+    /// An array's texels are in the image's format, and a picture's in its own.
+    fn read(&self) -> Result<Pixels> {
+        require_golden(self.path)?;
+        if self.file_type == FileType::Npy {
+            let texels = self.texels_of(Array::read(self.path)?);
+            return texels.map_err(|error| error.about(self.path.display()));
         }
+        let ahead = self.judge.ahead.as_ref();
+        let read_ahead = ahead.and_then(|ahead| ahead.get(self.path));
+        read_ahead.unwrap_or_else(|| picture::read(self.path, self.judge.origin))
+    }
+
+    fn texels_of(&self, array: Array) -> Result<Pixels> {
+        let Pixels { format, size, .. } = self.actual;
+        if npy_image::is_stored_form(&array, format, size) {
+            let bytes = array.bytes.into();
+            return Ok(Pixels {
+                format,
+                size,
+                bytes,
+            });
+        }
+        let axes = if size[2] > 1 {
+            3
+        } else {
+            self.kind.axes().min(2)
+        };
+        array.to_pixels(format, axes)
+    }
+
+    fn wrong_size(
+        &self,
+        golden: &Pixels,
+        wanted: [u32; 3],
+        tolerance: Option<Tolerance>,
+    ) -> Unmatched {
         let stacked = if wanted == self.actual.size {
             ""
         } else {
             " with its slices stacked"
         };
-        let (path, found, wanted) = (self.path.display(), dimensions(found), dimensions(wanted));
-        Err(failed!(
-            "the golden {path} is {found}, but the image is {wanted}{stacked}"
-        ))
-    }
-
-    fn texels_of(&self, array: Array) -> Result<Pixels> {
-        let Pixels { format, size, .. } = self.actual;
-        let class = match format.class() {
-            Class::Unorm => Class::Uint,
-            Class::Snorm => Class::Sint,
-            class => class,
+        let reason = failed!(
+            "the golden {} is {}, but the image is {}{stacked}",
+            self.path.display(),
+            dimensions(golden.size),
+            dimensions(wanted)
+        );
+        let matches = |turned: &Pixels| {
+            let pair = self.pair(turned, tolerance);
+            pair.is_ok_and(|pair| pair.comparison.run(&pair.actual, &pair.expected).is_none())
         };
-        let shape = [
-            size[2] as usize,
-            size[1] as usize,
-            size[0] as usize,
-            format.channels(),
-        ];
-        let is_as_stored =
-            !format.is_packed() && array.element == Element(class, format.bits()[0] as usize / 8);
-        if is_as_stored && array.shape == shape[usize::from(size[2] == 1)..] {
-            return Ok(Pixels {
-                format,
-                size,
-                bytes: array.bytes.into(),
-            });
+        match resemblance::find_turned(self.actual.size, golden, matches) {
+            Some(resemblance) => self.explained(reason, &resemblance),
+            None => reason.into(),
         }
-        array.to_pixels(
-            format,
-            if size[2] > 1 {
-                3
-            } else {
-                self.kind.axes().min(2)
-            },
-        )
     }
 
-    fn pair(&self, expected: Pixels, tolerance: Option<Tolerance>) -> Pair {
-        Pair {
+    /// `golden` has the image's size.
+    fn pair(&self, golden: &Pixels, tolerance: Option<Tolerance>) -> Result<Pair> {
+        let format = self.actual.format;
+        let expected = match self.file_type {
+            FileType::Npy => golden.clone(),
+            _ if is_coarser(golden.format, format) => {
+                return Ok(self.pair_as_floats(golden, tolerance));
+            }
+            _ => picture::fit(golden, format).map_err(|error| error.about(self.path.display()))?,
+        };
+        Ok(Pair {
             actual: self.actual.clone(),
             expected,
-            comparison: Comparison::new(self.actual.format, tolerance),
-        }
+            comparison: Comparison::new(format, tolerance),
+        })
     }
 
-    fn pair_with_picture(&self, picture: &Pixels, tolerance: Option<Tolerance>) -> Result<Pair> {
+    /// The PNG has rounded the values by up to half of its step. The image is left as it is, so
+    /// that a value beyond 0..1 matches nothing.
+    fn pair_as_floats(&self, png: &Pixels, tolerance: Option<Tolerance>) -> Pair {
         let format = self.actual.format;
-        let is_coarser = match format.class() {
-            _ if picture.format.class() == Class::Float => false,
-            Class::Uint | Class::Sint => false,
-            Class::Unorm => picture.format.bits()[0] < format.bits()[0],
-            Class::Snorm | Class::Float => true,
-        };
-        if !is_coarser {
-            return Ok(self.pair(picture::fit(picture, format)?, tolerance));
-        }
-        // The PNG has rounded the values by up to half of its step. The image is left as it is,
-        // so that a value beyond 0..1 matches nothing.
-        let step = 1.0 / picture.format.channel(0).scale();
-        let unit = if format.class() == Class::Float {
+        let png_step = 1.0 / png.format.channel(0).scale();
+        // For floats, `steps` is a distance already.
+        let stated_step = if format.class() == Class::Float {
             1.0
         } else {
-            step
+            png_step
         };
-        let allowed = tolerance.map_or(step, |given| given.abs.max(given.steps * unit));
-        let tolerance = Tolerance::exact()
-            .abs(allowed + 0.501 * step)
-            .rel(tolerance.map_or(0.0, |given| given.rel));
-        let shared = |at| complete(&picture.load(at)[..format.channels()]);
-        Ok(Pair {
+        let (abs, rel) = match tolerance {
+            Some(given) => (given.abs.max(given.steps * stated_step), given.rel),
+            None => (png_step, 0.0),
+        };
+        let tolerance = Tolerance::exact().abs(abs + 0.501 * png_step).rel(rel);
+        let shared_channels = |at| complete(&png.load(at)[..format.channels()]);
+        Pair {
             actual: self.actual.convert(Format::Rgba32f),
-            expected: Pixels::from_fn(Format::Rgba32f, picture.size, shared),
+            expected: Pixels::from_fn(Format::Rgba32f, png.size, shared_channels),
             comparison: Comparison::new(Format::Rgba32f, Some(tolerance)),
-        })
+        }
     }
 
     fn encode(&self) -> Result<Vec<u8>> {
         match self.file_type {
             FileType::Npy => Array::from_pixels(&self.actual).encode(),
             FileType::Exr => picture::encode_exr(&self.actual, self.judge.origin),
-            FileType::Png => self
-                .check_png_holds()
-                .and_then(|()| picture::encode_png(&self.actual, self.judge.origin)),
+            FileType::Png => {
+                self.check_png_holds()?;
+                picture::encode_png(&self.actual, self.judge.origin)
+            }
         }
     }
 
+    /// A golden that its own image would not match must not be written.
     fn check_png_holds(&self) -> Result<()> {
-        let pair =
-            self.pair_with_picture(&picture::for_png(&self.actual), Some(Tolerance::exact()))?;
+        let pair = self.pair(&picture::for_png(&self.actual), Some(Tolerance::exact()))?;
         let Some(lost) = pair.comparison.run(&pair.actual, &pair.expected) else {
             return Ok(());
         };
         let Pixels { format, size, .. } = self.actual;
+        let better = if format.is_integer() {
+            ".npy"
+        } else {
+            ".npy or .exr"
+        };
         Err(failed!(
-            "{} was not written: a PNG cannot hold {} of this {format} image, such as {} at {}; use {}",
+            "{} was not written: a PNG cannot hold {} of this {format} image, such as {} at {}; \
+             use a {better} golden",
             self.path.display(),
             lost.share(&self.actual),
             show_stored(format, self.actual.run(lost.first, 1)),
             show_coordinates(size, lost.first),
-            if format.is_integer() {
-                "a .npy golden"
-            } else {
-                "a .npy or .exr golden"
-            }
         ))
+    }
+}
+
+/// Whether a picture of one format has rounded the values of an image of another.
+fn is_coarser(picture: Format, image: Format) -> bool {
+    match image.class() {
+        _ if picture.class() == Class::Float => false,
+        Class::Uint | Class::Sint => false,
+        Class::Unorm => picture.bits()[0] < image.bits()[0],
+        Class::Snorm | Class::Float => true,
     }
 }

@@ -1,8 +1,8 @@
-//! How two runs' outputs compare.
+//! How the outputs of two runs compare, as after a change of driver.
 
-use super::buffer_golden::census;
-use super::scalars::Wanted;
+use super::buffer_golden::Census;
 use super::texels::Comparison;
+use super::wanted::Wanted;
 use crate::model::words::{counted, dimensions};
 use crate::model::{Contents, Layout, Output, Pixels, Result, Tolerance};
 
@@ -46,10 +46,7 @@ fn images(old: &Pixels, new: &Pixels, rules: &Output) -> Likeness {
         return Likeness::Same;
     };
     let comparison = Comparison::new(new.format, rules.tolerance);
-    match comparison
-        .run(new, old)
-        .filter(|found| found.count > rules.max_pixels)
-    {
+    match comparison.beyond(rules.max_pixels, new, old) {
         None => Likeness::Within(format!(
             "{} differ, by at most {}",
             any.share(new),
@@ -74,7 +71,10 @@ fn buffers(
         Wanted::all(layout, old.to_vec())
     } else {
         // Drivers may lay out one block differently, so it is compared member by member.
-        let [before, after] = [census(old_layout, old.len()).0, census(layout, new.len()).0];
+        let [before, after] = [
+            Census::of(old_layout, old.len()).count,
+            Census::of(layout, new.len()).count,
+        ];
         if before != after {
             let [before, after] = [before, after].map(|count| counted(count, "value"));
             return Ok(Likeness::Beyond(format!(
@@ -87,12 +87,11 @@ fn buffers(
         return Ok(Likeness::Same);
     };
     Ok(
-        match wanted
-            .compare(new, rules.tolerance, rules.any_order)?
-            .filter(|found| found.count > rules.max_pixels)
-        {
-            None => Likeness::Within(format!("{} differ within the tolerance", any.share())),
-            Some(found) => Likeness::Beyond(format!("{} differ{}", found.share(), found.details)),
+        match wanted.compare(new, rules.tolerance, rules.any_order)? {
+            Some(found) if found.count > rules.max_pixels => {
+                Likeness::Beyond(format!("{} differ{}", found.share(), found.details))
+            }
+            _ => Likeness::Within(format!("{} differ within the tolerance", any.share())),
         },
     )
 }

@@ -52,19 +52,11 @@ pub fn save_image(
     folder: &Path,
     stem: &str,
 ) -> Result<Vec<PathBuf>> {
-    let mut saved = vec![write(
-        folder,
-        stem,
-        "png",
-        &picture::encode_png(pixels, origin)?,
-    )?];
+    let png = picture::encode_png(pixels, origin)?;
+    let mut saved = vec![write(folder, stem, "png", &png)?];
     if !picture::png_is_exact(pixels.format) || pixels.size[2] > 1 {
-        saved.push(write(
-            folder,
-            stem,
-            "npy",
-            &Array::from_pixels(pixels).encode()?,
-        )?);
+        let npy = Array::from_pixels(pixels).encode()?;
+        saved.push(write(folder, stem, "npy", &npy)?);
     }
     Ok(saved)
 }
@@ -75,12 +67,8 @@ pub fn save_buffer(
     folder: &Path,
     stem: &str,
 ) -> Result<Vec<PathBuf>> {
-    Ok(vec![write(
-        folder,
-        stem,
-        "npy",
-        &buffer_golden::encode(layout, bytes)?,
-    )?])
+    let npy = buffer_golden::encode(layout, bytes)?;
+    Ok(vec![write(folder, stem, "npy", &npy)?])
 }
 
 fn write(folder: &Path, stem: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf> {

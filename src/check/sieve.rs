@@ -5,13 +5,18 @@
 
 use crate::model::{Class, Format, Tolerance};
 
+/// The bytes of one piece.
 pub const WIDTH: usize = 16;
 
 /// Every other channel is taken at a time, which leaves room above each for a guard bit.
 pub struct Sieve {
+    /// The width of a channel.
     bits: u32,
+    /// A mask of every other channel.
     channels: u128,
+    /// The top bit of the room above each of those.
     guards: u128,
+    /// In each of those, how many steps two values may be apart.
     steps: u128,
     /// Flipping the sign bits puts signed values in the order of unsigned ones.
     signs: u128,
@@ -90,6 +95,7 @@ impl Sieve {
                     a >> bits & channels,
                     b >> bits & channels,
                 );
+                // A guard survives a subtraction only if the difference is within `steps`.
                 let lead = guards + steps;
                 let near = (lead + a0 - b0)
                     & (lead + b0 - a0)

@@ -1,4 +1,7 @@
 //! Compares two images of one size and format.
+//!
+//! Nearly all texels are equal or nearly so, and decoding one is slow. So batches that have the
+//! same bytes are passed over, then whatever the `sieve` is sure of, and only the rest is decoded.
 
 use rayon::prelude::*;
 
@@ -49,56 +52,65 @@ impl Comparison {
             let channel = self.format.channel(c);
             let ranks = channel.rank(actual[c]).abs_diff(channel.rank(expected[c]));
             let (actual, expected) = (channel.load(actual[c]), channel.load(expected[c]));
-            if !self.tolerance.accepts(actual, expected, ranks, is_float) {
-                let distance = if is_float {
-                    (actual - expected).abs()
-                } else {
-                    ranks as f64
-                };
-                worst = Some(worst.unwrap_or(0.0).max(if distance.is_nan() {
-                    f64::INFINITY
-                } else {
-                    distance
-                }));
+            if self.tolerance.accepts(actual, expected, ranks, is_float) {
+                continue;
             }
+            let distance = match (actual - expected).abs() {
+                _ if !is_float => ranks as f64,
+                distance if distance.is_nan() => f64::INFINITY,
+                distance => distance,
+            };
+            worst = Some(worst.map_or(distance, |worst| worst.max(distance)));
         }
         worst
     }
 
+    /// `None` if every texel is within the tolerance.
     pub fn run(&self, actual: &Pixels, expected: &Pixels) -> Option<Differences> {
         let sieve = Sieve::new(self.format, self.tolerance);
         let batches = actual
             .bytes
             .par_chunks(BATCH)
-            .zip(expected.bytes.par_chunks(BATCH))
-            .enumerate();
+            .zip(expected.bytes.par_chunks(BATCH));
         batches
+            .enumerate()
             .filter(|(_, (actual, expected))| actual != expected)
             .filter_map(|(index, bytes)| self.run_batch(&sieve, actual.size, index * BATCH, bytes))
-            .reduce_with(Differences::then)
+            .reduce_with(Differences::followed_by)
     }
 
+    /// The differences, if there are more than `max_pixels` of them.
+    pub fn beyond(
+        &self,
+        max_pixels: u64,
+        actual: &Pixels,
+        expected: &Pixels,
+    ) -> Option<Differences> {
+        self.run(actual, expected)
+            .filter(|found| found.count > max_pixels)
+    }
+
+    /// The batch starts `base` bytes into images of `size`.
     fn run_batch(
         &self,
         sieve: &Sieve,
         size: [u32; 3],
         base: usize,
-        bytes: (&[u8], &[u8]),
+        (actual, expected): (&[u8], &[u8]),
     ) -> Option<Differences> {
-        let (actual, expected) = bytes;
-        let pieces = (actual.as_chunks().0, expected.as_chunks().0);
+        // What is left over after the whole pieces is always in doubt.
+        let ((actual_pieces, _), (expected_pieces, _)) = (actual.as_chunks(), expected.as_chunks());
         let texel = self.format.texel_bytes();
         let mut found: Option<Differences> = None;
         let mut piece = 0;
         while piece * WIDTH < actual.len() {
-            piece = sieve.next_doubt(pieces.0, pieces.1, piece);
-            for at in (piece * WIDTH..actual.len().min((piece + 1) * WIDTH)).step_by(texel) {
-                if let Some(distance) =
-                    self.excess(&actual[at..at + texel], &expected[at..at + texel])
-                {
-                    let one = Differences::one(coordinates(size, (base + at) / texel), distance);
-                    found = Some(found.map_or(one, |earlier| earlier.then(one)));
-                }
+            piece = sieve.next_doubt(actual_pieces, expected_pieces, piece);
+            let in_doubt = piece * WIDTH..actual.len().min((piece + 1) * WIDTH);
+            for at in in_doubt.step_by(texel) {
+                let excess = self.excess(&actual[at..at + texel], &expected[at..at + texel]);
+                let Some(distance) = excess else { continue };
+                let one = Differences::one(coordinates(size, (base + at) / texel), distance);
+                found = Some(found.map_or(one, |earlier| earlier.followed_by(one)));
             }
             piece += 1;
         }
@@ -117,21 +129,17 @@ impl Differences {
         }
     }
 
-    fn then(self, later: Self) -> Self {
-        let Self {
-            worst, distance, ..
-        } = if later.distance > self.distance {
+    fn followed_by(self, later: Self) -> Self {
+        let worse = if later.distance > self.distance {
             later
         } else {
             self
         };
-        let (count, bounds) = (self.count + later.count, self.bounds.union(later.bounds));
         Self {
-            count,
-            bounds,
+            count: self.count + later.count,
+            bounds: self.bounds.union(later.bounds),
             first: self.first,
-            worst,
-            distance,
+            ..worse
         }
     }
 
@@ -175,13 +183,12 @@ impl Differences {
             start: moved(self.bounds.start),
             ..self.bounds
         };
-        let (first, worst, distance) = (
-            texel(self.first),
-            texel(self.worst),
-            self.show_distance(actual.format),
-        );
+        let (first, worst) = (texel(self.first), texel(self.worst));
+        let distance = self.show_distance(actual.format);
         format!(
-            "\n  = they lie within {bounds}\n  = first {first}\n  = worst {worst}, off by {distance}"
+            "\n  = they lie within {bounds}\
+             \n  = first {first}\
+             \n  = worst {worst}, off by {distance}"
         )
     }
 }
@@ -205,6 +212,9 @@ mod tests {
         prop::option::of(prop::sample::select(all.to_vec()))
     }
 
+    /// Bytes that make zeros, signs, infinities and the ends of ranges.
+    const EDGES: &[u8] = &[0, 1, 0x3C, 0x7B, 0x7C, 0x7F, 0x80, 0xFF];
+
     proptest! {
         #![proptest_config(crate::seeded(2000))]
 
@@ -212,16 +222,20 @@ mod tests {
         fn the_quick_path_counts_what_a_texel_by_texel_comparison_counts(
             (_, format) in prop::sample::select(Format::NAMED),
             tolerance in tolerances(),
-            bytes in prop::collection::vec(prop::sample::select(&[0u8, 1, 0x3C, 0x7B, 0x7C, 0x7F, 0x80, 0xFF][..]), 80),
+            bytes in prop::collection::vec(prop::sample::select(EDGES), 80),
             nudges in prop::collection::vec((0..80usize, -3..=3i8), 0..6),
         ) {
             let len = 5 * format.texel_bytes();
             let mut nudged = bytes[..len].to_vec();
-            nudges.iter().for_each(|&(at, by)| nudged[at % len] = nudged[at % len].wrapping_add_signed(by));
-            let [a, b] = [bytes[..len].to_vec(), nudged].map(|bytes| Pixels { format, size: [5, 1, 1], bytes: bytes.into() });
+            for (at, by) in nudges {
+                nudged[at % len] = nudged[at % len].wrapping_add_signed(by);
+            }
+            let row = |bytes: Vec<u8>| Pixels { format, size: [5, 1, 1], bytes: bytes.into() };
+            let (a, b) = (row(bytes[..len].to_vec()), row(nudged));
             let comparison = Comparison::new(format, tolerance);
-            let slow = (0..5).filter_map(|x| comparison.excess(a.run([x, 0, 0], 1), b.run([x, 0, 0], 1))).count();
-            prop_assert_eq!(comparison.run(&a, &b).map_or(0, |found| found.count), slow as u64);
+            let excess = |x| comparison.excess(a.run([x, 0, 0], 1), b.run([x, 0, 0], 1));
+            let slow = (0..5).filter_map(excess).count() as u64;
+            prop_assert_eq!(comparison.run(&a, &b).map_or(0, |found| found.count), slow);
         }
     }
 

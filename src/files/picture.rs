@@ -4,48 +4,80 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
+};
 
-use super::unreadable;
+use super::disk::{self, unreadable};
+use super::exr;
+use super::npy::Array;
 use crate::model::packing::checked_size;
 use crate::model::{Class, Format, Origin, Pixels, Result, bounds, failed, invalid};
 
+/// Pictures with more bytes than this are compressed quickly. Smaller ones go into repositories.
+const WELL_COMPRESSED_BYTES: usize = 8 << 20;
+
 /// The file's pixels as rgba8, rgba16 or rgba32f.
 pub fn read(path: &Path, origin: Origin) -> Result<Pixels> {
-    let bytes = super::read(path)?;
-    decode(&bytes, origin).map_err(|error| unreadable(path, error))
+    let picture = decode(&disk::read(path)?).map_err(|error| unreadable(path, error))?;
+    let Decoded {
+        format,
+        size,
+        mut bytes,
+    } = picture;
+    orient(&mut bytes, size[0] as usize * format.texel_bytes(), origin);
+    Ok(Pixels {
+        format,
+        size,
+        bytes: bytes.into(),
+    })
 }
 
-fn decode(file: &[u8], origin: Origin) -> anyhow::Result<Pixels> {
-    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    anyhow::ensure!(
-        reader.format().is_some(),
-        "it is not a PNG, JPEG or EXR picture"
-    );
+/// A picture with its top row first.
+struct Decoded {
+    format: Format,
+    size: [u32; 3],
+    bytes: Vec<u8>,
+}
+
+/// The type of the file is told from its contents.
+fn decode(file: &[u8]) -> anyhow::Result<Decoded> {
+    match image::guess_format(file) {
+        Ok(ImageFormat::OpenExr) => {
+            let ([width, height], colours) = exr::decode(file)?;
+            Ok(Decoded {
+                format: Format::Rgba32f,
+                size: [width, height, 1],
+                bytes: bytemuck::pod_collect_to_vec(&colours),
+            })
+        }
+        Ok(file_format) => {
+            decode_normalised(ImageReader::with_format(Cursor::new(file), file_format))
+        }
+        Err(_) => anyhow::bail!("it is not a PNG, JPEG or EXR picture"),
+    }
+}
+
+fn decode_normalised(mut reader: ImageReader<Cursor<&[u8]>>) -> anyhow::Result<Decoded> {
     let mut limits = image::Limits::no_limits();
     limits.max_alloc = Some(bounds::RESOURCE_BYTES);
     reader.limits(limits);
     let decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    let depth = decoder.color_type().bytes_per_pixel() / decoder.color_type().channel_count();
-    checked_size(u128::from(width) * u128::from(height) * 4 * u128::from(depth))?;
-    let picture = DynamicImage::from_decoder(decoder)?;
-    let (format, mut bytes) = match depth {
-        1 => (Format::Rgba8, picture.into_rgba8().into_raw()),
-        2 => (
-            Format::Rgba16,
-            bytemuck::pod_collect_to_vec(&picture.into_rgba16()),
-        ),
-        _ => (
-            Format::Rgba32f,
-            bytemuck::pod_collect_to_vec(&picture.into_rgba32f()),
-        ),
+    let ((width, height), colour) = (decoder.dimensions(), decoder.color_type());
+    let format = match colour.bytes_per_pixel() / colour.channel_count() {
+        1 => Format::Rgba8,
+        _ => Format::Rgba16,
     };
-    orient(&mut bytes, width as usize * format.texel_bytes(), origin);
-    Ok(Pixels {
+    checked_size(u128::from(width) * u128::from(height) * format.texel_bytes() as u128)?;
+    let picture = DynamicImage::from_decoder(decoder)?;
+    let bytes = match format {
+        Format::Rgba8 => picture.into_rgba8().into_raw(),
+        _ => bytemuck::pod_collect_to_vec(&picture.into_rgba16()),
+    };
+    Ok(Decoded {
         format,
         size: [width, height, 1],
-        bytes: bytes.into(),
+        bytes,
     })
 }
 
@@ -53,9 +85,9 @@ fn decode(file: &[u8], origin: Origin) -> anyhow::Result<Pixels> {
 pub fn orient(bytes: &mut [u8], row: usize, origin: Origin) {
     if origin == Origin::BottomLeft && row > 0 {
         let (top, bottom) = bytes.split_at_mut(bytes.len() / row / 2 * row);
-        top.chunks_mut(row)
-            .zip(bottom.rchunks_mut(row))
-            .for_each(|(top, bottom)| top.swap_with_slice(bottom));
+        for (top, bottom) in top.chunks_mut(row).zip(bottom.rchunks_mut(row)) {
+            top.swap_with_slice(bottom);
+        }
     }
 }
 
@@ -65,13 +97,16 @@ pub fn fit(picture: &Pixels, format: Format) -> Result<Pixels> {
         checked_size(picture.bytes.len() / picture.format.texel_bytes() * format.texel_bytes())?;
         return Ok(picture.convert(format));
     }
-    let numbers = Format::with(Class::Uint, picture.format.bits()[0], 4)
-        .filter(|_| picture.format.class() == Class::Unorm);
     let numbers = Pixels {
-        format: numbers.unwrap_or(picture.format),
+        format: match picture.format {
+            Format::Rgba8 => Format::Rgba8ui,
+            Format::Rgba16 => Format::Rgba16ui,
+            floats => floats,
+        },
         ..picture.clone()
     };
-    super::npy::Array::from_pixels(&numbers).to_pixels(format, 2)
+    // An array refuses the numbers that the format cannot hold.
+    Array::from_pixels(&numbers).to_pixels(format, 2)
 }
 
 /// Whether a PNG holds every value of the format.
@@ -103,6 +138,7 @@ pub fn for_png(pixels: &Pixels) -> Pixels {
     })
 }
 
+/// The file of what [`for_png`] shows.
 pub fn encode_png(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
     let shown = for_png(pixels);
     let colour = if shown.format == Format::Rgba8 {
@@ -110,22 +146,17 @@ pub fn encode_png(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
     } else {
         ExtendedColorType::Rgba16
     };
-    // Small files go into repositories, and large ones would keep the user waiting.
-    let compression = if shown.bytes.len() > 8 << 20 {
-        CompressionType::Fast
-    } else {
-        CompressionType::Default
+    let compression = match shown.bytes.len() {
+        ..=WELL_COMPRESSED_BYTES => CompressionType::Default,
+        _ => CompressionType::Fast,
     };
     let mut file = Vec::new();
-    encode(
-        &shown,
-        origin,
-        colour,
-        PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive),
-    )?;
+    let encoder = PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive);
+    encode(&shown, origin, colour, encoder)?;
     Ok(file)
 }
 
+/// A file of four 32-bit float channels.
 pub fn encode_exr(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
     if pixels.format.is_integer() && pixels.format.bits()[0] == 32 {
         return Err(invalid!(
@@ -135,12 +166,8 @@ pub fn encode_exr(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
     }
     let mut file = Cursor::new(Vec::new());
     let encoder = image::codecs::openexr::OpenExrEncoder::new(&mut file);
-    encode(
-        &pixels.convert(Format::Rgba32f),
-        origin,
-        ExtendedColorType::Rgba32F,
-        encoder,
-    )?;
+    let floats = pixels.convert(Format::Rgba32f);
+    encode(&floats, origin, ExtendedColorType::Rgba32F, encoder)?;
     Ok(file.into_inner())
 }
 
@@ -152,11 +179,8 @@ fn encode(
 ) -> Result<()> {
     let [width, height, depth] = pixels.size;
     let mut bytes = pixels.bytes.to_vec();
-    orient(
-        &mut bytes,
-        width as usize * pixels.format.texel_bytes(),
-        origin,
-    );
+    let row = width as usize * pixels.format.texel_bytes();
+    orient(&mut bytes, row, origin);
     encoder
         .write_image(&bytes, width, height * depth, colour)
         .map_err(|error| failed!("cannot encode a picture: {error}"))

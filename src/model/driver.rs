@@ -68,6 +68,8 @@ pub struct Limits {
     pub group_count: [u32; 3],
     pub invocations: u32,
     pub shared_bytes: u32,
+    /// Whose counts of images, samplers and blocks apply. The driver enforces its own.
+    pub profile: Option<Profile>,
 }
 
 impl Limits {
@@ -83,6 +85,7 @@ impl Limits {
             group_count: self.group_count.map(|count| count.min(65_535)),
             invocations: self.invocations.min(side),
             shared_bytes: self.shared_bytes.min(shared_bytes),
+            profile,
         }
     }
 }
@@ -113,6 +116,7 @@ impl Driver {
             group_count: axes("GL_MAX_COMPUTE_WORK_GROUP_COUNT"),
             invocations: self.limit("GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS") as u32,
             shared_bytes: self.limit("GL_MAX_COMPUTE_SHARED_MEMORY_SIZE") as u32,
+            profile: None,
         }
     }
 

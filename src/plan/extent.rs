@@ -3,7 +3,7 @@
 use super::groups::axes;
 use super::views::{Bound, Facts};
 use crate::model::words::tuple;
-use crate::model::{Result, Role, invalid};
+use crate::model::{Result, Variable, invalid};
 
 /// How large a dispatch is, and how that was decided.
 #[derive(Clone, Debug)]
@@ -17,10 +17,12 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// Along each axis.
     pub fn invocations(&self) -> [u32; 3] {
         std::array::from_fn(|i| self.groups[i].saturating_mul(self.local_size[i]))
     }
 
+    /// For a finding that a wrong guess at the size could have caused.
     pub fn inference_note(&self) -> Option<String> {
         Some(format!(
             "the size of the dispatch, {}, was inferred from `{}`",
@@ -32,10 +34,9 @@ impl Grid {
 
 /// The part of the resource that this dispatch binds, or else all of it.
 pub fn over(name: &str, resource: usize, facts: &Facts, bound: &[Bound]) -> Result<[u32; 3]> {
-    let views = bound.iter().filter(|bound| bound.resource == resource);
-    let seen = views
-        .min_by_key(|bound| !bound.variable.access.changes())
-        .and_then(|bound| bound.view.size(&bound.variable.role));
+    let bindings = bound.iter().filter(|bound| bound.resource == resource);
+    let written_or_first = bindings.min_by_key(|bound| !bound.variable.access.changes());
+    let seen = written_or_first.and_then(|bound| bound.view.size(&bound.variable.role));
     let whole = match facts {
         Facts::Image { shape, .. } => Some(shape.size),
         Facts::Buffer { len, layout, .. } => {
@@ -49,33 +50,35 @@ pub fn over(name: &str, resource: usize, facts: &Facts, bound: &[Bound]) -> Resu
 
 /// The first image that the shader writes, or else the first unsized array.
 pub fn inferred<'a>(bound: &[Bound<'a>], local_size: [u32; 3]) -> Result<(&'a str, [u32; 3])> {
-    let writes_tail = |bound: &&Bound| {
-        let uses = &bound.variable.member_access;
-        uses.is_empty()
-            || uses
-                .iter()
-                .any(|(range, access)| range.end == usize::MAX && access.changes())
-    };
     let written = bound
         .iter()
-        .filter(|bound| bound.variable.access.changes())
-        .filter(writes_tail);
+        .filter(|bound| is_written_throughout(bound.variable));
     let sized = written.filter_map(|bound| Some((bound, bound.view.size(&bound.variable.role)?)));
-    let (target, size) =
-        sized.min_by_key(|(bound, _)| !matches!(bound.variable.role, Role::Image { .. })).ok_or_else(|| {
-            invalid!("the shader writes no image or unsized array to take a size from; give `threads` or `groups`")
-        })?;
-    if axes(local_size)
-        > target
-            .variable
-            .role
-            .texture()
-            .map_or(1, |(kind, _)| kind.axes())
-    {
+    let image_or_first = sized.min_by_key(|(bound, _)| bound.variable.role.texture().is_none());
+    let Some((target, size)) = image_or_first else {
+        return Err(invalid!(
+            "the shader writes no image or unsized array to take a size from; \
+             give `threads` or `groups`"
+        ));
+    };
+    let target_axes = target
+        .variable
+        .role
+        .texture()
+        .map_or(1, |(kind, _)| kind.axes());
+    if axes(local_size) > target_axes {
         let (local_size, name) = (tuple(local_size), target.name);
         return Err(invalid!(
-            "the local size {local_size} has more dimensions than `{name}`; give `threads` or `groups`"
+            "the local size {local_size} has more dimensions than `{name}`; \
+             give `threads` or `groups`"
         ));
     }
     Ok((target.name, size))
+}
+
+/// Whether the shader changes an image, or a block's unsized array and not just its other members.
+fn is_written_throughout(variable: &Variable) -> bool {
+    let mut members = variable.member_access.iter();
+    let changes_array = members.any(|(bytes, access)| bytes.end == usize::MAX && access.changes());
+    variable.access.changes() && (variable.member_access.is_empty() || changes_array)
 }

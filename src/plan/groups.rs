@@ -1,5 +1,8 @@
 //! Group counts, the limits on them, and splitting what exceeds those.
+//!
+//! A size is always three numbers, and an axis that is not used is 1.
 
+use super::resource_limits;
 use crate::model::region::coordinates;
 use crate::model::words::{thousands, tuple};
 use crate::model::{Code, Finding, Interface, Limits, Place, Region};
@@ -11,6 +14,7 @@ pub fn covering(threads: [u32; 3], local_size: [u32; 3]) -> [u32; 3] {
     std::array::from_fn(|i| threads[i].div_ceil(local_size[i].max(1)))
 }
 
+/// The product of its sides, or the largest number if that overflows.
 pub fn volume(size: [u32; 3]) -> u64 {
     size.iter()
         .fold(1, |volume, &side| volume.saturating_mul(side.into()))
@@ -59,44 +63,56 @@ pub fn automatic_local_size(axes: usize) -> [u32; 3] {
 /// What is over the limits in a program itself.
 pub fn check_program(interface: &Interface, limits: &Limits) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let size = interface.local_size.unwrap_or([1; 3]);
-    let excess = match (0..3).find(|&i| size[i] > limits.group_size[i]) {
-        Some(i) => Some(format!(
-            "local_size_{} is {}, but GL_MAX_COMPUTE_WORK_GROUP_SIZE allows {}",
-            AXES[i], size[i], limits.group_size[i]
-        )),
-        None => (volume(size) > limits.invocations.into()).then(|| {
-            let (count, most) = (thousands(volume(size)), thousands(limits.invocations));
-            format!(
-                "the local size {} has {count} invocations, but GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS allows {most}",
-                tuple(size)
-            )
-        }),
-    };
-    let help = format!(
-        "use a smaller work group, such as {}, and dispatch more groups",
-        tuple(automatic_local_size(axes(size)))
-    );
-    findings.extend(excess.map(|message| {
-        Finding::new(Code::OverLimit, message)
-            .at(&interface.local_size_place)
-            .help(help)
-    }));
-    if interface.shared_bytes > limits.shared_bytes.into() {
-        let (bytes, most) = (
-            thousands(interface.shared_bytes),
-            thousands(limits.shared_bytes),
-        );
-        let message = format!(
-            "shared variables take at least {bytes} bytes, but GL_MAX_COMPUTE_SHARED_MEMORY_SIZE allows {most}"
-        );
-        findings.push(
-            Finding::new(Code::OverLimit, message)
-                .at(&interface.shared_place)
-                .help("use smaller tiles, or pack their values"),
-        );
+    findings.extend(check_local_size(interface, limits));
+    findings.extend(check_shared_memory(interface, limits));
+    if let Some(profile) = limits.profile {
+        findings.extend(resource_limits::check(interface, profile));
     }
     findings
+}
+
+fn check_local_size(interface: &Interface, limits: &Limits) -> Option<Finding> {
+    let size = interface.local_size?;
+    let message = if let Some(i) = (0..3).find(|&i| size[i] > limits.group_size[i]) {
+        format!(
+            "local_size_{} is {}, but GL_MAX_COMPUTE_WORK_GROUP_SIZE allows {}",
+            AXES[i], size[i], limits.group_size[i]
+        )
+    } else if volume(size) > limits.invocations.into() {
+        format!(
+            "the local size {} has {} invocations, \
+             but GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS allows {}",
+            tuple(size),
+            thousands(volume(size)),
+            thousands(limits.invocations)
+        )
+    } else {
+        return None;
+    };
+    let smaller = tuple(automatic_local_size(axes(size)));
+    let help = format!("use a smaller work group, such as {smaller}, and dispatch more groups");
+    Some(
+        Finding::new(Code::OverLimit, message)
+            .at(&interface.local_size_place)
+            .help(help),
+    )
+}
+
+fn check_shared_memory(interface: &Interface, limits: &Limits) -> Option<Finding> {
+    if interface.shared_bytes <= limits.shared_bytes.into() {
+        return None;
+    }
+    let message = format!(
+        "shared variables take at least {} bytes, but GL_MAX_COMPUTE_SHARED_MEMORY_SIZE allows {}",
+        thousands(interface.shared_bytes),
+        thousands(limits.shared_bytes)
+    );
+    let help = "use smaller tiles, or pack their values";
+    Some(
+        Finding::new(Code::OverLimit, message)
+            .at(&interface.shared_place)
+            .help(help),
+    )
 }
 
 /// The application's own count is checked, not split. `source` says where it came from.
@@ -112,7 +128,8 @@ pub fn check_count(
         "{source} asks for {count} groups in {}, but GL_MAX_COMPUTE_WORK_GROUP_COUNT allows {most}",
         AXES[i]
     );
-    let help = "use larger groups or another axis, or split the dispatch; glassay splits a size given as `threads` or `over`";
+    let help = "use larger groups or another axis, or split the dispatch; \
+                glassay splits a size given as `threads` or `over`";
     Some(
         Finding::new(Code::OverLimit, message)
             .at(place)
@@ -134,16 +151,19 @@ mod tests {
 
         #[test]
         fn every_texel_is_covered_once_and_no_limit_is_passed(
-            threads in uniform3(1u32..24), local in uniform3(1u32..6), most in uniform3(1u32..7), count in 1u64..60,
+            threads in uniform3(1u32..24), local in uniform3(1u32..6),
+            most in uniform3(1u32..7), count in 1u64..60,
         ) {
             let groups = covering(threads, local);
             prop_assert!((0..3).all(|i| (groups[i] - 1) * local[i] < threads[i]));
             let mut visits = vec![0; volume(threads) as usize];
             for piece in split(groups, batch(groups, most, count)) {
-                prop_assert!((0..3).all(|i| (1..=most[i]).contains(&piece.size[i])) && volume(piece.size) <= count);
+                prop_assert!((0..3).all(|i| (1..=most[i]).contains(&piece.size[i])));
+                prop_assert!(volume(piece.size) <= count);
                 let invocations = std::array::from_fn(|i| piece.size[i] * local[i]);
                 for index in 0..volume(invocations) as usize {
-                    let id: [u32; 3] = std::array::from_fn(|i| coordinates(invocations, index)[i] + piece.start[i] * local[i]);
+                    let within = coordinates(invocations, index);
+                    let id = [0, 1, 2].map(|i| within[i] + piece.start[i] * local[i]);
                     if (0..3).all(|i| id[i] < threads[i]) {
                         visits[linear(threads, id)] += 1;
                     }

@@ -1,6 +1,11 @@
-//! Joins what the source declares with what the driver reflects. Where they differ, the driver is right.
+//! Joins what the source declares with what the driver reflects.
+//!
+//! The source knows more: qualifiers, places, and the members that the driver dropped. So it is
+//! kept, and only marked as active. Where the two differ, the driver is right.
 
+use super::reflected_layout::layout_of;
 use crate::model::interface::root_of;
+use crate::model::reflection::Block;
 use crate::model::{
     Access, BlockTarget, Field, Interface, Layout, Member, Reflection, Role, Uniform, Variable,
 };
@@ -8,166 +13,100 @@ use crate::model::{
 pub fn join(mut interface: Interface, reflection: &Reflection) -> Interface {
     interface.local_size = reflection.local_size;
     for opaque in &reflection.opaques {
-        let access = if matches!(opaque.role, Role::Image { .. }) {
-            Access::all()
-        } else {
-            Access::READ
+        let access = match opaque.role {
+            Role::Image { .. } => Access::all(),
+            _ => Access::READ,
         };
-        find_or_add(
-            &mut interface,
-            Variable::new(opaque.name.clone(), opaque.role.clone(), None, access),
-        );
+        let reflected = Variable::new(opaque.name.clone(), opaque.role.clone(), None, access);
+        activate(&mut interface, reflected);
     }
     for block in &reflection.blocks {
-        // Members of a block with an instance name are listed as `Block.member`.
-        let prefix = format!("{}.", root_of(&block.name));
-        let unprefixed = |member: &Member| Member {
-            name: member.name.trim_start_matches(&prefix).to_owned(),
-            ..member.clone()
-        };
-        let members: Vec<Member> = block.members.iter().map(unprefixed).collect();
-        let (role, access): (fn(Layout) -> Role, _) = match block.target {
-            BlockTarget::Storage => (Role::Storage, Access::all()),
-            BlockTarget::Uniform => (Role::Uniform, Access::READ),
-            BlockTarget::Counters => (Role::Counters, Access::ATOMIC),
-        };
-        let reflected = Variable::new(
-            block.name.clone(),
-            role(layout_of(&members)),
-            Some(block.binding),
-            access,
-        );
-        let variable = find_or_add(&mut interface, reflected.clone());
-        if !variable
-            .role
-            .layout()
-            .is_some_and(|declared| members.iter().all(|member| agrees(declared, member)))
-        {
-            (variable.role, variable.member_access) = (reflected.role, Vec::new());
-        }
+        join_block(&mut interface, block);
     }
-    for Field { name, layout, .. } in layout_of(&reflection.uniforms).fields() {
-        match interface
-            .uniforms
-            .iter_mut()
-            .find(|uniform| uniform.name == *name)
-        {
-            Some(declared) => declared.active = true,
-            // Nothing is known of its initialiser, so it draws no warning.
-            None => interface.uniforms.push(Uniform {
-                name: name.clone(),
-                layout: layout.clone(),
-                active: true,
-                has_initialiser: true,
-                place: None,
-            }),
-        }
+    for field in layout_of(&reflection.uniforms).fields() {
+        join_uniform(&mut interface, field);
     }
     interface
 }
 
-fn find_or_add(interface: &mut Interface, reflected: Variable) -> &mut Variable {
-    let same = |declared: &Variable| {
-        let is_counter = matches!(reflected.role, Role::Counters(_));
-        declared.role.shares_units_with(&reflected.role)
-            && if is_counter {
-                declared.binding == reflected.binding
-            } else {
-                declared.name == reflected.name
-            }
+fn join_block(interface: &mut Interface, block: &Block) {
+    // Members of a block with an instance name are listed as `Block.member`.
+    let prefix = format!("{}.", root_of(&block.name));
+    let unprefixed = |member: &Member| Member {
+        name: member.name.trim_start_matches(&prefix).to_owned(),
+        ..member.clone()
     };
-    let index = interface
-        .variables
-        .iter()
-        .position(same)
-        .unwrap_or_else(|| {
-            interface.variables.push(reflected);
-            interface.variables.len() - 1
-        });
-    interface.variables[index].active = true;
-    &mut interface.variables[index]
+    let members: Vec<Member> = block.members.iter().map(unprefixed).collect();
+    let layout = layout_of(&members);
+    // Of a block that the source does not show, whatever its kind allows must be assumed.
+    let (role, access) = match block.target {
+        BlockTarget::Storage => (Role::Storage(layout), Access::all()),
+        BlockTarget::Uniform => (Role::Uniform(layout), Access::READ),
+        BlockTarget::Counters => (Role::Counters(layout), Access::ATOMIC),
+    };
+    let reflected = Variable::new(
+        block.name.clone(),
+        role.clone(),
+        Some(block.binding),
+        access,
+    );
+    let variable = activate(interface, reflected);
+    let is_confirmed = |declared| members.iter().all(|member| agrees(declared, member));
+    if !variable.role.layout().is_some_and(is_confirmed) {
+        variable.role = role;
+        variable.member_access.clear();
+    }
 }
 
+fn join_uniform(interface: &mut Interface, Field { name, layout, .. }: &Field) {
+    let mut declared = interface.uniforms.iter_mut();
+    match declared.find(|uniform| uniform.name == *name) {
+        Some(declared) => declared.active = true,
+        None => interface.uniforms.push(Uniform {
+            name: name.clone(),
+            layout: layout.clone(),
+            active: true,
+            // Nothing is known of its initialiser, so it draws no warning.
+            has_initialiser: true,
+            place: None,
+        }),
+    }
+}
+
+/// Marks a variable as active, and adds it first if the source did not show it.
+fn activate(interface: &mut Interface, reflected: Variable) -> &mut Variable {
+    let is_same = |declared: &Variable| match reflected.role {
+        _ if !declared.role.shares_units_with(&reflected.role) => false,
+        // The driver may have dropped the counter that gave a binding point its name.
+        Role::Counters(_) => declared.binding == reflected.binding,
+        _ => declared.name == reflected.name,
+    };
+    let variables = &mut interface.variables;
+    let index = variables
+        .iter()
+        .position(is_same)
+        .unwrap_or(variables.len());
+    if index == variables.len() {
+        variables.push(reflected);
+    }
+    variables[index].active = true;
+    &mut variables[index]
+}
+
+/// Whether the driver puts a member where the source's layout does.
 fn agrees(declared: &Layout, member: &Member) -> bool {
     let stride_of = |path: &str| match declared.resolve(path) {
         Some((_, Layout::Array { stride, .. })) => Some(*stride),
         _ => None,
     };
-    let inner = member
-        .name
-        .strip_suffix("[0]")
-        .is_none_or(|array| stride_of(array) == Some(member.stride));
-    let outer = member
-        .outer
-        .zip(stride_of(root_of(&member.name)))
-        .is_none_or(|((_, stride), declared)| stride == 0 || stride == declared);
-    inner
-        && outer
-        && declared.resolve(&member.name) == Some((member.offset, &Layout::Leaf(member.leaf)))
-}
-
-/// The tree that a flat list of names such as `items[0].weights[0]` stands for.
-fn layout_of(members: &[Member]) -> Layout {
-    let paths: Vec<Path> = members
-        .iter()
-        .map(|member| (member.name.split(['.', '[']).collect(), member))
-        .collect();
-    if paths.is_empty() {
-        Layout::Struct(Vec::new())
-    } else {
-        tree(&paths.iter().collect::<Vec<_>>(), 0, 0)
-    }
-}
-
-type Path<'a> = (Vec<&'a str>, &'a Member);
-
-fn start(paths: &[&Path]) -> usize {
-    paths
-        .iter()
-        .map(|(_, member)| member.offset)
-        .min()
-        .unwrap_or(0)
-}
-
-/// The layout of what lies at `base`, from the paths that share their first `depth` parts.
-fn tree(paths: &[&Path], depth: usize, base: usize) -> Layout {
-    let (first_parts, first) = paths[0];
-    let mut groups: Vec<(&str, Vec<&Path>)> = Vec::new();
-    for &path in paths {
-        let Some(&part) = path.0.get(depth) else {
-            return Layout::Leaf(first.leaf);
-        };
-        match groups.iter_mut().rfind(|(name, _)| *name == part) {
-            Some((_, group)) => group.push(path),
-            None => groups.push((part, vec![path])),
-        }
-    }
-    let index = |part: &str| part.strip_suffix(']')?.parse::<usize>().ok();
-    let Some(lowest) = index(groups[0].0) else {
-        let field = |(name, group): &(&str, Vec<&Path>)| Field {
-            name: (*name).to_owned(),
-            offset: start(group).saturating_sub(base),
-            layout: tree(group, depth + 1, start(group)),
-        };
-        return Layout::Struct(groups.iter().map(field).collect());
+    let inner_agrees = match member.name.strip_suffix("[0]") {
+        Some(array) => stride_of(array) == Some(member.stride),
+        None => true,
     };
-    let element = tree(&groups[0].1, depth + 1, base);
-    let (last_part, last_group) = &groups[groups.len() - 1];
-    let highest = index(last_part).unwrap_or(lowest);
-    let (len, stride) = match first.outer {
-        _ if first_parts.len() == depth + 1 => (first.len, first.stride),
-        Some(outer) if depth == 1 => outer,
-        _ => (
-            highest + 1,
-            start(last_group)
-                .saturating_sub(base)
-                .checked_div(highest.saturating_sub(lowest))
-                .unwrap_or(0),
-        ),
+    let outer_agrees = match (member.outer, stride_of(root_of(&member.name))) {
+        (Some((_, stride)), Some(declared)) => stride == 0 || stride == declared,
+        _ => true,
     };
-    Layout::Array {
-        len: (len > 0).then_some(len),
-        stride: if stride > 0 { stride } else { element.end() },
-        element: Box::new(element),
-    }
+    let reflected = (member.offset, &Layout::Leaf(member.leaf));
+    inner_agrees && outer_agrees && declared.resolve(&member.name) == Some(reflected)
 }

@@ -1,39 +1,39 @@
-//! Where the application's choices and the shader's declaration disagree.
+//! Where the application's choices and the shader's declaration disagree: `format-mismatch`,
+//! `layer-mismatch` and `layout-mismatch`.
 
+use super::packing;
 use super::views::{Bound, Facts, View};
+use crate::model::words::counted;
 use crate::model::{Code, Finding, Format, ImageKind, Layout, Role, Scalar};
 
+/// Members of a block that a finding lists.
+const LISTED_MEMBERS: usize = 32;
+
 pub fn find(bound: &Bound, facts: &Facts) -> impl Iterator<Item = Finding> {
-    let found = match (
-        &bound.view,
-        bound.variable.role.texture(),
-        bound.variable.role.layout(),
-        facts,
-    ) {
-        (
-            &View::Image {
-                shape,
-                layer,
-                format,
-                ..
-            },
-            Some((kind, scalar)),
-            ..,
-        ) => [
-            format_mismatch(bound, shape.format, format, scalar),
-            layer_mismatch(bound, shape.kind, layer, kind),
-        ],
-        (View::Buffer(range), _, Some(layout), Facts::Buffer { stride, .. }) => {
-            [layout_mismatch(bound, layout, range.len(), *stride), None]
-        }
-        _ => [None, None],
-    };
-    found
+    let role = &bound.variable.role;
+    let mut findings = Vec::new();
+    if let &View::Image {
+        shape,
+        layer,
+        format,
+        ..
+    } = &bound.view
+        && let Some((kind, scalar)) = role.texture()
+    {
+        findings.extend(format_mismatch(bound, shape.format, format, scalar));
+        findings.extend(layer_mismatch(bound, shape.kind, layer, kind));
+    }
+    if let (View::Buffer(range), Facts::Buffer { stride, .. }) = (&bound.view, facts)
+        && let Some(layout) = role.layout()
+    {
+        findings.extend(layout_mismatch(bound, layout, range.len(), *stride));
+    }
+    findings
         .into_iter()
-        .flatten()
         .map(|finding| finding.at(&bound.variable.place))
 }
 
+/// `stored` is the texture's format, and `bound` the one that it is bound as.
 fn format_mismatch(
     Bound { variable, name, .. }: &Bound,
     stored: Format,
@@ -43,7 +43,8 @@ fn format_mismatch(
     let (message, help) = match variable.role {
         _ if stored.texel_bytes() != bound.texel_bytes() => (
             format!(
-                "`{name}` is {stored}, but is bound to `{}` as {bound}, whose texels have another size",
+                "`{name}` is {stored}, but is bound to `{}` as {bound}, \
+                 whose texels have another size",
                 variable.name
             ),
             format!(
@@ -62,7 +63,8 @@ fn format_mismatch(
             ),
             match declared.texel_bytes() == stored.texel_bytes() {
                 true => format!(
-                    "write `layout({bound})`, or make the texture {declared}; to reinterpret its bits, bind it with format = \"{declared}\""
+                    "write `layout({bound})`, or make the texture {declared}; \
+                     to reinterpret its bits, bind it with format = \"{declared}\""
                 ),
                 false => format!("write `layout({bound})`, or make the texture {declared}"),
             },
@@ -102,44 +104,30 @@ fn layer_mismatch(
     } else {
         format!("the {stored} image `{name}`")
     };
-    let help = match () {
-        () if stored == declared => {
-            "leave `layer` out; in the application, pass GL_TRUE as `layered` to glBindImageTexture"
-                .to_owned()
-        }
-        () if stored.layer_kind() == Some(declared)
-            && matches!(variable.role, Role::Image { .. }) =>
-        {
-            "choose a `layer`; in the application, pass GL_FALSE as `layered` to glBindImageTexture"
-                .to_owned()
-        }
-        () => format!(
-            "make the texture {declared}, or declare the variable as a …{}",
-            stored.suffix()
-        ),
+    let is_image = matches!(variable.role, Role::Image { .. });
+    let help = if stored == declared {
+        "leave `layer` out; in the application, pass GL_TRUE as `layered` to glBindImageTexture"
+            .to_owned()
+    } else if is_image && stored.layer_kind() == Some(declared) {
+        "choose a `layer`; in the application, pass GL_FALSE as `layered` to glBindImageTexture"
+            .to_owned()
+    } else {
+        let suffix = stored.suffix();
+        format!("make the texture {declared}, or declare the variable as a …{suffix}")
     };
-    Some(
-        Finding::new(
-            Code::LayerMismatch,
-            format!(
-                "`{}` is {}, but it is given {seen}",
-                variable.name,
-                variable.role.describe()
-            ),
-        )
-        .help(help),
-    )
+    let (variable, role) = (&variable.name, variable.role.describe());
+    let message = format!("`{variable}` is {role}, but it is given {seen}");
+    Some(Finding::new(Code::LayerMismatch, message).help(help))
 }
 
 /// Whether the bytes end before the block's fixed members do, so that the shader would stray.
 pub fn is_short(bound: &Bound) -> bool {
-    bound
-        .variable
-        .role
-        .layout()
-        .is_some_and(|layout| bound.view.span(&bound.variable.role).len() < layout.end())
+    let role = &bound.variable.role;
+    role.layout()
+        .is_some_and(|layout| bound.view.span(role).len() < layout.end())
 }
 
+/// `stated` is the application's stride, which is held to that of the block's last array.
 fn layout_mismatch(
     bound: &Bound,
     layout: &Layout,
@@ -147,22 +135,24 @@ fn layout_mismatch(
     stated: Option<usize>,
 ) -> Option<Finding> {
     let (block, name) = (&bound.variable.name, bound.name);
-    let array = layout
+    let last_array = layout
         .fields()
         .iter()
         .rev()
-        .find_map(|field| match field.layout {
-            Layout::Array { stride, .. } => Some((&field.name, stride)),
+        .find_map(|field| match &field.layout {
+            Layout::Array {
+                element, stride, ..
+            } => Some((&field.name, element, *stride)),
             _ => None,
         });
-    let (message, help) = match stated.zip(array) {
-        Some((stated, (array, stride))) if stated != stride => (
+    let (message, help) = match stated.zip(last_array) {
+        Some((stated, (array, element, stride))) if stated != stride => (
             format!(
-                "the elements of `{name}` are {stated} bytes apart, but `{block}` has those of `{array}` {stride} bytes apart"
+                "the elements of `{name}` are {} apart, \
+                 but `{block}` has those of `{array}` {stride} bytes apart",
+                counted(stated, "byte")
             ),
-            format!(
-                "lay each element out in {stride} bytes, or change the shader's types; a vec3 is aligned as a vec4, and std140 rounds strides up to 16"
-            ),
+            packing::stride_advice(element, stated, stride),
         ),
         _ if is_short(bound) => (
             format!(
@@ -173,12 +163,9 @@ fn layout_mismatch(
         ),
         _ => return None,
     };
-    Some(
-        layout
-            .listing()
-            .into_iter()
-            .take(32)
-            .fold(Finding::new(Code::LayoutMismatch, message), Finding::note)
-            .help(help),
-    )
+    let mut finding = Finding::new(Code::LayoutMismatch, message).help(help);
+    finding
+        .notes
+        .extend(layout.listing().into_iter().take(LISTED_MEMBERS));
+    Some(finding)
 }

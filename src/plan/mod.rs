@@ -1,12 +1,23 @@
-//! Decisions about a dispatch, as pure functions of a program's interface and the limits.
+//! The rules of GL, and the choices that a dispatch needs, as pure functions.
+//!
+//! Nothing here touches a device or keeps a resource's contents. Each rule stands once, and takes
+//! plain data, so that it judges a case and a real application's state alike.
 
+#[allow(dead_code, reason = "for the executor and for captures")]
+pub mod aliasing;
 pub mod bindings;
+#[allow(dead_code, reason = "for the executor and for captures")]
+pub mod completeness;
 pub mod extent;
 pub mod groups;
 pub mod hazards;
 pub mod interface;
 pub mod mismatches;
 pub mod ordering;
+#[allow(dead_code, reason = "for the executor and for captures")]
+pub mod packing;
+mod reflected_layout;
+mod resource_limits;
 pub mod shape;
 pub mod uniforms;
 pub mod uses;

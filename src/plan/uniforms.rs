@@ -4,9 +4,12 @@ use super::bindings::opaque_named;
 use crate::model::interface::root_of;
 use crate::model::words::suggestion;
 use crate::model::{
-    Code, Dispatch, Finding, Interface, Result, Setting, Uniform, UniformValue, invalid,
+    Code, Dispatch, Error, Finding, Interface, Layout, Result, Setting, Uniform, UniformValue,
+    invalid,
 };
 
+/// One value for each scalar, vector and matrix that the dispatch sets. With `lenient`, as for
+/// piglit, an image or a sampler may be set too, which chooses its unit.
 pub fn values(
     interface: &Interface,
     dispatch: &Dispatch,
@@ -14,37 +17,12 @@ pub fn values(
 ) -> Result<Vec<UniformValue>> {
     let mut values = Vec::new();
     for Setting { name, value, place } in &dispatch.uniforms {
-        let uniform = interface
-            .uniforms
-            .iter()
-            .find(|uniform| uniform.name == root_of(name));
-        let Some((_, layout)) =
-            uniform.and_then(|uniform| uniform.layout.resolve(&name[uniform.name.len()..]))
-        else {
-            let error = match (opaque_named(interface, name), uniform) {
-                (Some(variable), _) if lenient && variable.role.texture().is_some() => continue,
-                (Some(variable), _) => {
-                    invalid!(
-                        "`{name}` belongs to the {} `{}`, which takes a resource, not a uniform's value",
-                        variable.role.describe(),
-                        variable.name
-                    )
-                }
-                (None, Some(uniform)) => invalid!(
-                    "the uniform `{}` is {}, and has no part `{name}`",
-                    uniform.name,
-                    uniform.layout.type_name()
-                ),
-                (None, None) => {
-                    let near =
-                        suggestion(name, interface.uniforms.iter().map(|uniform| &uniform.name));
-                    invalid!(
-                        "{} has no uniform `{name}`{near}",
-                        dispatch.shader.name().display()
-                    )
-                }
-            };
-            return Err(error.at(place));
+        let Some(layout) = layout_at(interface, name) else {
+            let variable = opaque_named(interface, name);
+            if lenient && variable.is_some_and(|variable| variable.role.texture().is_some()) {
+                continue;
+            }
+            return Err(no_such_uniform(interface, dispatch, name).at(place));
         };
         let placed = layout.place(name, value, &mut |placed| {
             values.push(UniformValue {
@@ -58,6 +36,36 @@ pub fn values(
     Ok(values)
 }
 
+/// The uniform that a path such as `lights[1].colour` starts with.
+fn uniform_at<'a>(interface: &'a Interface, path: &str) -> Option<&'a Uniform> {
+    let mut uniforms = interface.uniforms.iter();
+    uniforms.find(|uniform| uniform.name == root_of(path))
+}
+
+/// The part of a uniform that a path leads to.
+fn layout_at<'a>(interface: &'a Interface, path: &str) -> Option<&'a Layout> {
+    let uniform = uniform_at(interface, path)?;
+    let (_, layout) = uniform.layout.resolve(&path[uniform.name.len()..])?;
+    Some(layout)
+}
+
+fn no_such_uniform(interface: &Interface, dispatch: &Dispatch, path: &str) -> Error {
+    if let Some(variable) = opaque_named(interface, path) {
+        let (role, name) = (variable.role.describe(), &variable.name);
+        return invalid!(
+            "`{path}` belongs to the {role} `{name}`, which takes a resource, not a uniform's value"
+        );
+    }
+    if let Some(Uniform { name, layout, .. }) = uniform_at(interface, path) {
+        let ty = layout.type_name();
+        return invalid!("the uniform `{name}` is {ty}, and has no part `{path}`");
+    }
+    let near = suggestion(path, interface.uniforms.iter().map(|uniform| &uniform.name));
+    let shader = dispatch.shader.name().display();
+    invalid!("{shader} has no uniform `{path}`{near}")
+}
+
+/// `unset-uniform`, for each that the dispatch leaves out.
 pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
     let is_set = |name: &str| {
         dispatch

@@ -21,6 +21,7 @@ mod recording_files;
 mod recordings;
 mod reduce;
 mod reports;
+mod resemblances;
 mod saved_files;
 mod sources;
 mod steps;

@@ -1,0 +1,79 @@
+//! Names of files: joining them, comparing them, and making them from a user's words.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// The same for every way to name one file, which need not exist yet.
+pub fn resolved(path: &Path) -> PathBuf {
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.to_owned())
+}
+
+/// The one of `paths` that names the same file as `path`.
+pub fn find_same<'a>(
+    path: &Path,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Option<&'a PathBuf> {
+    let wanted = resolved(path);
+    paths.into_iter().find(|other| resolved(other) == wanted)
+}
+
+/// `relative` as seen from the folder of `file`, without needless `..`.
+pub fn beside(file: &Path, relative: impl AsRef<Path>) -> PathBuf {
+    let joined = file.parent().unwrap_or(Path::new("")).join(relative);
+    let mut path = PathBuf::new();
+    for part in joined.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if ends_in_real_folder(&path) => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    path
+}
+
+/// Only then does `..` undo the last part. After a link it leads somewhere else.
+fn ends_in_real_folder(path: &Path) -> bool {
+    path.file_name().is_some() && fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
+}
+
+/// A name as one path component. Different names stay different, and none leaves its folder.
+pub fn safe_name(name: &str) -> String {
+    if name.is_empty() {
+        return "%".into();
+    }
+    let mut safe = String::new();
+    for (at, letter) in name.char_indices() {
+        if letter.is_alphanumeric() || "-_ []".contains(letter) || (letter == '.' && at > 0) {
+            safe.push(letter);
+        } else {
+            safe.extend(
+                letter
+                    .to_string()
+                    .bytes()
+                    .map(|byte| format!("%{byte:02X}")),
+            );
+        }
+    }
+    safe
+}
+
+/// The file's ending, in lower case.
+pub fn extension(path: &Path) -> String {
+    let ending = path.extension().unwrap_or_default();
+    ending.to_string_lossy().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_cannot_leave_their_folder() {
+        assert_eq!(
+            ["../up", "/etc/x", "..", "a\\b", "", "图.a"].map(safe_name),
+            ["%2E.%2Fup", "%2Fetc%2Fx", "%2E.", "a%5Cb", "%", "图.a"]
+        );
+    }
+}
