@@ -91,7 +91,7 @@ impl Options {
         ));
         let device = Executor::open(self.device)?;
         Ok(Gpu {
-            session: Session::new(&device, self.rules, self.settings),
+            session: device.session(self.rules, self.settings),
             device,
         })
     }
@@ -231,8 +231,7 @@ impl Gpu {
 
     /// Reads one mip level of an image back.
     pub fn level(&mut self, image: &str, level: u32) -> Result<Pixels> {
-        self.session
-            .judging(|session| session.require_written(image, level))?;
+        self.session.require_written(image, level)?;
         match self.session.read(image, level)? {
             Contents::Image(pixels) => Ok(pixels),
             Contents::Buffer { .. } => Err(invalid!("`{image}` is a buffer, not an image")),

@@ -9,6 +9,7 @@ mod case;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+mod device;
 mod exec;
 mod files;
 mod glsl;

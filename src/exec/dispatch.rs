@@ -1,209 +1,117 @@
-//! One dispatch: checked, then sanitized, then run plain.
+//! One dispatch: bound, judged by GL's rules, given to the device, and its report taken in.
 
-use std::rc::Rc;
-use std::sync::Arc;
-
-use super::Session;
-use super::build::{self, Built};
-use super::planned::{Planned, Prepared};
-use crate::glsl::log;
-use crate::gpu::{Launch, Program, Timer};
-use crate::model::{
-    Barriers, Binding, Code, Dispatch, Error, Extent, Finding, Interface, Level, Limits, Place,
-    Result, Shader, failed,
-};
+use super::grid::GridChoice;
+use super::prepare::PreparedDispatch;
+use super::programs::Built;
+use super::queue::Queue;
+use super::resources::{LastWriter, Resources};
+use super::results::Results;
+use super::unwritten;
+use crate::device::{Checks, Job, Report};
+use crate::model::{Code, Extent, Finding, Limits, Place, Result, failed};
+use crate::plan::extent::Grid;
 use crate::plan::hazards::Use;
 use crate::plan::views::{self, Bound};
-use crate::plan::{bindings, groups, mismatches, uniforms};
+use crate::plan::{bindings, groups, mismatches};
 
-impl Session {
-    /// `axes` is that of the dispatch, where it does not follow from the shader.
-    pub(super) fn build(&mut self, shader: &Arc<Shader>, axes: Option<usize>) -> Result<Rc<Built>> {
-        let key = (Arc::clone(shader), axes.filter(|_| shader.auto_local_size));
-        if let Some(built) = self.programs.get(&key) {
-            return Ok(Rc::clone(built));
-        }
-        let sources = build::analyse(
-            self.device
-                .preprocess_noting(shader, &mut self.resources.inputs)?,
-        )?;
-        let built = Rc::new(build::build(&self.device, shader, sources, |declared| {
-            axes.unwrap_or_else(|| build::natural_axes(declared))
-        })?);
-        self.programs.insert(key, Rc::clone(&built));
-        Ok(built)
-    }
+/// Whether the steps after this one should run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    /// A dispatch was refused, which makes the later steps meaningless.
+    Stop,
+}
 
-    pub(super) fn prepare(&mut self, dispatch: &Dispatch) -> Result<Prepared> {
-        let axes = match &dispatch.extent {
-            Extent::Threads(size) | Extent::Groups(size) => Some(groups::axes(*size)),
-            Extent::Over(name) => self.resources.stated_axes(name)?,
-            Extent::Inferred | Extent::Indirect { .. } => None,
-        };
-        let built = self.build(&dispatch.shader, axes)?;
-        let interface = &built.interface;
-        // NVIDIA's compiler lets Vulkan's qualifiers pass, so they first show as a name that nothing matches.
-        let explained = |error: Error| {
-            error.with_help(
-                built
-                    .sources
-                    .iter()
-                    .find_map(|source| log::hint(&source.unit)),
-            )
-        };
-        let bindings = bindings::choose(
-            interface,
-            dispatch,
-            &self.resources.names(),
-            self.rules.lenient,
-        )
-        .map_err(explained)?;
-        let uniforms =
-            uniforms::values(interface, dispatch, self.rules.lenient).map_err(explained)?;
-        for (variable, binding) in interface.variables.iter().zip(&bindings) {
-            binding
-                .iter()
-                .try_for_each(|binding| self.resources.learn(variable, binding))?;
-        }
-        let mut findings = match &built.program {
-            Ok(_) => groups::check_program(interface, &self.limits()),
-            Err(findings) => findings.clone(),
-        };
-        findings.extend(uniforms::unset(interface, dispatch));
-        Ok(Prepared {
-            uniforms,
-            bindings,
-            findings,
-            built,
-        })
-    }
+/// How a session runs each of its dispatches.
+pub struct DispatchOptions {
+    pub limits: Limits,
+    pub checks: Checks,
+    /// As piglit runs: see [`crate::model::Rules::lenient`].
+    pub lenient: bool,
+    pub measures_time: bool,
+}
 
-    pub(super) fn limits(&self) -> Limits {
-        self.device.context.limits().within(self.settings.limits)
-    }
+pub struct Dispatcher<'a> {
+    pub queue: &'a mut Queue,
+    pub resources: &'a mut Resources,
+    pub results: &'a mut Results,
+    pub options: &'a DispatchOptions,
+}
 
-    pub(super) fn dispatch(
-        &mut self,
-        dispatch: &Dispatch,
-        prepared: &Prepared,
-        place: Option<&Place>,
-    ) -> Result<()> {
+impl Dispatcher<'_> {
+    /// `place` is that of the step.
+    pub fn dispatch(&mut self, prepared: &PreparedDispatch, place: Option<&Place>) -> Result<Flow> {
         let built = &*prepared.built;
         let mut findings = prepared.findings.clone();
-        let bound = self.bind(&built.interface, &prepared.bindings, &mut findings)?;
-        let grid = self.grid(dispatch, &built.interface, &bound, &mut findings, place)?;
-        let too_many = groups::check_count(grid.groups, self.device.context.limits(), "", None)
-            .is_some()
-            && grid.threads.is_none();
-        let impossible = too_many
-            || bound
-                .iter()
-                .any(|bound| mismatches::is_short(bound) && bindings::is_needed(bound.variable));
-        // A mismatched image is undefined enough to fault a GPU, so it runs only at the user's word.
-        let undefined = |finding: &Finding| {
-            let accepted = self.rules.allow.contains(&finding.code)
-                || built.allows(finding)
-                || self.rules.lenient;
-            matches!(finding.code, Code::FormatMismatch | Code::LayerMismatch) && !accepted
-        };
-        let runs = built
-            .program
-            .as_ref()
-            .ok()
-            .filter(|_| !impossible && !findings.iter().any(undefined));
-        findings
-            .into_iter()
-            .filter(|finding| !built.allows(finding))
-            .for_each(|finding| self.report(finding));
-        let Some(program) = runs else {
+        let bound = self.bind(prepared, &mut findings)?;
+        let grid = GridChoice {
+            queue: self.queue,
+            resources: self.resources,
+            results: self.results,
+            limits: &self.options.limits,
+            place,
+        }
+        .choose(prepared, &bound, &mut findings)?;
+
+        findings.retain(|finding| !built.allows(finding));
+        let is_undefined = self.is_undefined(&bound, &grid, &findings);
+        for finding in findings {
+            self.results.report(finding);
+        }
+        let (Ok(program), false) = (&built.program, is_undefined) else {
             return self.refuse("the application's mistake leaves it undefined");
         };
-        let uses = bound.iter().flat_map(|bound| {
-            Use::by_shader(bound)
-                .into_iter()
-                .map(|access| (Some(bound.name), access))
-        });
-        self.order(uses.collect(), place);
-        let planned = Planned {
-            prepared,
-            bound,
-            grid,
-            limits: self.limits(),
+
+        self.note_accesses(&bound, &grid, place);
+        if grid.groups.contains(&0) {
+            return Ok(Flow::Continue);
+        }
+        unwritten::check_unprobed(&bound, built, self.resources, self.results);
+        let indirect = match &prepared.dispatch.extent {
+            Extent::Indirect { buffer, offset } => Some((self.resources.id(buffer)?, *offset)),
+            _ => None,
         };
-        for bound in planned
-            .bound
-            .iter()
-            .filter(|bound| bound.variable.access.changes())
-        {
-            let live = self.resources.live_mut(bound.resource);
-            live.changed = true;
-            if live.written.is_some() {
-                live.last_writer = Some((
-                    planned.grid.clone(),
-                    bound.variable.place.clone(),
-                    self.ledger.step,
-                ));
-            }
-        }
-        if planned.grid.groups.contains(&0) {
-            return Ok(());
-        }
-        if self.resources.sanitize {
-            self.check_unprobed(&planned);
-            if !self.sanitize(&planned)? {
-                self.run_plain(program, &planned, &dispatch.extent, true)?;
-                self.device.context.barrier(Barriers::all());
-            }
-        }
-        if self.ledger.outcome.plain_run_withheld || self.stopped {
-            return Ok(());
-        }
-        self.run_plain(program, &planned, &dispatch.extent, false)
+        let job = Job {
+            program: *program,
+            interface: &built.interface,
+            uniforms: &prepared.uniforms,
+            bound: &bound,
+            grid: &grid,
+            indirect,
+            limits: self.options.limits,
+            checks: &self.options.checks,
+            written: &self.resources.written,
+            measures_time: self.options.measures_time,
+        };
+        let mut report = Report::default();
+        let dispatched = self.queue.workspace.dispatch(&job, &mut report);
+        let flow = self.take_in(report, built);
+        dispatched?;
+        self.queue.workspace.check().and(flow)
     }
 
-    /// Ends the run here. It fails unless a finding already says why.
-    pub(super) fn refuse(&mut self, reason: &str) -> Result<()> {
-        self.stopped = true;
-        let message = format!(
-            "step {} was not run, nor any after it: {reason}",
-            self.ledger.step
-        );
-        if self.rules.lenient
-            || self
-                .ledger
-                .outcome
-                .findings
-                .iter()
-                .all(|finding| finding.level != Level::Error)
-        {
-            return Err(failed!("{message}"));
-        }
-        self.ledger.note(message);
-        Ok(())
-    }
-
-    fn bind<'a>(
+    /// Makes each resource that is bound, and works out what its variable sees of it.
+    fn bind<'p>(
         &mut self,
-        interface: &'a Interface,
-        chosen: &'a [Option<Binding>],
+        prepared: &'p PreparedDispatch,
         findings: &mut Vec<Finding>,
-    ) -> Result<Vec<Bound<'a>>> {
-        let mut all = Vec::with_capacity(chosen.len());
-        for (index, (variable, binding)) in interface.variables.iter().zip(chosen).enumerate() {
-            let Some(binding) = binding
-                .as_ref()
-                .filter(|_| variable.active || variable.named)
-            else {
+    ) -> Result<Vec<Bound<'p>>> {
+        let workspace = &mut *self.queue.workspace;
+        let mut all = Vec::with_capacity(prepared.bindings.len());
+        for (index, variable) in prepared.built.interface.variables.iter().enumerate() {
+            let is_used = variable.active || variable.named;
+            let (Some(binding), true) = (&prepared.bindings[index], is_used) else {
                 continue;
             };
-            let resource = self.resources.make(&binding.resource)?;
-            let facts = &self.resources.live(resource).facts;
-            let view = views::view(variable, binding, facts, self.device.driver())
+            let name = &binding.resource;
+            let resource = self.resources.make(name, workspace)?;
+            let facts = self.resources.facts(resource);
+            let view = views::view(variable, binding, facts, workspace.device().driver())
                 .map_err(|error| error.at(&binding.place))?;
             let bound = Bound {
                 index,
                 variable,
-                name: &binding.resource,
+                name,
                 resource,
                 view,
             };
@@ -215,54 +123,98 @@ impl Session {
         Ok(all)
     }
 
-    /// `on_twins` keeps the second copies up to date where the sanitizer could not run.
-    fn run_plain(
-        &mut self,
-        program: &Program,
-        planned: &Planned,
-        extent: &Extent,
-        on_twins: bool,
-    ) -> Result<()> {
-        let Planned { grid, limits, .. } = planned;
-        let fits =
-            grid.threads.is_none() || (0..3).all(|i| grid.groups[i] <= limits.group_count[i]);
-        let split = if fits {
-            None
-        } else {
-            Some(
-                planned
-                    .prepared
-                    .built
-                    .split_program(&self.device, grid.local_size)?,
-            )
+    /// Whether GL would refuse the dispatch, or it could fault a GPU.
+    fn is_undefined(&self, bound: &[Bound], grid: &Grid, findings: &[Finding]) -> bool {
+        // The device's real limits count here, and not those of `--limits`.
+        let limits = self.queue.workspace.device().limits();
+        let has_too_many_groups = grid.threads.is_none() && !groups::fit(grid.groups, limits);
+        let is_short =
+            |bound: &Bound| mismatches::is_short(bound) && bindings::is_needed(bound.variable);
+        // A mismatched image often works, so it runs at the user's word.
+        let is_mismatch = |finding: &Finding| {
+            matches!(finding.code, Code::FormatMismatch | Code::LayerMismatch)
+                && !self.results.allows(finding.code)
+                && !self.options.lenient
         };
-        let object = |id| {
-            if on_twins {
-                self.resources.live(id).sanitized()
-            } else {
-                &self.resources.live(id).plain
+        has_too_many_groups || bound.iter().any(is_short) || findings.iter().any(is_mismatch)
+    }
+
+    /// Issues the barriers that the dispatch needs, and notes what it may change.
+    fn note_accesses(&mut self, bound: &[Bound], grid: &Grid, place: Option<&Place>) {
+        let mut uses = Vec::new();
+        for bound in bound {
+            uses.extend(
+                Use::by_shader(bound)
+                    .into_iter()
+                    .map(|access| (bound.name, access)),
+            );
+            if !bound.variable.access.changes() {
+                continue;
             }
-        };
-        let arguments = match extent {
-            Extent::Indirect { buffer, offset } => object(self.resources.id(buffer)?)
-                .buffer()
-                .map(|buffer| Launch::Indirect(buffer, *offset)),
-            _ => None,
-        };
-        let work = || match &split {
-            Some(split) => groups::split(grid.groups, limits.group_count)
-                .for_each(|piece| planned.launch(split, piece, &[], object)),
-            None => {
-                planned.select(program, std::iter::empty(), object);
-                program.launch(arguments.unwrap_or(Launch::Groups(grid.groups, grid.local_size)));
-            }
-        };
-        if self.settings.measure_time && !on_twins {
-            *self.ledger.outcome.gpu_nanoseconds.get_or_insert(0) +=
-                Timer::new(&self.device.context)?.time(work)?;
-        } else {
-            work();
+            let may_have_gaps = self.resources.written[bound.resource].is_some();
+            let made = self.resources.made_mut(bound.resource);
+            made.changed = true;
+            made.last_writer = may_have_gaps.then(|| LastWriter {
+                grid: grid.clone(),
+                declaration: bound.variable.place.clone(),
+                step: self.results.step,
+            });
         }
-        self.device.context.check()
+        self.queue.before_step(uses, place, self.results);
+    }
+
+    fn take_in(&mut self, report: Report, built: &Built) -> Result<Flow> {
+        let results = &mut *self.results;
+        for (id, written) in report.written {
+            self.resources.written[id] = written;
+        }
+        for stored in report.stored_texels {
+            self.resources.made_mut(stored.image).add_stores(stored);
+        }
+        for (line, ran) in report.coverage {
+            let lines = results.outcome.coverage.entry(line.file).or_default();
+            *lines.entry(line.line).or_default() += u64::from(ran);
+        }
+        if let Some(nanoseconds) = report.nanoseconds {
+            *results.outcome.gpu_nanoseconds.get_or_insert(0) += nanoseconds;
+        }
+        for missed in report.not_checked {
+            results.not_checked(missed);
+        }
+        results.print(report.prints);
+        if let Some(code) = report.plain_run_withheld
+            && !results.outcome.plain_run_withheld
+        {
+            results.outcome.plain_run_withheld = true;
+            results.note(format!(
+                "the plain run was withheld, as `{code}` makes it unsafe; outputs are judged from \
+                 the sanitized run"
+            ));
+        }
+        for finding in report.findings {
+            if !built.allows(&finding) {
+                results.report(finding);
+            }
+        }
+        let Some(reason) = report.unverified_barriers else {
+            return Ok(Flow::Continue);
+        };
+        results.not_checked_even_if_allowed(reason);
+        self.refuse(
+            "an unverified barrier() could hang the GPU; `--no-sanitize` runs it regardless",
+        )
+    }
+
+    /// Ends the run here. That is a failure of its own, unless a finding already says why.
+    fn refuse(&mut self, reason: &str) -> Result<Flow> {
+        let message = format!(
+            "step {} was not run, nor any after it: {reason}",
+            self.results.step
+        );
+        if self.options.lenient || !self.results.has_errors() {
+            return Err(failed!("{message}"));
+        }
+        self.results.note(message);
+        Ok(Flow::Stop)
     }
 }

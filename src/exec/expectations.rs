@@ -1,177 +1,198 @@
 //! Reads a resource back, and has `check` judge it.
 
-use super::Session;
-use crate::check::{self, Judge, Verdict};
+use super::programs::Programs;
+use super::queue::Queue;
+use super::resources::Resources;
+use super::results::Results;
+use super::unwritten::{self, Gaps};
+use crate::check::{self, Judge, ReadAhead, Verdict};
+use crate::device::ResourceId;
 use crate::files;
 use crate::model::region::linear;
 use crate::model::{
-    Class, Contents, ErrorKind, Expect, Expected, Format, Mismatch, Pixels, Place, Region, Result,
-    Settings, Shape,
+    Class, Contents, ErrorKind, Expect, Expected, Finding, Format, Mismatch, Pixels, Place, Region,
+    Result, Rules, Settings,
 };
 use crate::plan::views::Facts;
 
-impl Session {
-    /// A mismatch is a `Failed` error.
-    pub(super) fn expect(&mut self, expect: &Expect, place: Option<&Place>) -> Result<()> {
-        let name = &expect.resource;
-        let id = self.resources.make(name)?;
-        let live = self.resources.live(id);
-        let (shape, gap) = match &live.facts {
-            Facts::Image { shape, .. } => {
-                let region = check::image_region(expect, *shape)?;
-                (
-                    Some((*shape, region)),
-                    self.unwritten_texels(name, id, expect.level, region, place),
-                )
-            }
-            Facts::Buffer { len, layout, .. } => {
-                let mut offsets = Vec::new();
-                if live.written.is_some() {
-                    check::buffer_scalars(expect, layout, *len, &mut |offset| {
-                        offsets.push(offset)
-                    })?;
-                }
-                (None, self.unwritten_scalars(name, id, &offsets, place))
-            }
-        };
-        // That poison differs from the expected values would say nothing more.
-        if self.report_gap(gap) && !self.rules.lenient && !self.settings.trace {
+/// Failed comparisons whose pictures are kept for the HTML report.
+const KEPT_MISMATCHES: usize = 4;
+
+pub struct Expectations<'a> {
+    pub queue: &'a mut Queue,
+    pub resources: &'a mut Resources,
+    pub results: &'a mut Results,
+    pub programs: &'a Programs,
+    pub rules: &'a Rules,
+    pub settings: &'a Settings,
+    /// Goldens that are already being decoded.
+    pub ahead: Option<&'a ReadAhead>,
+}
+
+impl Expectations<'_> {
+    /// A mismatch is a `Failed` error. `place` is that of the step.
+    pub fn check(&mut self, expect: &Expect, place: Option<&Place>) -> Result<()> {
+        let id = self
+            .resources
+            .make(&expect.resource, &mut *self.queue.workspace)?;
+        let gap = self.find_gap(expect, id, place)?;
+        let has_gap = unwritten::report(gap, self.programs, self.results);
+        // That poison differs from the expected values would say nothing more. But piglit's
+        // verdict is the comparison's, and the preview shows the golden.
+        if has_gap && !self.rules.lenient && !self.settings.trace {
             return Ok(());
         }
+
         let judge = self.judge(expect);
-        let Verdict {
-            result, blessed, ..
-        } = match (self.read(name, expect.level)?, shape) {
+        let facts = self.resources.facts(id);
+        let verdict = match (self.queue.read_back(id, facts, expect.level)?, facts) {
             (Contents::Buffer { layout, bytes }, _) => {
                 check::buffer(expect, &layout, &bytes, &judge)
             }
-            (Contents::Image(pixels), Some((shape, region))) => {
+            (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
                 let verdict = check::image(expect, shape, &pixels, &judge);
-                self.keep_pictures(expect, shape, region, &pixels, &verdict);
+                let region = check::image_region(expect, shape)?;
+                if verdict.result.is_err() {
+                    self.explain_tolerance(expect, shape.format);
+                }
+                self.keep_mismatch(expect, region, &pixels, &verdict);
+                self.keep_golden_for_preview(expect, region, &pixels, &verdict);
                 verdict
             }
-            (Contents::Image(_), None) => unreachable!("an image has a shape"),
+            (Contents::Image(_), Facts::Buffer { .. }) => unreachable!("a buffer has no texels"),
         };
+        verdict.result?;
         match &expect.expected {
-            _ if result.is_err() => {
-                self.explain_tolerance(expect, shape.map(|(shape, _)| shape.format))
-            }
-            Expected::Golden(path) => self.ledger.goldens.settle(path, blessed)?,
-            _ => {}
+            Expected::Golden(path) => self.results.goldens.settle(path, verdict.blessed),
+            _ => Ok(()),
         }
-        result
     }
 
+    /// The finding, if part of what is compared was never written.
+    fn find_gap(
+        &self,
+        expect: &Expect,
+        id: ResourceId,
+        place: Option<&Place>,
+    ) -> Result<Option<Finding>> {
+        let gaps = Gaps::of(&expect.resource, id, self.resources);
+        Ok(match self.resources.facts(id) {
+            Facts::Image { shape, .. } => {
+                gaps.in_texels(expect.level, check::image_region(expect, *shape)?, place)
+            }
+            Facts::Buffer { len, layout, .. } if gaps.are_possible() => {
+                let mut offsets = Vec::new();
+                check::buffer_scalars(expect, layout, *len, &mut |offset| offsets.push(offset))?;
+                gaps.in_scalars(&offsets, place)
+            }
+            Facts::Buffer { .. } => None,
+        })
+    }
+
+    /// How this expectation's golden is to be treated, if it has one.
     fn judge(&mut self, expect: &Expect) -> Judge {
+        let settings = self.settings;
         let mut judge = Judge {
             origin: self.rules.origin,
-            ahead: self.ahead.clone(),
+            ahead: self.ahead.cloned(),
             ..Judge::default()
         };
         let Expected::Golden(path) = &expect.expected else {
             return judge;
         };
-        let Settings {
-            bless,
-            bless_command,
-            borrowed_goldens,
-            artifacts,
-            trace,
-            ..
-        } = &self.settings;
-        let owner = borrowed_goldens.iter().find(|(golden, _)| golden == path);
-        (judge.bless, judge.advice) = match owner {
-            _ if files::find_same(path, &self.resources.inputs).is_some() => (
-                false,
-                "the golden is also an input, so it is never blessed".into(),
-            ),
-            Some((_, owner)) => (
-                false,
-                format!("the case `{owner}` has the same golden; give each its own"),
-            ),
-            None => (
-                *bless,
-                format!("if the new result is right, accept it with: {bless_command}"),
-            ),
-        };
-        judge.evidence = (!trace).then(|| {
-            (
-                artifacts.clone(),
-                self.ledger.goldens.evidence_stem(path, expect),
-            )
-        });
+        let is_among = |inputs| files::find_same(path, inputs).is_some();
+        let mut borrowed = settings.borrowed_goldens.iter();
+        if is_among(&self.resources.files) || is_among(&self.programs.files) {
+            judge.advice = "the golden is also an input, so it is never blessed".into();
+        } else if let Some((_, owner)) = borrowed.find(|(golden, _)| golden == path) {
+            judge.advice = format!("the case `{owner}` has the same golden; give each its own");
+        } else {
+            let command = &settings.bless_command;
+            judge.advice = format!("if the new result is right, accept it with: {command}");
+            judge.bless = settings.bless;
+        }
+        // The preview runs on every save, and must not litter.
+        if !settings.trace {
+            let stem = self.results.goldens.evidence_stem(path, expect);
+            judge.evidence = Some((settings.artifacts.clone(), stem));
+        }
         judge
     }
 
-    fn explain_tolerance(&mut self, expect: &Expect, format: Option<Format>) {
-        let counts_steps =
-            format.is_some_and(|format| matches!(format.class(), Class::Unorm | Class::Snorm));
-        if let Some(steps) = expect
-            .tolerance
-            .map(|given| given.steps)
-            .filter(|steps| counts_steps && *steps > 0.0 && *steps < 1.0)
-        {
-            self.ledger
-                .note(format!("a tolerance of {steps} counts stored steps; for a distance, give {{ abs = {steps} }}"));
+    /// A fraction of a step allows nothing, so it was probably meant as a distance.
+    fn explain_tolerance(&mut self, expect: &Expect, format: Format) {
+        let steps = expect.tolerance.map_or(0.0, |tolerance| tolerance.steps);
+        if matches!(format.class(), Class::Unorm | Class::Snorm) && steps > 0.0 && steps < 1.0 {
+            self.results.note(format!(
+                "a tolerance of {steps} counts stored steps; for a distance, give \
+                 {{ abs = {steps} }}"
+            ));
         }
     }
 
-    fn keep_pictures(
+    fn keep_mismatch(
         &mut self,
         expect: &Expect,
-        shape: Shape,
         region: Region,
         pixels: &Pixels,
         verdict: &Verdict,
     ) {
-        const KEPT: usize = 4;
-        let outcome = &mut self.ledger.outcome;
-        let failed = verdict
-            .result
-            .as_ref()
-            .is_err_and(|error| error.kind() == ErrorKind::Failed);
-        let is_golden = matches!(expect.expected, Expected::Golden(_));
-        let is_new = is_golden
-            || outcome
-                .mismatches
-                .iter()
-                .all(|kept| kept.image != expect.resource);
-        if failed && self.settings.keep_mismatches && is_new && outcome.mismatches.len() < KEPT {
-            let (actual, expected) = if is_golden {
-                (pixels.crop(region), verdict.golden.clone())
-            } else {
-                (pixels.clone(), None)
-            };
-            outcome.mismatches.push(Mismatch {
-                image: expect.resource.clone(),
-                start: if is_golden { region.start } else { [0; 3] },
-                actual,
-                expected,
-                tolerance: expect.tolerance,
-                origin: self.rules.origin,
+        let kept = &mut self.results.outcome.mismatches;
+        let failed = matches!(&verdict.result, Err(error) if error.kind() == ErrorKind::Failed);
+        if !failed || !self.settings.keep_mismatches || kept.len() == KEPT_MISMATCHES {
+            return;
+        }
+        let whole_image = Mismatch {
+            image: expect.resource.clone(),
+            start: [0; 3],
+            actual: pixels.clone(),
+            expected: None,
+            tolerance: expect.tolerance,
+            origin: self.rules.origin,
+        };
+        if let Expected::Golden(_) = expect.expected {
+            kept.push(Mismatch {
+                start: region.start,
+                actual: pixels.crop(region),
+                expected: verdict.golden.clone(),
+                ..whole_image
             });
+        } else if kept.iter().all(|kept| kept.image != expect.resource) {
+            kept.push(whole_image);
         }
-        let golden = verdict
-            .golden
-            .as_ref()
-            .filter(|golden| is_golden && golden.size == region.size);
-        if let Some((trace, golden)) = outcome.trace.as_mut().zip(golden) {
-            let (golden, mut whole) = (golden.convert(shape.format), pixels.bytes.to_vec());
-            for row in 0..region.rows() {
-                let bytes =
-                    golden.run(Region::whole(golden.size).row(row), golden.size[0] as usize);
-                whole[linear(pixels.size, region.row(row)) * shape.format.texel_bytes()..]
-                    [..bytes.len()]
-                    .copy_from_slice(bytes);
-            }
-            trace.goldens.push((
-                expect.resource.clone(),
-                expect.level,
-                Pixels {
-                    bytes: whole.into(),
-                    ..pixels.clone()
-                },
-            ));
+    }
+
+    /// The preview flips between whole levels, so the golden is pasted over the result.
+    fn keep_golden_for_preview(
+        &mut self,
+        expect: &Expect,
+        region: Region,
+        pixels: &Pixels,
+        verdict: &Verdict,
+    ) {
+        let (Some(trace), Some(golden), Expected::Golden(_)) = (
+            &mut self.results.outcome.trace,
+            &verdict.golden,
+            &expect.expected,
+        ) else {
+            return;
+        };
+        if golden.size != region.size {
+            return;
         }
+        let golden = golden.convert(pixels.format);
+        let mut bytes = pixels.bytes.to_vec();
+        for row in 0..region.rows() {
+            let texels = golden.run(Region::whole(golden.size).row(row), golden.size[0] as usize);
+            let start = linear(pixels.size, region.row(row)) * pixels.format.texel_bytes();
+            bytes[start..][..texels.len()].copy_from_slice(texels);
+        }
+        let whole = Pixels {
+            bytes: bytes.into(),
+            ..pixels.clone()
+        };
+        trace
+            .goldens
+            .push((expect.resource.clone(), expect.level, whole));
     }
 }

@@ -1,24 +1,34 @@
 //! The only orchestrator: a case and a device in, an outcome out.
+//!
+//! To follow a dispatch from the case to the device, read in this order:
+//!
+//! 1. `runner` walks the case's steps. Before any runs, `prepare` builds each dispatch's program
+//!    and chooses its bindings and uniforms, so that a malformed case fails early.
+//! 2. `session` owns the state, and hands each step to the code for its kind: `dispatch`,
+//!    `transfers` or `expectations`. Each of those borrows only the parts that it names.
+//! 3. `dispatch` applies the rules in `plan`, and gives the device a job.
+//!
+//! The state has four parts: `programs`, `resources`, the `queue` through which work reaches the
+//! device after the barriers that it needs, and the `results` that become the outcome.
 
-mod build;
 mod contents;
-mod device;
 mod dispatch;
+mod executor;
 mod expectations;
 mod goldens;
 mod grid;
-mod ledger;
-mod object;
 mod outputs;
-mod planned;
+mod prepare;
+mod programs;
+mod queue;
 mod resources;
-mod run;
-mod sanitized;
+mod results;
+mod runner;
 mod session;
 mod transfers;
 mod unwritten;
 
-pub use device::Executor;
+pub use executor::Executor;
 pub use session::Session;
 
-pub use crate::gpu::device_count;
+pub use crate::device::device_count;

@@ -1,133 +1,111 @@
 //! What a run keeps for recordings and the preview: each resource, and the values of uniforms.
 
-use super::Session;
-use super::planned::Prepared;
-use crate::model::{Case, Layout, Output, Result, TracedImage, Value};
+use super::prepare::PreparedDispatch;
+use super::queue::Queue;
+use super::resources::Resources;
+use crate::device::{ResourceId, Workspace};
+use crate::model::{
+    Case, Expect, Layout, Leaf, Outcome, Output, Result, Trace, TracedImage, Value,
+};
 use crate::plan::views::Facts;
 
-impl Session {
-    pub(super) fn keep_outputs(&mut self, case: &Case) -> Result<()> {
-        let expectations: Vec<_> = case.expectations().collect();
-        for name in self
-            .resources
-            .names()
-            .into_iter()
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-        {
-            let id = self.resources.id(&name)?;
-            let live = self.resources.live(id);
-            let (changed, shape) = (
-                live.changed,
-                if let Facts::Image { shape, .. } = live.facts {
-                    Some(shape)
-                } else {
-                    None
-                },
-            );
-            if changed && self.settings.saves_images {
-                self.require_written(&name, 0)?;
-            }
-            let live = self.resources.live_mut(id);
-            if let Some(trace) =
-                self.ledger.outcome.trace.as_mut().filter(|_| {
-                    shape.is_some() && (live.traced.is_some() || live.written.is_some())
-                })
-            {
-                let mut traced = live.traced.take().unwrap_or_default();
-                traced.texels.resize(
-                    live.locations() * TracedImage::WORDS * usize::from(!traced.stores.is_empty()),
-                    0,
-                );
-                trace.images.push(TracedImage {
-                    name: name.clone(),
-                    written: live.written.clone(),
-                    ..traced
-                });
-            }
-            for level in 0..shape.map_or(1, |shape| shape.levels) {
-                let own = expectations
-                    .iter()
-                    .filter(|expect| expect.resource == name && expect.level == level);
-                let output = Output {
-                    contents: self.read(&name, level)?,
-                    name: name.clone(),
-                    level,
-                    changed,
-                    tolerance: own
-                        .clone()
-                        .filter_map(|expect| expect.tolerance)
-                        .next_back(),
-                    max_pixels: own
-                        .clone()
-                        .map(|expect| expect.max_pixels)
-                        .max()
-                        .unwrap_or(0),
-                    any_order: own.clone().any(|expect| expect.any_order),
-                    origin: case.rules.origin,
-                };
-                self.ledger.outcome.outputs.push(output);
-            }
+/// Reads back each level of a resource, and keeps it with the way that the case compares it.
+pub fn keep(
+    name: &str,
+    case: &Case,
+    queue: &mut Queue,
+    resources: &mut Resources,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let id = resources.id(name)?;
+    let mut levels = 1;
+    if let Facts::Image { shape, .. } = *resources.facts(id) {
+        levels = shape.levels;
+        if let Some(trace) = &mut outcome.trace {
+            trace.images.extend(take_trace(name, id, resources));
         }
-        Ok(())
     }
+    for level in 0..levels {
+        let compares_it = |expect: &&Expect| expect.resource == name && expect.level == level;
+        let own: Vec<&Expect> = case.expectations().filter(compares_it).collect();
+        outcome.outputs.push(Output {
+            contents: queue.read_back(id, resources.facts(id), level)?,
+            name: name.to_owned(),
+            level,
+            changed: resources.made(id).changed,
+            tolerance: own.iter().rev().find_map(|expect| expect.tolerance),
+            max_pixels: own
+                .iter()
+                .map(|expect| expect.max_pixels)
+                .max()
+                .unwrap_or(0),
+            any_order: own.iter().any(|expect| expect.any_order),
+            origin: case.rules.origin,
+        });
+    }
+    Ok(())
+}
+
+/// Who stored each texel of an image and which are unwritten, if either is known.
+fn take_trace(name: &str, id: ResourceId, resources: &mut Resources) -> Option<TracedImage> {
+    let (written, traced) = (
+        resources.written[id].clone(),
+        resources.made_mut(id).traced.take(),
+    );
+    if written.is_none() && traced.is_none() {
+        return None;
+    }
+    let mut traced = traced.unwrap_or_default();
+    if traced.stores.is_empty() {
+        traced.texels.clear();
+    }
+    Some(TracedImage {
+        name: name.to_owned(),
+        written,
+        ..traced
+    })
 }
 
 /// Lists each active uniform for the preview, with the value that its first dispatch gives it.
-pub fn note_uniforms(session: &mut Session, prepared: &Prepared) {
-    fn value(prepared: &Prepared, path: &str, layout: &Layout) -> Value {
-        match layout {
-            Layout::Leaf(leaf) => {
-                let set = prepared
-                    .uniforms
-                    .iter()
-                    .rfind(|set| set.name == path)
-                    .map(|set| set.bits.clone());
-                let initial = || {
-                    prepared
-                        .built
-                        .program
-                        .as_ref()
-                        .map(|program| program.initial_value(path, leaf.ty))
-                        .unwrap_or_default()
-                };
-                let mut bytes = vec![0; layout.end()];
-                leaf.offsets()
-                    .zip(set.unwrap_or_else(initial))
-                    .for_each(|(offset, bits)| leaf.ty.scalar.write(&mut bytes, offset, bits));
-                layout.unpack(&bytes, 0)
-            }
-            Layout::Array { element, len, .. } => (0..len.unwrap_or(0))
-                .map(|index| value(prepared, &format!("{path}[{index}]"), element))
-                .collect(),
-            Layout::Struct(fields) => Value::table(fields.iter().map(|field| {
-                (
-                    &*field.name,
-                    value(prepared, &format!("{path}.{}", field.name), &field.layout),
-                )
-            })),
+pub fn note_uniforms(prepared: &PreparedDispatch, workspace: &dyn Workspace, trace: &mut Trace) {
+    let bits_of = |path: &str, leaf: &Leaf| {
+        let set = prepared.uniforms.iter().rfind(|set| set.name == path);
+        match (set, &prepared.built.program) {
+            (Some(set), _) => set.bits.clone(),
+            (None, Ok(program)) => workspace.initial_value(*program, path, leaf.ty),
+            (None, Err(_)) => Vec::new(),
         }
-    }
-    let Some(trace) = &mut session.ledger.outcome.trace else {
-        return;
     };
-    for uniform in prepared
-        .built
-        .interface
-        .uniforms
-        .iter()
-        .filter(|uniform| uniform.active)
-    {
-        if trace
+    for uniform in &prepared.built.interface.uniforms {
+        let is_new = trace
             .uniforms
             .iter()
-            .all(|(name, ..)| *name != uniform.name)
-        {
-            trace.uniforms.push((
-                uniform.name.clone(),
-                uniform.layout.clone(),
-                value(prepared, &uniform.name, &uniform.layout),
-            ));
+            .all(|(name, ..)| *name != uniform.name);
+        if uniform.active && is_new {
+            let value = assemble(&uniform.name, &uniform.layout, &bits_of);
+            trace
+                .uniforms
+                .push((uniform.name.clone(), uniform.layout.clone(), value));
         }
+    }
+}
+
+/// A uniform's whole value, from the bits of each scalar, vector and matrix in it.
+fn assemble(path: &str, layout: &Layout, bits_of: &impl Fn(&str, &Leaf) -> Vec<u64>) -> Value {
+    match layout {
+        Layout::Leaf(leaf) => {
+            let mut bytes = vec![0; layout.end()];
+            for (offset, bits) in leaf.offsets().zip(bits_of(path, leaf)) {
+                leaf.ty.scalar.write(&mut bytes, offset, bits);
+            }
+            layout.unpack(&bytes, 0)
+        }
+        Layout::Array { element, len, .. } => (0..len.unwrap_or(0))
+            .map(|index| assemble(&format!("{path}[{index}]"), element, bits_of))
+            .collect(),
+        Layout::Struct(fields) => Value::table(fields.iter().map(|field| {
+            let path = format!("{path}.{}", field.name);
+            (&*field.name, assemble(&path, &field.layout, bits_of))
+        })),
     }
 }

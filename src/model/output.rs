@@ -41,6 +41,8 @@ pub struct TracedImage {
 impl TracedImage {
     /// Words of `texels` for each texel.
     pub const WORDS: usize = 7;
+    /// The word of a texel that names its store.
+    pub(crate) const STORE: usize = 1;
     /// A flag: the stored value lay outside the format's range.
     pub const CLAMPED: u32 = 1;
     /// A flag: the stored value held a NaN.

@@ -1,241 +1,254 @@
 //! The layout, in words, of the one buffer that an instrumented shader writes to.
+//!
+//! A single buffer takes only one of the few storage bindings. The parts lie in the order of
+//! [`Arena`]'s fields, and what is cleared together lies together.
 
 use std::ops::Range;
 
-use super::Instrumented;
-use super::setup::{Memory, Space};
-use crate::model::{Role, TracedImage, UniformValue};
+use super::instrumented::Instrumented;
+use super::recorders::Recorders;
+use super::records::{
+    ArenaParts, Arrival, DispatchSize, Example, Flags, GroupTrial, Header, LogEntry, Record,
+    ShadowParts, SiteTotals, ViewSize,
+};
+use crate::model::{Role, UniformValue};
 use crate::plan::extent::Grid;
 use crate::plan::groups::{self, volume};
 use crate::plan::views::{Bound, View};
 
+/// The name of the arena's block.
 pub const BLOCK: &str = "glassay_Arena";
 
-/// The first words. The switches that were asked for follow them, and then the coverage bits.
-pub const FLAGS: usize = 0;
-pub const HIT_COUNT: usize = 1;
-pub const LOG_COUNT: usize = 2;
-pub const PRINT_COUNT: usize = 3;
-/// The complement of the lowest invocation that ran away.
-pub const RUNAWAY: usize = 4;
-pub const HEADER: usize = 8;
-
-/// Bits of the flags.
-pub const FAULT: u32 = 1;
-pub const SUSPECT: u32 = 2;
-/// A coherent write was followed by a barrier with no fence between them.
-pub const UNFENCED: u32 = 4;
-/// A barrier was passed over, because it was not verified.
-pub const PARKED: u32 = 8;
-
-/// A site, an invocation and eight values.
-pub const HIT_WORDS: usize = 10;
-pub const MOST_HITS: usize = 1 << 14;
-/// Locations that may race are marked in a bitmap of this many bits, modulo its size.
-pub const SUSPECT_BITS: usize = 1 << 22;
-/// A site, a location, an invocation, an epoch and a value.
-pub const LOG_WORDS: usize = 5;
+pub const MOST_EXAMPLES: usize = 1 << 14;
 pub const MOST_LOGGED: usize = 1 << 19;
 pub const PRINT_WORDS: usize = 1 << 20;
-/// For each group: how many barriers it may run, the sum that is zero if they agree, and where it stopped.
-pub const GROUP_WORDS: usize = 3;
 
-/// Groups run in batches, so that their shared variables' shadow stays this small.
+/// The size of the bitmap of suspects. Locations beyond it wrap round, which only logs more.
+pub const SUSPECT_BITS: usize = 1 << 22;
+
+/// Groups run in batches, so that their shared variables' shadows stay this small.
 const BATCH_WORDS: usize = 1 << 22;
 
 /// Where one memory's shadow lies.
 #[derive(Clone, Default)]
 pub struct Shadow {
     pub locations: usize,
-    pub init: Range<usize>,
-    pub races: Range<usize>,
+    /// One or two bitmaps of the locations that are written.
+    pub written: Range<usize>,
+    races: Range<usize>,
+    /// Who stored each texel, for the preview.
     pub trace: Range<usize>,
     /// Added to a location to give its bit among the suspects.
-    pub first_key: usize,
+    pub first_suspect: usize,
 }
 
-#[derive(Default)]
 pub struct Arena {
-    pub asks: Range<usize>,
-    pub coverage: Range<usize>,
+    /// After the [`Header`]: a bit for each recorder that an invocation requested.
+    requested: Range<usize>,
+    /// A bit for each line that ran.
+    coverage: Range<usize>,
+    /// By memory: those of the resources, and then those of the shared variables.
     pub shadows: Vec<Shadow>,
     /// The shadows of the shared variables, which each batch starts afresh.
     pub per_batch: Range<usize>,
+    /// The groups in a batch, along each axis.
     pub batch: [u32; 3],
-    pub groups: Range<usize>,
-    /// Two words for each invocation of the one group in focus.
-    pub focus: Range<usize>,
-    /// Two words for each site: its count, and the complement of its lowest invocation.
+    /// A [`GroupTrial`] for each group.
+    pub trials: Range<usize>,
+    /// An [`Arrival`] for each invocation of the watched group.
+    pub arrivals: Range<usize>,
+    /// The [`SiteTotals`] of each site.
     pub sites: Range<usize>,
-    pub gauges: Range<usize>,
-    /// For each access, the complement of the lowest key that it found suspect.
+    /// Counts and maxima that checks keep for their messages.
+    pub statistics: Range<usize>,
+    /// For each access, the complement of the lowest bit among the suspects that it set.
     pub lowest_suspects: Range<usize>,
+    /// A bit for each location at which invocations met.
     pub suspects: Range<usize>,
-    pub hits: Range<usize>,
+    pub examples: Range<usize>,
     pub log: Range<usize>,
     pub prints: Range<usize>,
 }
 
+/// What is read back after every pass.
+pub struct Summary {
+    pub header: Header,
+    pub flags: Flags,
+    pub requested: Recorders,
+    pub coverage: Vec<u32>,
+}
+
 /// Room to leave for everything but the resources' shadows.
 pub fn reserved_words(has_shared: bool) -> usize {
+    const FOR_SMALL_PARTS: usize = 1 << 20;
     usize::from(has_shared) * BATCH_WORDS
-        + MOST_HITS * HIT_WORDS
+        + MOST_EXAMPLES * Example::WORDS
         + SUSPECT_BITS / 32
-        + MOST_LOGGED * LOG_WORDS
+        + MOST_LOGGED * LogEntry::WORDS
         + PRINT_WORDS
-        + (1 << 20)
+        + FOR_SMALL_PARTS
+}
+
+/// Hands out consecutive parts.
+struct Allocator {
+    end: usize,
+}
+
+impl Allocator {
+    fn take(&mut self, words: usize) -> Range<usize> {
+        self.end += words;
+        self.end - words..self.end
+    }
+
+    fn take_if(&mut self, is_needed: bool, words: usize) -> Range<usize> {
+        self.take(if is_needed { words } else { 0 })
+    }
 }
 
 impl Arena {
-    /// `locations` has an entry for each of the setup's memories.
+    /// `resources` has the number of locations of each of the setup's memories.
     pub fn new(
         program: &Instrumented,
-        locations: &[usize],
+        resources: &[usize],
         grid: &Grid,
         most_groups: [u32; 3],
     ) -> Self {
-        let mut end = HEADER;
-        let mut take = |words: usize| {
-            end += words;
-            end - words..end
-        };
-        let (asks, coverage) = (
-            take(program.switch_words()),
-            take(program.lines.len().div_ceil(32)),
-        );
-        let shared_words = program.memories[locations.len()..]
-            .iter()
-            .zip(&program.shared)
-            .map(|(memory, shared)| memory.shadow_words(shared.locations()));
-        let batch = groups::batch(
-            grid.groups,
-            most_groups,
-            BATCH_WORDS
-                .checked_div(shared_words.sum())
-                .map_or(u64::MAX, |count| count as u64),
-        );
-        let counts = locations.iter().copied().chain(
-            program
-                .shared
-                .iter()
-                .map(|shared| shared.locations() * volume(batch) as usize),
-        );
-        let mut keys = 0;
-        let shadow = |(memory, locations): (&Memory, usize)| {
-            keys += locations;
-            Shadow {
+        let mut parts = Allocator { end: Header::WORDS };
+        let requested = parts.take(program.recorder_words());
+        let coverage = parts.take(program.coverage_words());
+
+        let batch = batch_size(program, grid, most_groups);
+        let shared = program.shared.iter();
+        let shared = shared.map(|variable| variable.locations() * volume(batch) as usize);
+        let mut shadows = Vec::new();
+        let mut suspect_bits = 0;
+        let sizes = resources.iter().copied().chain(shared);
+        for (memory, locations) in program.memories.iter().zip(sizes) {
+            shadows.push(Shadow {
                 locations,
-                init: take(locations.div_ceil(32) * memory.init_bitmaps()),
-                races: take(locations * memory.planes().words as usize),
-                trace: take(locations * usize::from(memory.traced) * TracedImage::WORDS),
-                first_key: (keys - locations) % SUSPECT_BITS,
-            }
-        };
-        let shadows: Vec<Shadow> = program.memories.iter().zip(counts).map(shadow).collect();
-        let after = take(0).start;
-        let verifies = usize::from(!program.barriers.is_empty());
-        let races = usize::from(!program.accesses.is_empty());
+                written: parts.take(locations.div_ceil(32) * memory.written_bitmaps()),
+                races: parts.take(locations * memory.race_words().count as usize),
+                trace: parts.take(locations * memory.trace_words()),
+                first_suspect: suspect_bits % SUSPECT_BITS,
+            });
+            suspect_bits += locations;
+        }
+        let first_shared = shadows.get(resources.len());
+        let per_batch = first_shared.map_or(parts.end, |shadow| shadow.written.start)..parts.end;
+
+        let has_trials = !program.barriers.is_empty();
+        let has_races = !program.accesses.is_empty();
+        let (groups, group_size) = (
+            volume(grid.groups) as usize,
+            volume(grid.local_size) as usize,
+        );
         Self {
-            asks,
+            requested,
             coverage,
-            per_batch: shadows
-                .get(locations.len())
-                .map_or(after, |first| first.init.start)..after,
             shadows,
+            per_batch,
             batch,
-            groups: take(verifies * GROUP_WORDS * volume(grid.groups) as usize),
-            focus: take(verifies * 2 * volume(grid.local_size) as usize),
-            sites: take(2 * program.sites.len()),
-            gauges: take(program.gauges),
-            lowest_suspects: take(program.accesses.len()),
-            suspects: take(races * SUSPECT_BITS / 32),
-            hits: take(MOST_HITS * HIT_WORDS),
-            log: take(races * MOST_LOGGED * LOG_WORDS),
-            prints: take(usize::from(!program.prints.is_empty()) * PRINT_WORDS),
+            trials: parts.take_if(has_trials, groups * GroupTrial::WORDS),
+            arrivals: parts.take_if(has_trials, group_size * Arrival::WORDS),
+            sites: parts.take(program.sites.len() * SiteTotals::WORDS),
+            statistics: parts.take(program.statistics),
+            lowest_suspects: parts.take(program.accesses.len()),
+            suspects: parts.take_if(has_races, SUSPECT_BITS / 32),
+            examples: parts.take(MOST_EXAMPLES * Example::WORDS),
+            log: parts.take_if(has_races, MOST_LOGGED * LogEntry::WORDS),
+            prints: parts.take_if(!program.prints.is_empty(), PRINT_WORDS),
+        }
+    }
+
+    pub fn words(&self) -> usize {
+        self.prints.end
+    }
+
+    /// What recorders add to, and so must start as zeros.
+    pub fn recorded_words(&self) -> Range<usize> {
+        self.sites.start..self.suspects.end
+    }
+
+    /// The words that [`Self::summary`] takes.
+    pub fn summary_words(&self) -> Range<usize> {
+        0..self.coverage.end
+    }
+
+    pub fn summary(&self, words: &[u32]) -> Summary {
+        let header = Header::read(words);
+        Summary {
+            header,
+            flags: Flags::from_bits_truncate(header.flags),
+            requested: Recorders::from_words(&words[self.requested.clone()]),
+            coverage: words[self.coverage.clone()].to_vec(),
         }
     }
 
     /// The uniforms that tell the shader of this layout, and of the sizes of what is bound.
-    pub fn uniforms(
-        &self,
-        program: &Instrumented,
-        bound: &[Bound],
-        grid: &Grid,
-    ) -> Vec<UniformValue> {
-        let at = |name: &str, words: &[usize]| {
-            UniformValue::uints(
-                name,
-                &words.iter().map(|&word| word as u32).collect::<Vec<_>>(),
-            )
+    pub fn uniforms(&self, bound: &[Bound], grid: &Grid) -> Vec<UniformValue> {
+        let start = |part: &Range<usize>| part.start as u32;
+        let parts = ArenaParts {
+            sites: start(&self.sites),
+            statistics: start(&self.statistics),
+            examples: start(&self.examples),
+            prints: start(&self.prints),
+            lowest_suspects: start(&self.lowest_suspects),
+            suspects: start(&self.suspects),
+            log: start(&self.log),
+            trials: start(&self.trials),
+            arrivals: start(&self.arrivals),
         };
-        let epochs = (u64::from(u32::MAX) - 1) / volume(grid.invocations()).max(1);
-        let mut uniforms = vec![
-            at(
-                "glassay_reports",
-                &[
-                    self.sites.start,
-                    self.gauges.start,
-                    self.hits.start,
-                    self.prints.start,
-                ],
-            ),
-            at(
-                "glassay_races",
-                &[
-                    self.lowest_suspects.start,
-                    self.suspects.start,
-                    self.log.start,
-                    epochs as usize,
-                ],
-            ),
-            at("glassay_barriers", &[self.groups.start, self.focus.start]),
-            UniformValue::uints("glassay_threads", &grid.threads.unwrap_or([u32::MAX; 3])),
-        ];
-        for (id, (shadow, memory)) in self.shadows.iter().zip(&program.memories).enumerate() {
-            uniforms.push(at(
-                &format!("glassay_shadow{id}"),
-                &[
-                    shadow.init.start,
-                    shadow.init.start + shadow.locations.div_ceil(32),
-                    shadow.races.start,
-                    shadow.first_key,
-                ],
-            ));
-            uniforms.extend(
-                (memory.space == Space::Image)
-                    .then(|| at(&format!("glassay_trace{id}"), &[shadow.trace.start])),
-            );
+        let size = DispatchSize {
+            threads: grid.threads.unwrap_or([u32::MAX; 3]),
+            epochs: (u64::from(u32::MAX - 1) / volume(grid.invocations()).max(1)) as u32,
+        };
+        let mut uniforms = [parts.uniforms(""), size.uniforms("")].concat();
+        for (memory, shadow) in self.shadows.iter().enumerate() {
+            let parts = ShadowParts {
+                written: start(&shadow.written),
+                written_by_atomics: start(&shadow.written) + shadow.locations.div_ceil(32) as u32,
+                races: start(&shadow.races),
+                first_suspect: shadow.first_suspect as u32,
+                trace: start(&shadow.trace),
+            };
+            uniforms.extend(parts.uniforms(memory));
         }
-        for Bound {
-            index,
-            variable,
-            view,
-            ..
-        } in bound
-        {
-            let [width, height, depth] = view
-                .size(&variable.role)
-                .unwrap_or_default()
-                .map(|side| side as usize);
-            let start = view.span(&variable.role).start
-                / if variable.role.layout().is_some() {
-                    4
-                } else {
-                    1
-                };
-            uniforms.push(at(
-                &format!("glassay_view{index}"),
-                &[width, height, depth, start],
-            ));
-            if let (Role::Sampler { .. }, View::Image { shape, .. }) = (&variable.role, view) {
-                uniforms.extend((0..shape.levels).map(|level| {
-                    at(
-                        &format!("glassay_levels{index}[{level}]"),
-                        &[shape.level_start(level)],
-                    )
-                }));
-            }
-        }
+        uniforms.extend(bound.iter().flat_map(view_uniforms));
         uniforms
     }
+}
+
+/// As many groups as leave their shared variables' shadows within [`BATCH_WORDS`].
+fn batch_size(program: &Instrumented, grid: &Grid, most_groups: [u32; 3]) -> [u32; 3] {
+    let memories = &program.memories[program.setup.memories.len()..];
+    let shared = memories.iter().zip(&program.shared);
+    let words_of_a_group =
+        shared.map(|(memory, variable)| memory.shadow_words(variable.locations()));
+    let groups = BATCH_WORDS.checked_div(words_of_a_group.sum());
+    groups::batch(
+        grid.groups,
+        most_groups,
+        groups.map_or(u64::MAX, |groups| groups as u64),
+    )
+}
+
+fn view_uniforms(bound: &Bound) -> Vec<UniformValue> {
+    let (slot, role) = (bound.index, &bound.variable.role);
+    // A block's span is in bytes, and an image's in texels.
+    let location_size = if role.layout().is_some() { 4 } else { 1 };
+    let view = ViewSize {
+        size: bound.view.size(role).unwrap_or_default(),
+        start: (bound.view.span(role).start / location_size) as u32,
+    };
+    let mut uniforms = view.uniforms(slot);
+    if let (Role::Sampler { .. }, View::Image { shape, .. }) = (role, &bound.view) {
+        for level in 0..shape.levels {
+            let name = format!("glassay_level_starts{slot}[{level}]");
+            uniforms.push(UniformValue::uints(
+                &name,
+                &[shape.level_start(level) as u32],
+            ));
+        }
+    }
+    uniforms
 }

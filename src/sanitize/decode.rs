@@ -1,86 +1,89 @@
-//! Reads what the instrumented shader recorded.
+//! Turns what the instrumented shader recorded into findings, prints and coverage.
 
 use std::collections::HashMap;
 
-use super::Scene;
-use super::arena::HIT_WORDS;
+use super::instrumented::{DispatchInfo, Failure, Instrumented};
 use super::printf::Print;
-use super::probes::{Hit, Site};
-use crate::glsl::Unit;
+use super::records::{Example, SiteTotals};
 use crate::model::words::{thousands, tuple};
-use crate::model::{Code, Finding};
+use crate::model::{Code, Finding, Place};
 
 /// Lines that one dispatch may print.
 const SHOWN_PRINTS: usize = 1000;
 
-/// A finding, with the memory and location that an `uninit-read` is about.
-pub type Decoded = (Finding, Option<(usize, u32)>);
-
-/// `None` if a site's lowest invocation did not fit among the hits.
-pub fn findings(
-    unit: &Unit,
-    scene: &Scene,
-    sites: &[u32],
-    gauges: &[u32],
-    hits: &[u32],
-) -> Option<Vec<Decoded>> {
-    let values: HashMap<(u32, u32), &[u32]> = hits
-        .chunks_exact(HIT_WORDS)
-        .map(|hit| ((hit[0], hit[1]), &hit[2..]))
-        .collect();
-    let raised = (0..)
-        .zip(scene.program.sites.iter().zip(sites.chunks_exact(2)))
-        .filter(|(_, (_, words))| words[1] != 0);
-    let decode = |(index, (site, words)): (u32, (&Site, &[u32]))| {
-        let values = (*values.get(&(index, !words[1]))?).try_into().ok()?;
-        let hit = Hit {
-            count: words[0].into(),
-            invocation: scene.invocation(!words[1]),
-            values,
-            gauges,
-        };
-        let finding = Finding {
-            count: Some(hit.count),
-            invocation: Some(hit.invocation),
-            ..(site.explain)(&hit, scene)
-        };
-        let location =
-            (finding.code == Code::UninitRead).then(|| (values[1] as usize - 1, values[0]));
-        Some((finding.at(&unit.place(&site.tokens)), location))
-    };
-    raised.map(decode).collect()
+pub struct Decoded {
+    pub finding: Finding,
+    /// For an `uninit-read`: the memory and the location of its example.
+    pub unwritten: Option<(usize, u32)>,
 }
 
-/// The printed lines, by invocation and then in the order that each made them.
-pub fn prints(scene: &Scene, mut words: &[u32], overflowed: bool) -> Vec<String> {
-    let mut records = Vec::new();
+/// The finding of each site that failed. `None` if the example of one did not fit in the arena.
+pub fn findings(
+    dispatch: &DispatchInfo,
+    totals: &[SiteTotals],
+    statistics: &[u32],
+    examples: &[Example],
+) -> Option<Vec<Decoded>> {
+    let examples: HashMap<(u32, u32), &Example> = examples
+        .iter()
+        .map(|example| ((example.site, example.invocation), example))
+        .collect();
+    let mut decoded = Vec::new();
+    for (index, (site, totals)) in (0..).zip(dispatch.program.sites.iter().zip(totals)) {
+        if totals.lowest == 0 {
+            continue;
+        }
+        let example = examples.get(&(index, !totals.lowest))?;
+        let failure = Failure {
+            count: totals.count.into(),
+            invocation: dispatch.invocation(example.invocation),
+            values: example.values,
+            statistics,
+        };
+        let mut finding = (site.explain)(&failure, dispatch);
+        finding.count = Some(failure.count);
+        finding.invocation = Some(failure.invocation);
+        let [location, memory, ..] = example.values;
+        decoded.push(Decoded {
+            unwritten: (finding.code == Code::UninitRead).then_some((memory as usize, location)),
+            finding: finding.at(&dispatch.shader.unit.place(&site.tokens)),
+        });
+    }
+    Some(decoded)
+}
+
+/// The printed lines, by invocation and then in the order in which each made them.
+pub fn prints(dispatch: &DispatchInfo, mut words: &[u32], overflowed: bool) -> Vec<String> {
+    // Each print is its site plus one, its invocation and its arguments. A zero ends them.
+    let mut made: Vec<(u32, &Print, &[u32])> = Vec::new();
     while let [site, invocation, rest @ ..] = words
-        && let Some(print) = site
-            .checked_sub(1)
-            .and_then(|site| scene.program.prints.get(site as usize))
+        && let Some(site) = site.checked_sub(1)
+        && let Some(print) = dispatch.program.prints.get(site as usize)
         && let Some((arguments, rest)) = rest.split_at_checked(print.words())
     {
-        records.push((*invocation, print, arguments));
+        made.push((*invocation, print, arguments));
         words = rest;
     }
-    records.sort_by_key(|(invocation, ..)| *invocation);
-    let line = |(invocation, print, arguments): &(u32, &Print, &[u32])| {
-        format!(
-            "{}: {}",
-            tuple(scene.invocation(*invocation)),
-            print.format(arguments)
-        )
-    };
-    let mut lines: Vec<String> = records.iter().take(SHOWN_PRINTS).map(line).collect();
-    if records.len() > SHOWN_PRINTS || overflowed {
-        let more = format!(
-            "{}{}",
-            if overflowed { "over " } else { "" },
-            thousands(records.len().saturating_sub(SHOWN_PRINTS))
-        );
+    made.sort_by_key(|(invocation, ..)| *invocation);
+
+    let mut lines = Vec::new();
+    for (invocation, print, arguments) in made.iter().take(SHOWN_PRINTS) {
+        let invocation = tuple(dispatch.invocation(*invocation));
+        lines.push(format!("{invocation}: {}", print.format(arguments)));
+    }
+    if made.len() > SHOWN_PRINTS || overflowed {
+        let over = if overflowed { "over " } else { "" };
+        let more = thousands(made.len().saturating_sub(SHOWN_PRINTS));
         lines.push(format!(
-            "… and {more} more prints; choose an invocation with `--print-from X,Y,Z`"
+            "… and {over}{more} more prints; choose an invocation with `--print-from X,Y,Z`"
         ));
     }
     lines
+}
+
+/// Each line that has code, and whether it ran.
+pub fn coverage(program: &Instrumented, bits: &[u32]) -> Vec<(Place, bool)> {
+    let ran = |bit: usize| bits[bit / 32] >> (bit % 32) & 1 != 0;
+    let lines = program.lines.iter().enumerate();
+    lines.map(|(bit, line)| (line.clone(), ran(bit))).collect()
 }

@@ -1,156 +1,159 @@
-//! `divergent-barrier`: decides from trial passes how many barriers each group may safely run.
+//! `divergent-barrier`: finds barriers that only part of a work group reaches.
 //!
-//! In a trial a group runs its first `limit` barriers, and only records its arrival at the next.
+//! Running such a barrier can hang a GPU, so none is run until it is known to be safe. In each
+//! *trial* a group runs the barriers verified so far. At the next, its invocations only record
+//! that they arrived, and then run to their end with no more barriers. If they all arrived alike,
+//! that barrier is verified for the next trial.
+//!
+//! A driver that runs on the CPU cannot be hung in this way. There the first trial runs every
+//! barrier, and only a group that disagrees is searched, by doubling and halving.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use super::Scene;
-use super::arena::GROUP_WORDS;
-use crate::glsl::Unit;
+use super::instrumented::DispatchInfo;
+use super::records::{Arrival, GroupTrial};
 use crate::model::region::coordinates;
 use crate::model::words::{counted, tuple};
 use crate::model::{Code, Finding, Party};
 
+/// What is known of one group. Its barriers are counted in the order in which it runs them.
 #[derive(Clone, Copy)]
 struct Group {
-    /// Barriers known to be reached by all.
+    /// How many are known to be reached by all.
     verified: u32,
-    /// One that is not, if any is known.
-    broken: Option<u32>,
-    limit: u32,
-    settled: bool,
+    /// The first that is not lies at or before this one.
+    diverges_by: Option<u32>,
+    /// How many the next trial runs.
+    allowed: u32,
+    is_settled: bool,
 }
 
 pub struct Search {
     groups: Vec<Group>,
-    /// Whether an unverified barrier may be run, as it cannot hang a CPU renderer.
-    bold: bool,
+    runs_unverified: bool,
+}
+
+/// The groups that diverge at one barrier.
+#[derive(Clone, Copy)]
+pub struct Divergent {
+    pub first_group: u32,
+    groups: u64,
 }
 
 impl Search {
-    pub fn new(groups: usize, bold: bool) -> Self {
+    /// `runs_unverified` tells that a divergent barrier cannot hang the device.
+    pub fn new(groups: usize, runs_unverified: bool) -> Self {
+        let group = Group {
+            verified: 0,
+            diverges_by: None,
+            allowed: if runs_unverified { u32::MAX } else { 0 },
+            is_settled: false,
+        };
         Self {
-            groups: vec![
-                Group {
-                    verified: 0,
-                    broken: None,
-                    limit: if bold { u32::MAX } else { 0 },
-                    settled: false
-                };
-                groups
-            ],
-            bold,
+            groups: vec![group; groups],
+            runs_unverified,
         }
     }
 
-    /// The arena's words for the next pass, trial or not.
-    pub fn words(&self) -> Vec<u32> {
-        self.groups
-            .iter()
-            .flat_map(|group| [group.limit, 0, 0])
-            .collect()
+    /// What each group is given in the next pass. Once the search is settled, that lets a group
+    /// run all its barriers, or all before the first at which it diverges.
+    pub fn next_trial(&self) -> impl Iterator<Item = GroupTrial> {
+        let trial = |group: &Group| GroupTrial {
+            allowed: group.allowed,
+            ..GroupTrial::default()
+        };
+        self.groups.iter().map(trial)
     }
 
     pub fn is_settled(&self) -> bool {
-        self.groups.iter().all(|group| group.settled)
+        self.groups.iter().all(|group| group.is_settled)
     }
 
     pub fn has_divergence(&self) -> bool {
-        self.groups.iter().any(|group| group.broken.is_some())
+        self.groups.iter().any(|group| group.diverges_by.is_some())
     }
 
-    pub fn learn(&mut self, words: &[u32]) {
-        for (group, words) in self
-            .groups
-            .iter_mut()
-            .zip(words.chunks_exact(GROUP_WORDS))
-            .filter(|(group, _)| !group.settled)
-        {
-            match (words[1] == 0, words[2] != 0) {
-                (true, false) => {
-                    (group.settled, group.broken) = (true, None);
-                    continue;
-                }
-                (true, true) => group.verified = group.limit.saturating_add(1),
-                (false, _) => group.broken = Some(group.limit),
+    pub fn learn(&mut self, results: &[GroupTrial]) {
+        for (group, result) in self.groups.iter_mut().zip(results) {
+            if !group.is_settled {
+                group.learn(result, self.runs_unverified);
             }
-            let open = group
-                .broken
-                .map_or(0, |broken| broken.saturating_sub(group.verified));
-            group.settled = group.broken.is_some() && open == 0;
-            group.limit = group.verified
-                + if self.bold {
-                    (open / 2).min(group.verified)
-                } else {
-                    0
-                };
         }
     }
 
-    /// For each barrier at which groups part: the lowest such group, and how many there are.
-    pub fn divergent(&self, words: &[u32]) -> Vec<(u32, u64)> {
-        let mut by_site = std::collections::BTreeMap::new();
-        for (index, (_, words)) in (0..)
-            .zip(self.groups.iter().zip(words.chunks_exact(GROUP_WORDS)))
-            .filter(|(_, (group, words))| group.broken.is_some() && words[1] != 0)
-        {
-            by_site.entry(words[2]).or_insert((index, 0)).1 += 1;
+    /// Sorts the groups that diverge by their barrier, from a trial of the settled search.
+    pub fn divergent(&self, results: &[GroupTrial]) -> Vec<Divergent> {
+        let mut by_barrier = BTreeMap::new();
+        for (index, (group, result)) in (0..).zip(self.groups.iter().zip(results)) {
+            if group.diverges_by.is_some() && result.disagreement != 0 {
+                let first = Divergent {
+                    first_group: index,
+                    groups: 0,
+                };
+                by_barrier.entry(result.stopped_at).or_insert(first).groups += 1;
+            }
         }
-        by_site.into_values().collect()
+        by_barrier.into_values().collect()
     }
 }
 
-/// `arrivals` has two words for each invocation of the group: its barrier plus one, and the way that it came.
+impl Group {
+    fn learn(&mut self, result: &GroupTrial, runs_unverified: bool) {
+        if result.disagreement != 0 {
+            self.diverges_by = Some(self.allowed);
+        } else if result.stopped_at != 0 {
+            self.verified = self.allowed.saturating_add(1);
+        } else {
+            // It ran to its end, and agreed all the way.
+            self.diverges_by = None;
+            self.is_settled = true;
+            return;
+        }
+        let in_doubt = self
+            .diverges_by
+            .map(|last| last.saturating_sub(self.verified));
+        self.is_settled = in_doubt == Some(0);
+        self.allowed = self.verified;
+        if runs_unverified {
+            self.allowed += (in_doubt.unwrap_or(0) / 2).min(self.verified);
+        }
+    }
+}
+
+/// Words the finding, from where each invocation of the first divergent group went.
 ///
 /// `None` if those that are missing neither arrived nor ended, which is the driver's doing.
 pub fn explain(
-    unit: &Unit,
-    scene: &Scene,
-    group: u32,
-    count: u64,
-    arrivals: &[u32],
+    dispatch: &DispatchInfo,
+    divergent: Divergent,
+    arrivals: &[Arrival],
 ) -> Option<Finding> {
-    let arrivals: Vec<&[u32]> = arrivals.chunks_exact(2).collect();
-    let company = |local: usize| {
-        arrivals
-            .iter()
-            .filter(|arrival| **arrival == arrivals[local])
-            .count()
-    };
-    // At the first barrier, the way that most came counts as the right one.
-    let waiting = (0..arrivals.len())
-        .filter(|&local| arrivals[local][0] != 0)
-        .min_by_key(|&local| (arrivals[local][0], Reverse(company(local))))?;
-    let absent = arrivals
+    // At the first barrier in the source, the way that most came counts as the right one.
+    let came_alike = |way: &Arrival| arrivals.iter().filter(|other| *other == way).count();
+    let at_barriers = arrivals.iter().filter(|arrival| arrival.barrier != 0);
+    let waiting = at_barriers.min_by_key(|way| (way.barrier, Reverse(came_alike(way))))?;
+    let is_lost = |arrival: &Arrival| *arrival == Arrival::default();
+    let local = arrivals
         .iter()
-        .position(|arrival| *arrival != arrivals[waiting] && *arrival != [0, 0])?;
-    let group_id = coordinates(scene.grid.groups, group as usize);
-    let invocation = |local: usize| scene.invocation_in_group(group, local as u32);
-    let place = |local: usize| {
-        Some(
-            unit.place(
-                scene
-                    .program
-                    .barriers
-                    .get((arrivals[local][0] as usize).checked_sub(1)?)?,
-            ),
-        )
-    };
-    let present = company(waiting);
-    let is_padding = scene
-        .grid
-        .threads
-        .is_some_and(|threads| (0..3).any(|i| invocation(absent)[i] >= threads[i]));
-    let (fate, help) = match arrivals[absent][0] {
-        0 if is_padding => (
+        .position(|arrival| arrival != waiting && !is_lost(arrival))?;
+    let absent = &arrivals[local];
+    let absent_id = dispatch.invocation_in_group(divergent.first_group, local as u32);
+
+    let threads = dispatch.grid.threads.unwrap_or([u32::MAX; 3]);
+    let only_rounds_up = (0..3).any(|axis| absent_id[axis] >= threads[axis]);
+    let (fate, help) = match absent.barrier {
+        0 if only_rounds_up => (
             "ended without it",
-            "the invocations that round the dispatch up must reach it too: guard the loads and stores, and do not return early",
+            "the invocations that round the dispatch up must reach it too: guard the loads and \
+             stores, and do not return early",
         ),
         0 => (
             "ended without it",
-            "move barrier() out of the condition or loop, or guard the work and do not return early",
+            "move barrier() out of the condition or loop, or guard the work and do not return \
+             early",
         ),
-        site if site == arrivals[waiting][0] => (
+        barrier if barrier == waiting.barrier => (
             "came to it in another iteration, or from another call",
             "make the conditions and loop bounds around it the same for the whole group",
         ),
@@ -159,25 +162,33 @@ pub fn explain(
             "use one barrier() after the branches, not one in each",
         ),
     };
-    let mut finding = Finding::new(
-        Code::DivergentBarrier,
-        format!(
-            "only some invocations reached this barrier(), in {}",
-            counted(count, "work group")
-        ),
-    );
-    (finding.count, finding.invocation) = (Some(count), Some(invocation(absent)));
-    finding.other = place(absent)
-        .filter(|other| Some(other) != place(waiting).as_ref())
-        .map(|place| Party {
-            place,
-            invocation: Some(invocation(absent)),
-        });
+
+    let place = |arrival: &Arrival| {
+        let tokens = dispatch
+            .program
+            .barriers
+            .get((arrival.barrier as usize).checked_sub(1)?)?;
+        Some(dispatch.shader.unit.place(tokens))
+    };
+    let groups = counted(divergent.groups, "work group");
+    let message = format!("only some invocations reached this barrier(), in {groups}");
+    let mut finding = Finding::new(Code::DivergentBarrier, message);
+    finding.count = Some(divergent.groups);
+    finding.invocation = Some(absent_id);
+    let elsewhere = place(absent).filter(|other| Some(other) != place(waiting).as_ref());
+    finding.other = elsewhere.map(|place| Party {
+        place,
+        invocation: Some(absent_id),
+    });
     let example = format!(
-        "in group {}, {present} of {} reached it; invocation {} {fate}",
-        tuple(group_id),
+        "in group {}, {} of {} reached it; invocation {} {fate}",
+        tuple(coordinates(
+            dispatch.grid.groups,
+            divergent.first_group as usize
+        )),
+        came_alike(waiting),
         arrivals.len(),
-        tuple(invocation(absent))
+        tuple(absent_id)
     );
     Some(
         finding
@@ -192,29 +203,36 @@ pub fn explain(
 mod tests {
     use super::*;
 
-    /// Runs the search against a group that has `total` barriers and parts at `broken`.
-    fn search(total: u32, broken: Option<u32>, bold: bool) -> u32 {
-        let mut search = Search::new(1, bold);
+    /// Runs the search against a group that has `total` barriers and diverges at one of them.
+    /// Gives how many it is allowed in the end.
+    fn search(total: u32, divergent: Option<u32>, runs_unverified: bool) -> u32 {
+        let allowed = |search: &Search| search.next_trial().next().unwrap().allowed;
+        let mut search = Search::new(1, runs_unverified);
         while !search.is_settled() {
-            let limit = search.words()[0];
+            let allowed = allowed(&search);
+            let ran_divergent = divergent.is_some_and(|divergent| divergent < allowed);
             assert!(
-                bold || broken.is_none_or(|broken| limit <= broken),
+                runs_unverified || !ran_divergent,
                 "an unverified barrier was run"
             );
-            search.learn(&[
-                limit,
-                u32::from(broken.is_some_and(|broken| broken <= limit)),
-                u32::from(limit < total),
-            ]);
+            search.learn(&[GroupTrial {
+                allowed,
+                disagreement: divergent
+                    .is_some_and(|divergent| divergent <= allowed)
+                    .into(),
+                stopped_at: (allowed < total).into(),
+            }]);
         }
-        search.words()[0]
+        allowed(&search)
     }
 
     #[test]
     fn the_first_divergent_barrier_is_found_and_never_run() {
-        for bold in [false, true] {
-            assert!(search(40, None, bold) >= 40);
-            (0..40).for_each(|broken| assert_eq!(search(40, Some(broken), bold), broken));
+        for runs_unverified in [false, true] {
+            assert!(search(40, None, runs_unverified) >= 40);
+            for divergent in 0..40 {
+                assert_eq!(search(40, Some(divergent), runs_unverified), divergent);
+            }
         }
     }
 }

@@ -44,10 +44,17 @@ pub fn exercise(text: &str) -> Option<String> {
             });
         }
         Some(
-            super::instrument(&unit, &module, &usage, &setup)
-                .ok()?
-                .ok()?
-                .source(&[]),
+            super::instrument(
+                super::Shader {
+                    unit: &unit,
+                    module: &module,
+                    usage: &usage,
+                },
+                &setup,
+            )
+            .ok()?
+            .ok()?
+            .source(&Default::default()),
         )
     })
 }

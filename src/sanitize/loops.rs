@@ -1,12 +1,9 @@
 //! `runaway-loop` and `loop-truncated`.
 
-use super::arena;
 use super::probes::Probes;
-use crate::glsl::Unit;
 use crate::glsl::ast::{Expr, ExprKind, Loop, Module, Stmt, StmtKind};
 use crate::glsl::constant;
-use crate::glsl::unit::{split_builtin, split_declarations};
-use crate::model::words::{counted, joined, thousands};
+use crate::model::words::{counted, thousands};
 use crate::model::{Code, Finding, Scalar};
 
 /// Iterations, inner loops included, up to which a counted loop needs no guard.
@@ -23,23 +20,23 @@ pub fn sites(module: &Module, repeat: &Loop, probes: &mut Probes) -> usize {
             .to_owned(),
     };
     let certain = help.starts_with('`').then(|| help.clone());
-    let first = probes.site(&repeat.header, move |hit, scene| {
-        let budget = counted(scene.program.setup.loop_budget, "iteration");
+    let first = probes.site(&repeat.header, move |failure, dispatch| {
+        let budget = counted(dispatch.program.setup.loop_budget, "iteration");
         Finding::new(
             Code::RunawayLoop,
             format!("an invocation ran past the loop budget of {budget}"),
         )
         .note(format!(
             "{}: this loop had run {} times when it was stopped",
-            hit.first(),
-            thousands(hit.values[0].saturating_sub(1))
+            failure.first(),
+            thousands(failure.values[0].saturating_sub(1))
         ))
         .help(&help)
     });
-    probes.site(&repeat.header, move |hit, _| {
+    probes.site(&repeat.header, move |failure, _| {
         let cap = "some releases of llvmpipe end loops once an invocation has run 65,535 iterations; use a newer driver, or spread the work over more invocations";
-        Finding::new(Code::LoopTruncated, format!("the driver ended this loop while its condition was true, in {}", counted(hit.count, "invocation")))
-            .note(format!("{}: after {} of this loop, and {} in all", hit.first(), counted(hit.values[0], "iteration"), thousands(hit.values[1])))
+        Finding::new(Code::LoopTruncated, format!("the driver ended this loop while its condition was true, in {}", counted(failure.count, "invocation")))
+            .note(format!("{}: after {} of this loop, and {} in all", failure.first(), counted(failure.values[0], "iteration"), thousands(failure.values[1])))
             .help(certain.as_deref().unwrap_or(cap))
     });
     first
@@ -107,24 +104,4 @@ fn trips(module: &Module, repeat: &Loop) -> Option<i64> {
         && matches!(&**comparison, "<" | "<=")
         && (0..1 << 30).contains(&last);
     plain.then_some(last.saturating_sub(first).saturating_add(1).max(1))
-}
-
-/// The uninstrumented shader, which counts the invocations that can still finish a short loop at their end.
-///
-/// Probes can keep a driver from unrolling, so only this tells whether the user's own shader is cut short.
-pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
-    let token = |index: usize| match unit.plain_text(index) {
-        "main" => "glassay_main".to_owned(),
-        text => split_builtin(text, local_size).unwrap_or_else(|| text.to_owned()),
-    };
-    let body = joined((0..unit.tokens.len()).map(token), " ");
-    format!(
-        "{}{}\n{body}\nlayout(std430) buffer {} {{ uint glassay_words[]; }};\nuniform uvec4 glassay_pass;\n\
-         void main() {{\nglassay_main();\nuint glassay_done = 0u;\nwhile (glassay_done < glassay_pass.x) glassay_done += glassay_pass.y;\n\
-         if (glassay_done == glassay_pass.x) atomicAdd(glassay_words[{}], 1u);\n}}\n",
-        super::rewrite::header(unit),
-        split_declarations(),
-        arena::BLOCK,
-        arena::HIT_COUNT,
-    )
 }

@@ -1,7 +1,15 @@
-//! A shader in; an instrumented shader and its decoder out.
+//! A shader in; an instrumented shader, and the means to read its reports, out.
 //!
-//! `rewrite` walks the syntax tree and raises `events`. Each file in `checks` answers the events that
-//! concern it with GLSL, through `probes`. At run time that GLSL writes to one buffer, the `arena`.
+//! docs/sanitizer.md follows one shader through all of it, and defines the terms. This module
+//! makes no GL call: `device::gl::sanitized` runs what is written here.
+//!
+//! Writing the shader: `rewrite` walks the syntax tree and raises `events`. Each file in `checks`
+//! answers the events that concern it with GLSL, through `probes`. `runtime` puts the result
+//! together with the functions of runtime.glsl.
+//!
+//! Reading its reports: the shader writes `records` to one buffer, the `arena`. `decode` turns
+//! them into findings, `races` and `divergence` judge what needs the CPU, and `collate` puts the
+//! findings in order.
 
 pub mod arena;
 mod checks;
@@ -12,20 +20,21 @@ mod events;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
 mod footprint;
+mod instrumented;
 mod loops;
+mod naming;
 mod printf;
 mod probes;
 pub mod races;
+pub mod recorders;
+pub mod records;
 mod rewrite;
 mod runtime;
-mod scene;
 pub mod setup;
-mod switch;
 mod uniformity;
 mod values;
 
 pub use collate::collate;
-pub use loops::truncation_probe;
-pub use probes::{Instrumented, Sight};
+pub use instrumented::{DispatchInfo, Instrumented, SampleDetail, Shader};
 pub use rewrite::instrument;
-pub use scene::Scene;
+pub use runtime::truncation_probe;

@@ -1,78 +1,169 @@
-//! Puts an instrumented shader together: the runtime's GLSL, the checks' functions and the user's code.
+//! Puts an instrumented shader together.
+//!
+//! In order: the user's `#version`, the constants and uniforms that Rust defines, the functions of
+//! runtime.glsl, the checks' own functions, the user's code with its probes, and a new `main`.
 
 use std::fmt::Write;
 
-use super::switch::Switch;
-use super::{Instrumented, arena};
-use crate::glsl::unit::split_declarations;
+use super::arena;
+use super::instrumented::Instrumented;
+use super::recorders::{Recorder, Recorders};
+use super::records::{
+    ArenaParts, Arrival, DispatchSize, Example, Flags, GroupTrial, Header, LogEntry, PassOptions,
+    Record, SampledLevels, ShadowParts, SiteTotals, ViewSize,
+};
+use crate::glsl::Unit;
+use crate::glsl::unit::{GROUP_COUNT, split_builtin, split_declarations};
 use crate::model::words::joined;
 use crate::plan::groups::volume;
 
 impl Instrumented {
-    /// `switches` says what is recorded in detail. Words that it lacks are zero.
-    pub fn source(&self, switches: &[u32]) -> String {
-        let setup = &self.setup;
+    /// The shader's text, with these recorders compiled in.
+    pub fn source(&self, enabled: &Recorders) -> String {
         let mut source = format!("{}{}\n", self.header, split_declarations());
+        source += &self.constants();
+        source += &self.variables(enabled);
+        for line in include_str!("runtime.glsl").lines() {
+            let (code, _comment) = line.split_once("//").unwrap_or((line, ""));
+            source.extend([code, "\n"]);
+        }
+        source + &self.functions + &self.body + &self.main()
+    }
+
+    fn constants(&self) -> String {
+        let setup = &self.setup;
+        let mut glsl = [
+            Header::offsets(),
+            SiteTotals::offsets(),
+            Example::offsets(),
+            LogEntry::offsets(),
+            GroupTrial::offsets(),
+            Arrival::offsets(),
+        ]
+        .concat();
         let numbers = [
-            ("FLAGS", arena::FLAGS),
-            ("HIT_COUNT", arena::HIT_COUNT),
-            ("LOG_COUNT", arena::LOG_COUNT),
-            ("PRINT_COUNT", arena::PRINT_COUNT),
-            ("RUNAWAY", arena::RUNAWAY),
-            ("FAULT", arena::FAULT as usize),
-            ("SUSPECT", arena::SUSPECT as usize),
-            ("UNFENCED", arena::UNFENCED as usize),
-            ("PARKED", arena::PARKED as usize),
-            ("HIT_WORDS", arena::HIT_WORDS),
-            ("MOST_HITS", arena::MOST_HITS),
+            ("MOST_EXAMPLES", arena::MOST_EXAMPLES),
             ("SUSPECT_BITS", arena::SUSPECT_BITS),
-            ("LOG_WORDS", arena::LOG_WORDS),
             ("MOST_LOGGED", arena::MOST_LOGGED),
             ("PRINT_WORDS", arena::PRINT_WORDS),
-            ("GROUP_WORDS", arena::GROUP_WORDS),
-            ("BUDGET", setup.loop_budget as usize),
+            ("FENCED_SHIFT", LogEntry::FENCED_SHIFT as usize),
+            ("LOOP_BUDGET", setup.loop_budget as usize),
             ("GROUP_SIZE", volume(setup.local_size) as usize),
         ];
-        let options = [
-            ("VERIFIES", !self.barriers.is_empty()),
-            ("GATES_INVOCATIONS", self.has_loops && !self.has_barriers),
-            (
-                "GATES_GROUPS",
-                self.has_loops && self.has_barriers && setup.has_shared_room,
-            ),
-        ];
-        let lines = (numbers.iter().map(|(name, value)| format!("#define GLASSAY_{name} {value}u")))
-            .chain(options.iter().map(|(name, on)| format!("#define GLASSAY_{name} {}", u8::from(*on))))
-            .chain([format!("#define GLASSAY_LOCAL_SIZE uvec3({})", joined(setup.local_size, ", "))])
-            .chain(include_str!("runtime.glsl").lines().map(|line| line.split("//").next().unwrap_or(line).to_owned()))
-            .chain(
-                (0..self.memories.len())
-                    .map(|id| format!("uniform uvec4 glassay_shadow{id}; uniform uint glassay_trace{id};")),
-            )
-            .chain(setup.slots.iter().enumerate().map(|(id, slot)| {
-                format!("uniform uvec4 glassay_view{id}; uniform uvec3 glassay_blank{id}; uniform uint glassay_levels{id}[{}];", slot.levels)
-            }))
-            .chain((0..self.lines.len().div_ceil(32)).map(|word| format!("uint glassay_lines{word} = 0u;")))
-            .chain((0..self.switch_words()).map(|word| {
-                let on = switches.get(word).unwrap_or(&0);
-                format!("uint glassay_asks{word} = 0u; const uint glassay_switches{word} = {on}u;")
-            }));
-        lines.for_each(|line| source.extend([&line, "\n"]));
-        source.extend([
-            &self.functions,
-            &self.body,
-            "\nvoid main() {\nif (glassay_begin()) glassay_main();\n",
-        ]);
-        source += &Switch::LOOPS.ask_if("glassay_fault_in_loop()");
-        source += &Switch::LOOPS.guard("if (glassay_fault_in_loop()) glassay_record_loop();");
-        source.extend(
-            (0..self.switch_words()).map(|word| Switch::raise_flags(word, self.memories.len())),
-        );
-        let asks = (0..self.switch_words()).map(|word| format!("glassay_asks{word}"));
-        let lines = (0..self.lines.len().div_ceil(32)).map(|word| format!("glassay_lines{word}"));
-        for (word, bits) in (arena::HEADER..).zip(asks.chain(lines)) {
-            let _ = writeln!(source, "glassay_set({word}u, {bits});");
+        let flags = Flags::all()
+            .iter_names()
+            .map(|(name, flag)| (name, flag.bits() as usize));
+        for (name, value) in numbers.into_iter().chain(flags) {
+            let _ = writeln!(glsl, "#define GLASSAY_{name} {value}u");
         }
-        source + "glassay_end();\n}\n"
+
+        // After a runaway, a group with barriers must be stopped whole or not at all.
+        let stops_groups = self.has_guarded_loops && self.has_barriers && setup.has_shared_room;
+        let options = [
+            ("HAS_TRIALS", !self.barriers.is_empty()),
+            (
+                "STOPS_INVOCATIONS",
+                self.has_guarded_loops && !self.has_barriers,
+            ),
+            ("STOPS_GROUPS", stops_groups),
+        ];
+        for (name, is_on) in options {
+            let _ = writeln!(glsl, "#define GLASSAY_{name} {}", u8::from(is_on));
+        }
+        let local_size = joined(setup.local_size, ", ");
+        let _ = writeln!(glsl, "#define GLASSAY_LOCAL_SIZE uvec3({local_size})");
+        glsl
     }
+
+    /// The uniforms, and the masks that each invocation gathers.
+    fn variables(&self, enabled: &Recorders) -> String {
+        let mut glsl = PassOptions::declaration("");
+        glsl += &ArenaParts::declaration("");
+        glsl += &DispatchSize::declaration("");
+        for memory in 0..self.memories.len() {
+            glsl += &ShadowParts::declaration(memory);
+        }
+        for (index, slot) in self.setup.slots.iter().enumerate() {
+            glsl += &ViewSize::declaration(index);
+            glsl += &SampledLevels::declaration(index);
+            let _ = writeln!(
+                glsl,
+                "uniform uint glassay_level_starts{index}[{}];",
+                slot.levels
+            );
+        }
+        for word in 0..self.coverage_words() {
+            let _ = writeln!(glsl, "uint glassay_lines{word} = 0u;");
+        }
+        for word in 0..self.recorder_words() {
+            let _ = writeln!(glsl, "uint glassay_requested{word} = 0u;");
+            let _ = writeln!(
+                glsl,
+                "const uint glassay_enabled{word} = {}u;",
+                enabled.word(word)
+            );
+        }
+        glsl
+    }
+
+    /// Runs the user's `main`, and then adds what the invocation gathered to the arena.
+    fn main(&self) -> String {
+        let mut glsl = String::from("\nvoid main() {\nif (glassay_begin()) glassay_main();\n");
+        glsl += &Recorder::LOOPS.request_if("glassay_fault_in_loop()");
+        glsl += &Recorder::LOOPS.if_enabled("if (glassay_fault_in_loop()) glassay_record_loop();");
+        for word in 0..self.recorder_words() {
+            let of_races = (0..self.memories.len()).map(Recorder::of_races);
+            let in_word = of_races.filter(|recorder| recorder.word() == word);
+            let race_bits: u32 = in_word.map(Recorder::bit).sum();
+            for (bits, flag) in [
+                (race_bits, "GLASSAY_SUSPECT"),
+                (!race_bits, "GLASSAY_FAULT"),
+            ] {
+                let is_requested = format!("(glassay_requested{word} & {bits}u) != 0u");
+                let _ = writeln!(glsl, "glassay_flags |= {is_requested} ? {flag} : 0u;");
+            }
+        }
+        let requested = (0..self.recorder_words()).map(|word| format!("glassay_requested{word}"));
+        let lines = (0..self.coverage_words()).map(|word| format!("glassay_lines{word}"));
+        for (word, bits) in (Header::WORDS..).zip(requested.chain(lines)) {
+            let _ = writeln!(glsl, "glassay_set({word}u, {bits});");
+        }
+        glsl + "glassay_end();\n}\n"
+    }
+}
+
+/// The user's `#version` and directives. The arena is a storage block, so older desktop versions
+/// are raised to 4.30.
+pub(super) fn header(unit: &Unit) -> String {
+    let is_too_old = unit.version_number() < 430 && !unit.version.ends_with("es");
+    let version = if is_too_old { "430" } else { &unit.version };
+    let directives = unit.directives.iter().map(|directive| &directive.text);
+    format!("#version {version}\n{}\n", joined(directives, "\n"))
+}
+
+/// The uninstrumented shader, which counts the invocations that can still finish a short loop at
+/// their end. One whose loops the driver has cut short cannot.
+///
+/// Probes can keep a driver from unrolling, so only this tells whether the user's own shader is
+/// cut short.
+pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
+    let token = |index: usize| match unit.plain_text(index) {
+        "main" => "glassay_main".to_owned(),
+        text => split_builtin(text, local_size).unwrap_or_else(|| text.to_owned()),
+    };
+    let body = joined((0..unit.tokens.len()).map(token), " ");
+    let preamble = [header(unit), Header::offsets(), split_declarations()].concat();
+    let block = arena::BLOCK;
+    // The step is 1, but the compiler cannot know that, and so cannot unroll the loop.
+    format!(
+        "{preamble}
+        {body}
+        layout(std430) buffer {block} {{ uint glassay_words[]; }};
+        void main() {{
+            glassay_main();
+            uint glassay_step = {GROUP_COUNT}.x != 0u ? 1u : {GROUP_COUNT}.y, glassay_done = 0u;
+            while (glassay_done < 3u) glassay_done += glassay_step;
+            if (glassay_done == 3u) atomicAdd(glassay_words[GLASSAY_header_untruncated], 1u);
+        }}\n"
+    )
 }

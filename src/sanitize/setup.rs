@@ -1,6 +1,9 @@
-//! What instrumenting needs to know of a dispatch. Sizes are left out, so that one program serves many.
+//! What instrumenting needs to know of a dispatch.
+//!
+//! Sizes are left out, and given as uniforms, so that one instrumented program serves many
+//! dispatches.
 
-use crate::model::{Access, Code, Format, Layout, TracedImage};
+use crate::model::{Access, Code, Format, Layout, TracedImage, Variable};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Setup {
@@ -10,12 +13,20 @@ pub struct Setup {
     /// One for each resource that is bound. Variables that alias one resource share it.
     pub memories: Vec<Memory>,
     pub loop_budget: u32,
+    /// Findings that no one will see.
     pub silenced: Vec<Code>,
     pub coverage: bool,
     /// Whether shared memory has a word to spare.
     pub has_shared_room: bool,
 }
 
+impl Setup {
+    pub fn looks_for_races(&self) -> bool {
+        !(self.silenced.contains(&Code::Race) && self.silenced.contains(&Code::PossibleRace))
+    }
+}
+
+/// A variable of the interface: a block, an image, a sampler or a plain uniform.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub name: String,
@@ -26,6 +37,19 @@ pub struct Slot {
     pub layout: Option<Layout>,
 }
 
+impl Slot {
+    pub fn unbound(variable: &Variable) -> Self {
+        Self {
+            name: variable.name.clone(),
+            memory: None,
+            format: None,
+            levels: 1,
+            layout: variable.role.layout().cloned(),
+        }
+    }
+}
+
+/// A kind of memory. Each has its own fence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Buffer,
@@ -33,56 +57,73 @@ pub enum Space {
     Shared,
 }
 
-/// Something with a shadow: a resource or a shared variable. Its locations are texels or 32-bit words.
+/// Something with a shadow: a resource or a shared variable.
+///
+/// It consists of *locations*, which are texels or 32-bit words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub space: Space,
+    /// All that the shader may do to it.
     pub access: Access,
     /// Whether part of it may be unwritten.
     pub tracks_init: bool,
     pub tracks_races: bool,
-    /// Whether the first word of a vector stands for it in the race shadow, and in all of shared memory's.
+    /// Whether the first word of a vector stands for all of it, as vectors are only written whole.
+    /// That holds in the race shadow, and for a shared variable in the written bitmap too.
     pub by_vector: bool,
+    /// Whether the preview wants to know who stored each texel.
     pub traced: bool,
 }
 
-/// Which words of a location's race shadow hold what. Only those that can meet a rival exist.
+/// The words that the race check keeps for each location, by their offsets.
+///
+/// A kind of access has words only if the shader has another access that it can conflict with.
 #[derive(Clone, Copy, Default)]
-pub struct Planes {
+pub struct RaceWords {
+    /// One word: the last writer.
     pub writer: Option<u32>,
-    /// Each is two words: the highest and the lowest invocation.
+    /// Two words each, for the highest and the lowest invocation that read, or used an atomic.
     pub readers: Option<u32>,
     pub updaters: Option<u32>,
-    pub words: u32,
+    pub count: u32,
 }
 
 impl Memory {
-    pub fn planes(&self) -> Planes {
-        let mut words = 0;
-        let mut plane = |own: Access, size: u32| {
-            let meets_rival = own == Access::WRITE || self.access != own;
-            (self.tracks_races && self.access.contains(own) && meets_rival).then(|| {
-                words += size;
-                words - size
+    pub fn race_words(&self) -> RaceWords {
+        let mut count = 0;
+        let mut words_for = |kind: Access, words: u32| {
+            // Reads do not conflict with reads, nor atomics with atomics.
+            let can_conflict = kind == Access::WRITE || self.access != kind;
+            (self.tracks_races && self.access.contains(kind) && can_conflict).then(|| {
+                count += words;
+                count - words
             })
         };
-        Planes {
-            writer: plane(Access::WRITE, 1),
-            readers: plane(Access::READ, 2),
-            updaters: plane(Access::ATOMIC, 2),
-            words,
+        RaceWords {
+            writer: words_for(Access::WRITE, 1),
+            readers: words_for(Access::READ, 2),
+            updaters: words_for(Access::ATOMIC, 2),
+            count,
         }
     }
 
-    /// Atomics mark a second bitmap, so that each of them finds the location unwritten, not just the first.
-    pub fn init_bitmaps(&self) -> usize {
-        usize::from(self.tracks_init) * (1 + usize::from(self.access.contains(Access::ATOMIC)))
+    /// How many bitmaps tell what is written. Atomics mark a second one, so that each of them
+    /// finds an uncleared location unwritten, and not just the first.
+    pub fn written_bitmaps(&self) -> usize {
+        match (self.tracks_init, self.access.contains(Access::ATOMIC)) {
+            (false, _) => 0,
+            (true, false) => 1,
+            (true, true) => 2,
+        }
+    }
+
+    pub fn trace_words(&self) -> usize {
+        if self.traced { TracedImage::WORDS } else { 0 }
     }
 
     /// Words of shadow for so many locations.
     pub fn shadow_words(&self, locations: usize) -> usize {
-        let traced = usize::from(self.traced) * TracedImage::WORDS;
-        locations.div_ceil(32) * self.init_bitmaps()
-            + locations * (self.planes().words as usize + traced)
+        let for_each_location = self.race_words().count as usize + self.trace_words();
+        locations.div_ceil(32) * self.written_bitmaps() + locations * for_each_location
     }
 }

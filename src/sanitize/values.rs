@@ -55,7 +55,7 @@ pub fn uvec4(words: &[String]) -> String {
 /// One word that differs, almost surely, wherever any of these does. A lone word is its own hash.
 pub fn hash(words: impl Iterator<Item = String>) -> String {
     words
-        .reduce(|hash, word| format!("glassay_mix({hash}, {word})"))
+        .reduce(|hash, word| format!("glassay_hash({hash}, {word})"))
         .unwrap_or("0u".into())
 }
 

@@ -1,212 +1,198 @@
 //! Puts an image or a buffer on the device, with its first contents.
+//!
+//! What is given no contents is filled with poison, so that a shader that relies on it fails the
+//! same way on every driver.
 
-use super::{Hints, Live, Resource, Resources, Spec, bytes_of};
+use super::hints::Hints;
+use crate::device::{Change, ResourceId, Workspace};
 use crate::exec::contents;
-use crate::exec::object::Object;
 use crate::model::image::padded;
 use crate::model::words::dimensions;
 use crate::model::{
-    Buffer, Class, Filter, Format, Image, ImageContents, ImageKind, Layout, Pixels, Region, Result,
-    Sampling, Scalar, Written, bounds, invalid,
+    Buffer, Class, Filter, Format, Image, ImageContents, ImageKind, Layout, Origin, Pixels, Region,
+    Result, Sampling, Scalar, Shape, Written, bounds, invalid,
 };
 use crate::plan::shape;
 use crate::plan::views::Facts;
 
-impl Resources {
-    /// Refuses what the stated sizes already put past the limit, before anything is allocated.
-    pub fn check_total(&self) -> Result<()> {
-        let least = |Resource { spec, hints, .. }: &Resource| match spec {
-            Spec::Image(image) => {
-                let texel = image.format.or(hints.format).map_or(1, Format::texel_bytes) as u64;
-                image
-                    .size
-                    .iter()
-                    .fold(texel, |bytes, &side| bytes.saturating_mul(side.into()))
-            }
-            Spec::Buffer(buffer) => {
-                let stride = hints
-                    .layout
-                    .as_ref()
-                    .map_or(4, |layout| layout.tail().map_or(0, |tail| tail.stride));
-                (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64)
-            }
-        };
-        let mut total = 0;
-        // One that is too large alone is refused for that, when it is made.
-        for resource in self
-            .all
-            .iter()
-            .take_while(|resource| least(resource) <= bounds::RESOURCE_BYTES)
-        {
-            total += least(resource);
-            within_total(total).map_err(|error| error.at(resource.spec.place()))?;
-        }
-        Ok(())
-    }
+pub struct Maker<'a> {
+    pub workspace: &'a mut dyn Workspace,
+    pub id: ResourceId,
+    pub hints: &'a Hints,
+    /// What the session's other resources take.
+    pub earlier_bytes: u64,
+}
 
-    fn allocate(&self, facts: Facts, sampling: Sampling) -> Result<Live> {
-        within_total(self.bytes + bytes_of(&facts))?;
-        let object = || Object::new(&self.context, &facts, sampling);
-        let (plain, twin) = (object()?, self.sanitize.then(object).transpose()?);
-        Ok(Live {
-            facts,
-            sampling,
-            plain,
-            twin,
-            written: None,
-            changed: false,
-            traced: None,
-            last_writer: None,
-        })
-    }
+/// What was made, and what is written of it unless all is.
+type Outcome = Result<(Facts, Option<Written>)>;
 
-    pub(super) fn make_image(&self, image: &Image, hints: &Hints) -> Result<Live> {
-        let suggested = image.kind.or(hints.kind).or(hints.layered_kind);
-        let (format, scalar) = (
-            image.format.or(hints.format),
-            hints.scalar.unwrap_or(Scalar::Float),
-        );
-        let mut given = match &image.contents {
-            ImageContents::File(path) => {
-                vec![contents::load_image(
-                    path,
-                    format,
-                    scalar,
-                    suggested.map_or(2, ImageKind::axes),
-                    self.origin,
-                )?]
-            }
-            ImageContents::Levels(levels) => levels.clone(),
-            _ => Vec::new(),
+impl Maker<'_> {
+    pub fn image(mut self, image: &Image, origin: Origin) -> Outcome {
+        let mut levels = self.given_levels(image, origin)?;
+        let shape = self.shape(image, &levels)?;
+        let fill = match &image.contents {
+            ImageContents::Fill(colour) => Some(contents::texel(shape.format, colour)?),
+            _ => None,
         };
-        let size = size_of(image, given.first(), suggested)?;
-        let whole = |class| Format::with(class, 32, 4).unwrap_or(Format::Rgba8);
-        let fallback = match scalar {
-            Scalar::Int => whole(Class::Sint),
-            Scalar::Uint => whole(Class::Uint),
-            _ => Format::Rgba8,
+        let facts = Facts::Image {
+            shape,
+            filters: image.sampling.filter != Filter::Nearest,
         };
-        let format = format
-            .or(given.first().map(Pixels::format))
-            .unwrap_or(fallback);
-        let kind = image
-            .kind
-            .unwrap_or_else(|| shape::kind_for(&size, suggested));
-        let shape = shape::settle(
-            &size,
-            kind,
-            format,
-            image.levels.unwrap_or(given.len().max(1) as u32),
-            self.context.driver(),
-        )?;
-        let fill = if let ImageContents::Fill(colour) = &image.contents {
-            Some(contents::texel(format, colour)?)
-        } else {
-            None
-        };
-        let mut live = self.allocate(
-            Facts::Image {
-                shape,
-                filters: image.sampling.filter != Filter::Nearest,
-            },
-            image.sampling,
-        )?;
+        self.allocate(&facts, image.sampling)?;
+        // These are generated only now that the size is known to be within the limits.
         match image.contents {
             ImageContents::Random(seed) => {
-                given.push(contents::random_pixels(format, shape.size, seed))
+                levels.push(contents::random_pixels(shape.format, shape.size, seed));
             }
-            ImageContents::Pattern => given.push(contents::pattern(format, shape.size)),
+            ImageContents::Pattern => levels.push(contents::pattern(shape.format, shape.size)),
             _ => {}
         }
-        let poison = vec![bounds::POISON; format.texel_bytes()];
+
+        let poison = vec![bounds::POISON; shape.format.texel_bytes()];
         for level in 0..shape.levels {
-            let pixels = given
-                .get(level as usize)
-                .map(|pixels| pixels.convert(format));
-            if let Some(pixels) = pixels.as_ref().filter(|pixels| {
-                Region::whole(pixels.size).count() != Region::whole(shape.level_size(level)).count()
-            }) {
-                return Err(invalid!(
-                    "its contents are {}, but it is {}",
-                    dimensions(pixels.size),
-                    dimensions(shape.level_size(level))
-                ));
+            match levels.get(level as usize) {
+                Some(pixels) => self.write_level(&shape, level, pixels)?,
+                None => {
+                    let texel = fill.as_ref().unwrap_or(&poison);
+                    self.workspace
+                        .change(self.id, Change::FillLevel { level, texel });
+                }
             }
-            live.objects()
-                .filter_map(Object::texture)
-                .for_each(|texture| match &pixels {
-                    Some(pixels) => texture.write(level, &pixels.bytes),
-                    None => texture.fill(level, fill.as_ref().unwrap_or(&poison)),
-                });
         }
+        self.workspace.check()?;
+
+        let written_levels = if fill.is_some() {
+            shape.levels
+        } else {
+            levels.len() as u32
+        };
         let mut written = Written::nothing(shape.texels());
-        written.set(
-            0..shape.level_start(if fill.is_some() {
-                shape.levels
-            } else {
-                given.len() as u32
-            }),
-            true,
-        );
-        live.written = Some(written);
-        self.context.check().map(|()| live)
+        written.set(0..shape.level_start(written_levels), true);
+        Ok((facts, Some(written)))
     }
 
-    pub(super) fn make_buffer(&self, buffer: &Buffer, hints: &Hints) -> Result<Live> {
-        let layout = hints
+    pub fn buffer(mut self, buffer: &Buffer) -> Outcome {
+        let layout = self
+            .hints
             .layout
             .clone()
             .unwrap_or_else(|| Layout::words(Scalar::Uint));
         let (len, bytes) = contents::block(buffer, &layout)?;
-        let mut live = self.allocate(
-            Facts::Buffer {
-                len,
-                layout,
-                stride: buffer.stride,
+        let facts = Facts::Buffer {
+            len,
+            layout,
+            stride: buffer.stride,
+        };
+        self.allocate(&facts, Sampling::default())?;
+
+        // The padding after the contents is poisoned too.
+        let offset = if bytes.is_some() { len / 4 * 4 } else { 0 };
+        self.workspace.change(
+            self.id,
+            Change::FillFrom {
+                offset,
+                byte: bounds::POISON,
             },
-            Sampling::default(),
-        )?;
-        for buffer in live.objects().filter_map(Object::buffer) {
-            let start = if bytes.is_some() { len / 4 * 4 } else { 0 };
-            buffer.fill(
-                start..buffer.capacity(),
-                u32::from_le_bytes([bounds::POISON; 4]),
-            );
-            bytes.iter().for_each(|bytes| buffer.write(0, bytes));
+        );
+        if let Some(bytes) = &bytes {
+            self.workspace
+                .change(self.id, Change::WriteBytes { offset: 0, bytes });
         }
-        live.written = bytes.is_none().then(|| Written::nothing(len.div_ceil(4)));
-        self.context.check().map(|()| live)
+        self.workspace.check()?;
+        let written = bytes.is_none().then(|| Written::nothing(facts.locations()));
+        Ok((facts, written))
+    }
+
+    fn allocate(&mut self, facts: &Facts, sampling: Sampling) -> Result<()> {
+        require_within_total(self.earlier_bytes + facts.bytes())?;
+        self.workspace.make(self.id, facts, sampling)
+    }
+
+    fn suggested_kind(&self, image: &Image) -> Option<ImageKind> {
+        image.kind.or(self.hints.kind).or(self.hints.layered_kind)
+    }
+
+    /// The contents that have a size and a format of their own.
+    fn given_levels(&self, image: &Image, origin: Origin) -> Result<Vec<Pixels>> {
+        Ok(match &image.contents {
+            ImageContents::File(path) => {
+                let format = image.format.or(self.hints.format);
+                let scalar = self.hints.scalar.unwrap_or(Scalar::Float);
+                let axes = self.suggested_kind(image).map_or(2, ImageKind::axes);
+                vec![contents::load_image(path, format, scalar, axes, origin)?]
+            }
+            ImageContents::Levels(levels) => levels.clone(),
+            _ => Vec::new(),
+        })
+    }
+
+    /// For each property, the case comes first, then the shaders, then the contents.
+    fn shape(&self, image: &Image, given: &[Pixels]) -> Result<Shape> {
+        let suggested = self.suggested_kind(image);
+        let size = size_of(image, given.first(), suggested)?;
+        let for_scalar = match self.hints.scalar {
+            Some(Scalar::Int) => Format::with(Class::Sint, 32, 4),
+            Some(Scalar::Uint) => Format::with(Class::Uint, 32, 4),
+            _ => None,
+        };
+        let format = (image.format)
+            .or(self.hints.format)
+            .or(given.first().map(Pixels::format))
+            .or(for_scalar)
+            .unwrap_or(Format::Rgba8);
+        let kind = image
+            .kind
+            .unwrap_or_else(|| shape::kind_for(&size, suggested));
+        let levels = image.levels.unwrap_or(given.len().max(1) as u32);
+        shape::settle(
+            &size,
+            kind,
+            format,
+            levels,
+            self.workspace.device().driver(),
+        )
+    }
+
+    fn write_level(&mut self, shape: &Shape, level: u32, pixels: &Pixels) -> Result<()> {
+        let size = shape.level_size(level);
+        if Region::whole(pixels.size).count() != Region::whole(size).count() {
+            let [given, size] = [pixels.size, size].map(dimensions);
+            return Err(invalid!("its contents are {given}, but it is {size}"));
+        }
+        let texels = &pixels.convert(shape.format).bytes;
+        self.workspace
+            .change(self.id, Change::WriteLevel { level, texels });
+        Ok(())
     }
 }
 
-fn within_total(bytes: u64) -> Result<()> {
-    match bytes <= bounds::TOTAL_BYTES {
-        true => Ok(()),
-        false => Err(invalid!(
+pub fn require_within_total(bytes: u64) -> Result<()> {
+    if bytes > bounds::TOTAL_BYTES {
+        return Err(invalid!(
             "with this one, the resources are larger than the limit of {} GiB in all",
             bounds::TOTAL_BYTES >> 30
-        )),
+        ));
     }
+    Ok(())
 }
 
 /// A picture may hold the slices of a volume, or the faces of a cube, one after another.
 fn size_of(image: &Image, given: Option<&Pixels>, kind: Option<ImageKind>) -> Result<Vec<u32>> {
-    let stated = padded(&image.size);
-    match given.map(Pixels::size) {
-        None if image.size.is_empty() => Err(invalid!("it needs a `size` or a `file`")),
-        Some([width, height, 1])
-            if image.size.is_empty()
-                && kind.is_some_and(ImageKind::is_cube)
-                && height.is_multiple_of(width.max(1)) =>
-        {
-            Ok(vec![width, width, height / width.max(1)])
+    let given = given.map(Pixels::size);
+    if !image.size.is_empty() {
+        let stated = padded(&image.size);
+        if let Some(given) = given.filter(|given| given[0] != stated[0]) {
+            let [given, stated] = [given, stated].map(dimensions);
+            return Err(invalid!(
+                "its contents are {given}, but its size is {stated}"
+            ));
         }
-        Some(size) if image.size.is_empty() => Ok(size.to_vec()),
-        Some(size) if size[0] != stated[0] => Err(invalid!(
-            "its contents are {}, but its size is {}",
-            dimensions(size),
-            dimensions(stated)
-        )),
-        _ => Ok(image.size.clone()),
+        return Ok(image.size.clone());
     }
+    let [width, height, depth] = given.ok_or_else(|| invalid!("it needs a `size` or a `file`"))?;
+    let side = width.max(1);
+    if kind.is_some_and(ImageKind::is_cube) && depth == 1 && height.is_multiple_of(side) {
+        return Ok(vec![width, width, height / side]);
+    }
+    Ok(vec![width, height, depth])
 }

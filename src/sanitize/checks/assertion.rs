@@ -38,19 +38,20 @@ impl Check for Assertion {
             &expr.tokens,
             &fails,
             &values,
-            move |hit, _| {
-                let sides = named
-                    .iter()
-                    .zip(hit.values.chunks(4))
-                    .filter_map(|(side, words)| {
-                        side.as_ref()
-                            .map(|(text, ty)| format!(", `{text}` was {}", show(*ty, words)))
-                    });
+            move |failure, _| {
+                let sides =
+                    named
+                        .iter()
+                        .zip(failure.values.chunks(4))
+                        .filter_map(|(side, words)| {
+                            side.as_ref()
+                                .map(|(text, ty)| format!(", `{text}` was {}", show(*ty, words)))
+                        });
                 Finding::new(
                     Code::AssertFailed,
-                    format!("`{text}` was false {}", counted(hit.count, "time")),
+                    format!("`{text}` was false {}", counted(failure.count, "time")),
                 )
-                .note(format!("{}{}", hit.first(), sides.collect::<String>()))
+                .note(format!("{}{}", failure.first(), sides.collect::<String>()))
                 .help("GLASSAY_PRINTF with `--print-from` shows more of that invocation")
             },
         );

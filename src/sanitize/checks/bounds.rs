@@ -30,28 +30,28 @@ impl Check for Bounds {
             probes.unit.quote(&expr.operands[0].tokens),
             expr.operands[1].ty.scalar() == Some(Scalar::Int),
         );
-        let (outside, highest) = (format!("{when} && {index} >= {len}"), probes.gauges(1));
+        let (outside, highest) = (format!("{when} && {index} >= {len}"), probes.statistics(1));
         probes.measure(&format!(
-            "glassay_most({outside} && int({index}) >= 0, {highest}u, {index});\n"
+            "glassay_keep_highest({outside} && int({index}) >= 0, {highest}u, {index});\n"
         ));
         let values = uvec4(&[index.into(), len.into(), "uint(glassay_asked_for())".into()]);
-        probes.check(code, &expr.tokens, &outside, &[values], move |hit, scene| {
-            let [index, len, asked_for, ..] = hit.values;
+        probes.check(code, &expr.tokens, &outside, &[values], move |failure, dispatch| {
+            let [index, len, asked_for, ..] = failure.values;
             let shown = if signed { i64::from(index as i32) } else { index.into() };
             let mut finding = Finding::new(
                 code,
                 format!(
                     "`{array}` has {}, but was indexed out of range {}",
                     counted(len, "element"),
-                    counted(hit.count, "time")
+                    counted(failure.count, "time")
                 ),
             )
-            .note(format!("{}: the index was {shown}", hit.first()));
+            .note(format!("{}: the index was {shown}", failure.first()));
             finding.notes.extend(
-                (hit.gauges[highest] > index)
-                    .then(|| format!("the highest index was {}", thousands(hit.gauges[highest]))),
+                (failure.statistics[highest] > index)
+                    .then(|| format!("the highest index was {}", thousands(failure.statistics[highest]))),
             );
-            finding.notes.extend(scene.grid.inference_note().filter(|_| slot.is_some()));
+            finding.notes.extend(dispatch.grid.inference_note().filter(|_| slot.is_some()));
             finding.help(match slot {
                 _ if (index as i32) < 0 && signed => {
                     "the index is negative; clamp it, or skip the access at the edge".to_owned()
@@ -64,8 +64,8 @@ impl Check for Bounds {
                 ),
                 Some(slot) => format!(
                     "give `{}` room for {}, or guard the access with `{array}.length()`",
-                    scene.resource(slot),
-                    counted(u64::from(hit.gauges[highest]) + 1, "element")
+                    dispatch.resource(slot),
+                    counted(u64::from(failure.statistics[highest]) + 1, "element")
                 ),
                 None => format!(
                     "its indices run from 0 to {}; check the index's arithmetic and the loop's bounds",

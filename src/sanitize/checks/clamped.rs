@@ -4,9 +4,10 @@ use crate::model::format::{CHANNEL_NAMES, Channel};
 use crate::model::pixels::show_stored;
 use crate::model::words::{counted, joined, thousands};
 use crate::model::{Class, Code, Finding, Format, Numeric, Scalar, TracedImage};
-use crate::sanitize::Scene;
 use crate::sanitize::events::{Check, ImageStore};
-use crate::sanitize::probes::{Hit, Probes};
+use crate::sanitize::instrumented::DispatchInfo;
+use crate::sanitize::instrumented::Failure;
+use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{self, Operand, number, uvec4};
 
 pub struct Clamped;
@@ -49,8 +50,8 @@ impl Check for Clamped {
             Operand::any(2 * format.channels(), |i| test(i / 2, i % 2 == 1))
         );
         // The number of stores, then how far each channel went below and above.
-        let gauges = probes.gauges(9);
-        probes.measure(&format!("glassay_count({when}, {gauges}u);\n"));
+        let statistics = probes.statistics(9);
+        probes.measure(&format!("glassay_count({when}, {statistics}u);\n"));
         for (c, above) in (0..format.channels()).flat_map(|c| [(c, false), (c, true)]) {
             let bits = values::words(value.ty.scalar, &value.component(c)).remove(0);
             let distance = if above || value.ty.scalar == Scalar::Float {
@@ -59,9 +60,9 @@ impl Check for Clamped {
                 format!("~{bits}")
             };
             probes.measure(&format!(
-                "glassay_most({when} && {}, {}u, {distance});\n",
+                "glassay_keep_highest({when} && {}, {}u, {distance});\n",
                 test(c, above),
-                gauges + 1 + 2 * c + usize::from(above)
+                statistics + 1 + 2 * c + usize::from(above)
             ));
         }
         super::trace::flag(store, &outside, TracedImage::CLAMPED, probes);
@@ -71,7 +72,15 @@ impl Check for Clamped {
             tokens,
             &outside,
             &sent,
-            move |hit, scene| explain(hit, scene, slot, format, &hit.gauges[gauges..][..9]),
+            move |failure, dispatch| {
+                explain(
+                    failure,
+                    dispatch,
+                    slot,
+                    format,
+                    &failure.statistics[statistics..][..9],
+                )
+            },
         );
     }
 }
@@ -87,11 +96,17 @@ fn bounds(channel: Channel) -> [f64; 2] {
     }
 }
 
-fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]) -> Finding {
+fn explain(
+    failure: &Failure,
+    dispatch: &DispatchInfo,
+    slot: usize,
+    format: Format,
+    statistics: &[u32],
+) -> Finding {
     let scalar = format.scalar();
     let decode = |word| number(scalar, word).number().unwrap_or(0.0);
     let furthest = |c: usize, above: bool| {
-        let word = Some(gauges[1 + 2 * c + usize::from(above)]).filter(|word| *word != 0)?;
+        let word = Some(statistics[1 + 2 * c + usize::from(above)]).filter(|word| *word != 0)?;
         Some((
             c,
             number(
@@ -112,19 +127,19 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
         .channel(extremes.first().map_or(0, |(c, _)| *c))
         .range();
     let (stores, verb) = (
-        counted(gauges[0], "store"),
-        if hit.count == 1 { "was" } else { "were" },
+        counted(statistics[0], "store"),
+        if failure.count == 1 { "was" } else { "were" },
     );
     let message = format!(
         "{} of {stores} to `{}` ({format}) {verb} outside {low}..{high}",
-        thousands(hit.count),
-        scene.resource(slot)
+        thousands(failure.count),
+        dispatch.resource(slot)
     );
     let stored = show_stored(
         format,
-        &format.texel(std::array::from_fn(|c| decode(hit.values[c]))),
+        &format.texel(std::array::from_fn(|c| decode(failure.values[c]))),
     );
-    let given = values::show(Numeric::vector(scalar, 4), &hit.values);
+    let given = values::show(Numeric::vector(scalar, 4), &failure.values);
     let reached = extremes.iter().enumerate().map(|(i, (c, value))| {
         format!(
             "{} {}{value}",
@@ -132,7 +147,7 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
             if i == 0 { "reached " } else { "" }
         )
     });
-    let size = scene
+    let size = dispatch
         .bound(slot)
         .and_then(|bound| bound.view.size(&bound.variable.role))
         .unwrap_or_default();
@@ -162,14 +177,14 @@ fn explain(hit: &Hit, scene: &Scene, slot: usize, format: Format, gauges: &[u32]
         }
     };
     let mut finding = Finding::new(Code::ClampedStore, message);
-    finding.texel = scene.texel(slot, hit.values[4]);
+    finding.texel = dispatch.texel(slot, failure.values[4]);
     let outcome = if format.class() == Class::Float {
         format!("does not fit {format}")
     } else {
         format!("was stored as {stored}")
     };
     finding
-        .note(format!("{}: {given} {outcome}", hit.first()))
+        .note(format!("{}: {given} {outcome}", failure.first()))
         .note(joined(reached, " and "))
         .help(help)
 }

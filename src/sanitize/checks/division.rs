@@ -32,9 +32,9 @@ impl Check for Division {
             name.to_owned(),
             [dividend.ty, divisor.ty],
         );
-        probes.check(Code::DivisionByZero, &expr.tokens, &is_zero, &[dividend.packed(), divisor.packed()], move |hit, _| {
-            Finding::new(Code::DivisionByZero, format!("the divisor `{text}` was zero {}", counted(hit.count, "time")))
-                .note(format!("{}: {} {operator} {}", hit.first(), show(types[0], &hit.values), show(types[1], &hit.values[4..])))
+        probes.check(Code::DivisionByZero, &expr.tokens, &is_zero, &[dividend.packed(), divisor.packed()], move |failure, _| {
+            Finding::new(Code::DivisionByZero, format!("the divisor `{text}` was zero {}", counted(failure.count, "time")))
+                .note(format!("{}: {} {operator} {}", failure.first(), show(types[0], &failure.values), show(types[1], &failure.values[4..])))
                 .help("the result is undefined and differs between drivers; test the divisor first, or give it a floor with max()")
         });
     }

@@ -28,11 +28,11 @@ impl Check for ImageBounds {
             format!("uvec4(uvec3({at}), uint({level}))"),
             format!("uvec4({size}, 0u)"),
         ];
-        probes.check(Code::ImageBounds, &call.tokens, &outside, &values, move |hit, scene| {
+        probes.check(Code::ImageBounds, &call.tokens, &outside, &values, move |failure, dispatch| {
             let (name, levels, level) =
-                (scene.resource(slot), scene.program.setup.slots[slot].levels, hit.values[3] as i32);
+                (dispatch.resource(slot), dispatch.program.setup.slots[slot].levels, failure.values[3] as i32);
             let (at, size) =
-                (tuple(hit.values[..axes].iter().map(|&at| at as i32)), joined(&hit.values[4..][..axes], "x"));
+                (tuple(failure.values[..axes].iter().map(|&at| at as i32)), joined(&failure.values[4..][..axes], "x"));
             let example = match level {
                 _ if level as u32 >= levels => format!("level {level}, but it has {}", counted(levels, "level")),
                 0 => format!("texel {at}, but it is {size}"),
@@ -54,12 +54,12 @@ impl Check for ImageBounds {
             };
             let mut finding = Finding::new(
                 Code::ImageBounds,
-                format!("`{function}` went outside `{name}` {}", counted(hit.count, "time")),
+                format!("`{function}` went outside `{name}` {}", counted(failure.count, "time")),
             );
             finding.notes.extend(
-                [format!("{}: {example}", hit.first()), effect.to_owned()]
+                [format!("{}: {example}", failure.first()), effect.to_owned()]
                     .into_iter()
-                    .chain(scene.grid.inference_note()),
+                    .chain(dispatch.grid.inference_note()),
             );
             finding.help(help)
         });

@@ -193,20 +193,20 @@ impl Check for Math {
             &expr.tokens,
             &fails,
             &values,
-            move |hit, _| {
+            move |failure, _| {
                 let given = types
                     .iter()
-                    .zip(hit.values.chunks(4))
+                    .zip(failure.values.chunks(4))
                     .map(|(ty, words)| show(*ty, words));
                 Finding::new(
                     Code::UndefinedMath,
                     format!(
                         "`{name}` was given {} {}",
                         rule.fault,
-                        counted(hit.count, "time")
+                        counted(failure.count, "time")
                     ),
                 )
-                .note(format!("{}: {}", hit.first(), joined(given, " and ")))
+                .note(format!("{}: {}", failure.first(), joined(given, " and ")))
                 .note("GLSL leaves the result undefined, so drivers differ")
                 .help(rule.help)
             },

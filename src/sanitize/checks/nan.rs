@@ -69,22 +69,22 @@ impl Check for Nan {
             tokens,
             &condition,
             &[value.packed(), uvec4(&[location.into()])],
-            move |hit, scene| {
+            move |failure, dispatch| {
                 let mut finding = Finding::new(
                     Code::NanStore,
                     format!(
                         "NaN was stored to `{}` {}",
-                        scene.resource(slot),
-                        counted(hit.count, "time")
+                        dispatch.resource(slot),
+                        counted(failure.count, "time")
                     ),
                 );
-                finding.texel = scene.texel(slot, hit.values[4]);
+                finding.texel = dispatch.texel(slot, failure.values[4]);
                 finding
                     .note(format!(
                         "{}: {} to {}",
-                        hit.first(),
-                        show(ty, &hit.values),
-                        scene.describe(memory, Some(slot), hit.values[4])
+                        failure.first(),
+                        show(ty, &failure.values),
+                        dispatch.describe(memory, Some(slot), failure.values[4])
                     ))
                     .help(&help)
             },
@@ -121,19 +121,19 @@ impl Check for Nan {
             return;
         }
         let help = self.help.clone();
-        let site = probes.site(tokens, move |hit, scene| {
+        let site = probes.site(tokens, move |failure, dispatch| {
             Finding::new(
                 Code::NanStore,
                 format!(
                     "NaN was stored to `{}` {}",
-                    scene.resource(slot),
-                    counted(hit.count, "time")
+                    dispatch.resource(slot),
+                    counted(failure.count, "time")
                 ),
             )
             .note(format!(
                 "{}: to {}",
-                hit.first(),
-                scene.describe(memory, Some(slot), hit.values[0])
+                failure.first(),
+                dispatch.describe(memory, Some(slot), failure.values[0])
             ))
             .help(&help)
         });

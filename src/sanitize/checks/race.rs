@@ -7,16 +7,17 @@ use std::fmt::Write;
 
 use crate::model::Access;
 use crate::sanitize::events::{Check, MemoryAccess};
-use crate::sanitize::probes::{AccessSite, Probes};
+use crate::sanitize::instrumented::AccessSite;
+use crate::sanitize::probes::Probes;
 use crate::sanitize::races::space_bit;
+use crate::sanitize::recorders::Recorder;
 use crate::sanitize::setup::{Memory, Space};
-use crate::sanitize::switch::Switch;
 
 pub struct Race;
 
 impl Check for Race {
     fn functions(&self, id: usize, memory: &Memory) -> String {
-        if memory.planes().words == 0 {
+        if memory.race_words().count == 0 {
             String::new()
         } else {
             memory
@@ -37,7 +38,7 @@ impl Check for Race {
             coherent,
             ..
         } = access;
-        if probes.program.memories[memory].planes().words > 0 {
+        if probes.program.memories[memory].race_words().count > 0 {
             let site = probes.program.accesses.len();
             probes.program.accesses.push(AccessSite {
                 tokens: tokens.clone(),
@@ -54,25 +55,25 @@ impl Check for Race {
                     cell.bits
                 )
             });
-            probes.add(format!("if ({when} && GLASSAY_SOUND) {{\n{cells}}}\n"));
+            probes.add(format!("if ({when} && GLASSAY_TRUSTED) {{\n{cells}}}\n"));
         }
     }
 }
 
 fn function(id: usize, memory: &Memory, kind: Access) -> String {
-    let (planes, shared) = (memory.planes(), memory.space == Space::Shared);
+    let (planes, shared) = (memory.race_words(), memory.space == Space::Shared);
     let mut code = format!(
         "void glassay_race{id}_{}(uint site, uint location, uint value, bool is_coherent) {{\n",
         kind.bits()
     );
     let _ = writeln!(
         code,
-        "uint at = glassay_shadow{id}.z + location * {}u, writer = 0u;",
-        planes.words
+        "uint at = glassay_shadow{id}_races + location * {}u, writer = 0u;",
+        planes.count
     );
     let _ = writeln!(
         code,
-        "uvec4 rising = glassay_rising({shared}), falling = glassay_falling({shared});\nbool suspect = false;"
+        "glassay_Accessor rising = glassay_ascending({shared}), falling = glassay_descending({shared});\nbool suspect = false;"
     );
     let crowds = [
         (Access::READ, planes.readers),
@@ -82,12 +83,12 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         Some((_, Some(plane))) => {
             _ = writeln!(
                 code,
-                "atomicMax(glassay_words[at + {plane}u], rising.x);\natomicMax(glassay_words[at + {plane}u + 1u], falling.x);"
+                "atomicMax(glassay_words[at + {plane}u], rising.number);\natomicMax(glassay_words[at + {plane}u + 1u], falling.number);"
             )
         }
-        _ => code += "writer = atomicExchange(glassay_words[at], rising.x);\n",
+        _ => code += "writer = atomicExchange(glassay_words[at], rising.number);\n",
     }
-    if planes.words > 1 {
+    if planes.count > 1 {
         code += if shared {
             "groupMemoryBarrier();\n"
         } else {
@@ -108,10 +109,10 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         );
         let _ = writeln!(
             code,
-            "suspect = suspect || glassay_rival(high{plane}, rising) || glassay_rival(low{plane}, falling);"
+            "suspect = suspect || glassay_is_concurrent(high{plane}, rising) || glassay_is_concurrent(low{plane}, falling);"
         );
     }
-    code += "suspect = suspect || glassay_rival(writer, rising);\n";
+    code += "suspect = suspect || glassay_is_concurrent(writer, rising);\n";
     let written_space = if kind == Access::WRITE {
         space_bit(memory.space)
     } else {
@@ -126,21 +127,21 @@ fn function(id: usize, memory: &Memory, kind: Access) -> String {
         };
         let _ = writeln!(
             code,
-            "suspect = suspect || (glassay_epoch != 0u && glassay_stranger(writer) && (!{trusted} || glassay_pass.y != 0u));"
+            "suspect = suspect || (glassay_epoch != 0u && glassay_is_other_invocation(writer) && (!{trusted} || glassay_pass_distrusts_fences != 0u));"
         );
         let _ = writeln!(
             code,
-            "glassay_unfenced |= is_coherent || {} ? {written_space}u : 0u;",
+            "glassay_awaits_fence |= is_coherent || {} ? {written_space}u : 0u;",
             planes.updaters.is_some()
         );
     }
-    let switch = Switch::of_races(id);
+    let switch = Recorder::of_races(id);
     let touch = format!(
-        "glassay_touch(suspect, site, glassay_shadow{id}.w + location, location, value, {written_space}u);"
+        "glassay_mark_or_log(suspect, site, glassay_shadow{id}_first_suspect, location, value, {written_space}u);"
     );
     format!(
         "{code}{}{}}}\n",
-        switch.ask_if("suspect"),
-        switch.guard(&touch)
+        switch.request_if("suspect"),
+        switch.if_enabled(&touch)
     )
 }

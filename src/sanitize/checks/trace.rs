@@ -31,7 +31,7 @@ fn first_word(
 ) -> Option<String> {
     probes.program.memories[memory].traced.then(|| {
         format!(
-            "glassay_trace{memory} + ({location}) * {}u",
+            "glassay_shadow{memory}_trace + ({location}) * {}u",
             TracedImage::WORDS
         )
     })

@@ -27,20 +27,20 @@ impl Check for Uninit {
         let text = probes.unit.quote(&call.tokens);
         let values = uvec4(&[
             "0xFFFFFFFFu".into(),
-            format!("{}u", memory + 1),
+            format!("{}u", memory),
             format!("floatBitsToUint({lod})"),
         ]);
-        probes.check(Code::UninitRead, &call.tokens, &format!("{when} && {blank}"), &[values], move |hit, scene| {
-            let (name, lod) = (scene.resource(slot), f32::from_bits(hit.values[2]));
-            let (example, help) = match scene.program.setup.slots[slot].levels > 1 && lod > 0.0 {
+        probes.check(Code::UninitRead, &call.tokens, &format!("{when} && {blank}"), &[values], move |failure, dispatch| {
+            let (name, lod) = (dispatch.resource(slot), f32::from_bits(failure.values[2]));
+            let (example, help) = match dispatch.program.setup.slots[slot].levels > 1 && lod > 0.0 {
                 true => (
                     format!("level of detail {lod} needs a level of which nothing is written"),
                     "write that level first, or make the levels with a `mipmaps` step and glGenerateMipmap",
                 ),
                 false => ("nothing of the sampled level is written".to_owned(), GIVE_CONTENTS),
             };
-            let message = format!("`{text}` sampled `{name}` before anything wrote it, {}", counted(hit.count, "time"));
-            Finding::new(Code::UninitRead, message).note(format!("{}: {example}", hit.first())).help(help)
+            let message = format!("`{text}` sampled `{name}` before anything wrote it, {}", counted(failure.count, "time"));
+            Finding::new(Code::UninitRead, message).note(format!("{}: {example}", failure.first())).help(help)
         });
     }
 
@@ -58,14 +58,15 @@ impl Check for Uninit {
             return;
         }
         let (by_writes, by_atomics) = (
-            format!("glassay_shadow{memory}.x"),
-            format!("glassay_shadow{memory}.y"),
+            format!("glassay_shadow{memory}_written"),
+            format!("glassay_shadow{memory}_written_by_atomics"),
         );
         // Other shaders and the CPU read a resource's bitmap word by word.
         let by_vector = shadow.by_vector && slot.is_none();
         let mut code = String::new();
         if kind.observes() && !access.overwrites && probes.wants(Code::UninitRead, tokens) {
-            let blank = |location: &str| match kind == Access::READ && shadow.init_bitmaps() == 2 {
+            let blank = |location: &str| match kind == Access::READ && shadow.written_bitmaps() == 2
+            {
                 true => format!(
                     "!glassay_bit({by_writes}, {location}) && !glassay_bit({by_atomics}, {location})"
                 ),
@@ -80,17 +81,17 @@ impl Check for Uninit {
                 )
             });
             let text = probes.unit.quote(tokens);
-            let site = probes.site(tokens, move |hit, scene| {
+            let site = probes.site(tokens, move |failure, dispatch| {
                 let verb = if kind == Access::READ { "read" } else { "updated" };
-                let subject = slot.map_or("shared memory".to_owned(), |slot| format!("`{}`", scene.resource(slot)));
+                let subject = slot.map_or("shared memory".to_owned(), |slot| format!("`{}`", dispatch.resource(slot)));
                 let help = match slot {
                     None if kind == Access::READ => "shared memory starts undefined: write every element that is read, the edges too, and then call barrier()",
                     None => "shared memory starts undefined: clear it first, and then call barrier()",
                     Some(_) => GIVE_CONTENTS,
                 };
-                let mut finding = Finding::new(Code::UninitRead, format!("`{text}` {verb} {subject} before anything wrote it, {}", counted(hit.count, "time")));
-                finding.texel = slot.and_then(|slot| scene.texel(slot, hit.values[0]));
-                finding.note(format!("{}: {}", hit.first(), scene.describe_shadowed(memory, slot, hit.values[0]))).help(help)
+                let mut finding = Finding::new(Code::UninitRead, format!("`{text}` {verb} {subject} before anything wrote it, {}", counted(failure.count, "time")));
+                finding.texel = slot.and_then(|slot| dispatch.texel(slot, failure.values[0]));
+                finding.note(format!("{}: {}", failure.first(), dispatch.describe_shadowed(memory, slot, failure.values[0]))).help(help)
             });
             let fails = if access.copies {
                 "glassay_all"
@@ -100,7 +101,7 @@ impl Check for Uninit {
             code += &probes.report(
                 site,
                 fails,
-                &[uvec4(&["glassay_blank".into(), format!("{}u", memory + 1)])],
+                &[uvec4(&["glassay_blank".into(), format!("{}u", memory)])],
             );
         }
         if kind.changes() {

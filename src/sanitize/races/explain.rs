@@ -5,16 +5,16 @@ use crate::glsl::Unit;
 use crate::model::words::{counted, tuple};
 use crate::model::{Access, Code, Finding, Party};
 use crate::plan::groups::volume;
-use crate::sanitize::Scene;
-use crate::sanitize::probes::AccessSite;
+use crate::sanitize::instrumented::AccessSite;
+use crate::sanitize::instrumented::DispatchInfo;
 
-pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> Finding {
+pub(super) fn explain(unit: &Unit, dispatch: &DispatchInfo, pair: &Pair, partial: bool) -> Finding {
     let [own, other] = pair
         .parties
-        .map(|party| &scene.program.accesses[party.site]);
+        .map(|party| &dispatch.program.accesses[party.site]);
     let [own_id, other_id] = pair
         .parties
-        .map(|party| scene.invocation_in_group(party.group, party.local));
+        .map(|party| dispatch.invocation_in_group(party.group, party.local));
     let verb = |site: &AccessSite| {
         if site.kind == Access::READ {
             "reads"
@@ -26,12 +26,12 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
     };
     let subject = own.slot.map_or_else(
         || {
-            scene
+            dispatch
                 .program
                 .shared_variable(own.memory)
                 .map_or("", |shared| &shared.name)
         },
-        |slot| scene.resource(slot),
+        |slot| dispatch.resource(slot),
     );
     let extent = format!(
         "{}{}",
@@ -41,7 +41,7 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
     let same_group = pair.parties[0].group == pair.parties[1].group;
     let (code, message, help) = match pair.conflict {
         Conflict::Unordered => {
-            let help = cure(unit, scene, pair, partial);
+            let help = cure(unit, dispatch, pair, partial);
             (
                 Code::Race,
                 format!("invocations race on {extent} of `{subject}`"),
@@ -80,7 +80,7 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
             "invocation {} {} {}",
             tuple(own_id),
             verb(own),
-            scene.describe_shadowed(own.memory, own.slot, pair.location)
+            dispatch.describe_shadowed(own.memory, own.slot, pair.location)
         ))
         .note(format!(
             "invocation {} {} it at {other_place}, {relation}",
@@ -88,7 +88,9 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
             verb(other)
         ));
     (finding.count, finding.invocation) = (Some(pair.locations), Some(own_id));
-    finding.texel = own.slot.and_then(|slot| scene.texel(slot, pair.location));
+    finding.texel = own
+        .slot
+        .and_then(|slot| dispatch.texel(slot, pair.location));
     finding.other = Some(Party {
         place: other_place,
         invocation: Some(other_id),
@@ -96,15 +98,15 @@ pub(super) fn explain(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) ->
     finding.at(&place).help(help)
 }
 
-fn cure(unit: &Unit, scene: &Scene, pair: &Pair, partial: bool) -> &'static str {
+fn cure(unit: &Unit, dispatch: &DispatchInfo, pair: &Pair, partial: bool) -> &'static str {
     let [own, other] = pair
         .parties
-        .map(|party| &scene.program.accesses[party.site]);
+        .map(|party| &dispatch.program.accesses[party.site]);
     let [own_line, other_line] = [own, other].map(|site| unit.place(&site.tokens).line);
     let updates_in_place =
         own_line == other_line && unit.quote(&own.tokens) == unit.quote(&other.tokens);
-    let is_within_groups = !pair.crosses_groups && (!partial || volume(scene.grid.groups) == 1);
-    let has_atomics = scene
+    let is_within_groups = !pair.crosses_groups && (!partial || volume(dispatch.grid.groups) == 1);
+    let has_atomics = dispatch
         .program
         .memories
         .iter()

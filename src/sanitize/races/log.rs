@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::plan::groups::volume;
-use crate::sanitize::Scene;
-use crate::sanitize::arena::{LOG_WORDS, SUSPECT_BITS};
+use crate::sanitize::instrumented::DispatchInfo;
+use crate::sanitize::records::LogEntry;
 use crate::sanitize::setup::Space;
 
 /// The bit by which fences name what they cover.
@@ -28,31 +28,25 @@ pub struct Entry {
     pub fenced_in: Option<u32>,
 }
 
-/// Keeps the first `count` suspects, and each access's lowest, so that the log can hold their accesses.
-pub fn thin(suspects: &mut [u32], lowest: &[u32], mut count: u32) {
-    for word in suspects.iter_mut() {
-        while word.count_ones() > count {
-            *word &= !(1 << word.ilog2());
-        }
-        count -= word.count_ones();
-    }
-    lowest
-        .iter()
-        .filter(|word| **word != 0)
-        .map(|word| !word as usize % SUSPECT_BITS)
-        .for_each(|key| suspects[key / 32] |= 1 << (key % 32));
-}
-
 /// The accesses by memory, group (for shared memory) and location.
-pub fn read_log(scene: &Scene, log: &[u32]) -> BTreeMap<(usize, u32, u32), Vec<Entry>> {
-    let (program, size) = (scene.program, volume(scene.grid.local_size) as u32);
+pub fn read_log(
+    dispatch: &DispatchInfo,
+    log: &[LogEntry],
+) -> BTreeMap<(usize, u32, u32), Vec<Entry>> {
+    let (program, size) = (dispatch.program, volume(dispatch.grid.local_size) as u32);
     let (mut places, mut next_fence) = (BTreeMap::<_, Vec<Entry>>::new(), HashMap::new());
     // Backwards, so that each write finds the fence that follows it.
-    for words in log.rchunks_exact(LOG_WORDS) {
-        let (site, fenced, [location, who, epoch, value]) = (
-            words[0] & 0x3FFF_FFFF,
-            words[0] >> 30,
-            [words[1], words[2], words[3], words[4]],
+    for &LogEntry {
+        site,
+        location,
+        invocation: who,
+        epoch,
+        value,
+    } in log.iter().rev()
+    {
+        let (site, fenced) = (
+            site % (1 << LogEntry::FENCED_SHIFT),
+            site >> LogEntry::FENCED_SHIFT,
         );
         let Some((site, access)) = site
             .checked_sub(1)

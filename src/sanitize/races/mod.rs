@@ -2,16 +2,18 @@
 
 mod explain;
 mod log;
+mod suspects;
 
 use std::collections::{BTreeMap, HashSet};
 
 use self::explain::explain;
+pub use self::log::space_bit;
 use self::log::{Entry, read_log};
-pub use self::log::{space_bit, thin};
-use crate::glsl::Unit;
+pub use self::suspects::Suspects;
 use crate::model::{Access, Finding};
-use crate::sanitize::Scene;
-use crate::sanitize::probes::AccessSite;
+use crate::sanitize::instrumented::AccessSite;
+use crate::sanitize::instrumented::DispatchInfo;
+use crate::sanitize::records::LogEntry;
 
 /// From the gravest down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,7 @@ struct Pair {
     crosses_groups: bool,
 }
 
+#[derive(Default)]
 pub struct Judgement {
     pub findings: Vec<Finding>,
     /// The memories and locations at which a plain write races.
@@ -106,10 +109,11 @@ impl Witnesses {
 }
 
 /// `partial` tells that not every suspect is in the log.
-pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgement {
-    let sites = &scene.program.accesses;
+pub fn judge(dispatch: &DispatchInfo, log: &[LogEntry], partial: bool) -> Judgement {
+    let sites = &dispatch.program.accesses;
     let (mut pairs, mut raced) = (BTreeMap::<(usize, usize), Pair>::new(), HashSet::new());
-    for (index, ((memory, _, location), entries)) in read_log(scene, log).into_iter().enumerate() {
+    for (index, ((memory, _, location), entries)) in read_log(dispatch, log).into_iter().enumerate()
+    {
         let mut witnesses: BTreeMap<usize, Witnesses> = BTreeMap::new();
         for later in entries {
             for earlier in witnesses.values().flat_map(|kept| {
@@ -157,7 +161,7 @@ pub fn judge(unit: &Unit, scene: &Scene, log: &[u32], partial: bool) -> Judgemen
     Judgement {
         findings: pairs
             .values()
-            .map(|pair| explain(unit, scene, pair, partial))
+            .map(|pair| explain(dispatch.shader.unit, dispatch, pair, partial))
             .collect(),
         raced,
     }

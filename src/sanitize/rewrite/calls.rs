@@ -1,7 +1,7 @@
 //! Calls: the user's functions, atomics, barriers, and glassay's own two.
 
 use super::expressions::Purpose;
-use super::memory::Manner;
+use super::memory::AccessDetails;
 use super::{Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind, Storage, precedence};
 use crate::glsl::builtins;
@@ -51,7 +51,7 @@ impl Rewriter<'_> {
         self.path
             .iter()
             .fold(format!("{}u", call.tokens.start), |hash, part| {
-                format!("glassay_mix({hash}, {part})")
+                format!("glassay_hash({hash}, {part})")
             })
     }
 
@@ -184,10 +184,10 @@ impl Rewriter<'_> {
         self.touch(
             &located,
             Access::ATOMIC,
-            Manner {
+            AccessDetails {
                 overwrites,
                 value: operands.last().map(String::as_str),
-                ..Manner::default()
+                ..AccessDetails::default()
             },
         );
         self.probes.add(format!(

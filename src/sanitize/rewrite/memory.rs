@@ -41,7 +41,7 @@ pub(super) struct Located<'e> {
 
 /// The parts of an access that checks need to know.
 #[derive(Default)]
-pub(super) struct Manner<'a> {
+pub(super) struct AccessDetails<'a> {
     pub value: Option<&'a str>,
     pub copies: bool,
     pub overwrites: bool,
@@ -114,7 +114,7 @@ impl Rewriter<'_> {
                 when: is_chosen(&chosen, handle, &slots),
                 memory: program.setup.slots[slot].memory?,
                 slot: Some(slot),
-                start: format!("glassay_view{slot}.w"),
+                start: format!("glassay_view{slot}_start"),
             })
         };
         let of_shared = |&memory: &usize| {
@@ -236,7 +236,7 @@ impl Rewriter<'_> {
                     .filter_map(|target| {
                         Some((
                             &*target.when,
-                            format!("glassay_view{}.x", target.slot?),
+                            format!("glassay_view{}_size.x", target.slot?),
                             target.slot,
                         ))
                     })
@@ -277,11 +277,11 @@ impl Rewriter<'_> {
         &mut self,
         located: &Located,
         kind: Access,
-        Manner {
+        AccessDetails {
             value,
             copies,
             overwrites,
-        }: Manner,
+        }: AccessDetails,
     ) {
         for &Target {
             ref when,
@@ -318,9 +318,9 @@ impl Rewriter<'_> {
         self.touch(
             located,
             Access::READ,
-            Manner {
+            AccessDetails {
                 copies,
-                ..Manner::default()
+                ..AccessDetails::default()
             },
         );
         let zero = located
@@ -340,9 +340,9 @@ impl Rewriter<'_> {
         self.touch(
             located,
             Access::WRITE,
-            Manner {
+            AccessDetails {
                 value: Some(value),
-                ..Manner::default()
+                ..AccessDetails::default()
             },
         );
         self.probes.add(format!(

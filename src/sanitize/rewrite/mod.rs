@@ -15,15 +15,17 @@ use std::fmt::Write;
 
 use super::checks;
 use super::events::Check;
-use super::probes::{Instrumented, Probes, SharedVariable};
+use super::instrumented::{Instrumented, Shader, SharedVariable};
+use super::probes::Probes;
+use super::runtime::header;
 use super::setup::{Memory, Setup, Space};
 use super::uniformity::Uniformity;
+use crate::glsl;
 use crate::glsl::addressing::Addresses;
 use crate::glsl::ast::{ExprKind, Item, ItemKind, Module, Storage, Tokens, VarId};
 use crate::glsl::declared::{element_names, tight};
 use crate::glsl::unit::split_builtin;
 use crate::glsl::usage::{Handle, Usage};
-use crate::glsl::{self, Unit};
 use crate::model::words::joined;
 use crate::model::{Code, Error, NotChecked, Result};
 use crate::plan::groups::volume;
@@ -50,9 +52,11 @@ struct Rewriter<'a> {
 
 /// The inner error says why the shader cannot be instrumented at all.
 pub fn instrument(
-    unit: &Unit,
-    module: &Module,
-    usage: &Usage,
+    Shader {
+        unit,
+        module,
+        usage,
+    }: Shader,
     setup: &Setup,
 ) -> Result<Result<Instrumented, NotChecked>> {
     glsl::on_deep_stack(|| {
@@ -123,22 +127,6 @@ pub fn instrument(
         }
         rewriter.error.map_or(Ok(Ok(rewriter.probes.program)), Err)
     })
-}
-
-/// The runtime needs storage blocks, so older desktop versions are raised to 4.30.
-pub(super) fn header(unit: &Unit) -> String {
-    let version = if unit.version_number() < 430 && !unit.version.ends_with("es") {
-        "430"
-    } else {
-        &unit.version
-    };
-    format!(
-        "#version {version}\n{}\n",
-        joined(
-            unit.directives.iter().map(|directive| &directive.text),
-            "\n"
-        )
-    )
 }
 
 fn find_slots(module: &Module, setup: &Setup) -> HashMap<Handle, usize> {

@@ -87,11 +87,11 @@ impl Rewriter<'_> {
             self.probes.name(),
         );
         let tick = match () {
-            () if loops::is_short(self.module, repeat) => "tally",
-            () if self.uniformity.is_together(statement) => "tick_together",
-            () => "tick",
+            () if loops::is_short(self.module, repeat) => "count_iteration",
+            () if self.uniformity.is_together(statement) => "may_iterate_together",
+            () => "may_iterate",
         };
-        self.probes.program.has_loops |= tick != "tally";
+        self.probes.program.has_guarded_loops |= tick != "count_iteration";
         self.breakable.push(Some(open.clone()));
         self.path.push(count.clone());
         let text = self.parts(statement, |part, text| match part {
@@ -110,7 +110,7 @@ impl Rewriter<'_> {
         self.path.pop();
         self.breakable.pop();
         format!(
-            "{{\nbool {open} = false;\nuint {count} = 0u;\n{text}\nglassay_leave({open}, {count}, {site}u);\n}}\n"
+            "{{\nbool {open} = false;\nuint {count} = 0u;\n{text}\nglassay_leave_loop({open}, {count}, {site}u);\n}}\n"
         )
     }
 }

@@ -8,9 +8,9 @@ use crate::glsl::builtins::argument_access;
 use crate::glsl::usage::Handle;
 use crate::model::words::joined;
 use crate::model::{Access, Code, ImageKind, Numeric, Scalar};
-use crate::sanitize::Sight;
 use crate::sanitize::events::{ImageStore, MemoryAccess, Sample, TexelAccess};
 use crate::sanitize::footprint::Footprint;
+use crate::sanitize::instrumented::SampleDetail;
 use crate::sanitize::values::{self, Operand};
 
 /// How a call names its texel.
@@ -79,7 +79,7 @@ impl Rewriter<'_> {
             };
             let mut when = is_chosen(&chosen, handle, &slots);
             if let Address::Filtered(_, lod) = &address {
-                let blank = self.sample(call, &when, slot, Some(lod), Sight::CentralTexel);
+                let blank = self.sample(call, &when, slot, Some(lod), SampleDetail::CentralTexel);
                 when = format!("{when} && !({blank})");
             }
             self.locate_texel(call, &address, slot, kind, &when);
@@ -173,12 +173,12 @@ impl Rewriter<'_> {
                 .iter()
                 .map(|argument| self.expression(argument, Purpose::Compute)),
         );
-        let (chosen, sight) = (
+        let (chosen, detail) = (
             self.keep("uint", number, steps),
             if lod.is_some() {
-                Sight::Level
+                SampleDetail::Level
             } else {
-                Sight::Nothing
+                SampleDetail::Nothing
             },
         );
         for &(handle, slot) in slots {
@@ -187,7 +187,7 @@ impl Rewriter<'_> {
                 &is_chosen(&chosen, handle, slots),
                 slot,
                 lod.as_deref(),
-                sight,
+                detail,
             );
         }
         steps.push(self.probes.call());
@@ -201,10 +201,10 @@ impl Rewriter<'_> {
         when: &str,
         slot: usize,
         lod: Option<&str>,
-        sight: Sight,
+        detail: SampleDetail,
     ) -> String {
         let program = &mut self.probes.program;
-        program.sampled.push((slot, sight));
+        program.sampled.push((slot, detail));
         let Some(memory) = program.setup.slots[slot]
             .memory
             .filter(|&memory| program.memories[memory].tracks_init)
@@ -212,9 +212,11 @@ impl Rewriter<'_> {
             return "false".into();
         };
         let blank = match lod {
-            Some(lod) => format!("glassay_samples_blank(glassay_blank{slot}, {lod})"),
+            Some(lod) => format!(
+                "glassay_samples_blank(glassay_sampled{slot}_blank, glassay_sampled{slot}_blends, glassay_sampled{slot}_count, {lod})"
+            ),
             None => format!(
-                "bitCount(glassay_blank{slot}.x) == {}",
+                "bitCount(glassay_sampled{slot}_blank) == {}",
                 program.setup.slots[slot].levels
             ),
         };
@@ -255,7 +257,7 @@ impl Rewriter<'_> {
         };
         self.probes.add(format!(
             "{{\nint glassay_level = {level};\nuint glassay_mip = min(uint(glassay_level), {}u);\n\
-             uvec3 glassay_size = max({view}.xyz >> (uvec3({shrinks}) * glassay_mip), uvec3(1u));\n",
+             uvec3 glassay_size = max({view}_size >> (uvec3({shrinks}) * glassay_mip), uvec3(1u));\n",
             levels - 1
         ));
         let certain = match address {
@@ -281,9 +283,9 @@ impl Rewriter<'_> {
             }
         };
         let start = if levels > 1 {
-            format!("glassay_levels{slot}[glassay_mip]")
+            format!("glassay_level_starts{slot}[glassay_mip]")
         } else {
-            format!("{view}.w")
+            format!("{view}_start")
         };
         self.probes.add(format!(
             "bool glassay_inside = {certain} && all(lessThan(uvec3(glassay_at), glassay_size));\n\

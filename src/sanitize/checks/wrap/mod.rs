@@ -116,21 +116,21 @@ impl Check for Wrap {
                     &subtraction,
                     &found,
                     &[left.packed(), right.packed()],
-                    move |hit, _| {
+                    move |failure, _| {
                         let mut finding = Finding::new(
                             Code::UnsignedWrap,
                             format!(
                                 "`{text}` wrapped below zero and was then compared, {}",
-                                counted(hit.count, "time")
+                                counted(failure.count, "time")
                             ),
                         );
                         finding.other = apart.then(|| Party { place: comparison.clone(), invocation: None });
                         finding
                             .note(format!(
                                 "{}: {} - {} became a huge number",
-                                hit.first(),
-                                show(ty, &hit.values),
-                                show(ty, &hit.values[4..])
+                                failure.first(),
+                                show(ty, &failure.values),
+                                show(ty, &failure.values[4..])
                             ))
                             .help("add to the other side of the comparison instead, or compute with int")
                     },

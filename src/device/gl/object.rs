@@ -12,27 +12,16 @@ pub enum Object {
 impl Object {
     /// An object whose contents are undefined.
     pub fn new(context: &Context, facts: &Facts, sampling: Sampling) -> Result<Self> {
-        match facts {
-            Facts::Image { shape, .. } => {
-                Texture::new(context, *shape, sampling).map(Self::Texture)
-            }
-            Facts::Buffer { len, .. } => Buffer::new(context, *len).map(Self::Buffer),
-        }
-    }
-
-    pub fn texture(&self) -> Option<&Texture> {
-        if let Self::Texture(texture) = self {
-            Some(texture)
-        } else {
-            None
-        }
+        Ok(match facts {
+            Facts::Image { shape, .. } => Self::Texture(Texture::new(context, *shape, sampling)?),
+            Facts::Buffer { len, .. } => Self::Buffer(Buffer::new(context, *len)?),
+        })
     }
 
     pub fn buffer(&self) -> Option<&Buffer> {
-        if let Self::Buffer(buffer) = self {
-            Some(buffer)
-        } else {
-            None
+        match self {
+            Self::Buffer(buffer) => Some(buffer),
+            Self::Texture(_) => None,
         }
     }
 
@@ -40,7 +29,7 @@ impl Object {
         match (self, source) {
             (Self::Texture(target), Self::Texture(source)) => target.copy_from(source),
             (Self::Buffer(target), Self::Buffer(source)) => target.copy_from(source),
-            _ => {}
+            _ => unreachable!("exec refuses a copy between an image and a buffer"),
         }
     }
 
@@ -50,19 +39,20 @@ impl Object {
                 layout: layout.clone(),
                 bytes: buffer.read(0, *len)?.into(),
             }),
-            (Self::Texture(texture), _) => texture
-                .shape()
-                .view(level, None)
-                .and_then(|_| texture.read(level))
-                .map(Contents::Image),
+            (Self::Texture(texture), _) => {
+                // This refuses a level that the image does not have.
+                texture.shape().view(level, None)?;
+                texture.read(level).map(Contents::Image)
+            }
             (Self::Buffer(_), Facts::Image { .. }) => {
                 unreachable!("an object is made from its facts")
             }
         }
     }
 
-    pub fn bind(&self, program: &Program, Bound { variable, view, .. }: &Bound) {
-        match (self, view) {
+    pub fn bind(&self, program: &Program, bound: &Bound) {
+        let variable = bound.variable;
+        match (self, &bound.view) {
             (
                 Self::Texture(texture),
                 &View::Image {
@@ -71,29 +61,27 @@ impl Object {
                     format,
                     ..
                 },
-            ) => program.bind_texture(&variable.name, texture, level, layer, format),
+            ) => {
+                program.bind_texture(&variable.name, texture, level, layer, format);
+            }
             (Self::Buffer(buffer), View::Buffer(range)) => {
+                let mut range = range.clone();
                 // Drivers round a fixed block's size up, and want that much bound.
-                let is_fixed = variable
+                if variable
                     .role
                     .layout()
-                    .is_some_and(|layout| layout.tail().is_none());
-                let range = range.start..if is_fixed {
-                    range.end.next_multiple_of(16).min(buffer.capacity())
+                    .is_some_and(|layout| layout.tail().is_none())
+                {
+                    range.end = range.end.next_multiple_of(16).min(buffer.capacity());
+                }
+                if let Role::Counters(_) = variable.role {
+                    let unit = variable.binding.unwrap_or(0);
+                    program.bind_range(BlockTarget::Counters, unit, buffer, range);
                 } else {
-                    range.end
-                };
-                match variable.role {
-                    Role::Counters(_) => program.bind_range(
-                        BlockTarget::Counters,
-                        variable.binding.unwrap_or(0),
-                        buffer,
-                        range,
-                    ),
-                    _ => program.bind_block(&variable.name, buffer, range),
+                    program.bind_block(&variable.name, buffer, range);
                 }
             }
-            _ => {}
+            _ => unreachable!("plan refuses to bind a resource of the wrong kind"),
         }
     }
 }

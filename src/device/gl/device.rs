@@ -1,0 +1,173 @@
+//! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
+
+use std::rc::Rc;
+
+use super::compiler::Compiler;
+use super::plain::PlainProgram;
+use super::resources::{Resources, Run};
+use super::sanitized::{Sanitized, Sanitizer};
+use crate::device::job::{Job, ProgramId, ResourceId};
+use crate::device::report::Report;
+use crate::device::source::Source;
+use crate::device::traits::{Change, Device, Refusal, Workspace};
+use crate::glsl::Unit;
+use crate::gpu::{Context, Timer};
+use crate::model::{
+    Barriers, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
+};
+use crate::plan::views::Facts;
+
+#[derive(Clone)]
+pub struct GlDevice {
+    context: Context,
+    compiler: Rc<Compiler>,
+}
+
+impl GlDevice {
+    /// Opens the EGL device with this index, or else the first that is usable.
+    pub fn open(index: Option<usize>) -> Result<Self> {
+        let context = Context::open(index)?;
+        let compiler = Rc::new(Compiler::new(&context));
+        Ok(Self { context, compiler })
+    }
+}
+
+impl Device for GlDevice {
+    fn driver(&self) -> &Driver {
+        self.context.driver()
+    }
+
+    fn limits(&self) -> &Limits {
+        self.context.limits()
+    }
+
+    fn defines_macro(&self, version: &str, name: &str) -> bool {
+        self.compiler.defines_macro(version, name)
+    }
+
+    fn compiles(&self, unit: &Unit) -> Result<bool> {
+        self.compiler.compiles(&unit.render(None).text)
+    }
+
+    fn workspace(&self, sanitize: bool) -> Box<dyn Workspace> {
+        self.context.enter(Phase::Setup);
+        Box::new(GlWorkspace {
+            device: self.clone(),
+            programs: Vec::new(),
+            resources: Resources::new(&self.context, sanitize),
+            sanitizer: sanitize.then(|| Sanitizer::new(&self.context, &self.compiler)),
+            judged: Run::Plain,
+        })
+    }
+
+    fn on_phase(&self, listener: Box<dyn Fn(Phase)>) {
+        self.context.on_phase(listener);
+    }
+
+    fn is_lost(&self) -> bool {
+        self.context.is_lost()
+    }
+}
+
+struct GlWorkspace {
+    device: GlDevice,
+    /// By [`ProgramId`].
+    programs: Vec<PlainProgram>,
+    resources: Resources,
+    sanitizer: Option<Sanitizer>,
+    /// The run whose results are read back. It is the plain one until that is withheld.
+    judged: Run,
+}
+
+impl Workspace for GlWorkspace {
+    fn device(&self) -> &dyn Device {
+        &self.device
+    }
+
+    fn build(&mut self, sources: Rc<[Source]>) -> Result<Result<ProgramId, Refusal>> {
+        Ok(match PlainProgram::build(&self.device.compiler, sources)? {
+            Ok(program) => {
+                self.programs.push(program);
+                Ok(ProgramId(self.programs.len() - 1))
+            }
+            // GL gives no other sign of this cause.
+            Err(log) if log.text.to_lowercase().contains("shared memory") => {
+                Err(Refusal::SharedMemory(log.text))
+            }
+            Err(log) => Err(Refusal::Invalid(log)),
+        })
+    }
+
+    fn reflection(&self, program: ProgramId) -> &Reflection {
+        self.programs[program.0].whole.reflection()
+    }
+
+    fn initial_value(&self, program: ProgramId, uniform: &str, ty: Numeric) -> Vec<u64> {
+        self.programs[program.0].whole.initial_value(uniform, ty)
+    }
+
+    fn make(&mut self, resource: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()> {
+        self.resources.make(resource, facts, sampling)
+    }
+
+    fn change(&mut self, resource: ResourceId, change: Change) {
+        self.resources.change(resource, change);
+    }
+
+    fn barrier(&mut self, barriers: Barriers) {
+        self.device.context.barrier(barriers);
+    }
+
+    fn dispatch(&mut self, job: &Job, report: &mut Report) -> Result<()> {
+        let GlDevice { context, compiler } = &self.device;
+        let (program, resources) = (&mut self.programs[job.program.0], &self.resources);
+
+        // The sanitized run goes first, since it tells whether the plain one is safe.
+        if let Some(sanitizer) = &mut self.sanitizer {
+            match sanitizer.run(job, &program.sources, resources, report)? {
+                Sanitized::Ran => {}
+                Sanitized::Refused => return Ok(()),
+                // Later dispatches are still checked, so they need this one's results.
+                Sanitized::Skipped => {
+                    program.prepare(compiler, job)?;
+                    program.run(job, resources, Run::Sanitized);
+                    context.barrier(Barriers::all());
+                }
+            }
+        }
+        if report.plain_run_withheld.is_some() {
+            self.judged = Run::Sanitized;
+        }
+        if self.judged == Run::Plain {
+            program.prepare(compiler, job)?;
+            let run = || program.run(job, resources, Run::Plain);
+            if job.measures_time {
+                report.nanoseconds = Some(Timer::new(context)?.time(run)?);
+            } else {
+                run();
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, resource: ResourceId, level: u32) -> Result<Contents> {
+        let resource = self.resources.get(resource);
+        resource.copy(self.judged).read(&resource.facts, level)
+    }
+
+    fn read_group_counts(&mut self, buffer: ResourceId, offset: usize) -> Result<[u32; 3]> {
+        let Some(buffer) = self.resources.get(buffer).copy(self.judged).buffer() else {
+            return Ok([0; 3]);
+        };
+        let words = buffer.read(offset, 3)?;
+        Ok([words[0], words[1], words[2]])
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.device.context.check()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.device.context.finish()
+    }
+}

@@ -1,0 +1,69 @@
+//! The plain run: the user's shader as written, split only if the dispatch is too large.
+
+use std::rc::Rc;
+
+use super::compiler::Compiler;
+use super::launch::Launcher;
+use super::resources::{Resources, Run};
+use crate::device::job::Job;
+use crate::device::source::Source;
+use crate::gpu::Program;
+use crate::model::{BuildLog, Result, failed};
+use crate::plan::groups;
+
+pub struct PlainProgram {
+    pub sources: Rc<[Source]>,
+    pub whole: Rc<Program>,
+    /// The program that runs as one piece of a larger dispatch, once one has needed it.
+    piece: Option<Rc<Program>>,
+}
+
+impl PlainProgram {
+    pub fn build(compiler: &Compiler, sources: Rc<[Source]>) -> Result<Result<Self, BuildLog>> {
+        let built = compiler.program(render(&sources, None))?;
+        Ok(built.map(|whole| Self {
+            sources,
+            whole,
+            piece: None,
+        }))
+    }
+
+    /// Compiles what [`Self::run`] needs for this job, so that running can be timed alone.
+    pub fn prepare(&mut self, compiler: &Compiler, job: &Job) -> Result<()> {
+        if must_split(job) && self.piece.is_none() {
+            let piece = compiler
+                .program(render(&self.sources, Some(job.grid.local_size)))?
+                .map_err(|log| failed!("the dispatch could not be split: {}", log.text))?;
+            self.piece = Some(piece);
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, job: &Job, resources: &Resources, run: Run) {
+        let launcher = |program| Launcher {
+            job,
+            program,
+            resources,
+            run,
+        };
+        match &self.piece {
+            Some(program) if must_split(job) => {
+                for piece in groups::split(job.grid.groups, job.limits.group_count) {
+                    launcher(program).launch_piece(piece, &[]);
+                }
+            }
+            _ => launcher(&self.whole).launch_whole(),
+        }
+    }
+}
+
+/// Only a group count that glassay computed is split. The application's own is run as it is.
+fn must_split(job: &Job) -> bool {
+    let is_over = |axis: usize| job.grid.groups[axis] > job.limits.group_count[axis];
+    job.grid.threads.is_some() && (0..3).any(is_over)
+}
+
+fn render(sources: &[Source], split: Option<[u32; 3]>) -> Vec<String> {
+    let text = |source: &Source| source.unit.render(split).text;
+    sources.iter().map(text).collect()
+}

@@ -1,0 +1,98 @@
+//! A workspace's resources, each with one copy for the plain run and one for the sanitized run.
+
+use super::object::Object;
+use crate::device::job::ResourceId;
+use crate::device::traits::Change;
+use crate::gpu::Context;
+use crate::model::{Result, Sampling};
+use crate::plan::views::Facts;
+
+/// One of the two runs of a dispatch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Run {
+    Plain,
+    Sanitized,
+}
+
+pub struct Resource {
+    pub facts: Facts,
+    pub sampling: Sampling,
+    plain: Object,
+    /// `None` when the sanitizer is off.
+    sanitized: Option<Object>,
+}
+
+impl Resource {
+    pub fn copy(&self, run: Run) -> &Object {
+        match (run, &self.sanitized) {
+            (Run::Sanitized, Some(sanitized)) => sanitized,
+            _ => &self.plain,
+        }
+    }
+}
+
+pub struct Resources {
+    context: Context,
+    sanitize: bool,
+    /// By id. Resources are made in any order, so there may be holes.
+    all: Vec<Option<Resource>>,
+}
+
+impl Resources {
+    pub fn new(context: &Context, sanitize: bool) -> Self {
+        Self {
+            context: context.clone(),
+            sanitize,
+            all: Vec::new(),
+        }
+    }
+
+    pub fn make(&mut self, id: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()> {
+        let object = || Object::new(&self.context, facts, sampling);
+        let resource = Resource {
+            facts: facts.clone(),
+            sampling,
+            plain: object()?,
+            sanitized: self.sanitize.then(object).transpose()?,
+        };
+        if self.all.len() <= id {
+            self.all.resize_with(id + 1, || None);
+        }
+        self.all[id] = Some(resource);
+        Ok(())
+    }
+
+    pub fn get(&self, id: ResourceId) -> &Resource {
+        self.all[id]
+            .as_ref()
+            .expect("exec makes a resource before it uses it")
+    }
+
+    /// Makes the change to each copy.
+    pub fn change(&self, id: ResourceId, change: Change) {
+        self.change_copy(id, Run::Plain, change);
+        if self.sanitize {
+            self.change_copy(id, Run::Sanitized, change);
+        }
+    }
+
+    fn change_copy(&self, id: ResourceId, run: Run, change: Change) {
+        match (self.get(id).copy(run), change) {
+            (target, Change::CopyFrom(source)) => target.copy_from(self.get(source).copy(run)),
+            (Object::Texture(texture), Change::WriteLevel { level, texels }) => {
+                texture.write(level, texels);
+            }
+            (Object::Texture(texture), Change::FillLevel { level, texel }) => {
+                texture.fill(level, texel);
+            }
+            (Object::Texture(texture), Change::Mipmaps) => texture.generate_mipmaps(),
+            (Object::Buffer(buffer), Change::WriteBytes { offset, bytes }) => {
+                buffer.write(offset, bytes);
+            }
+            (Object::Buffer(buffer), Change::FillFrom { offset, byte }) => {
+                buffer.fill(offset..buffer.capacity(), u32::from_le_bytes([byte; 4]));
+            }
+            _ => unreachable!("exec chooses a change by the kind of the resource"),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The seam between running a case and whatever executes its shaders.
+//!
+//! `exec` decides what to build, bind and dispatch, and knows a device only through the traits
+//! [`Device`] and [`Workspace`]. A dispatch goes in as a [`Job`], and what was seen comes back in a
+//! [`Report`]. Nothing in those types is particular to GL; `gl` is one implementation.
+
+mod gl;
+mod job;
+mod report;
+mod source;
+mod traits;
+
+pub use gl::{GlDevice, device_count};
+pub use job::{Checks, Job, ProgramId, ResourceId};
+pub use report::{Report, StoredTexels};
+pub use source::Source;
+pub use traits::{Change, Device, Refusal, Workspace};

@@ -1,0 +1,101 @@
+//! What an executor of shaders must provide.
+//!
+//! A [`Device`] lives as long as a worker. Each case gets a [`Workspace`] of its own, so nothing
+//! that one case makes is seen by the next.
+
+use std::rc::Rc;
+
+use super::job::{Job, ProgramId, ResourceId};
+use super::report::Report;
+use super::source::Source;
+use crate::glsl::Unit;
+use crate::model::{
+    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
+};
+use crate::plan::views::Facts;
+
+/// Something that can run compute shaders.
+pub trait Device {
+    /// Its name, version and extensions.
+    fn driver(&self) -> &Driver;
+
+    fn limits(&self) -> &Limits;
+
+    /// Whether its compiler predefines a macro, in a shader with this `#version`.
+    fn defines_macro(&self, version: &str, name: &str) -> bool;
+
+    /// Whether one source compiles. Nothing is linked.
+    fn compiles(&self, unit: &Unit) -> Result<bool>;
+
+    /// Starts a case. With `sanitize`, its dispatches are checked as they run.
+    fn workspace(&self, sanitize: bool) -> Box<dyn Workspace>;
+
+    /// Tells `listener` of each new kind of work, so that a crash can be blamed on the right one.
+    fn on_phase(&self, listener: Box<dyn Fn(Phase)>);
+
+    /// Whether a reset has made it useless.
+    fn is_lost(&self) -> bool;
+}
+
+/// The programs and resources of one case. Dropping it frees them.
+///
+/// `exec` has validated every argument, and issues the barriers between calls. Work may be
+/// queued, so an error can surface as late as the next [`Self::check`].
+pub trait Workspace {
+    fn device(&self) -> &dyn Device;
+
+    /// Compiles and links.
+    fn build(&mut self, sources: Rc<[Source]>) -> Result<Result<ProgramId, Refusal>>;
+
+    fn reflection(&self, program: ProgramId) -> &Reflection;
+
+    /// The bits of each component of a uniform, as its initialiser left them.
+    fn initial_value(&self, program: ProgramId, uniform: &str, ty: Numeric) -> Vec<u64>;
+
+    /// Makes a resource under an id of the caller's choice. Its contents are undefined.
+    fn make(&mut self, resource: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()>;
+
+    fn change(&mut self, resource: ResourceId, change: Change);
+
+    fn barrier(&mut self, barriers: Barriers);
+
+    /// Runs a job. What it adds to `report` stands even if it then fails.
+    fn dispatch(&mut self, job: &Job, report: &mut Report) -> Result<()>;
+
+    /// Reads back a buffer, or one level of an image.
+    fn read(&mut self, resource: ResourceId, level: u32) -> Result<Contents>;
+
+    /// Reads back the three group counts that lie `offset` bytes into a buffer.
+    fn read_group_counts(&mut self, buffer: ResourceId, offset: usize) -> Result<[u32; 3]>;
+
+    /// Fails if any work since the last check went wrong. It does not wait.
+    fn check(&mut self) -> Result<()>;
+
+    /// Waits for all work, and then checks it.
+    fn finish(&mut self) -> Result<()>;
+}
+
+/// Why a program was not built.
+pub enum Refusal {
+    /// It does not compile or link.
+    Invalid(BuildLog),
+    /// Its shared variables do not fit once the device has padded them. It holds the log.
+    SharedMemory(String),
+}
+
+/// A change to a resource that no shader makes.
+#[derive(Clone, Copy)]
+pub enum Change<'a> {
+    /// Replaces a whole level of an image.
+    WriteLevel { level: u32, texels: &'a [u8] },
+    /// Sets every texel of a level to one.
+    FillLevel { level: u32, texel: &'a [u8] },
+    /// Makes an image's other levels from level 0.
+    Mipmaps,
+    /// Replaces part of a buffer.
+    WriteBytes { offset: usize, bytes: &'a [u8] },
+    /// Repeats a byte from `offset`, a multiple of 4, to the end of a buffer and its padding.
+    FillFrom { offset: usize, byte: u8 },
+    /// Copies as much as both hold from another resource of the same kind.
+    CopyFrom(ResourceId),
+}

@@ -1,0 +1,77 @@
+//! A device, and the requests that can be made of it.
+
+use super::programs::{self, Programs};
+use super::runner;
+use super::session::Session;
+use crate::device::{Device, GlDevice};
+use crate::glsl::Unit;
+use crate::model::{
+    Case, Driver, Interface, Outcome, Phase, Result, Rules, Settings, Shader, Status,
+};
+
+/// Runs cases, one after another, on one device.
+pub struct Executor {
+    device: Box<dyn Device>,
+}
+
+impl Executor {
+    /// Opens the GL device with this index, or else the first that is usable.
+    pub fn open(index: Option<usize>) -> Result<Self> {
+        Ok(Self {
+            device: Box::new(GlDevice::open(index)?),
+        })
+    }
+
+    pub fn driver(&self) -> &Driver {
+        self.device.driver()
+    }
+
+    pub fn on_phase(&self, listener: impl Fn(Phase) + 'static) {
+        self.device.on_phase(Box::new(listener));
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.device.is_lost()
+    }
+
+    /// Each source as this device's compiler is given it.
+    pub fn preprocess(&self, shader: &Shader) -> Result<Vec<Unit>> {
+        programs::preprocess(&*self.device, shader, &mut Vec::new())
+    }
+
+    /// What a shader needs to be given.
+    pub fn interface(&self, shader: &Shader) -> Result<Interface> {
+        let mut workspace = self.device.workspace(false);
+        let built = Programs::default().build(&mut *workspace, &shader.clone().into(), None)?;
+        Ok(built.interface.clone())
+    }
+
+    /// Starts a run whose steps are given one at a time.
+    pub fn session(&self, rules: Rules, settings: Settings) -> Session {
+        Session::new(&*self.device, rules, settings)
+    }
+
+    pub fn run(&self, case: &Case, settings: &Settings) -> Outcome {
+        match self.reason_to_skip(case, settings) {
+            Some(reason) => Outcome::ended(Status::Skip, reason),
+            None => runner::run(self.session(case.rules.clone(), settings.clone()), case),
+        }
+    }
+
+    fn reason_to_skip(&self, case: &Case, settings: &Settings) -> Option<String> {
+        if let Some(reason) = &case.unsupported {
+            return Some(reason.clone());
+        }
+        if let Some(unmet) = case
+            .requires
+            .iter()
+            .find(|needed| !self.driver().meets(needed))
+        {
+            return Some(format!("requires {unmet}"));
+        }
+        let mut expected = case.rules.expected_findings.iter().map(|(code, _)| code);
+        let unfindable =
+            expected.find(|code| code.needs_sanitizer() && settings.sanitize == Some(false))?;
+        Some(format!("expects `{unfindable}`, which needs the sanitizer"))
+    }
+}

@@ -1,0 +1,45 @@
+//! What the case says of a resource, whether it is an image or a buffer.
+
+use std::path::Path;
+
+use super::hints::Hints;
+use crate::model::{Buffer, Format, Image, Place};
+
+pub enum Spec {
+    Image(Image),
+    Buffer(Buffer),
+}
+
+impl Spec {
+    /// The file that it is filled from.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Image(image) => image.contents.file(),
+            Self::Buffer(buffer) => buffer.contents.file(),
+        }
+    }
+
+    pub fn place(&self) -> &Option<Place> {
+        match self {
+            Self::Image(Image { place, .. }) | Self::Buffer(Buffer { place, .. }) => place,
+        }
+    }
+
+    /// The fewest bytes that it can take, by its stated size and without reading any file.
+    pub fn least_bytes(&self, hints: &Hints) -> u64 {
+        match self {
+            Self::Image(image) => {
+                let texel = image.format.or(hints.format).map_or(1, Format::texel_bytes);
+                let sides = image.size.iter().map(|&side| u64::from(side));
+                sides.fold(texel as u64, u64::saturating_mul)
+            }
+            Self::Buffer(buffer) => {
+                let stride = match &hints.layout {
+                    Some(layout) => layout.tail().map_or(0, |tail| tail.stride),
+                    None => 4,
+                };
+                (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64)
+            }
+        }
+    }
+}

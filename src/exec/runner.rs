@@ -1,0 +1,204 @@
+//! Runs a whole case.
+//!
+//! It first turns the case's steps into a tree of the same shape in which each dispatch is
+//! prepared. A malformed case thus fails before anything runs, and a repeated step is prepared
+//! only once.
+
+use super::dispatch::Flow;
+use super::outputs;
+use super::prepare::PreparedDispatch;
+use super::session::Session;
+use crate::check::ReadAhead;
+use crate::model::words::thousands;
+use crate::model::{Action, Case, Error, ErrorKind, Outcome, Result, Step, Trace, bounds, invalid};
+
+enum PreparedStep<'a> {
+    Dispatch(&'a Step, PreparedDispatch<'a>),
+    /// A step that needs no preparing.
+    Other(&'a Step),
+    Repeat {
+        times: u64,
+        steps: Vec<Self>,
+    },
+    Each(Vec<Self>),
+}
+
+pub fn run(mut session: Session, case: &Case) -> Outcome {
+    let ran = set_up(&mut session, case).and_then(|steps| {
+        Runner {
+            session: &mut session,
+            done: 0,
+            flow: Flow::Continue,
+        }
+        .run(case, &steps)
+    });
+    if let Err(error) = &ran {
+        session.results.fail(error);
+        // Whatever the driver objected to must not be blamed on the next case.
+        let _ = session.queue.workspace.finish();
+    }
+    let finished = ran.is_ok() && session.settings.stop_after.is_none();
+    let mut outcome = session.results.close(finished);
+
+    let mut inputs = [session.programs.files, session.resources.files].concat();
+    inputs.push(case.path.clone());
+    inputs.retain(|path| !path.as_os_str().is_empty());
+    inputs.sort();
+    inputs.dedup();
+    outcome.inputs = inputs;
+    outcome
+}
+
+/// Builds every program and makes every resource.
+fn set_up<'a>(session: &mut Session, case: &'a Case) -> Result<Vec<PreparedStep<'a>>> {
+    if Step::count(&case.steps) > bounds::STEPS {
+        return Err(invalid!(
+            "{}: it has more than the limit of {} steps",
+            case.path.display(),
+            thousands(bounds::STEPS)
+        ));
+    }
+    session.ahead = ReadAhead::start(case);
+    if session.settings.trace {
+        let steps = count_work(&case.steps);
+        session.results.outcome.trace = Some(Trace {
+            steps,
+            ..Trace::default()
+        });
+    }
+    for (name, image) in &case.images {
+        session.add_image(name, image.clone())?;
+    }
+    for (name, buffer) in &case.buffers {
+        session.add_buffer(name, buffer.clone())?;
+    }
+    let steps = prepare_all(session, &case.steps)?;
+
+    // Forwards and back, so that what one resource knows reaches both ends of a chain.
+    let leaves = Step::leaves(&case.steps);
+    for step in leaves.iter().chain(leaves.iter().rev()) {
+        if let Action::Swap(first, second)
+        | Action::Copy {
+            from: first,
+            to: second,
+        } = &step.action
+        {
+            let shared = session.resources.share_hints(first, second);
+            shared.map_err(|error| error.at(&step.place))?;
+        }
+    }
+    session.resources.make_all(&mut *session.queue.workspace)?;
+    Ok(steps)
+}
+
+fn prepare_all<'a>(session: &mut Session, steps: &'a [Step]) -> Result<Vec<PreparedStep<'a>>> {
+    steps.iter().map(|step| prepare(session, step)).collect()
+}
+
+fn prepare<'a>(session: &mut Session, step: &'a Step) -> Result<PreparedStep<'a>> {
+    Ok(match &step.action {
+        Action::Repeat { times, steps } => PreparedStep::Repeat {
+            times: *times,
+            steps: prepare_all(session, steps)?,
+        },
+        Action::Each(steps) => PreparedStep::Each(prepare_all(session, steps)?),
+        Action::Dispatch(dispatch) => {
+            // A shader that does not compile has places of its own, and the step is not at fault.
+            let placed = |error: Error| match error.kind() {
+                ErrorKind::Invalid => error.at(&step.place),
+                _ => error,
+            };
+            let prepared = session.prepare(dispatch).map_err(placed)?;
+            if let Some(trace) = &mut session.results.outcome.trace {
+                outputs::note_uniforms(&prepared, &*session.queue.workspace, trace);
+            }
+            PreparedStep::Dispatch(step, prepared)
+        }
+        _ => PreparedStep::Other(step),
+    })
+}
+
+struct Runner<'a> {
+    session: &'a mut Session,
+    /// Steps done, expectations apart.
+    done: u64,
+    flow: Flow,
+}
+
+impl Runner<'_> {
+    fn run(mut self, case: &Case, steps: &[PreparedStep]) -> Result<()> {
+        for (index, step) in steps.iter().enumerate() {
+            self.session.results.step = index;
+            self.step(step, None)?;
+        }
+        self.session.queue.workspace.finish()?;
+        if self.session.settings.keep_outputs && self.flow == Flow::Continue {
+            self.session.keep_outputs(case)?;
+        }
+        Ok(())
+    }
+
+    /// `iteration` counts through all the groups around the step, as digits do in a number.
+    fn step(&mut self, step: &PreparedStep, iteration: Option<u64>) -> Result<()> {
+        let stop_after = self.session.settings.stop_after;
+        if self.flow == Flow::Stop || stop_after.is_some_and(|last| self.done >= last) {
+            return Ok(());
+        }
+        let within = |count: u64, index: u64| Some(iteration.unwrap_or(0) * count + index);
+        self.session.results.iteration = iteration;
+        match step {
+            PreparedStep::Repeat { times, steps } => {
+                for index in 0..*times {
+                    let iteration = if *times > 1 {
+                        within(*times, index)
+                    } else {
+                        iteration
+                    };
+                    steps
+                        .iter()
+                        .try_for_each(|step| self.step(step, iteration))?;
+                }
+                Ok(())
+            }
+            PreparedStep::Each(steps) => {
+                for (index, step) in (0..).zip(steps) {
+                    self.step(step, within(steps.len() as u64, index))?;
+                }
+                Ok(())
+            }
+            PreparedStep::Dispatch(step, prepared) => {
+                let done = self.session.dispatch(prepared, step.place.as_ref());
+                self.conclude(step, done)
+            }
+            PreparedStep::Other(step) => {
+                let done = self.session.act(&step.action, step.place.as_ref());
+                self.conclude(step, done)
+            }
+        }
+    }
+
+    /// A failed expectation is noted, and the case goes on. Any other error ends it.
+    fn conclude(&mut self, step: &Step, done: Result<Flow>) -> Result<()> {
+        let is_expectation = matches!(step.action, Action::Expect(_));
+        self.done += u64::from(!is_expectation);
+        match done.map_err(|error| error.at(&step.place)) {
+            Ok(flow) => self.flow = flow,
+            Err(error) if is_expectation && !self.session.queue.workspace.device().is_lost() => {
+                self.session.results.fail(&error);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
+/// How many steps the preview can stop after.
+fn count_work(steps: &[Step]) -> u64 {
+    let of = |step: &Step| match &step.action {
+        Action::Repeat { times, steps } => times * count_work(steps),
+        Action::Each(steps) => count_work(steps),
+        Action::Expect(_) => 0,
+        _ => 1,
+    };
+    steps.iter().map(of).sum()
+}
