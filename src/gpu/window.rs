@@ -1,7 +1,7 @@
 //! The preview's window. It draws with egui, and only when something asks it to.
 //!
-//! The caller's `draw` runs between frames and may make another context current, so the window's own
-//! is pinned anew for each use.
+//! The caller's `draw` runs between frames and may make another context current, so the window's
+//! own is pinned anew for each use.
 
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;

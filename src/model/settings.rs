@@ -1,3 +1,5 @@
+//! How a case is run, as opposed to what it says. A worker is sent these with each case.
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
