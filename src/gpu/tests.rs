@@ -59,6 +59,7 @@ fn numbered(
         format: Format::Rg8ui,
         size,
         levels,
+        sampled: None,
     };
     let texture = Texture::new(context, shape, Sampling::default()).unwrap();
     let contents = (0..levels).map(|level| {

@@ -495,6 +495,7 @@ mod tests {
             format,
             size: [4; 3],
             levels: 2,
+            sampled: None,
         };
         let texture = TextureState::of(shape, Filter::Nearest, Filter::Nearest);
         let role = Role::Image {
