@@ -1,20 +1,16 @@
-"""Runs piglit's compute-only tests under shader_runner and under glassay, and compares the verdicts."""
+"""Compares the verdicts of shader_runner and of glassay on piglit's compute-only tests."""
 
 import argparse
-import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
-from piglit import ENVIRONMENT, Piglit
-
-Cases = dict[str, dict[str, Any]]
+from piglit import Piglit
+from reports import Cases, run_glassay
 
 OUT_OF_SCOPE = re.compile("GLES|SPIR-V|bindless")
 
@@ -24,15 +20,6 @@ PROBES = [
     re.compile(r"^(probe all rgba? )(\S+)", re.MULTILINE),
     re.compile(r"^(probe (?:ssbo|atomic counter) [^=\n]*== *)(\S+)", re.MULTILINE),
 ]
-
-
-def run_glassay(glassay: Path, folder: Path, tests: list[str], flags: list[str]) -> Cases:
-    with tempfile.TemporaryDirectory() as out:
-        command = [str(glassay), "test", "--json", f"{out}/report.json", "--out", out, *flags, *tests]
-        run = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False)
-        if not Path(out, "report.json").exists():
-            raise SystemExit(f"glassay wrote no report:\n{run.stderr}")
-        return {case["path"]: case for case in json.loads(Path(out, "report.json").read_text())["cases"]}
 
 
 def compare(verdicts: dict[str, str], cases: Cases) -> bool:
@@ -85,7 +72,9 @@ def check_wrong_probes(glassay: Path, piglit: Piglit, tests: list[str], flags: l
 
 def list_findings(cases: Cases) -> None:
     for key, name in (("findings", "code"), ("not_checked", "check")):
-        counts = Counter(kind for case in cases.values() for kind in {item[name] for item in case.get(key, [])})
+        counts: Counter[str] = Counter()
+        for case in cases.values():
+            counts.update({item[name] for item in case.get(key, [])})
         print(f"tests with {key}: {listed(counts)}")
 
 
@@ -93,8 +82,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("glassay", type=Path, help="the glassay binary")
     parser.add_argument("--piglit", type=Path, help="piglit's folder, if it is not the package's")
-    parser.add_argument("--sanitize", action="store_true", help="sanitize too, and count the findings")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every N-th test")
+    parser.add_argument("--sanitize", action="store_true", help="sanitize too, and count findings")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="run every N-th test")
     options = parser.parse_args()
     glassay, piglit = options.glassay.resolve(), Piglit(options.piglit)
     flags = ["--sanitize"] if options.sanitize else []

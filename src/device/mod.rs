@@ -7,11 +7,9 @@
 mod gl;
 mod job;
 mod report;
-mod source;
 mod traits;
 
 pub use gl::{GlDevice, device_count};
 pub use job::{Checks, Job, ProgramId, ResourceId};
 pub use report::{Report, StoredTexels};
-pub use source::Source;
 pub use traits::{Change, Device, Refusal, Workspace};

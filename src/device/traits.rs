@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use super::job::{Job, ProgramId, ResourceId};
 use super::report::Report;
-use super::source::Source;
-use crate::glsl::Unit;
+use crate::glsl::{Program, Unit};
 use crate::model::{
     Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
 };
@@ -45,7 +44,10 @@ pub trait Workspace {
     fn device(&self) -> &dyn Device;
 
     /// Compiles and links.
-    fn build(&mut self, sources: Rc<[Source]>) -> Result<Result<ProgramId, Refusal>>;
+    fn build(&mut self, glsl: Rc<Program>) -> Result<Result<ProgramId, Refusal>>;
+
+    /// What the compiler said of each source as written, and what the linker said.
+    fn logs(&self, program: ProgramId) -> &[BuildLog];
 
     fn reflection(&self, program: ProgramId) -> &Reflection;
 
@@ -79,6 +81,8 @@ pub trait Workspace {
 pub enum Refusal {
     /// It does not compile or link.
     Invalid(BuildLog),
+    /// It compiles once glassay has expanded it, but not as the application would pass it.
+    InvalidAsWritten(BuildLog),
     /// Its shared variables do not fit once the device has padded them. It holds the log.
     SharedMemory(String),
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::programs::{Built, Programs};
 use super::resources::Resources;
 use crate::device::Workspace;
-use crate::glsl::log;
+use crate::glsl::hints;
 use crate::model::{Binding, Dispatch, Error, Extent, Finding, Limits, Result, UniformValue};
 use crate::plan::{bindings, groups, uniforms};
 
@@ -39,8 +39,8 @@ pub fn prepare<'a>(
 
     // NVIDIA's compiler lets Vulkan's qualifiers pass, so they first show as an unmatched name.
     let with_hint = |error: Error| {
-        let mut sources = built.sources.iter();
-        error.with_help(sources.find_map(|source| log::hint(&source.unit)))
+        let mut sources = built.glsl.sources.iter();
+        error.with_help(sources.find_map(|source| hints::foreign_text(&source.unit)))
     };
     let bindings =
         bindings::choose(interface, dispatch, &resources.names(), lenient).map_err(with_hint)?;
@@ -55,6 +55,7 @@ pub fn prepare<'a>(
         Ok(_) => groups::check_program(interface, limits),
         Err(findings) => findings.clone(),
     };
+    findings.splice(0..0, built.warnings.clone());
     findings.extend(uniforms::unset(interface, dispatch));
     Ok(PreparedDispatch {
         dispatch,

@@ -8,19 +8,19 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::device::{Device, ProgramId, Refusal, Source, Workspace};
-use crate::glsl::usage::Usage;
-use crate::glsl::{self, Unit, declared};
-use crate::model::{
-    Access, BuildLog, Code, Error, Finding, Interface, Result, Role, Shader, failed, invalid,
-};
+use super::build_messages;
+use crate::device::{Device, ProgramId, Refusal, Workspace};
+use crate::glsl::{self, Program, Unit};
+use crate::model::{Code, Error, Finding, Interface, Result, Role, Shader, invalid};
 use crate::plan::{self, groups};
 
 pub struct Built {
-    pub sources: Rc<[Source]>,
+    pub glsl: Rc<Program>,
     pub interface: Interface,
     /// The findings, for a program that is beyond the device.
     pub program: Result<ProgramId, Vec<Finding>>,
+    /// What GLSL forbids in it, and what the driver warned of.
+    pub warnings: Vec<Finding>,
 }
 
 impl Built {
@@ -28,7 +28,7 @@ impl Built {
     pub fn allows(&self, finding: &Finding) -> bool {
         let other = finding.other.as_ref().map(|other| &other.place);
         finding.place.iter().chain(other).any(|place| {
-            let mut units = self.sources.iter().map(|source| &source.unit);
+            let mut units = self.glsl.sources.iter().map(|source| &source.unit);
             units.any(|unit| unit.sources.allows(finding.code, place))
         })
     }
@@ -104,14 +104,13 @@ fn has_local_size(unit: &Unit) -> bool {
 }
 
 fn supply_local_size(units: &mut [Unit], axes: Option<usize>) -> Result<()> {
-    let Some(first) = units.first_mut() else {
-        return Ok(());
-    };
     let axes = match axes {
         Some(axes) => axes,
-        None => axes_of_output(&analyse(first.clone())?.1),
+        None => axes_of_output(&Program::new(units.to_vec())?.interface),
     };
-    first.declare_local_size(groups::automatic_local_size(axes));
+    if let Some(first) = units.first_mut() {
+        first.declare_local_size(groups::automatic_local_size(axes));
+    }
     Ok(())
 }
 
@@ -127,117 +126,69 @@ fn axes_of_output(interface: &Interface) -> usize {
     axes.unwrap_or(1)
 }
 
-/// Parses a source, and tells what it declares.
-fn analyse(unit: Unit) -> Result<(Source, Interface)> {
-    glsl::on_deep_stack(|| match glsl::parse(&unit.tokens) {
-        Ok(module) => {
-            let usage = Usage::of(&module);
-            let declared = declared::interface(&unit, &module, &usage);
-            Ok((
-                Source {
-                    unit,
-                    tree: Ok((module, usage)),
-                },
-                declared,
-            ))
-        }
-        Err(error) if error.past_limit => {
-            Err(failed!("{}", error.message).at(&unit.sources.place(error.span)))
-        }
-        // The device may know syntax that glassay does not, so it still gets its turn.
-        Err(error) => {
-            let line = unit.sources.line(error.span);
-            let tree = Err(format!("glassay cannot read {line}: {}", error.message));
-            Ok((Source { unit, tree }, Interface::default()))
-        }
-    })
-}
-
 fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Result<Built> {
-    let (sources, declared): (Vec<Source>, Vec<Interface>) =
-        units.into_iter().map(analyse).collect::<Result<_>>()?;
-    let (sources, declared): (Rc<[Source]>, _) = (sources.into(), combine(declared));
+    let glsl = Rc::new(Program::new(units)?);
+    let declared = &glsl.interface;
+    let beyond_device = |findings| Built {
+        glsl: Rc::clone(&glsl),
+        interface: declared.clone(),
+        program: Err(findings),
+        warnings: Vec::new(),
+    };
 
     // The device would refuse these too, but with no advice.
-    let over_limit = groups::check_program(&declared, workspace.device().limits());
+    let over_limit = groups::check_program(declared, workspace.device().limits());
     if !over_limit.is_empty() {
-        return Ok(Built {
-            sources,
-            interface: declared,
-            program: Err(over_limit),
-        });
+        return Ok(beyond_device(over_limit));
     }
-    match workspace.build(Rc::clone(&sources))? {
-        Ok(program) => {
-            let reflection = workspace.reflection(program);
-            if let Some(name) = reflection.unsupported.first() {
-                return Err(invalid!(
-                    "{}: glassay cannot bind `{name}`: multisample and shadow types are not \
-                     supported",
-                    shader.name().display()
-                ));
-            }
-            let interface = plan::interface::join(declared, reflection);
-            Ok(Built {
-                sources,
-                interface,
-                program: Ok(program),
-            })
-        }
+    let built = workspace.build(Rc::clone(&glsl))?;
+    let driver = workspace.device().driver();
+    let program = match built {
+        Ok(program) => program,
         Err(Refusal::SharedMemory(log)) => {
             let message = "the shared variables, as the driver pads them, exceed \
                            GL_MAX_COMPUTE_SHARED_MEMORY_SIZE";
-            let finding = Finding::new(Code::OverLimit, message)
-                .at(&declared.shared_place)
-                .note(log.trim());
-            Ok(Built {
-                sources,
-                interface: declared,
-                program: Err(vec![finding]),
-            })
+            let finding = Finding::new(Code::OverLimit, message).at(&declared.shared_place);
+            return Ok(beyond_device(vec![finding.note(log.trim())]));
         }
-        Err(Refusal::Invalid(log)) => Err(explain_refusal(shader, &sources, &log)),
+        Err(Refusal::Invalid(log)) => {
+            let source = &glsl.sources[log.source.unwrap_or(0)];
+            let text = source.unit.render(None);
+            let error = build_messages::refusal(shader, source, &text, &log, driver);
+            return Err(with_local_size_help(error, &glsl));
+        }
+        Err(Refusal::InvalidAsWritten(log)) => {
+            let source = &glsl.sources[log.source.unwrap_or(0)];
+            return Err(build_messages::refusal(
+                shader,
+                source,
+                &source.written,
+                &log,
+                driver,
+            ));
+        }
+    };
+    let reflection = workspace.reflection(program);
+    if let Some(name) = reflection.unsupported.first() {
+        return Err(invalid!(
+            "{}: glassay cannot bind `{name}`: multisample and shadow types are not supported",
+            shader.name().display()
+        ));
     }
+    Ok(Built {
+        interface: plan::interface::join(declared.clone(), reflection),
+        program: Ok(program),
+        warnings: build_messages::warnings(&glsl, workspace.logs(program)),
+        glsl,
+    })
 }
 
-/// What several sources declare together. The first to declare a name stands.
-fn combine(declared: Vec<Interface>) -> Interface {
-    let mut declared = declared.into_iter();
-    let mut all = declared.next().unwrap_or_default();
-    for later in declared {
-        for uniform in later.uniforms {
-            if all.uniforms.iter().all(|known| known.name != uniform.name) {
-                all.uniforms.push(uniform);
-            }
-        }
-        for variable in later.variables {
-            if all.variable(&variable.name).is_none() {
-                all.variables.push(variable);
-            }
-        }
-        // Calls between sources are not followed, so anything may happen to anything.
-        for variable in &mut all.variables {
-            variable.access = Access::all();
-            variable.named = true;
-            variable.member_access.clear();
-        }
-    }
-    all
-}
-
-fn explain_refusal(shader: &Shader, sources: &[Source], log: &BuildLog) -> Error {
-    let Some(Source { unit, .. }) = sources.get(log.source.unwrap_or(0)) else {
-        return failed!("the program has no source");
-    };
-    let verb = if log.source.is_some() {
-        "compile"
-    } else {
-        "link"
-    };
-    let explained = glsl::log::explain(unit, &unit.render(None), &log.text);
-    let lacks_size = !sources.iter().any(|source| has_local_size(&source.unit));
+fn with_local_size_help(error: Error, glsl: &Program) -> Error {
+    let lacks_size = !glsl
+        .sources
+        .iter()
+        .any(|source| has_local_size(&source.unit));
     let help = "help: it declares no local size; add `layout(local_size_x = …) in;`, or \
                 `local_size = \"auto\"` to the step";
-    failed!("{} does not {verb}\n{explained}", shader.name().display())
-        .with_help(lacks_size.then(|| help.to_owned()))
+    error.with_help(lacks_size.then(|| help.to_owned()))
 }

@@ -177,7 +177,12 @@ impl Session {
             Ok(built) => match (&built.program, should_link) {
                 (Ok(_), false) => Err(failed!("the program was expected not to link, but it did")),
                 (Err(findings), true) => Err(failed!("{}", joined(findings, "\n"))),
-                (Ok(_), true) | (Err(_), false) => Ok(()),
+                (Ok(_), true) | (Err(_), false) => {
+                    for warning in built.warnings.iter().filter(|found| !built.allows(found)) {
+                        self.results.report(warning.clone());
+                    }
+                    Ok(())
+                }
             },
             Err(error) => {
                 let is_as_expected = !should_link

@@ -122,7 +122,7 @@ impl Addresses {
         let axes: Vec<Option<usize>> = match &expr.kind {
             ExprKind::Variable(id) if is_invocation_id(module, *id) => (0..3).map(Some).collect(),
             ExprKind::Variable(id) => self.copies.get(id).copied().unwrap_or_default().into(),
-            ExprKind::Parentheses | ExprKind::Construct => {
+            ExprKind::Parentheses | ExprKind::Convert | ExprKind::Construct => {
                 expr.operands.iter().flat_map(components).collect()
             }
             ExprKind::Swizzle(picks) => {
@@ -152,7 +152,7 @@ impl Addresses {
             }
             (ExprKind::Call(_), arguments) => {
                 let is_untraced = |argument: &Expr| {
-                    argument.ty.is_opaque() && usage.handles(module, argument).is_empty()
+                    argument.ty.holds_opaque() && usage.handles(module, argument).is_empty()
                 };
                 self.has_untraced_image |= arguments.iter().any(is_untraced);
             }

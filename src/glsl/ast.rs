@@ -1,10 +1,19 @@
-//! The syntax tree. Every node knows its tokens, so rewriting leaves the rest as written.
+//! The typed syntax tree. Every node knows its tokens, so rewriting leaves the rest as written.
+//!
+//! Names are resolved, and every implicit conversion is a node. So in a valid shader the operands
+//! of an operator share one scalar type, and the arguments of a call have exactly the types of
+//! one signature. The exceptions are a shift, and an `out` argument, which is converted as it is
+//! copied back.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::builtins;
-use super::types::{Qualifiers, Type};
+use super::number::Number;
+use super::qualifiers::Qualifiers;
+use super::token::Fault;
+use super::types::Type;
 use crate::model::Access;
 
 pub type Tokens = Range<usize>;
@@ -22,6 +31,10 @@ pub struct Module {
     pub local_size: Option<[u32; 3]>,
     /// The declaration of the local size, fixed or variable.
     pub local_size_at: Option<Tokens>,
+    /// What the parser read past, though GLSL forbids it.
+    pub faults: Vec<Fault>,
+    /// The tokens that name something of the user's by the name of a built-in function.
+    pub hiding_names: HashSet<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +60,7 @@ pub struct Variable {
     pub has_initialiser: bool,
     pub is_constant: bool,
     /// A constant's scalars, where they could be evaluated.
-    pub value: Option<Rc<[f64]>>,
+    pub value: Option<Rc<[Number]>>,
 }
 
 impl Variable {
@@ -56,7 +69,6 @@ impl Variable {
     }
 
     /// Whether it, or any member of it, promises that nothing else reaches its memory.
-    #[allow(dead_code)]
     pub fn is_restrict(&self) -> bool {
         let members = self.ty.innermost().members();
         self.qualifiers.has("restrict")
@@ -66,9 +78,16 @@ impl Variable {
     }
 
     /// False only for a block whose offsets are the driver's choice.
-    #[allow(dead_code)]
     pub fn has_explicit_packing(&self) -> bool {
         !self.is_block() || matches!(self.qualifiers.packing(), Some("std140" | "std430"))
+    }
+
+    /// The names that it brings into scope: its own, or else those of its members.
+    pub fn declared_names(&self) -> impl Iterator<Item = &Rc<str>> {
+        let is_anonymous = self.name.is_empty();
+        let members = if is_anonymous { self.ty.members() } else { &[] };
+        let own = (!is_anonymous).then_some(&self.name);
+        members.iter().map(|member| &member.name).chain(own)
     }
 
     /// The name that the application knows it by.
@@ -82,6 +101,10 @@ pub struct Function {
     pub result: Type,
     pub parameters: Vec<VarId>,
     pub body: Option<Stmt>,
+    /// Its name in its definition, or else in its first prototype.
+    pub token: usize,
+    /// Whether it has the very signature of a built-in function, and so hides all of that name.
+    pub replaces_built_in: bool,
 }
 
 /// One declaration at the top level.
@@ -121,7 +144,8 @@ pub enum StmtKind {
         value: Expr,
         body: Box<Stmt>,
     },
-    Label,
+    /// `case`, with its value, or `default`.
+    Label(Option<Expr>),
     Return(Option<Expr>),
     Break,
     Continue,
@@ -152,12 +176,14 @@ pub struct Expr {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
-    Literal(f64),
-    /// A quoted string, or a name that nothing declares.
+    Literal(Number),
+    /// A quoted string, a value that is the driver's, or a name that nothing declares.
     Foreign,
     /// For a block with no instance name, it has no tokens.
     Variable(VarId),
     Parentheses,
+    /// An implicit conversion. It has the tokens of its one operand.
+    Convert,
     Index,
     Member(usize),
     Swizzle(Vec<usize>),
@@ -227,6 +253,14 @@ impl Expr {
         }
     }
 
+    /// The expression as the user wrote it, before any implicit conversion.
+    pub fn unconverted(&self) -> &Expr {
+        match self.kind {
+            ExprKind::Convert => &self.operands[0],
+            _ => self,
+        }
+    }
+
     pub fn built_in(&self) -> Option<&str> {
         if let ExprKind::BuiltIn(name) = &self.kind {
             Some(name)
@@ -293,7 +327,8 @@ impl Stmt {
                 parts.sort_by_key(|part| part.tokens().start);
                 parts
             }
-            StmtKind::Label | StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => {
+            // A label's value is a constant that only its switch looks at.
+            StmtKind::Label(_) | StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => {
                 Vec::new()
             }
         }
@@ -339,6 +374,14 @@ impl Module {
         })
     }
 
+    pub fn global_variables(&self) -> impl Iterator<Item = &Variable> {
+        let declared = self.globals().flat_map(|global| match &global.kind {
+            StmtKind::Declare(variables) => &variables[..],
+            _ => &[],
+        });
+        declared.map(|(id, _)| &self.variables[*id])
+    }
+
     /// What an expression that is no selection does to one of its operands.
     pub fn operand_access(&self, expr: &Expr, index: usize) -> Access {
         match &expr.kind {
@@ -348,14 +391,21 @@ impl Module {
             }
             ExprKind::Length => Access::empty(),
             // A function that the front end does not know may have `out` parameters.
-            ExprKind::BuiltIn(_)
-                if expr.ty == Type::Unknown && self.is_own_variable(&expr.operands[index]) =>
+            ExprKind::BuiltIn(name)
+                if expr.ty == Type::Unknown
+                    && !builtins::is_function(name)
+                    && self.is_own_variable(&expr.operands[index]) =>
             {
                 Access::READ | Access::WRITE
             }
             ExprKind::BuiltIn(name) => builtins::argument_access(name, index),
             // What becomes of an image is up to the function's body.
-            ExprKind::Call(_) if expr.operands[index].ty.is_opaque() => Access::empty(),
+            ExprKind::Call(_) if expr.operands[index].ty.holds_opaque() => Access::empty(),
+            ExprKind::Sequence
+                if index + 1 < expr.operands.len() && expr.operands[index].ty.is_opaque() =>
+            {
+                Access::empty()
+            }
             ExprKind::Call(id) => self.variables[self.functions[*id].parameters[index]]
                 .qualifiers
                 .passing(),

@@ -2,113 +2,173 @@
 //!
 //! Drivers may leave unused members out of reflection, yet a case still names them.
 
-use super::types::{Len, Qualifiers, Type};
-use crate::model::{Field, Layout, Leaf};
+use super::ast::Variable;
+use super::qualifiers::{MATRIX_ORDERS, Qualifiers};
+use super::types::{Len, Member, Type};
+use crate::model::{Field, Layout, Leaf, Numeric};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Rules {
+enum Packing {
     Std140,
     Std430,
     /// No padding, for data that GL never lays out where an application can see it.
     Tight,
 }
 
-/// A layout, with its size and alignment.
-struct Measured(Layout, usize, usize);
+#[derive(Clone, Copy)]
+struct Rules {
+    packing: Packing,
+    row_major: bool,
+}
+
+struct Measured {
+    layout: Layout,
+    size: usize,
+    alignment: usize,
+}
 
 /// `None` where a size is unknown, or the type holds no data.
-pub fn of(ty: &Type, rules: Rules, block: &Qualifiers) -> Option<Layout> {
-    measure(ty, rules, is_row_major(block, false), block.number("align")).map(|measured| measured.0)
-}
-
-fn is_row_major(qualifiers: &Qualifiers, inherited: bool) -> bool {
-    qualifiers
-        .last_of(&["row_major", "column_major"])
-        .map_or(inherited, |order| order == "row_major")
-}
-
-fn measure(
-    ty: &Type,
-    rules: Rules,
-    row_major: bool,
-    block_alignment: Option<u32>,
-) -> Option<Measured> {
-    let aggregate = |alignment: usize| {
-        if rules == Rules::Std140 {
-            alignment.next_multiple_of(16)
-        } else {
-            alignment
-        }
+pub fn tight(ty: &Type) -> Option<Layout> {
+    let rules = Rules {
+        packing: Packing::Tight,
+        row_major: false,
     };
-    let measured = match ty {
-        Type::Numeric(ty) if rules == Rules::Tight => Measured(
-            Layout::Leaf(Leaf::tight(*ty)),
-            ty.components() * ty.scalar.bytes(),
-            1,
-        ),
-        Type::Numeric(ty) if ty.is_matrix() => {
-            let (vectors, len) = if row_major {
-                (ty.rows, ty.columns)
-            } else {
-                (ty.columns, ty.rows)
-            };
-            let stride = aggregate(len.next_power_of_two() * ty.scalar.bytes());
-            Measured(
-                Layout::Leaf(Leaf::new(*ty, stride, row_major)),
-                vectors * stride,
-                stride,
-            )
+    Some(rules.measure(ty)?.layout)
+}
+
+/// A `shared` or `packed` block is laid out as std140 here, until the driver says otherwise.
+pub fn of_block(block: &Variable) -> Option<Layout> {
+    let (members, alignment) = (
+        block.ty.innermost().members(),
+        block.qualifiers.number("align"),
+    );
+    Some(Rules::of(block).measure_members(members, alignment)?.layout)
+}
+
+/// The first member whose stated offset is not aligned, or overlaps the member before it.
+pub fn misplaced_member(block: &Variable) -> Option<&Member> {
+    let (rules, layout, mut end) = (Rules::of(block), of_block(block)?, 0);
+    for member in block.ty.innermost().members() {
+        let measured = rules.within(&member.qualifiers).measure(&member.ty)?;
+        let stated = member
+            .qualifiers
+            .number("offset")
+            .map(|offset| offset as usize);
+        if stated.is_some_and(|offset| offset < end || offset % measured.alignment != 0) {
+            return Some(member);
         }
-        Type::Numeric(ty) => Measured(
-            Layout::Leaf(Leaf::tight(*ty)),
-            ty.rows * ty.scalar.bytes(),
-            ty.rows.next_power_of_two() * ty.scalar.bytes(),
-        ),
-        Type::Array(element, len) => {
-            let Measured(element, size, alignment) = measure(element, rules, row_major, None)?;
-            let stride = size.next_multiple_of(aggregate(alignment));
-            let len = match len {
-                Len::Known(len) => Some(*len),
-                Len::Open => None,
-                Len::Unknown => return None,
-            };
-            Measured(
-                Layout::Array {
-                    element: Box::new(element),
-                    len,
-                    stride,
+        end = layout.field(&member.name)?.offset + measured.size;
+    }
+    None
+}
+
+impl Rules {
+    fn of(block: &Variable) -> Self {
+        let packing = match block.qualifiers.packing() {
+            Some("std430") => Packing::Std430,
+            _ => Packing::Std140,
+        };
+        let row_major = false;
+        Self { packing, row_major }.within(&block.qualifiers)
+    }
+
+    /// The rules inside something with these qualifiers.
+    fn within(self, qualifiers: &Qualifiers) -> Self {
+        let order = qualifiers.last_of(&MATRIX_ORDERS);
+        let row_major = order.map_or(self.row_major, |order| order == "row_major");
+        Self { row_major, ..self }
+    }
+
+    /// The alignment of an array, a matrix or a struct whose parts have this alignment.
+    fn aggregate(self, alignment: usize) -> usize {
+        match self.packing {
+            Packing::Std140 => alignment.next_multiple_of(16),
+            _ => alignment,
+        }
+    }
+
+    fn measure(self, ty: &Type) -> Option<Measured> {
+        let measured = match ty {
+            Type::Numeric(ty) => self.measure_numeric(*ty),
+            Type::Array(element, len) => self.measure_array(element, *len)?,
+            Type::Struct(body) => self.measure_members(&body.members, None)?,
+            _ => return None,
+        };
+        (measured.size < 1 << 40).then_some(measured)
+    }
+
+    fn measure_numeric(self, ty: Numeric) -> Measured {
+        // A vector of three is aligned as one of four.
+        let vector_alignment = |len: usize| len.next_power_of_two() * ty.scalar.bytes();
+        let is_tight = self.packing == Packing::Tight;
+        if is_tight || !ty.is_matrix() {
+            return Measured {
+                layout: Layout::Leaf(Leaf::tight(ty)),
+                size: ty.components() * ty.scalar.bytes(),
+                alignment: if is_tight {
+                    1
+                } else {
+                    vector_alignment(ty.rows)
                 },
-                stride.checked_mul(len.unwrap_or(0))?,
-                aggregate(alignment),
-            )
+            };
         }
-        Type::Struct(body) => {
-            let (mut fields, mut end, mut widest) = (Vec::new(), 0usize, 1);
-            // A struct of uniforms may hold samplers beside its data.
-            for member in body.members.iter().filter(|member| !member.ty.is_opaque()) {
-                let qualifiers = &member.qualifiers;
-                let Measured(layout, size, natural) =
-                    measure(&member.ty, rules, is_row_major(qualifiers, row_major), None)?;
-                let alignment = natural
-                    .max(qualifiers.number("align").or(block_alignment).unwrap_or(1) as usize);
-                let offset = qualifiers
-                    .number("offset")
-                    .map_or(end, |offset| offset as usize)
-                    .next_multiple_of(alignment);
-                (end, widest) = (offset + size, widest.max(natural));
-                fields.push(Field {
-                    name: member.name.to_string(),
-                    offset,
-                    layout,
-                });
-            }
-            Measured(
-                Layout::Struct(fields),
-                end.next_multiple_of(aggregate(widest)),
-                aggregate(widest),
-            )
+        let (vectors, len) = match self.row_major {
+            true => (ty.rows, ty.columns),
+            false => (ty.columns, ty.rows),
+        };
+        let stride = self.aggregate(vector_alignment(len));
+        Measured {
+            layout: Layout::Leaf(Leaf::new(ty, stride, self.row_major)),
+            size: vectors * stride,
+            alignment: stride,
         }
-        _ => return None,
-    };
-    (measured.1 < 1 << 40).then_some(measured)
+    }
+
+    fn measure_array(self, element: &Type, len: Len) -> Option<Measured> {
+        let element = self.measure(element)?;
+        let alignment = self.aggregate(element.alignment);
+        let stride = element.size.next_multiple_of(alignment);
+        let len = match len {
+            Len::Known(len) => Some(len),
+            Len::Open => None,
+            Len::Unknown => return None,
+        };
+        let element = Box::new(element.layout);
+        Some(Measured {
+            layout: Layout::Array {
+                element,
+                len,
+                stride,
+            },
+            size: stride.checked_mul(len.unwrap_or(0))?,
+            alignment,
+        })
+    }
+
+    fn measure_members(self, members: &[Member], block_alignment: Option<u32>) -> Option<Measured> {
+        let (mut fields, mut end, mut widest) = (Vec::new(), 0, 1);
+        // A struct of uniforms may hold samplers beside its data.
+        for member in members.iter().filter(|member| !member.ty.is_opaque()) {
+            let qualifiers = &member.qualifiers;
+            let measured = self.within(qualifiers).measure(&member.ty)?;
+            let stated_alignment = qualifiers.number("align").or(block_alignment).unwrap_or(1);
+            let start = qualifiers
+                .number("offset")
+                .map_or(end, |offset| offset as usize);
+            let offset = start.next_multiple_of(measured.alignment.max(stated_alignment as usize));
+            end = offset + measured.size;
+            widest = widest.max(measured.alignment);
+            fields.push(Field {
+                name: member.name.to_string(),
+                offset,
+                layout: measured.layout,
+            });
+        }
+        let alignment = self.aggregate(widest);
+        Some(Measured {
+            layout: Layout::Struct(fields),
+            size: end.next_multiple_of(alignment),
+            alignment,
+        })
+    }
 }

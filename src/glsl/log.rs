@@ -1,92 +1,126 @@
-//! Turns a driver's compile log into messages at the user's own lines.
+//! Reads a driver's compile or link log, and leads each of its lines back to the user's source.
 
-use super::Unit;
-use super::unit::Rendered;
+use super::hints;
+use super::program::Source;
+use super::rendered::Rendered;
+use super::token::Span;
+use super::unit::Unit;
+use crate::model::Place;
 use crate::model::words::counted;
 
+/// Errors that are spelt out. The rest are counted.
 const SHOWN: usize = 5;
 
-/// One line of a log: its line, its column if it has one, and its text.
-#[derive(Debug, PartialEq)]
-struct Entry<'a>(usize, Option<usize>, &'a str);
+/// What marks the warnings that drivers also give for correct shaders. A log has no other means
+/// to tell its entries apart.
+const UNRELIABLE: [&str; 4] = [
+    // Mesa and NVIDIA guess at unset variables without following loops, calls or conditions.
+    // The sanitizer's `uninit-value` knows.
+    "used uninitialized",
+    "C7050",
+    // Mesa doubts `index & 1` for a `uint`, which GLSL has allowed since 4.00.
+    "some implementations may not support implicit int -> uint",
+    // NVIDIA doubts a version that it goes on to compile.
+    "C7568",
+];
 
-/// Reads Mesa's `0:10(48): …`, NVIDIA's `0(10) : …`, and the `ERROR: 0:10: …` of glslang-based compilers.
-fn entry(line: &str) -> Option<Entry<'_>> {
-    let line = line.trim_start_matches("ERROR: ");
-    let end = line.find(|c: char| !c.is_ascii_digit() && !"():".contains(c))?;
-    let mut numbers = line[..end]
-        .split(['(', ')', ':'])
-        .filter_map(|number| number.parse().ok())
-        .skip(1);
-    Some(Entry(
-        numbers.next()?,
-        numbers.next(),
-        line[end..].trim_start_matches([' ', ':']),
-    ))
+/// One line of a log.
+#[derive(Debug, PartialEq)]
+struct Entry<'a> {
+    /// 0 where the driver gives none.
+    line: usize,
+    column: Option<usize>,
+    text: &'a str,
+    is_warning: bool,
 }
 
-pub fn explain(unit: &Unit, rendered: &Rendered, log: &str) -> String {
-    let is_warning = |line: &&str| {
-        entry(line).is_some_and(|Entry(.., text)| text.starts_with("warning"))
-            || line.starts_with("WARNING")
-    };
-    let lines: Vec<&str> = log
-        .lines()
-        .filter(|line| !line.trim().is_empty() && !is_warning(line))
-        .collect();
-    let located = |line: &&str| {
-        let found = entry(line)
-            .and_then(|Entry(line, column, text)| Some((rendered.origin(line, column)?, text)));
-        found.map_or((*line).to_owned(), |(span, text)| {
-            let place = unit.sources.place(span);
-            format!("{text}\n{}--> {place}\n{}", place.gutter(), place.quote())
-        })
-    };
-    let mut parts: Vec<String> = lines.iter().take(SHOWN).map(located).collect();
-    if lines.len() > SHOWN {
-        parts.push(format!(
-            "and {} of the driver's log",
-            counted(lines.len() - SHOWN, "more line")
-        ));
+impl<'a> Entry<'a> {
+    /// Reads Mesa's `0:10(48): …`, NVIDIA's `0(10) : …`, and glslang's `ERROR: 0:10: …`.
+    fn read(whole: &'a str) -> Self {
+        let rest = whole
+            .trim_start_matches("ERROR: ")
+            .trim_start_matches("WARNING: ");
+        let text = rest.trim_start_matches(|c: char| c.is_ascii_digit() || "():".contains(c));
+        let position = rest[..rest.len() - text.len()].split(['(', ')', ':']);
+        // The first number is that of the source string.
+        let mut numbers = position.filter_map(|number| number.parse().ok()).skip(1);
+        let text = text.trim_start_matches([' ', ':']);
+        Self {
+            line: numbers.next().unwrap_or(0),
+            column: numbers.next(),
+            text,
+            is_warning: whole.starts_with("WARNING")
+                || text
+                    .trim_start_matches("preprocessor ")
+                    .starts_with("warning"),
+        }
     }
-    parts.extend(hint(unit));
+
+    fn all(log: &'a str) -> impl Iterator<Item = Self> {
+        log.lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(Self::read)
+    }
+
+    fn origin(&self, rendered: &Rendered) -> Option<Span> {
+        rendered.origin(self.line, self.column)
+    }
+}
+
+/// The errors in the log of `rendered`, which the driver refused, and what glassay can add.
+pub fn explain(source: &Source, rendered: &Rendered, log: &str) -> String {
+    let Source { unit, faults, .. } = source;
+    let errors: Vec<Entry> = Entry::all(log).filter(|entry| !entry.is_warning).collect();
+    let place_of = |entry: &Entry| Some(unit.sources.place(entry.origin(rendered)?));
+    let mut parts = Vec::new();
+    for entry in errors.iter().take(SHOWN) {
+        parts.push(match place_of(entry) {
+            Some(place) => quoted(entry.text, &place),
+            None => entry.text.to_owned(),
+        });
+    }
+    if errors.len() > SHOWN {
+        let more = counted(errors.len() - SHOWN, "more line");
+        parts.push(format!("and {more} of the driver's log"));
+    }
+    match (hints::foreign_text(unit), faults.first()) {
+        (Some(hint), _) => parts.push(hint),
+        (None, Some((place, fault))) => {
+            let note = format!("note: glassay finds that {fault}");
+            let mut shown = errors.iter().take(SHOWN).filter_map(place_of);
+            let is_shown = shown.any(|at| (&at.file, at.line) == (&place.file, place.line));
+            parts.push(if is_shown { note } else { quoted(&note, place) });
+        }
+        (None, None) => {}
+    }
     parts.join("\n")
 }
 
-/// A cause that drivers word badly.
-pub fn hint(unit: &Unit) -> Option<String> {
-    unit.tokens.windows(3).find_map(|window| {
-        let [before, token, after] = window else {
-            return None;
-        };
-        let in_list = before.is("(") || before.is(",");
-        let cure = match &*token.text {
-            "push_constant" if in_list => "use a uniform block, or plain uniforms",
-            "set" if in_list && after.is("=") => {
-                "remove it, and give each resource its own `binding`"
-            }
-            "constant_id" | "local_size_x_id" | "local_size_y_id" | "local_size_z_id"
-                if after.is("=") =>
-            {
-                "use a macro"
-            }
-            "texture2D" | "texture3D" | "sampler" if before.is("uniform") => {
-                "use a combined sampler, such as `sampler2D`"
-            }
-            text if !text.is_ascii() && !text.starts_with('"') => {
-                let place = unit.sources.line(token.span);
-                return Some(format!(
-                    "help: {place} has the character {:?} outside a comment",
-                    text.escape_default().to_string()
-                ));
-            }
-            _ => return None,
-        };
-        Some(format!(
-            "help: `{}` at {} is Vulkan-only GLSL; for OpenGL, {cure}",
-            token.text,
-            unit.sources.line(token.span)
-        ))
+fn quoted(text: &str, place: &Place) -> String {
+    format!("{text}\n{}--> {place}\n{}", place.gutter(), place.quote())
+}
+
+/// The warnings worth passing on in the log of `rendered`, which the driver accepted.
+pub fn warnings(source: &Source, rendered: &Rendered, log: &str) -> Vec<(Option<Place>, String)> {
+    let is_reliable = |entry: &Entry| !UNRELIABLE.iter().any(|mark| entry.text.contains(mark));
+    let entries = Entry::all(log).filter(|entry| entry.is_warning && is_reliable(entry));
+    let mut warnings = Vec::new();
+    for entry in entries {
+        let span = entry.origin(rendered);
+        if !span.is_some_and(|span| is_optional_extension(&source.unit, span)) {
+            let place = span.map(|span| source.unit.sources.place(span));
+            warnings.push((place, entry.text.to_owned()));
+        }
+    }
+    warnings
+}
+
+/// Whether the line enables an extension that the shader also tests for, and so can do without.
+fn is_optional_extension(unit: &Unit, line: Span) -> bool {
+    unit.directives.iter().any(|directive| {
+        let is_tested = |(name, _): (&str, _)| unit.tested_macros.contains(name);
+        (directive.span.file, directive.span.line) == (line.file, line.line)
+            && directive.extension().is_some_and(is_tested)
     })
 }
 
@@ -96,18 +130,54 @@ mod tests {
 
     #[test]
     fn each_vendors_log_line_is_read() {
-        assert_eq!(
-            entry("3:10(48): error: `x' undeclared"),
-            Some(Entry(10, Some(48), "error: `x' undeclared"))
-        );
-        assert_eq!(
-            entry("3(10) : error C1503: undefined"),
-            Some(Entry(10, None, "error C1503: undefined"))
-        );
-        assert_eq!(
-            entry("ERROR: 0:7: 'x' : undeclared"),
-            Some(Entry(7, None, "'x' : undeclared"))
-        );
-        assert_eq!(entry("error: no main"), None);
+        for (whole, line, column, text, is_warning) in [
+            (
+                "3:10(48): error: `x' undeclared",
+                10,
+                Some(48),
+                "error: `x' undeclared",
+                false,
+            ),
+            (
+                "0:2(9): preprocessor warning: odd",
+                2,
+                Some(9),
+                "preprocessor warning: odd",
+                true,
+            ),
+            (
+                "3(10) : error C1503: undefined",
+                10,
+                None,
+                "error C1503: undefined",
+                false,
+            ),
+            (
+                "0(4) : warning C7011: cast",
+                4,
+                None,
+                "warning C7011: cast",
+                true,
+            ),
+            (
+                "ERROR: 0:7: 'x' : undeclared",
+                7,
+                None,
+                "'x' : undeclared",
+                false,
+            ),
+            ("WARNING: 0:7: 'x' : odd", 7, None, "'x' : odd", true),
+            ("error: no main", 0, None, "error: no main", false),
+        ] {
+            assert_eq!(
+                Entry::read(whole),
+                Entry {
+                    line,
+                    column,
+                    text,
+                    is_warning
+                }
+            );
+        }
     }
 }

@@ -1,20 +1,33 @@
-//! GLSL's front end: includes, macros, a typed syntax tree, and the way back to the user's lines.
+//! GLSL's front end: from a user's files to a typed tree, and from the tree back to their lines.
+//!
+//! [`preprocess`] turns one source into a [`Unit`] of tokens. [`Program`] joins the units of a
+//! program, has them parsed into an [`ast::Module`], and gathers what `validate` finds wrong.
+//! `usage`, `addressing` and `declared` then tell what the tree does to each variable.
+//! docs/front-end.md says what is judged here, and what is left to the driver.
 
 pub mod addressing;
 pub mod ast;
 pub mod builtins;
-mod condition;
 pub mod constant;
 pub mod declared;
-pub mod layouts;
+mod dialect;
+pub mod hints;
+mod layouts;
+mod link;
 mod listing;
 pub mod log;
-mod macros;
+pub mod number;
+mod overloads;
 mod parse;
 mod preprocess;
+mod program;
+mod qualifiers;
+pub mod rendered;
 pub mod sources;
+mod stack;
+mod subroutines;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod token;
@@ -22,12 +35,11 @@ pub mod types;
 mod typing;
 pub mod unit;
 pub mod usage;
+mod validate;
+mod written;
 
 pub use parse::parse;
 pub use preprocess::preprocess;
+pub use program::{Program, Source};
+pub use stack::on_deep_stack;
 pub use unit::Unit;
-
-/// Runs `work` on a stack that holds the deepest nesting allowed, whatever thread this is.
-pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(32 << 20, 64 << 20, work)
-}

@@ -69,6 +69,14 @@ impl Sources {
         Ok(())
     }
 
+    /// Takes in the files of another source. Gives what their numbers have risen by.
+    pub fn append(&mut self, other: &Self) -> u32 {
+        let shift = self.files.len() as u32;
+        self.files.extend_from_slice(&other.files);
+        self.allowed.extend(other.allowed.clone());
+        shift
+    }
+
     pub fn allows(&self, code: Code, place: &Place) -> bool {
         self.allowed
             .get(&(place.file.clone(), place.line))

@@ -3,6 +3,7 @@
 use super::ast::Module;
 use super::parse::parse;
 use super::preprocess::preprocess;
+use super::program::Program;
 use super::unit::Unit;
 use crate::model::{Result, Shader};
 
@@ -13,6 +14,10 @@ pub fn unit(text: &str) -> Result<Unit> {
     preprocess(&shader, &shader.sources[0], &driver, &mut Vec::new())
 }
 
+pub fn program(sources: &[&str]) -> Program {
+    Program::new(sources.iter().map(|text| unit(text).unwrap()).collect()).unwrap()
+}
+
 pub fn module(text: &str) -> Module {
-    parse(&unit(text).unwrap().tokens).unwrap()
+    parse(&unit(text).unwrap()).unwrap()
 }

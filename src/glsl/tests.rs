@@ -1,17 +1,16 @@
+//! Tests of the tree: its types, its calls and its constants.
+
 use proptest::prelude::*;
 
-use super::ast::{Expr, ItemKind, Module, StmtKind};
-use super::testing::unit;
-use super::token::spell;
-use super::*;
-
-fn expanded(text: &str) -> String {
-    spell(&unit(text).unwrap().tokens).replace(' ', "")
-}
+use super::ast::{Expr, ExprKind, ItemKind, Module, StmtKind};
+use super::number::Number;
+use super::parse::Cause;
+use super::testing::{module, unit};
+use super::{Unit, constant, parse};
 
 /// Parses `text`, and hands over the initialiser of its last declaration.
 fn with_last_value<T>(text: &str, look: impl FnOnce(&Module, &Expr) -> T) -> T {
-    let module = parse(&unit(text).unwrap().tokens).unwrap();
+    let module = module(text);
     let Some(ItemKind::Declaration(last)) = module.items.last().map(|item| &item.kind) else {
         panic!("no declaration")
     };
@@ -19,34 +18,6 @@ fn with_last_value<T>(text: &str, look: impl FnOnce(&Module, &Expr) -> T) -> T {
         panic!("no variables")
     };
     look(&module, variables[0].1.as_ref().unwrap())
-}
-
-#[test]
-fn macros_expand_as_in_c() {
-    for (text, expected) in [
-        ("#define A A + B\n#define B A\nA", "A+A"),
-        ("#define F(x) G(x)\n#define G(x) (x)\nF(F(1)) F", "((1))F"),
-        (
-            "#define CAT(a, b) a ## b\n#define N 2\nCAT(vec, N) CAT(, N) CAT(1, 2)",
-            "vecN212",
-        ),
-        ("#define F(a, b) a - b\nF((1, 2),\n 3) __LINE__", "(1,2)-33"),
-        ("#define F (x)\nF(1)", "(x)(1)"),
-        (
-            "#define LONG 1 + \\\n 2 /* a\n b */ + 3\nLONG // c \\\n hidden",
-            "1+2+3",
-        ),
-        (
-            "#if defined GL_ARB_present && !defined(GL_ARB_absent) && (0 && 1 / 0 || 2 > 1)\nyes\n#else\nno\n#endif",
-            "yes",
-        ),
-        (
-            "#if 0\n#if 1\na\n#else\nb\n#endif\n#include \"none\"\n#elif __VERSION__ == 430\nc\n#else\nd\n#endif",
-            "c",
-        ),
-    ] {
-        assert_eq!(expanded(text), expected, "{text}");
-    }
 }
 
 #[test]
@@ -68,9 +39,9 @@ fn input_past_a_limit_is_refused() {
         "a=".repeat(100_000),
         "{".repeat(100_000),
     ] {
-        let tokens = unit(&format!("int a = {deep} 1;")).unwrap().tokens;
+        let unit = unit(&format!("int a = {deep} 1;")).unwrap();
         assert!(
-            parse(&tokens).is_err_and(|error| error.past_limit),
+            parse(&unit).is_err_and(|error| error.cause == Cause::PastLimit),
             "{}",
             &deep[..2]
         );
@@ -96,14 +67,130 @@ fn expressions_have_the_types_that_the_specification_gives() {
         ("f(1.0lf)", "vec3"),
     ] {
         let text = format!(
-            "uniform uimage3D volume; vec2 f(float x); vec3 f(double x); int x = {expression};"
+            "#version 450
+             uniform uimage3D volume; vec2 f(float x); vec3 f(double x); int x = {expression};"
         );
         assert_eq!(
-            with_last_value(&text, |_, value| value.ty.spelling()).as_deref(),
+            with_last_value(&text, |_, value| value.unconverted().ty.spelling()).as_deref(),
             Some(expected),
             "{expression}"
         );
     }
+}
+
+#[test]
+fn calls_go_to_the_overload_that_the_specification_chooses() {
+    // Each function of the user's has a result type of its own, which tells it apart.
+    for (declarations, call, expected) in [
+        ("bvec2 readCell(float i);", "readCell(1)", "bvec2"),
+        (
+            "bvec2 atomicAddFloat(uint i, float x);",
+            "atomicAddFloat(0, 1)",
+            "bvec2",
+        ),
+        (
+            "bvec2 max3(float a, float b, float c);",
+            "max3(1, 2, 3)",
+            "bvec2",
+        ),
+        (
+            "bvec2 max(float a, float b, float c);",
+            "max(1, 2, 3)",
+            "bvec2",
+        ),
+        ("bvec2 max(float a, float b, float c);", "max(1, 2)", "int"),
+        ("bvec2 max(float a, float b);", "max(1, 2)", "bvec2"),
+        (
+            "bvec2 f(uint a, float b); bvec3 f(float a, double b);",
+            "f(1, 2)",
+            "bvec2",
+        ),
+        ("bvec2 f(double a); bvec3 f(float a);", "f(1u)", "bvec3"),
+        (
+            "bvec2 f(out float a); bvec3 f(out int a); double d;",
+            "f(d)",
+            "bvec2",
+        ),
+        (
+            "#extension GL_AMD_shader_trinary_minmax : enable\n",
+            "max3(1u, 2, 3)",
+            "uint",
+        ),
+    ] {
+        let text = format!("{declarations} int x = {call};");
+        let found = with_last_value(&text, |_, value| value.unconverted().ty.to_string());
+        assert_eq!(found, expected, "{text}");
+    }
+}
+
+#[test]
+fn every_implicit_conversion_is_a_node() {
+    let mut conversions = Vec::new();
+    with_last_value("uint u; double x = clamp(u, 0, -1) * 0.5;", |_, value| {
+        value.walk(&mut |expr| {
+            if expr.kind == ExprKind::Convert {
+                conversions.push(format!("{} to {}", expr.operands[0].ty, expr.ty));
+            }
+        });
+    });
+    let expected = [
+        "float to double",
+        "uint to float",
+        "int to uint",
+        "int to uint",
+    ];
+    assert_eq!(conversions, expected);
+}
+
+#[test]
+fn constants_are_computed_in_their_own_types() {
+    for (declarations, expected) in [
+        ("const float x = 16777217;", Number::Float(16_777_216.0)),
+        ("const uint x = -1;", Number::Uint(u32::MAX)),
+        (
+            "const uint all = -1; const uint x = all / 0x1FFFFFFFu;",
+            Number::Uint(8),
+        ),
+        ("const int x = -8 >> 1;", Number::Int(-4)),
+        ("const bool x = -1 < 1u;", Number::Bool(false)),
+        ("const double x = 0.1;", Number::Double(0.1_f32.into())),
+        ("const int x = int(1e8 + 1.0) - 100000000;", Number::Int(0)),
+        (
+            "const float x = (mat2(1, 2, 3, 4) * vec2(1, 10)).y;",
+            Number::Float(42.0),
+        ),
+        (
+            "const int x = findMSB(64) + int[](1, 2, 3).length();",
+            Number::Int(9),
+        ),
+        (
+            "struct S { int a; ivec2 b; }; const int x = S(1, ivec2(2, 3)).b.y;",
+            Number::Int(3),
+        ),
+    ] {
+        let found = with_last_value(declarations, constant::evaluate);
+        assert_eq!(found.as_deref(), Some(&[expected][..]), "{declarations}");
+    }
+}
+
+#[test]
+fn case_labels_keep_their_values() {
+    let module = module("void main() { switch (1u) { case 1 + 2: case -1: default: break; } }");
+    let mut labels = Vec::new();
+    module.functions[0]
+        .body
+        .as_ref()
+        .unwrap()
+        .walk(&mut |statement| {
+            if let StmtKind::Label(label) = &statement.kind {
+                labels.push(
+                    label
+                        .as_ref()
+                        .and_then(|label| constant::integer(&module, label)),
+                );
+            }
+        });
+    assert_eq!(labels, [Some(3), Some(u32::MAX.into()), None]);
 }
 
 /// Text with only the parentheses that precedence needs, how tightly it binds, and its value.
@@ -147,12 +234,13 @@ proptest! {
 
     #[test]
     fn constants_follow_precedence_and_wrap((text, _, value) in arithmetic()) {
-        prop_assert_eq!(with_last_value(&format!("const int x = {text};"), constant::integer), Some(value.into()));
+        let found = with_last_value(&format!("const int x = {text};"), constant::integer);
+        prop_assert_eq!(found, Some(value.into()));
     }
 
     #[test]
     fn rendering_keeps_every_token(text in "[a-c0-9.+<=*()&\n ]{0,60}") {
-        let texts = |unit: &Unit| unit.tokens.iter().map(|token| token.text.clone()).collect::<Vec<_>>();
+        let texts = |unit: &Unit| Vec::from_iter(unit.tokens.iter().map(|t| t.text.clone()));
         let first = unit(&text).unwrap();
         prop_assert_eq!(texts(&unit(&first.render(None).text).unwrap()), texts(&first));
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::model::bounds;
+
 /// Bytes of one of the user's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -22,6 +24,20 @@ impl Span {
         } else {
             self
         }
+    }
+}
+
+/// Something that GLSL forbids, and where it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { span, message }
     }
 }
 
@@ -63,37 +79,43 @@ const SYMBOLS: [&str; 22] = [
 ];
 
 /// Lines must end in `\n` alone.
-pub fn lex(text: &str, file: u32) -> Lexed {
+pub fn lex(written: &str, file: u32) -> Lexed {
+    // A backslash joins two lines before anything else is read, even in the middle of a token.
+    let text = written.replace("\\\n", "");
+    let joins = written.match_indices("\\\n").enumerate();
+    let joins: Vec<usize> = joins.map(|(earlier, (at, _))| at - 2 * earlier).collect();
+
     let mut lexed = Lexed::default();
-    let (mut tokens, mut at, mut line, mut spaced) = (Vec::<Token>::new(), 0, 1, true);
-    while let Some(first) = text[at..].chars().next() {
-        let rest = &text[at..];
-        let (len, kind) = measure(rest, first);
+    let (mut tokens, mut at, mut line, mut spaced) = (Vec::new(), 0, 1, true);
+    while at < text.len() {
+        let (len, kind) = measure(&text[at..]);
+        let piece = &text[at..at + len];
+        let joins_before = joins.partition_point(|&join| join <= at);
+        let joins_before_end = joins.partition_point(|&join| join < at + len);
         let span = Span {
             file,
-            line,
-            start: at as u32,
-            end: (at + len) as u32,
+            line: (line + joins_before) as u32,
+            start: (at + 2 * joins_before) as u32,
+            end: (at + len + 2 * joins_before_end) as u32,
         };
-        let piece = &rest[..len];
         match kind {
             Some(kind) => tokens.push(Token {
                 kind,
-                text: piece.replace("\\\n", "").into(),
+                text: piece.into(),
                 span,
                 spaced,
             }),
-            None if first == '\n' && !tokens.is_empty() => {
-                lexed.lines.push(std::mem::take(&mut tokens))
+            None if piece == "\n" && !tokens.is_empty() => {
+                lexed.lines.push(std::mem::take(&mut tokens));
             }
             None if piece.starts_with("/*") && !piece[2..].ends_with("*/") => {
-                lexed.open_comment = Some(span)
+                lexed.open_comment = Some(span);
             }
-            None if first == '/' => lexed.comments.push(span),
+            None if piece.starts_with('/') => lexed.comments.push(span),
             None => {}
         }
-        spaced = kind.is_none() && (spaced || first != '\\');
-        line += piece.bytes().filter(|&byte| byte == b'\n').count() as u32;
+        spaced = kind.is_none();
+        line += piece.matches('\n').count();
         at += len;
     }
     lexed.lines.extend((!tokens.is_empty()).then_some(tokens));
@@ -101,56 +123,52 @@ pub fn lex(text: &str, file: u32) -> Lexed {
 }
 
 /// The length of what `rest` starts with, and its kind if it is a token.
-fn measure(rest: &str, first: char) -> (usize, Option<Kind>) {
+fn measure(rest: &str) -> (usize, Option<Kind>) {
     let bytes = rest.as_bytes();
-    let run = |belongs: &dyn Fn(usize) -> bool| {
-        let mut len = 1;
-        while len < bytes.len() && (bytes[len..].starts_with(b"\\\n") || belongs(len)) {
-            len += if bytes[len..].starts_with(b"\\\n") {
-                2
-            } else {
-                1
-            };
-        }
-        len
-    };
-    let in_word = |i: usize| bytes[i].is_ascii_alphanumeric() || bytes[i] == b'_';
+    let word_len = || bytes.iter().take_while(|&&byte| is_in_word(byte)).count();
     match bytes {
-        [b'\\', b'\n', ..] => (2, None),
-        [b'/', b'/', ..] => (run(&|i| bytes[i] != b'\n'), None),
+        [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), None),
         [b'/', b'*', ..] => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), None),
-        [b'0', b'x' | b'X', ..] => (run(&in_word), Some(Kind::Number)),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            let signs_exponent = |i: usize| matches!(bytes[i - 1..=i], [b'e' | b'E', b'+' | b'-']);
-            (
-                run(&|i| in_word(i) || bytes[i] == b'.' || signs_exponent(i)),
-                Some(Kind::Number),
-            )
+        [b'0', b'x' | b'X', ..] => (word_len(), Some(Kind::Number)),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (decimal_len(bytes), Some(Kind::Number)),
+        [b'"', ..] if let Some(len) = quoted_len(bytes) => (len, Some(Kind::Quoted)),
+        [first, ..] if is_in_word(*first) => (word_len(), Some(Kind::Word)),
+        [first, ..] if first.is_ascii_whitespace() || *first == b'\x0b' => (1, None),
+        _ => match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
+            Some(symbol) => (symbol.len(), Some(Kind::Symbol)),
+            None => (rest.ceil_char_boundary(1), Some(Kind::Symbol)),
+        },
+    }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn decimal_len(bytes: &[u8]) -> usize {
+    // A dot after anything but digits starts a swizzle, as in `1.0.xx`.
+    let digits = bytes
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    let belongs = |&at: &usize| match bytes[at] {
+        b'.' => at == digits,
+        b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E'),
+        byte => is_in_word(byte),
+    };
+    (0..bytes.len()).take_while(belongs).count()
+}
+
+/// `None` if the line ends before the closing quote.
+fn quoted_len(bytes: &[u8]) -> Option<usize> {
+    let mut len = 1;
+    loop {
+        match bytes.get(len..)? {
+            [b'"', ..] => return Some(len + 1),
+            [] | [b'\n', ..] => return None,
+            [b'\\', b'"' | b'\\', ..] => len += 2,
+            _ => len += 1,
         }
-        [b'"', ..] => {
-            let mut len = 1;
-            while len < bytes.len() && !matches!(bytes[len], b'"' | b'\n') {
-                len += if bytes[len] == b'\\' && bytes.get(len + 1).is_some_and(u8::is_ascii) {
-                    2
-                } else {
-                    1
-                };
-            }
-            if bytes.get(len) == Some(&b'"') {
-                (len + 1, Some(Kind::Quoted))
-            } else {
-                (1, Some(Kind::Symbol))
-            }
-        }
-        _ if in_word(0) => (run(&in_word), Some(Kind::Word)),
-        _ if first.is_ascii_whitespace() || first == '\x0b' => (1, None),
-        _ => (
-            SYMBOLS
-                .iter()
-                .find(|symbol| rest.starts_with(**symbol))
-                .map_or(first.len_utf8(), |symbol| symbol.len()),
-            Some(Kind::Symbol),
-        ),
     }
 }
 
@@ -181,4 +199,33 @@ pub fn integer(text: &str) -> Option<u64> {
         [b'0', _, ..] => u64::from_str_radix(digits, 8).ok(),
         _ => digits.parse().ok(),
     }
+}
+
+/// How a token changes the number of brackets that are open, of any kind.
+fn nesting(token: &Token) -> isize {
+    match &*token.text {
+        "(" | "[" | "{" => 1,
+        ")" | "]" | "}" => -1,
+        _ => 0,
+    }
+}
+
+/// The tokens from an opening bracket up to and including the one that closes it.
+pub fn group_len(tokens: &[Token]) -> Option<usize> {
+    let mut open = 0;
+    let close = tokens.iter().position(|token| {
+        open += nesting(token);
+        open == 0 || open > bounds::NESTING as isize
+    });
+    close.filter(|_| open == 0).map(|close| close + 1)
+}
+
+/// The parts between the commas that are in no bracket.
+pub fn split_at_commas(tokens: &[Token]) -> Vec<&[Token]> {
+    let mut open = 0;
+    let is_separator = |token: &Token| {
+        open += nesting(token);
+        open == 0 && token.is(",")
+    };
+    tokens.split(is_separator).collect()
 }

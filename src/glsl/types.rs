@@ -1,6 +1,11 @@
+//! GLSL's types. Two structs are one type only if they come from one definition.
+
+use std::fmt;
 use std::rc::Rc;
 
-use crate::model::{Access, Format, ImageKind, Numeric, Role, Scalar};
+use super::dialect::Feature;
+use super::qualifiers::Qualifiers;
+use crate::model::{ImageKind, Numeric, Role, Scalar};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -26,12 +31,17 @@ pub enum Len {
 /// A struct, or the body of a block.
 #[derive(Debug)]
 pub struct Struct {
-    /// The name by which code outside functions can spell it.
+    pub name: Option<Rc<str>>,
+    /// What generated code outside functions calls it, if it can name it at all.
     pub global_name: Option<Rc<str>>,
     pub members: Vec<Member>,
     /// Scalars, vectors and matrices in it, arrays counted once: the cost of walking it.
     pub leaves: usize,
     pub depth: usize,
+    /// Images, samplers and counters in it, with each element of an array counted.
+    pub opaques: usize,
+    /// Whether the type of each member is wholly known.
+    pub is_known: bool,
 }
 
 impl PartialEq for Struct {
@@ -45,68 +55,7 @@ pub struct Member {
     pub name: Rc<str>,
     pub ty: Type,
     pub qualifiers: Qualifiers,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Qualifiers {
-    pub words: Vec<Rc<str>>,
-    /// What `layout(…)` holds. A value is `None` where there is none, or it could not be evaluated.
-    pub layout: Vec<(Rc<str>, Option<i64>)>,
-}
-
-impl Qualifiers {
-    pub fn has(&self, word: &str) -> bool {
-        self.words.iter().any(|present| **present == *word)
-    }
-
-    /// Which of `choices` the layout names last.
-    pub fn last_of<'a>(&self, choices: &[&'a str]) -> Option<&'a str> {
-        self.layout.iter().rev().find_map(|(name, _)| {
-            choices
-                .iter()
-                .find(|choice| name.eq_ignore_ascii_case(choice))
-                .copied()
-        })
-    }
-
-    /// How a block is laid out, if it says.
-    pub fn packing(&self) -> Option<&'static str> {
-        self.last_of(&["std140", "std430", "shared", "packed"])
-    }
-
-    pub fn number(&self, key: &str) -> Option<u32> {
-        self.layout
-            .iter()
-            .rfind(|(name, _)| **name == *key)?
-            .1?
-            .try_into()
-            .ok()
-    }
-
-    pub fn format(&self) -> Option<Format> {
-        self.layout
-            .iter()
-            .rev()
-            .find_map(|(name, _)| {
-                Format::NAMED
-                    .iter()
-                    .find(|(known, _)| name.eq_ignore_ascii_case(known))
-            })
-            .map(|found| found.1)
-    }
-
-    pub fn is_coherent(&self) -> bool {
-        self.has("coherent") || self.has("volatile")
-    }
-
-    /// What a function does to the argument of a parameter with these qualifiers.
-    pub fn passing(&self) -> Access {
-        match (self.has("in"), self.has("out"), self.has("inout")) {
-            (true, true, _) | (_, _, true) => Access::READ | Access::WRITE,
-            (false, true, _) => Access::WRITE,
-            _ => Access::READ,
-        }
-    }
+    pub token: usize,
 }
 
 impl From<Scalar> for Type {
@@ -124,16 +73,94 @@ impl From<Option<Numeric>> for Type {
 impl Type {
     /// The type that a keyword names.
     pub fn keyword(word: &Rc<str>) -> Option<Self> {
-        let stem = word
-            .strip_suffix("Shadow")
-            .unwrap_or(word)
-            .replace("2DMS", "2D");
         match &**word {
             "void" => Some(Self::Void),
-            _ if &**word == "atomic_uint" || texture_role(&stem).is_some() => {
-                Some(Self::Opaque(word.clone()))
-            }
+            _ if is_opaque_keyword(word) => Some(Self::Opaque(word.clone())),
             _ => Numeric::parse(word).map(Self::Numeric),
+        }
+    }
+
+    /// A type with its width in its name, as `GL_NV_gpu_shader5` and its kin have them.
+    /// Those of 8 and 16 bits are unknown.
+    pub fn sized_keyword(word: &str) -> Option<Self> {
+        let (kind, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
+        let (bits, shape) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let plain = match (kind, bits, shape) {
+            ("float", "64", "_t") => "double".to_owned(),
+            ("f", "64", _) => format!("d{shape}"),
+            ("int" | "uint" | "float", _, "_t") => kind.to_owned(),
+            ("i" | "u" | "f", ..) => format!("{}{shape}", kind.trim_matches('f')),
+            _ => return None,
+        };
+        let ty = Numeric::parse(&plain)?;
+        match bits {
+            "8" | "16" => Some(Self::Unknown),
+            "32" | "64" => Some(Self::Numeric(ty)),
+            _ => None,
+        }
+    }
+
+    /// What provides the keyword that names it.
+    pub fn feature(&self) -> Feature {
+        match self {
+            Self::Numeric(ty) if ty.scalar == Scalar::Double => Feature::DOUBLES,
+            Self::Numeric(ty) if ty.scalar.bytes() == 8 => Feature::INT64,
+            Self::Opaque(word) => match &**word {
+                "atomic_uint" => Feature::ATOMIC_COUNTERS,
+                _ if word.contains("1D") || word.contains("Rect") => Feature::DESKTOP,
+                _ if word.contains("image2DMS") => Feature::DESKTOP,
+                _ if word.contains("CubeArray") => Feature::CUBE_ARRAYS,
+                _ if word.contains("Buffer") => Feature::BUFFER_TEXTURES,
+                _ if word.contains("MSArray") => Feature::MULTISAMPLE_ARRAYS,
+                _ if word.contains("image") => Feature::IMAGES,
+                _ => Feature::ALWAYS,
+            },
+            _ => Feature::ALWAYS,
+        }
+    }
+
+    /// Whether the two are equal, or might be if all of both were known.
+    pub fn may_equal(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => true,
+            (Self::Array(element, len), Self::Array(other, other_len)) => {
+                (len == other_len || [len, other_len].contains(&&Len::Unknown))
+                    && element.may_equal(other)
+            }
+            _ => self == other,
+        }
+    }
+
+    pub fn is_known(&self) -> bool {
+        match self {
+            Self::Unknown | Self::Array(_, Len::Unknown) => false,
+            Self::Array(element, _) => element.is_known(),
+            Self::Struct(body) => body.is_known,
+            _ => true,
+        }
+    }
+
+    /// Whether any of its dimensions is written `[]`.
+    pub fn is_unsized(&self) -> bool {
+        match self {
+            Self::Array(element, len) => *len == Len::Open || element.is_unsized(),
+            _ => false,
+        }
+    }
+
+    /// Whether a value of this type can be assigned and compared.
+    pub fn is_copyable(&self) -> bool {
+        *self != Self::Void && !self.holds_opaque() && !self.is_unsized()
+    }
+
+    /// This type, with each `[]` given the size that it has in `value`.
+    pub fn sized_like(&self, value: &Self) -> Self {
+        match (self, value) {
+            (Self::Array(element, len), Self::Array(given, given_len)) => Self::Array(
+                Rc::new(element.sized_like(given)),
+                if *len == Len::Open { *given_len } else { *len },
+            ),
+            _ => self.clone(),
         }
     }
 
@@ -205,6 +232,40 @@ impl Type {
         matches!(self.innermost(), Self::Opaque(_))
     }
 
+    /// Whether it is opaque, or a struct with something opaque in it.
+    pub fn holds_opaque(&self) -> bool {
+        self.opaques() > 0
+    }
+
+    /// Images, samplers and counters in it, with each element of an array counted.
+    pub fn opaques(&self) -> usize {
+        let each = match self.innermost() {
+            Self::Opaque(_) => 1,
+            Self::Struct(body) => body.opaques,
+            _ => 0,
+        };
+        each.saturating_mul(self.elements().unwrap_or(1))
+    }
+
+    /// How many handles it takes: one for each block, or for each of [`Self::opaques`].
+    pub fn handles(&self) -> usize {
+        self.opaques().max(self.elements().unwrap_or(1))
+    }
+
+    /// The handles that a struct's members take before this one.
+    pub fn handles_before(&self, member: usize) -> usize {
+        let before = self.members().iter().take(member);
+        before.fold(0, |sum, member| sum.saturating_add(member.ty.opaques()))
+    }
+
+    pub fn is_counter(&self) -> bool {
+        matches!(self.innermost(), Self::Opaque(word) if &**word == "atomic_uint")
+    }
+
+    pub fn is_image(&self) -> bool {
+        matches!(self.innermost(), Self::Opaque(word) if word.contains("image"))
+    }
+
     /// The image or sampler that it is, or is an array of.
     pub fn role(&self) -> Option<Role> {
         if let Self::Opaque(word) = self.innermost() {
@@ -214,18 +275,50 @@ impl Type {
         }
     }
 
-    /// How a declaration outside any function would write it.
+    /// How generated code outside any function would write it.
     pub fn spelling(&self) -> Option<String> {
-        let (mut ty, mut sizes) = (self, String::new());
-        while let Self::Array(element, Len::Known(len)) = ty {
-            sizes += &format!("[{len}]");
-            ty = element;
-        }
-        match ty {
-            Self::Numeric(numeric) => Some(format!("{numeric}{sizes}")),
-            Self::Struct(body) => Some(format!("{}{sizes}", body.global_name.as_ref()?)),
+        self.elements()?;
+        match self.innermost() {
+            Self::Numeric(_) => Some(self.to_string()),
+            Self::Struct(body) => Some(format!("{}{}", body.global_name.as_ref()?, self.sizes())),
             _ => None,
         }
+    }
+
+    /// Its array dimensions, as they are written.
+    fn sizes(&self) -> String {
+        match self {
+            Self::Array(element, Len::Known(len)) => format!("[{len}]{}", element.sizes()),
+            Self::Array(element, _) => format!("[]{}", element.sizes()),
+            _ => String::new(),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.innermost() {
+            Self::Void => f.write_str("void"),
+            Self::Numeric(numeric) => numeric.fmt(f),
+            Self::Opaque(word) => f.write_str(word),
+            Self::Struct(body) => f.write_str(body.name.as_deref().unwrap_or("struct")),
+            _ => f.write_str("?"),
+        }?;
+        f.write_str(&self.sizes())
+    }
+}
+
+fn is_opaque_keyword(word: &str) -> bool {
+    match word.strip_suffix("Shadow") {
+        Some(stem) => matches!(
+            texture_role(stem),
+            Some(Role::Sampler { kind, scalar: Scalar::Float })
+                if !matches!(kind, ImageKind::D3 | ImageKind::Buffer)
+        ),
+        None => match word.strip_suffix("2DMS").or(word.strip_suffix("2DMSArray")) {
+            Some(stem) => texture_role(&format!("{stem}2D")).is_some(),
+            None => word == "atomic_uint" || texture_role(word).is_some(),
+        },
     }
 }
 

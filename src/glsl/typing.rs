@@ -1,98 +1,154 @@
-//! The types of operators, and the choice among overloads.
+//! The rules of types: implicit conversions (GLSL 4.60, section 4.1.10), operators (5.9) and
+//! constructors (5.4). An operand of unknown type satisfies every rule.
 
-use super::ast::{FunctionId, Module};
-use super::types::Type;
-use crate::model::{Access, Numeric, Scalar};
+use super::dialect::Feature;
+use super::types::{Len, Type};
+use crate::model::words::counted;
+use crate::model::{Numeric, Scalar};
 
-pub fn binary(operator: &str, left: &Type, right: &Type) -> Type {
-    match operator {
-        "||" | "^^" | "&&" | "==" | "!=" | "<" | ">" | "<=" | ">=" => Scalar::Bool.into(),
-        "<<" | ">>" => left.clone(),
-        _ => left
-            .numeric()
-            .zip(right.numeric())
-            .map(|(left, right)| arithmetic(operator, left, right))
-            .into(),
-    }
-}
-
-fn arithmetic(operator: &str, left: Numeric, right: Numeric) -> Numeric {
-    let shape = match (left.components(), right.components()) {
-        (1, _) => right,
-        (_, 1) => left,
-        _ if operator != "*" => left,
-        _ if left.is_matrix() => Numeric {
-            columns: right.columns,
-            ..left
-        },
-        _ if right.is_matrix() => Numeric {
-            rows: right.columns,
-            ..left
-        },
-        _ => left,
-    };
-    shape.of(left.scalar.max(right.scalar))
-}
-
-/// The type of `condition ? left : right`.
-pub fn either(left: &Type, right: &Type) -> Type {
-    match (left, right) {
-        (Type::Numeric(left), Type::Numeric(right)) => {
-            Type::Numeric(left.of(left.scalar.max(right.scalar)))
-        }
-        (_, Type::Unknown) => Type::Unknown,
-        _ => left.clone(),
-    }
-}
-
-/// How good an implicit conversion is, by the order of GLSL's section 6.1: lower is better.
-fn conversion(from: &Type, to: &Type) -> Option<u32> {
+/// What provides the implicit conversion, if any dialect has it.
+pub fn scalar_conversion(from: Scalar, to: Scalar) -> Option<Feature> {
+    use Scalar::{Double, Float, Int, Int64, Uint, Uint64};
     match (from, to) {
-        _ if from == to => Some(0),
-        (Type::Unknown, _) => Some(1),
-        (Type::Numeric(from), Type::Numeric(to)) if from.of(to.scalar) == *to => {
-            match (from.scalar, to.scalar) {
-                (Scalar::Float, Scalar::Double) => Some(1),
-                (Scalar::Int, Scalar::Uint) | (Scalar::Int | Scalar::Uint, Scalar::Float) => {
-                    Some(2)
-                }
-                (Scalar::Bool, _) | (Scalar::Int64 | Scalar::Uint64, Scalar::Float) => None,
-                (from, to) => (from < to).then_some(3),
-            }
+        _ if from == to => Some(Feature::ALWAYS),
+        (Int, Uint) => Some(Feature::INT_TO_UINT),
+        (Int | Uint, Float) | (Int | Uint | Int64 | Uint64 | Float, Double) => {
+            Some(Feature::DESKTOP)
         }
+        (Int, Int64) | (Int | Uint | Int64, Uint64) => Some(Feature::DESKTOP),
+        (Uint, Int64) => Some(Feature("GL_NV_gpu_shader5 GL_AMD_gpu_shader_int64")),
         _ => None,
     }
 }
 
-/// The overloads among `candidates` that fit best, with how well. More than one is ambiguous.
-pub fn overloads(
-    module: &Module,
-    candidates: &[FunctionId],
-    arguments: &[&Type],
-) -> (Vec<FunctionId>, u32) {
-    let cost = |&id: &FunctionId| {
-        let parameters = &module.functions[id].parameters;
-        let each = parameters
-            .iter()
-            .zip(arguments)
-            .map(|(&parameter, argument)| {
-                let parameter = &module.variables[parameter];
-                if parameter.qualifiers.passing() == Access::WRITE {
-                    conversion(&parameter.ty, argument)
-                } else {
-                    conversion(argument, &parameter.ty)
-                }
-            });
-        each.sum::<Option<u32>>()
-            .filter(|_| parameters.len() == arguments.len())
+/// The same for whole types. Arrays and structs are never converted.
+pub fn conversion(from: &Type, to: &Type) -> Option<Feature> {
+    match (from, to) {
+        (Type::Numeric(from), Type::Numeric(to)) if from.of(to.scalar) == *to => {
+            scalar_conversion(from.scalar, to.scalar)
+        }
+        _ => from.may_equal(to).then_some(Feature::ALWAYS),
+    }
+}
+
+/// The one of two scalar types to which the other converts.
+pub fn common_scalar(left: Scalar, right: Scalar) -> Option<Scalar> {
+    let (lower, higher) = (left.min(right), left.max(right));
+    scalar_conversion(lower, higher).map(|_| higher)
+}
+
+/// How a binary operator treats its operands.
+pub struct Operation {
+    /// What the components of both are converted to first.
+    pub common: Option<Scalar>,
+    pub result: Type,
+}
+
+/// `None` where the operator does not take these types.
+pub fn binary(operator: &str, left: &Type, right: &Type) -> Option<Operation> {
+    let boolean = Type::from(Scalar::Bool);
+    let operation = |common, result| Some(Operation { common, result });
+    let compares = matches!(operator, "==" | "!=" | "<" | ">" | "<=" | ">=");
+    let (a, b) = match (operator, left, right) {
+        ("||" | "^^" | "&&", ..) if left.may_equal(&boolean) && right.may_equal(&boolean) => {
+            return operation(None, boolean);
+        }
+        ("||" | "^^" | "&&", ..) => return None,
+        (_, Type::Numeric(a), Type::Numeric(b)) => (*a, *b),
+        (_, Type::Unknown, _) | (_, _, Type::Unknown) if compares => {
+            return operation(None, boolean);
+        }
+        ("<<" | ">>", _, Type::Unknown) => return operation(None, left.clone()),
+        (_, Type::Unknown, _) | (_, _, Type::Unknown) => return operation(None, Type::Unknown),
+        ("==" | "!=", ..) if left.may_equal(right) && left.is_copyable() => {
+            return operation(None, boolean);
+        }
+        _ => return None,
     };
-    let best = candidates.iter().filter_map(cost).min();
-    (
-        candidates
-            .iter()
-            .filter(|id| best.is_some() && cost(id) == best)
-            .copied()
-            .collect(),
-        best.unwrap_or(0),
-    )
+    let are_integers = a.scalar.is_integer() && b.scalar.is_integer();
+    if matches!(operator, "<<" | ">>") {
+        let fits = are_integers && (b.rows == 1 || b.rows == a.rows);
+        return operation(None, left.clone()).filter(|_| fits);
+    }
+    let common = common_scalar(a.scalar, b.scalar)?;
+    let (a, b) = (a.of(common), b.of(common));
+    let result = match operator {
+        "==" | "!=" if a == b => boolean,
+        _ if common == Scalar::Bool => return None,
+        _ if compares && a.rows == 1 && b.rows == 1 => boolean,
+        _ if compares => return None,
+        "%" | "&" | "|" | "^" if !are_integers => return None,
+        _ => Type::Numeric(arithmetic(operator, a, b)?),
+    };
+    operation(Some(common), result)
+}
+
+fn arithmetic(operator: &str, left: Numeric, right: Numeric) -> Option<Numeric> {
+    let is_linear = operator == "*" && (left.is_matrix() || right.is_matrix());
+    match (left.rows, right.rows) {
+        (1, _) => Some(right),
+        (_, 1) => Some(left),
+        _ if !is_linear => (left == right).then_some(left),
+        _ if left.is_matrix() => {
+            let columns = right.columns;
+            (left.columns == right.rows).then_some(Numeric { columns, ..left })
+        }
+        _ => (left.rows == right.rows).then_some(Numeric::vector(left.scalar, right.columns)),
+    }
+}
+
+/// Whether a unary operator, `++` or `--` takes this type. The result is of the same type.
+pub fn takes_operand(operator: &str, ty: &Type) -> bool {
+    match (operator, ty) {
+        (_, Type::Unknown) => true,
+        ("!", _) => *ty == Scalar::Bool.into(),
+        ("~", Type::Numeric(ty)) => ty.scalar.is_integer(),
+        (_, Type::Numeric(ty)) => ty.scalar != Scalar::Bool,
+        _ => false,
+    }
+}
+
+/// Checks the arguments of a constructor of a scalar, a vector or a matrix.
+pub fn check_constructor(ty: Numeric, arguments: &[&Type]) -> Result<(), String> {
+    let mut given = Vec::new();
+    for argument in arguments {
+        match argument {
+            Type::Numeric(numeric) => given.push(*numeric),
+            Type::Unknown => return Ok(()),
+            _ => return Err(format!("a `{ty}` cannot be made from a `{argument}`")),
+        }
+    }
+    let components: usize = given.iter().map(|argument| argument.components()).sum();
+    let last = given.last().map_or(0, |last| last.components());
+    let from_matrix = ty.is_matrix() && given.iter().any(|argument| argument.is_matrix());
+    let needed = ty.components();
+    match given.len() {
+        1 if from_matrix || components == 1 => Ok(()),
+        _ if from_matrix => Err("a matrix made from a matrix takes no other argument".into()),
+        _ if components < needed || components - last >= needed => Err(format!(
+            "a `{ty}` has {}, but is given {components}",
+            counted(needed, "component")
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The type of item `index` of a list in braces, or of a constructor of an array or a struct.
+pub fn item_type(ty: &Type, index: usize) -> Type {
+    match ty {
+        Type::Struct(body) => {
+            let member = body.members.get(index);
+            member.map_or(Type::Unknown, |member| member.ty.clone())
+        }
+        _ => ty.indexed().0,
+    }
+}
+
+/// How many items such a list must have, where that is known.
+pub fn item_count(ty: &Type) -> Option<usize> {
+    match (ty, ty.indexed().1) {
+        (Type::Struct(body), _) => Some(body.members.len()),
+        (_, Len::Known(len)) => Some(len),
+        _ => None,
+    }
 }

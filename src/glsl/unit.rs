@@ -1,10 +1,14 @@
 //! A preprocessed source, and the text that the driver is given for it.
 
-use std::fmt::Write;
+use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
+use super::builtins::OWN_FUNCTIONS;
+use super::rendered::Rendered;
 use super::sources::Sources;
-use super::token::{Kind, Span, Token, spell, tokens_at};
+use super::token::{Fault, Kind, Span, Token, spell, tokens_at};
+use super::written::Written;
 use crate::model::Place;
 use crate::model::words::joined;
 
@@ -21,6 +25,14 @@ pub struct Directive {
     pub span: Span,
 }
 
+impl Directive {
+    /// The name and the behaviour of an `#extension`.
+    pub fn extension(&self) -> Option<(&str, &str)> {
+        let (name, behaviour) = self.text.strip_prefix("#extension ")?.split_once(':')?;
+        Some((name.trim(), behaviour.trim()))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Unit {
     pub sources: Sources,
@@ -29,52 +41,12 @@ pub struct Unit {
     pub version_span: Span,
     pub directives: Vec<Directive>,
     pub tokens: Vec<Token>,
-}
-
-/// Text for the driver, with the origin of each of its parts.
-#[derive(Default)]
-pub struct Rendered {
-    pub text: String,
-    /// For each line, the column at which each part starts.
-    lines: Vec<Vec<(usize, Span)>>,
-    line_start: usize,
-}
-
-impl Rendered {
-    fn push(&mut self, text: &str, span: Span, own_line: bool) {
-        let last = self
-            .lines
-            .last()
-            .and_then(|parts| parts.last())
-            .map(|(_, last)| (last.file, last.line));
-        if own_line
-            || self.text[self.line_start..].starts_with('#')
-            || last != Some((span.file, span.line))
-        {
-            self.text += if self.text.is_empty() { "" } else { "\n" };
-            self.line_start = self.text.len();
-            self.lines.push(Vec::new());
-        }
-        self.lines
-            .last_mut()
-            .into_iter()
-            .for_each(|parts| parts.push((self.text.len() - self.line_start + 1, span)));
-        let _ = write!(self.text, "{text} ");
-    }
-
-    /// Where a line and column of the text came from. With no column, the whole line.
-    pub fn origin(&self, line: usize, column: Option<usize>) -> Option<Span> {
-        let parts = self
-            .lines
-            .get(line.saturating_sub(1))
-            .or(self.lines.last())?;
-        let whole = parts.first()?.1.to(parts.last()?.1);
-        Some(
-            column
-                .and_then(|column| parts.iter().rfind(|(start, _)| *start <= column))
-                .map_or(whole, |(_, span)| *span),
-        )
-    }
+    /// What the preprocessor read past, though GLSL forbids it.
+    pub faults: Vec<Fault>,
+    /// The driver's macros that its conditionals name.
+    pub tested_macros: HashSet<Rc<str>>,
+    /// The lines before expansion. `None` where they would mean something else to the driver.
+    pub written: Option<Written>,
 }
 
 impl Unit {
@@ -84,6 +56,10 @@ impl Unit {
             .next()
             .and_then(|number| number.parse().ok())
             .unwrap_or(0)
+    }
+
+    pub fn is_es(&self) -> bool {
+        self.version.ends_with("es")
     }
 
     pub fn span(&self, tokens: &Range<usize>) -> Span {
@@ -118,46 +94,68 @@ impl Unit {
 
     /// Declares a local size after the leading directives.
     pub fn declare_local_size(&mut self, [x, y, z]: [u32; 3]) {
-        let declaration = tokens_at(
-            &format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;"),
-            self.version_span,
-        );
-        self.directives
+        let text =
+            format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;");
+        let declaration = tokens_at(&text, self.version_span);
+        if let (Some(written), Some(first)) = (&mut self.written, self.tokens.first()) {
+            written.insert_before(first.span, text, self.version_span);
+        }
+        for directive in self
+            .directives
             .iter_mut()
             .filter(|directive| directive.before > 0)
-            .for_each(|later| later.before += declaration.len());
+        {
+            directive.before += declaration.len();
+        }
         self.tokens.splice(0..0, declaration);
     }
 
-    /// The uninstrumented shader. With `split`, its local size, it can run as one piece of a larger dispatch.
+    /// The uninstrumented shader. With `split`, its local size, it can run as one piece of a
+    /// larger dispatch.
     pub fn render(&self, split: Option<[u32; 3]>) -> Rendered {
-        let mut rendered = Rendered::default();
-        rendered.push(
-            &format!("#version {}", self.version),
-            self.version_span,
-            true,
-        );
+        let mut rendered = self.render_version();
         let mut directives = self.directives.iter().peekable();
         for (index, token) in self.tokens.iter().enumerate() {
             while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
-                rendered.push(&directive.text, directive.span, true);
+                rendered.add_line(&directive.text, directive.span);
             }
             if index == 0 && split.is_some() {
-                rendered.push(&split_declarations(), token.span, true);
+                rendered.add_line(&split_declarations(), token.span);
             }
             let shifted = split.and_then(|local_size| split_builtin(&token.text, local_size));
-            rendered.push(
+            rendered.add(
                 shifted.as_deref().unwrap_or(self.plain_text(index)),
                 token.span,
-                false,
             );
         }
-        directives.for_each(|directive| rendered.push(&directive.text, directive.span, true));
-        rendered.text.push('\n');
+        for directive in directives {
+            rendered.add_line(&directive.text, directive.span);
+        }
+        rendered.end_line();
         rendered
     }
 
-    /// An assertion or a print becomes a comma expression, so its arguments are still evaluated once.
+    /// The text that comes closest to what an application would give the driver.
+    pub fn render_written(&self) -> Rendered {
+        let Some(written) = &self.written else {
+            return self.render(None);
+        };
+        let mut rendered = self.render_version();
+        for name in OWN_FUNCTIONS.into_iter().filter(|name| self.mentions(name)) {
+            rendered.add_line(&format!("#define {name}"), self.version_span);
+        }
+        written.render(&mut rendered);
+        rendered
+    }
+
+    fn render_version(&self) -> Rendered {
+        let mut rendered = Rendered::default();
+        rendered.add_line(&format!("#version {}", self.version), self.version_span);
+        rendered
+    }
+
+    /// A token as the driver is given it. An assertion or a print becomes a comma expression, so
+    /// its arguments are still evaluated once.
     pub fn plain_text(&self, index: usize) -> &str {
         let token = &self.tokens[index];
         let is_format =

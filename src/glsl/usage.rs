@@ -1,4 +1,7 @@
 //! Which functions can run, and what they may do to each variable.
+//!
+//! Callers are looked at before their callees, so that it is known which images and samplers a
+//! parameter may stand for by the time that it is used.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +9,8 @@ use super::ast::{Expr, ExprKind, FunctionId, Module, Stmt, Storage, VarId};
 use super::constant;
 use crate::model::{Access, bounds};
 
-/// An image, a sampler or a block: a global variable, and an element of it if it is an array.
+/// An image, a sampler or a block: a global variable, and which of those that it holds, counted
+/// in order through its arrays and structs. Any other variable is its own handle 0.
 pub type Handle = (VarId, usize);
 
 #[derive(Default)]
@@ -15,71 +19,38 @@ pub struct Usage {
     pub functions: Vec<FunctionId>,
     /// With the member, for a block. A variable that is named but not accessed has no bits.
     accesses: BTreeMap<(Handle, Option<usize>), Access>,
-    /// What each image or sampler parameter may stand for.
+    /// What each parameter that holds an image or a sampler may stand for.
     arguments: BTreeMap<VarId, BTreeSet<Handle>>,
 }
 
 impl Usage {
     pub fn of(module: &Module) -> Self {
-        let mut usage = Self::default();
-        let mut seen = BTreeSet::new();
-        let mut roots: Vec<FunctionId> = module.main().into_iter().collect();
-        module
-            .globals()
-            .for_each(|global| roots.extend(callees(global)));
-        // Depth first with a stack of its own, since call chains have no stated limit.
-        let mut pending: Vec<(FunctionId, bool)> =
-            roots.into_iter().map(|root| (root, false)).collect();
-        while let Some((id, finished)) = pending.pop() {
-            if finished {
-                usage.functions.push(id);
-            } else if seen.insert(id) {
-                pending.push((id, true));
-                pending.extend(
-                    module.functions[id]
-                        .body
-                        .iter()
-                        .flat_map(callees)
-                        .map(|callee| (callee, false)),
-                );
-            }
-        }
-        usage.functions.reverse();
+        let mut usage = Self {
+            functions: reachable(module),
+            ..Self::default()
+        };
         for code in usage.code(module) {
-            code.walk_roots(&mut |root| {
-                each_access(module, root, Access::READ, &mut |expr, access| {
-                    usage.note(module, expr, access)
-                })
-            });
+            let mut note = |expr: &Expr, access| usage.note(module, expr, access);
+            code.walk_roots(&mut |root| each_access(module, root, Access::READ, &mut note));
         }
         usage
     }
 
     /// The global declarations, and the body of every function that can run.
     pub fn code<'a>(&self, module: &'a Module) -> Vec<&'a Stmt> {
+        let body = |&id: &FunctionId| module.functions[id].body.as_ref();
         module
             .globals()
-            .chain(
-                self.functions
-                    .iter()
-                    .filter_map(|&id| module.functions[id].body.as_ref()),
-            )
+            .chain(self.functions.iter().filter_map(body))
             .collect()
     }
 
     fn note(&mut self, module: &Module, expr: &Expr, access: Access) {
         let (root, selections) = expr.chain();
-        if let ExprKind::Call(id) = root.kind {
-            for (argument, &parameter) in root.operands.iter().zip(&module.functions[id].parameters)
-            {
-                if argument.ty.is_opaque() {
-                    let handles = self.handles(module, argument);
-                    self.arguments.entry(parameter).or_default().extend(handles);
-                }
-            }
-        }
-        let ExprKind::Variable(id) = root.kind else {
-            return;
+        let id = match root.kind {
+            ExprKind::Variable(id) => id,
+            ExprKind::Call(function) => return self.note_call(module, function, &root.operands),
+            _ => return,
         };
         let variable = &module.variables[id];
         let member = selections
@@ -92,44 +63,48 @@ impl Usage {
             });
         let handles = match member {
             Some((_, block)) => self.handles(module, block),
-            None if variable.ty.is_opaque() => self.handles(module, expr),
+            None if expr.ty.holds_opaque() => self.handles(module, expr),
+            // This is data beside a struct's samplers, which have taken the handles.
+            None if variable.ty.holds_opaque() => BTreeSet::new(),
             None => BTreeSet::from([(id, 0)]),
         };
         for handle in handles {
-            *self
-                .accesses
-                .entry((handle, member.map(|(index, _)| index)))
-                .or_default() |= access;
+            let key = (handle, member.map(|(index, _)| index));
+            *self.accesses.entry(key).or_default() |= access;
         }
     }
 
-    /// What an expression of opaque or block type may stand for. For an array, its first element.
-    pub fn handles(&self, module: &Module, expr: &Expr) -> BTreeSet<Handle> {
-        match expr.kind {
-            ExprKind::Variable(id) if module.variables[id].storage == Storage::Parameter => {
-                self.arguments.get(&id).cloned().unwrap_or_default()
+    fn note_call(&mut self, module: &Module, function: FunctionId, arguments: &[Expr]) {
+        for (argument, &parameter) in arguments.iter().zip(&module.functions[function].parameters) {
+            if argument.ty.holds_opaque() {
+                let handles = self.handles(module, argument);
+                self.arguments.entry(parameter).or_default().extend(handles);
             }
-            ExprKind::Variable(id) => BTreeSet::from([(id, 0)]),
-            ExprKind::Parentheses => self.handles(module, &expr.operands[0]),
-            ExprKind::Index => {
-                let sizes = expr
-                    .ty
-                    .elements()
-                    .zip(expr.operands[0].ty.elements())
-                    .filter(|(_, all)| *all <= bounds::OPAQUE_ELEMENTS);
-                let (each, all) = sizes.unwrap_or((1, 1));
-                let chosen = constant::integer(module, &expr.operands[1]);
-                let starts = (0..all)
-                    .step_by(each.max(1))
-                    .enumerate()
-                    .filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index as i64));
-                let bases = self.handles(module, &expr.operands[0]);
-                starts
-                    .flat_map(|(_, start)| bases.iter().map(move |&(id, base)| (id, base + start)))
-                    .collect()
-            }
-            _ => BTreeSet::new(),
         }
+    }
+
+    /// What an expression of opaque or block type may stand for. For an array or a struct, it is
+    /// the first handle in it.
+    pub fn handles(&self, module: &Module, expr: &Expr) -> BTreeSet<Handle> {
+        let offsets = match expr.kind {
+            ExprKind::Variable(id) if module.variables[id].storage == Storage::Parameter => {
+                return self.arguments.get(&id).cloned().unwrap_or_default();
+            }
+            ExprKind::Variable(id) => return BTreeSet::from([(id, 0)]),
+            ExprKind::Parentheses => vec![0],
+            ExprKind::Member(member) => vec![expr.operands[0].ty.handles_before(member)],
+            ExprKind::Index => element_offsets(module, expr),
+            _ => return BTreeSet::new(),
+        };
+        let mut handles = BTreeSet::new();
+        for (id, base) in self.handles(module, &expr.operands[0]) {
+            handles.extend(
+                offsets
+                    .iter()
+                    .map(|offset| (id, base.saturating_add(*offset))),
+            );
+        }
+        handles
     }
 
     /// Each used member of a block, or `None` for any other variable, with what is done to it.
@@ -146,6 +121,48 @@ impl Usage {
     pub fn is_used(&self, handle: Handle) -> bool {
         self.members(handle).next().is_some()
     }
+}
+
+/// Where, among an array's handles, the elements that an index may choose start.
+fn element_offsets(module: &Module, index: &Expr) -> Vec<usize> {
+    let all = index.operands[0].ty.handles();
+    let all = if all <= bounds::OPAQUE_ELEMENTS {
+        all
+    } else {
+        1
+    };
+    let chosen = constant::integer(module, &index.operands[1]);
+    let starts = (0..all).step_by(index.ty.handles()).zip(0..);
+    let possible = starts.filter(|(_, element)| chosen.is_none_or(|chosen| chosen == *element));
+    possible.map(|(start, _)| start).collect()
+}
+
+/// The functions that `main` and the global initialisers lead to, callers first.
+fn reachable(module: &Module) -> Vec<FunctionId> {
+    enum Visit {
+        Enter(FunctionId),
+        Leave(FunctionId),
+    }
+    let roots = module
+        .main()
+        .into_iter()
+        .chain(module.globals().flat_map(callees));
+    // Depth first with a stack of its own, since call chains have no stated limit.
+    let mut pending: Vec<Visit> = roots.map(Visit::Enter).collect();
+    let (mut seen, mut finished) = (BTreeSet::new(), Vec::new());
+    while let Some(visit) = pending.pop() {
+        match visit {
+            Visit::Leave(id) => finished.push(id),
+            Visit::Enter(id) if seen.insert(id) => {
+                pending.push(Visit::Leave(id));
+                let called = module.functions[id].body.iter().flat_map(callees);
+                pending.extend(called.map(Visit::Enter));
+            }
+            Visit::Enter(_) => {}
+        }
+    }
+    finished.reverse();
+    finished
 }
 
 /// Visits each whole chain of selections in `expr`, and every other node, with what is done to it.
@@ -168,7 +185,7 @@ pub fn each_access(
     visit(expr, access);
 }
 
-fn callees(code: &Stmt) -> Vec<FunctionId> {
+pub fn callees(code: &Stmt) -> Vec<FunctionId> {
     let mut callees = Vec::new();
     code.walk_exprs(&mut |expr| {
         if let ExprKind::Call(id) = expr.kind {

@@ -49,11 +49,11 @@ pub struct Program {
 }
 
 impl Program {
-    /// The compiler's complaint about one source, without linking it. `None` if it compiles.
-    pub fn compile_log(context: &Context, source: &str) -> Result<Option<String>> {
+    /// Whether one source compiles, and the compiler's log. Nothing is linked.
+    pub fn compile(context: &Context, source: &str) -> Result<(bool, String)> {
         let gl = context.gl()?;
         let shader = Shader::compile(context, &gl, source)?;
-        Ok((!shader.compiled).then(|| shader.log()))
+        Ok((shader.compiled, shader.log()))
     }
 
     /// The inner error is the driver's refusal of the sources.
@@ -164,7 +164,6 @@ impl Program {
     }
 
     /// What the compiler and the linker had to say, though they accepted it.
-    #[allow(dead_code, reason = "for the driver's warnings")]
     pub fn logs(&self) -> &[BuildLog] {
         &self.logs
     }

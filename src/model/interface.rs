@@ -169,12 +169,6 @@ pub struct Interface {
     pub uniforms: Vec<Uniform>,
 }
 
-impl Interface {
-    pub fn variable(&self, name: &str) -> Option<&Variable> {
-        self.variables.iter().find(|variable| variable.name == name)
-    }
-}
-
 /// The variable at the start of a path such as `lights[1].colour`.
 pub fn root_of(path: &str) -> &str {
     path.split(['.', '[']).next().unwrap_or(path)

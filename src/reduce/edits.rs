@@ -165,6 +165,8 @@ struct Position {
 }
 
 fn simplify(listing: &Listing, expr: &Expr, position: Position, edits: &mut Vec<Edit>) {
+    // An implicit conversion has no text of its own.
+    let expr = expr.unconverted();
     if !position.must_stay && !expr.tokens.is_empty() {
         for with in replacements(listing, expr, position) {
             edits.push(Edit {
@@ -186,7 +188,7 @@ fn replacements(listing: &Listing, expr: &Expr, position: Position) -> Vec<Strin
     let mut replacements = vec![constant(ty, 0), constant(ty, 1)];
     // An operand of a binary operator binds at least as tightly as that did.
     let any_fits = position.is_delimited || matches!(expr.kind, ExprKind::Binary(_));
-    for operand in &expr.operands {
+    for operand in expr.operands.iter().map(Expr::unconverted) {
         if operand.ty.numeric() != Some(ty) {
             continue;
         }

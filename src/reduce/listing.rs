@@ -47,7 +47,7 @@ impl Listing {
     pub fn new(name: PathBuf, original: Source, text: &str) -> Result<Rc<Self>> {
         let shader = Shader::source(text);
         let unit = glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new())?;
-        let module = glsl::parse(&unit.tokens).unwrap_or_default();
+        let module = glsl::parse(&unit).unwrap_or_default();
         Ok(Rc::new(Self {
             name,
             original,
@@ -65,7 +65,7 @@ impl Listing {
         for edit in edits.iter().rev() {
             splice(&mut unit, edit);
         }
-        let module = glsl::parse(&unit.tokens).ok()?;
+        let module = glsl::parse(&unit).ok()?;
         Some(Rc::new(Self {
             name: self.name.clone(),
             original: self.original.clone(),

@@ -1,26 +1,34 @@
 //! Takes any text through the front end and the rewriter, with no driver, for fuzzing and property tests.
 
 use super::setup::{Memory, Setup, Slot, Space};
-use crate::glsl::usage::Usage;
-use crate::glsl::{self, declared};
+use crate::glsl::{self, Program};
 use crate::model::{Format, Shader};
 
 /// The instrumented source, where the text gets that far.
 pub fn exercise(text: &str) -> Option<String> {
-    let shader = Shader::source(text);
-    let unit =
-        glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()?;
-    glsl::log::explain(&unit, &unit.render(Some([1; 3])), "0:2(3): error: a log");
+    // A form feed parts the sources of one program.
+    let preprocess = |text: &str| {
+        let shader = Shader::source(text);
+        glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()
+    };
+    let program = Program::new(text.split('\x0c').map(preprocess).collect::<Option<_>>()?).ok()?;
+    for source in &program.sources {
+        glsl::log::explain(
+            source,
+            &source.unit.render(Some([1; 3])),
+            "0:2(3): error: a log",
+        );
+        glsl::log::warnings(source, &source.written, "0:4(3): warning: a log");
+    }
     glsl::on_deep_stack(|| {
-        let module = glsl::parse(&unit.tokens).ok()?;
-        let usage = Usage::of(&module);
+        let (module, usage) = program.tree.as_ref().ok()?;
         let mut setup = Setup {
             local_size: [8; 3],
             loop_budget: 1,
             coverage: true,
             ..Setup::default()
         };
-        for variable in declared::interface(&unit, &module, &usage).variables {
+        for variable in program.interface.variables.clone() {
             let (layout, memory) = (variable.role.layout().cloned(), Some(setup.memories.len()));
             let space = if layout.is_some() {
                 Space::Buffer
@@ -46,9 +54,9 @@ pub fn exercise(text: &str) -> Option<String> {
         Some(
             super::instrument(
                 super::Shader {
-                    unit: &unit,
-                    module: &module,
-                    usage: &usage,
+                    unit: program.unit(),
+                    module,
+                    usage,
                 },
                 &setup,
             )

@@ -3,11 +3,14 @@
 //! The shader reports only numbers: this site, that location. Instrumenting leaves a table for
 //! each kind of number, and for each check a closure that words its finding.
 
+use std::borrow::Cow;
+
 use super::printf::Print;
 use super::recorders::Recorder;
 use super::setup::{Memory, Setup};
 use crate::glsl::Unit;
 use crate::glsl::ast::{Module, Tokens};
+use crate::glsl::builtins::unhiding_name;
 use crate::glsl::usage::Usage;
 use crate::model::words::tuple;
 use crate::model::{Access, Finding, Layout, NotChecked, Place, Scalar};
@@ -20,6 +23,17 @@ pub struct Shader<'a> {
     pub unit: &'a Unit,
     pub module: &'a Module,
     pub usage: &'a Usage,
+}
+
+impl<'a> Shader<'a> {
+    /// One of the user's tokens, as generated code has it.
+    pub fn token(&self, index: usize) -> Cow<'a, str> {
+        let text = self.unit.plain_text(index);
+        match self.module.hiding_names.contains(&index) {
+            true => unhiding_name(text),
+            false => text.into(),
+        }
+    }
 }
 
 #[derive(Default)]

@@ -49,7 +49,7 @@ fn endless_comparison<'a>(module: &Module, condition: &'a Expr) -> Option<&'a Ex
         return None;
     };
     (&**operator == ">="
-        && counter.ty.scalar() == Some(Scalar::Uint)
+        && counter.unconverted().ty.scalar() == Some(Scalar::Uint)
         && constant::integer(module, bound) == Some(0))
     .then_some(counter)
 }
@@ -81,7 +81,7 @@ fn trips(module: &Module, repeat: &Loop) -> Option<i64> {
     else {
         return None;
     };
-    let is_counter = |expr: &Expr| expr.kind == ExprKind::Variable(*counter);
+    let is_counter = |expr: &Expr| expr.unconverted().kind == ExprKind::Variable(*counter);
     let counts_up = repeat.step.as_ref().is_some_and(|step| {
         matches!(step.kind, ExprKind::Step { operator: "+", .. }) && is_counter(&step.operands[0])
     });

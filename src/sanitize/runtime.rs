@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use super::arena;
 use super::instrumented::Instrumented;
+use super::instrumented::Shader;
 use super::recorders::{Recorder, Recorders};
 use super::records::{
     ArenaParts, Arrival, DispatchSize, Example, Flags, GroupTrial, Header, LogEntry, PassOptions,
@@ -146,8 +147,9 @@ pub(super) fn header(unit: &Unit) -> String {
 ///
 /// Probes can keep a driver from unrolling, so only this tells whether the user's own shader is
 /// cut short.
-pub fn truncation_probe(unit: &Unit, local_size: [u32; 3]) -> String {
-    let token = |index: usize| match unit.plain_text(index) {
+pub fn truncation_probe(shader: Shader, local_size: [u32; 3]) -> String {
+    let unit = shader.unit;
+    let token = |index: usize| match &*shader.token(index) {
         "main" => "glassay_main".to_owned(),
         text => split_builtin(text, local_size).unwrap_or_else(|| text.to_owned()),
     };

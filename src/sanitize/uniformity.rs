@@ -192,7 +192,7 @@ impl<'a> Uniformity<'a> {
             }
             StmtKind::Break => jump(Jumps::BREAK),
             StmtKind::Continue => jump(Jumps::CONTINUE),
-            StmtKind::Label => Jumps::empty(),
+            StmtKind::Label(_) => Jumps::empty(),
         }
     }
 
@@ -223,7 +223,7 @@ impl<'a> Uniformity<'a> {
             }
             ExprKind::BuiltIn(name) => {
                 self.mark(Varying::Barrier, apart && &**name == "barrier");
-                any || (builtins::pure_result(name, &[]).is_none()
+                any || (!builtins::is_pure(name)
                     && !matches!(&**name, "imageSize" | "textureSize" | "textureQueryLevels"))
             }
             _ => any,

@@ -262,7 +262,7 @@ fn coverage_tells_the_lines_that_ran() {
 
 #[test]
 fn what_cannot_be_checked_is_named() {
-    let body = "shared uint odd[int(mat2(5.0)[1][1])];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
+    let body = "shared uint odd[gl_MaxComputeImageUniforms];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
     let (run, case) = run(body, "", "", &["--deny-warnings"]);
     run.exits(1).says("not checked[race]: `odd` at a.comp:4");
     assert_eq!(case["not_checked"][0]["check"], "race");

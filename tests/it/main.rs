@@ -10,6 +10,7 @@ mod drivers;
 mod examples;
 mod findings;
 mod format_1;
+mod front_end;
 mod goldens;
 mod harness;
 mod html;

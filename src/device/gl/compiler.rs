@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use crate::gpu::{Context, Program};
 use crate::model::{BuildLog, Result};
@@ -15,6 +16,8 @@ pub struct Compiler {
     context: Context,
     /// By `#version` and name.
     macros: RefCell<HashMap<(String, String), bool>>,
+    /// The last source that was compiled afresh, and the verdict on it.
+    last_fresh: RefCell<Option<(String, (bool, String))>>,
     /// With their sources. The latest used is last.
     programs: RefCell<Vec<(Vec<String>, Rc<Program>)>>,
 }
@@ -24,12 +27,26 @@ impl Compiler {
         Self {
             context: context.clone(),
             macros: RefCell::default(),
+            last_fresh: RefCell::default(),
             programs: RefCell::default(),
         }
     }
 
     pub fn compiles(&self, source: &str) -> Result<bool> {
-        Ok(Program::compile_log(&self.context, source)?.is_none())
+        Ok(Program::compile(&self.context, source)?.0)
+    }
+
+    /// Whether it compiles, and the log. A driver's cache keeps no log, so a comment that is
+    /// never the same keeps the source from being found there.
+    pub fn compile_afresh(&self, source: &str) -> Result<(bool, String)> {
+        let mut last = self.last_fresh.borrow_mut();
+        if let Some((_, verdict)) = last.as_ref().filter(|(known, _)| known == source) {
+            return Ok(verdict.clone());
+        }
+        let unique = format!("{source}// {:?}\n", SystemTime::now());
+        let verdict = Program::compile(&self.context, &unique)?;
+        *last = Some((source.to_owned(), verdict.clone()));
+        Ok(verdict)
     }
 
     /// GL has no query for this, so it compiles a shader that fails without the macro.

@@ -8,12 +8,11 @@ use super::resources::{Resources, Run};
 use super::sanitized::{Sanitized, Sanitizer};
 use crate::device::job::{Job, ProgramId, ResourceId};
 use crate::device::report::Report;
-use crate::device::source::Source;
 use crate::device::traits::{Change, Device, Refusal, Workspace};
-use crate::glsl::Unit;
+use crate::glsl::{Program, Unit};
 use crate::gpu::{Context, Timer};
 use crate::model::{
-    Barriers, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
+    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
 };
 use crate::plan::views::Facts;
 
@@ -46,7 +45,7 @@ impl Device for GlDevice {
     }
 
     fn compiles(&self, unit: &Unit) -> Result<bool> {
-        self.compiler.compiles(&unit.render(None).text)
+        self.compiler.compiles(&unit.render_written().text)
     }
 
     fn workspace(&self, sanitize: bool) -> Box<dyn Workspace> {
@@ -84,18 +83,16 @@ impl Workspace for GlWorkspace {
         &self.device
     }
 
-    fn build(&mut self, sources: Rc<[Source]>) -> Result<Result<ProgramId, Refusal>> {
-        Ok(match PlainProgram::build(&self.device.compiler, sources)? {
-            Ok(program) => {
-                self.programs.push(program);
-                Ok(ProgramId(self.programs.len() - 1))
-            }
-            // GL gives no other sign of this cause.
-            Err(log) if log.text.to_lowercase().contains("shared memory") => {
-                Err(Refusal::SharedMemory(log.text))
-            }
-            Err(log) => Err(Refusal::Invalid(log)),
-        })
+    fn build(&mut self, glsl: Rc<Program>) -> Result<Result<ProgramId, Refusal>> {
+        let built = PlainProgram::build(&self.device.compiler, glsl)?;
+        Ok(built.map(|program| {
+            self.programs.push(program);
+            ProgramId(self.programs.len() - 1)
+        }))
+    }
+
+    fn logs(&self, program: ProgramId) -> &[BuildLog] {
+        &self.programs[program.0].logs
     }
 
     fn reflection(&self, program: ProgramId) -> &Reflection {
@@ -124,7 +121,7 @@ impl Workspace for GlWorkspace {
 
         // The sanitized run goes first, since it tells whether the plain one is safe.
         if let Some(sanitizer) = &mut self.sanitizer {
-            match sanitizer.run(job, &program.sources, resources, report)? {
+            match sanitizer.run(job, &program.glsl, resources, report)? {
                 Sanitized::Ran => {}
                 Sanitized::Refused => return Ok(()),
                 // Later dispatches are still checked, so they need this one's results.

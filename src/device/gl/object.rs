@@ -50,7 +50,8 @@ impl Object {
         }
     }
 
-    pub fn bind(&self, program: &Program, bound: &Bound) {
+    /// `name` is what the program calls the variable.
+    pub fn bind(&self, program: &Program, name: &str, bound: &Bound) {
         let variable = bound.variable;
         match (self, &bound.view) {
             (
@@ -62,7 +63,7 @@ impl Object {
                     ..
                 },
             ) => {
-                program.bind_texture(&variable.name, texture, level, layer, format);
+                program.bind_texture(name, texture, level, layer, format);
             }
             (Self::Buffer(buffer), View::Buffer(range)) => {
                 let mut range = range.clone();
@@ -78,7 +79,7 @@ impl Object {
                     let unit = variable.binding.unwrap_or(0);
                     program.bind_range(BlockTarget::Counters, unit, buffer, range);
                 } else {
-                    program.bind_block(&variable.name, buffer, range);
+                    program.bind_block(name, buffer, range);
                 }
             }
             _ => unreachable!("plan refuses to bind a resource of the wrong kind"),

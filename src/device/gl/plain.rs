@@ -6,25 +6,52 @@ use super::compiler::Compiler;
 use super::launch::Launcher;
 use super::resources::{Resources, Run};
 use crate::device::job::Job;
-use crate::device::source::Source;
+use crate::device::traits::Refusal;
+use crate::glsl;
 use crate::gpu::Program;
 use crate::model::{BuildLog, Result, failed};
 use crate::plan::groups;
 
 pub struct PlainProgram {
-    pub sources: Rc<[Source]>,
+    pub glsl: Rc<glsl::Program>,
+    /// As [`crate::device::Workspace::logs`] gives them.
+    pub logs: Vec<BuildLog>,
     pub whole: Rc<Program>,
     /// The program that runs as one piece of a larger dispatch, once one has needed it.
     piece: Option<Rc<Program>>,
 }
 
 impl PlainProgram {
-    pub fn build(compiler: &Compiler, sources: Rc<[Source]>) -> Result<Result<Self, BuildLog>> {
-        let built = compiler.program(render(&sources, None))?;
-        Ok(built.map(|whole| Self {
-            sources,
+    pub fn build(compiler: &Compiler, glsl: Rc<glsl::Program>) -> Result<Result<Self, Refusal>> {
+        let whole = match compiler.program(render(&glsl, None))? {
+            Ok(whole) => whole,
+            // GL gives no other sign of this cause.
+            Err(log) if log.text.to_lowercase().contains("shared memory") => {
+                return Ok(Err(Refusal::SharedMemory(log.text)));
+            }
+            Err(log) => return Ok(Err(Refusal::Invalid(log))),
+        };
+        let mut logs = Vec::new();
+        for (index, source) in glsl.sources.iter().enumerate() {
+            let (compiles, text) = compiler.compile_afresh(&source.written.text)?;
+            let source = Some(index);
+            if !compiles {
+                return Ok(Err(Refusal::InvalidAsWritten(BuildLog { source, text })));
+            }
+            logs.push(BuildLog { source, text });
+        }
+        if let Some(BuildLog { source: None, text }) = whole.logs().last() {
+            logs.push(BuildLog {
+                source: None,
+                text: text.clone(),
+            });
+        }
+        let piece = None;
+        Ok(Ok(Self {
+            glsl,
+            logs,
             whole,
-            piece: None,
+            piece,
         }))
     }
 
@@ -32,7 +59,7 @@ impl PlainProgram {
     pub fn prepare(&mut self, compiler: &Compiler, job: &Job) -> Result<()> {
         if must_split(job) && self.piece.is_none() {
             let piece = compiler
-                .program(render(&self.sources, Some(job.grid.local_size)))?
+                .program(render(&self.glsl, Some(job.grid.local_size)))?
                 .map_err(|log| failed!("the dispatch could not be split: {}", log.text))?;
             self.piece = Some(piece);
         }
@@ -44,6 +71,7 @@ impl PlainProgram {
             job,
             program,
             resources,
+            is_instrumented: false,
             run,
         };
         match &self.piece {
@@ -63,7 +91,7 @@ fn must_split(job: &Job) -> bool {
     job.grid.threads.is_some() && (0..3).any(is_over)
 }
 
-fn render(sources: &[Source], split: Option<[u32; 3]>) -> Vec<String> {
-    let text = |source: &Source| source.unit.render(split).text;
-    sources.iter().map(text).collect()
+fn render(glsl: &glsl::Program, split: Option<[u32; 3]>) -> Vec<String> {
+    let text = |source: &glsl::Source| source.unit.render(split).text;
+    glsl.sources.iter().map(text).collect()
 }

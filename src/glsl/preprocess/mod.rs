@@ -1,28 +1,29 @@
 //! Reads a source line by line, and carries out its directives.
+//!
+//! The driver is given the tokens that come out, so nothing may be mended on the way. What both
+//! Mesa and the Khronos compiler refuse is an error here. Drivers differ over the rest, so the
+//! lines are also kept as they were written, for the driver to judge: see [`Unit::written`].
 
+mod condition;
 mod conditionals;
+mod definitions;
+mod directives;
 mod includes;
+mod macros;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use self::conditionals::Conditional;
-use crate::glsl::macros::{Fault, Macros};
-use crate::glsl::token::{Lexed, Span, Token, spell, tokens_at};
-use crate::glsl::unit::Directive;
-use crate::glsl::{Unit, condition, on_deep_stack};
+use self::conditionals::Conditionals;
+use self::directives::Directives;
+pub use self::directives::DriverMacros;
+use self::includes::Includes;
+use super::stack::on_deep_stack;
+use super::token::{Fault, Kind, Lexed, Token, spell};
+use super::unit::Unit;
 use crate::model::{Error, Result, Shader, Source, bounds, failed, invalid};
-
-/// Whether the driver defines a macro, under a `#version`.
-pub type DriverMacros<'a> = &'a dyn Fn(&str, &str) -> bool;
-
-/// glassay does the including, so drivers need not know these.
-const INCLUDE_EXTENSIONS: [&str; 3] = [
-    "GL_GOOGLE_include_directive",
-    "GL_GOOGLE_cpp_style_line_directive",
-    "GL_ARB_shading_language_include",
-];
 
 /// Expands one source. Every file that it reads, or would have read, is added to `inputs`.
 pub fn preprocess(
@@ -32,44 +33,32 @@ pub fn preprocess(
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Unit> {
     let mut reader = Reader {
-        shader,
-        driver,
-        inputs,
-        unit: Unit::default(),
-        macros: Macros::default(),
-        pending: Vec::new(),
-        chain: Vec::new(),
-        files: HashMap::new(),
-        once: HashSet::new(),
+        directives: Directives::new(shader, driver)?,
+        includes: Includes::new(&shader.include, inputs),
         bytes: 0,
     };
     on_deep_stack(|| reader.read_root(source))?;
-    Ok(reader.unit)
+    Ok(reader.directives.into_unit())
 }
 
+/// Follows the includes and the conditionals, and hands the other lines to `directives`.
 struct Reader<'a> {
-    shader: &'a Shader,
-    driver: DriverMacros<'a>,
-    inputs: &'a mut Vec<PathBuf>,
-    unit: Unit,
-    macros: Macros,
-    /// Text that awaits expansion, since a macro's call may span lines.
-    pending: Vec<Token>,
-    /// The files being included, outermost first.
-    chain: Vec<u32>,
-    files: HashMap<PathBuf, (u32, Rc<Lexed>)>,
-    once: HashSet<u32>,
+    directives: Directives<'a>,
+    includes: Includes<'a>,
+    /// Counts towards the limit.
     bytes: usize,
 }
 
 impl Reader<'_> {
-    fn fault(&self, (span, message): Fault) -> Error {
-        failed!("{message}").at(&self.unit.sources.place(span))
+    fn error(&self, fault: Fault) -> Error {
+        let place = self.directives.unit.sources.place(fault.span);
+        failed!("{}", fault.message).at(&place)
     }
 
     fn read_root(&mut self, source: &Source) -> Result<()> {
+        let sources = &mut self.directives.unit.sources;
         let lexed = match source {
-            Source::File(path) => self.load(path)?.1,
+            Source::File(path) => self.includes.load(path, sources)?.1,
             Source::Text { name, text, .. } if text.len() > bounds::SOURCE_BYTES => {
                 return Err(too_long().about(name.display()));
             }
@@ -77,133 +66,63 @@ impl Reader<'_> {
                 name,
                 first_line,
                 text,
-            } => Rc::new(self.unit.sources.add(name.clone(), *first_line, text)?),
+            } => Rc::new(sources.add(name.clone(), *first_line, text)?),
         };
-        let written = lexed
-            .lines
-            .iter()
-            .find(|line| line.len() > 2 && line[0].is("#") && line[1].is("version"));
-        let version = self
-            .shader
-            .version
-            .clone()
-            .or(written.map(|line| spell(&line[2..])))
-            .or(self.shader.fallback_version.clone());
-        let version = tokens_at(version.as_deref().unwrap_or("430"), Span::default());
-        self.unit.version = spell(if version.first().is_some_and(|first| first.is("#")) {
-            version.get(2..).unwrap_or(&[])
-        } else {
-            &version
-        });
-        if let Some(given) = self
-            .shader
-            .version
-            .as_ref()
-            .filter(|given| given.contains('.'))
-        {
-            return Err(invalid!(
-                "`{given}` is no GLSL version; write it as #version does, such as 450"
-            ));
-        }
-        self.unit.version_span = written.map_or(Span::default(), |line| line[2].span);
-        self.macros.version = self.unit.version_number();
-        for (name, value) in [("GLASSAY".into(), "1".into())]
-            .iter()
-            .chain(&self.shader.defines)
-        {
-            let tokens = [
-                tokens_at(name, Span::default()),
-                tokens_at(value, Span::default()),
-            ]
-            .concat();
-            self.macros
-                .define(Span::default(), &tokens)
-                .map_err(|(_, message)| invalid!("cannot define `{name}`: {message}"))?;
-        }
         self.read_file(0, &lexed)?;
-        self.flush()
+        self.directives.flush().map_err(|fault| self.error(fault))
     }
 
     fn read_file(&mut self, file: u32, lexed: &Lexed) -> Result<()> {
         if let Some(span) = lexed.open_comment {
-            return Err(self.fault((span, "this comment never ends".into())));
+            return Err(self.error(Fault::new(span, "this comment never ends")));
         }
-        self.chain.push(file);
-        let mut open: Vec<Conditional> = Vec::new();
+        self.includes.open.push(file);
+        let mut conditionals = Conditionals::default();
         for line in &lexed.lines {
-            let active = open.last().is_none_or(|innermost| innermost.active);
-            self.bytes += if active {
-                line.iter().map(|token| token.text.len()).sum()
-            } else {
-                1
-            };
-            if self.bytes > bounds::SOURCE_BYTES {
-                return Err(too_long().at(&self.unit.sources.line(line[0].span)));
-            }
-            match line.as_slice() {
-                [hash, name, rest @ ..] if hash.is("#") => match &*name.text {
-                    "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" => {
-                        self.conditional(&mut open, name, rest, active)
-                            .map_err(|fault| self.fault(fault))?;
-                    }
-                    _ if active => self.directive(name, rest)?,
-                    _ => {}
-                },
-                [hash] if hash.is("#") => {}
-                _ if active => self.pending.extend_from_slice(line),
-                _ => {}
-            }
+            self.read_line(line, &mut conditionals)?;
         }
-        self.chain.pop();
-        open.last().map_or(Ok(()), |unclosed| {
-            Err(self.fault((unclosed.at, "this conditional lacks its #endif".into())))
-        })
+        self.includes.open.pop();
+        conditionals.finish().map_err(|fault| self.error(fault))
     }
 
-    fn flush(&mut self) -> Result<()> {
-        let expanded = self
-            .macros
-            .expand(std::mem::take(&mut self.pending))
-            .map_err(|fault| self.fault(fault))?;
-        self.unit.tokens.extend(expanded);
-        Ok(())
+    fn read_line(&mut self, line: &[Token], conditionals: &mut Conditionals) -> Result<()> {
+        let (name, rest) = match line {
+            [hash, name, rest @ ..] if hash.is("#") => (&*name.text, rest),
+            _ => ("", line),
+        };
+        let is_conditional = conditionals::DIRECTIVES.contains(&name);
+        let is_skipped = !conditionals.are_active() && !is_conditional;
+        let bytes = line.iter().map(|token| token.text.len());
+        self.bytes += if is_skipped { 1 } else { bytes.sum() };
+        if self.bytes > bounds::SOURCE_BYTES {
+            return Err(too_long().at(&self.directives.unit.sources.line(line[0].span)));
+        }
+        let done = match (name, rest) {
+            _ if is_skipped => Ok(()),
+            _ if is_conditional => self.directives.take_conditional(line, conditionals),
+            ("include", _) => return self.include(&line[1], rest),
+            ("pragma", [subject, ..]) if subject.is("once") => {
+                self.includes.once.insert(subject.span.file);
+                Ok(())
+            }
+            _ => self.directives.take(line),
+        };
+        done.map_err(|fault| self.error(fault))
     }
 
-    fn directive(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
-        self.flush()?;
-        let span = name.span.to(rest.last().unwrap_or(name).span);
-        let subject = rest.first().map_or("", |subject| &*subject.text);
-        match &*name.text {
-            "version" => {}
-            "define" => self
-                .macros
-                .define(span, rest)
-                .map_err(|fault| self.fault(fault))?,
-            "undef" => self.macros.undefine(subject),
-            "include" => self.include(span, rest)?,
-            "error" => return Err(self.fault((span, format!("#error {}", spell(rest))))),
-            "pragma" if subject == "once" => drop(self.once.insert(name.span.file)),
-            "extension" if INCLUDE_EXTENSIONS.contains(&subject) => {}
-            "line" => {
-                let numbers = self
-                    .macros
-                    .expand(rest.to_vec())
-                    .map_err(|fault| self.fault(fault))?;
-                let number = |index: usize| condition::evaluate(numbers.get(index..=index)?);
-                self.macros.line_shift =
-                    number(0).map_or(0, |next| next.wrapping_sub(i64::from(span.line) + 1));
-                self.macros.file_number = number(1).unwrap_or(self.macros.file_number);
-            }
-            _ => {
-                let text = format!("#{} {}", name.text, spell(rest));
-                self.unit.directives.push(Directive {
-                    before: self.unit.tokens.len(),
-                    text,
-                    span,
-                });
-            }
+    fn include(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
+        let span = directive.span.to(rest.last().unwrap_or(directive).span);
+        let mut name = rest.to_vec();
+        if rest.first().is_some_and(|first| first.kind == Kind::Word) {
+            let expanded = self.directives.macros.expand(name);
+            name = expanded.map_err(|fault| self.error(fault))?;
         }
-        Ok(())
+        let sources = &mut self.directives.unit.sources;
+        match self.includes.find(&spell(&name), span.file, sources) {
+            Ok(Some((file, lexed))) => self.read_file(file, &lexed),
+            Ok(None) => Ok(()),
+            Err(error) => Err(error.at(&sources.place(span))),
+        }
     }
 }
 

@@ -84,11 +84,9 @@ impl Rewriter<'_> {
         });
         for (index, argument) in call.operands.iter().enumerate() {
             let access = self.module.operand_access(call, index);
-            let text = if argument.ty.is_opaque() {
+            let text = if argument.ty.holds_opaque() {
                 let (text, number) = self.select_numbered(argument, Some(&mut before));
-                hidden.extend(
-                    (argument.ty.role().is_some() && call.built_in().is_none()).then_some(number),
-                );
+                hidden.extend(call.built_in().is_none().then_some(number));
                 text
             } else if !access.changes() {
                 let text = self.expression(argument, Purpose::Copy);
@@ -123,7 +121,7 @@ impl Rewriter<'_> {
         }
         let text = format!(
             "{}({})",
-            self.probes.unit.plain_text(call.tokens.start),
+            self.token(call.tokens.start),
             joined(arguments.into_iter().chain(hidden), ", ")
         );
         let Some(last) = after.pop() else {

@@ -26,6 +26,8 @@ impl Rewriter<'_> {
                 Some(place) => self.load(place, purpose),
                 None => self.select(expr, None),
             },
+            // The driver makes the conversion wherever the text is put.
+            ExprKind::Convert => self.expression(&expr.operands[0], purpose),
             ExprKind::Length => format!("{}.length()", self.select(&expr.operands[0], None)),
             ExprKind::Assign(operator) => self.assignment(expr, operator.as_deref()),
             ExprKind::Step { operator, .. } => self.assignment(expr, Some(operator)),

@@ -6,6 +6,7 @@ use super::expressions::Purpose;
 use super::selection::{handle_number, is_chosen};
 use super::{Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind, Storage};
+use crate::glsl::builtins::unhiding_name;
 use crate::glsl::constant;
 use crate::glsl::usage::Handle;
 use crate::model::words::joined;
@@ -176,7 +177,7 @@ impl Rewriter<'_> {
         };
         format!(
             "{}{}",
-            self.module.variables[id].name,
+            unhiding_name(&self.module.variables[id].name),
             block.chain().1.into_iter().map(index).collect::<String>()
         )
     }
@@ -211,7 +212,7 @@ impl Rewriter<'_> {
             };
             located.footprint = part;
             let (Some(index), Step::Indexed { len, offsets }) = (index, &step) else {
-                let name = self.probes.unit.plain_text(selection.tokens.end - 1);
+                let name = self.token(selection.tokens.end - 1);
                 located.path +=
                     &format!("{}{name}", if located.path.is_empty() { "" } else { "." });
                 located.offset += &format!(

@@ -10,6 +10,7 @@ mod selection;
 mod statements;
 mod textures;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 
@@ -132,7 +133,8 @@ pub fn instrument(
 fn find_slots(module: &Module, setup: &Setup) -> HashMap<Handle, usize> {
     let mut slots = HashMap::new();
     for (id, variable) in module.variables.iter().enumerate() {
-        if variable.is_block() || (variable.storage == Storage::Uniform && variable.ty.is_opaque())
+        if variable.is_block()
+            || (variable.storage == Storage::Uniform && variable.ty.holds_opaque())
         {
             let is_block = |slot: &super::setup::Slot| slot.layout.is_some() == variable.is_block();
             let find = |name: String| {
@@ -191,11 +193,21 @@ fn add_shared(module: &Module, usage: &Usage, probes: &mut Probes) -> HashMap<Va
 }
 
 impl Rewriter<'_> {
-    /// The tokens as written, but for what splitting changes.
+    fn token(&self, index: usize) -> Cow<'_, str> {
+        let (unit, module, usage) = (self.probes.unit, self.module, self.usage);
+        Shader {
+            unit,
+            module,
+            usage,
+        }
+        .token(index)
+    }
+
+    /// The tokens as written, but for what splitting changes, and names that would hide a built-in.
     fn text(&self, tokens: Tokens) -> String {
         let mut text = String::new();
         for index in tokens {
-            let token = self.probes.unit.plain_text(index);
+            let token = &*self.token(index);
             text += split_builtin(token, self.probes.program.setup.local_size)
                 .as_deref()
                 .unwrap_or(token);
@@ -249,7 +261,7 @@ impl Rewriter<'_> {
         let mut hidden: Vec<String> = function
             .parameters
             .iter()
-            .filter(|&&id| self.module.variables[id].ty.role().is_some())
+            .filter(|&&id| self.module.variables[id].ty.holds_opaque())
             .map(|id| format!("uint glassay_handle{id}"))
             .collect();
         self.path.clear();

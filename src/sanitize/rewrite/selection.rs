@@ -53,22 +53,16 @@ impl Rewriter<'_> {
                     steps.push(format!("{kept} = uint({index})"));
                     index = kept;
                 }
-                let number = format!(
-                    "{number} + uint({index}) * {}u",
-                    expr.ty.elements().unwrap_or(1)
-                );
+                let number = format!("{number} + uint({index}) * {}u", expr.ty.handles());
                 (self.around(expr, [base, index]), number)
             }
             _ if expr.selects() => {
                 let (base, number) = self.select_numbered(&expr.operands[0], hoisted);
-                (
-                    self.around(expr, [base]),
-                    if expr.kind == ExprKind::Parentheses {
-                        number
-                    } else {
-                        "0xFFFFFFFFu".into()
-                    },
-                )
+                let offset = match expr.kind {
+                    ExprKind::Member(member) => expr.operands[0].ty.handles_before(member),
+                    _ => 0,
+                };
+                (self.around(expr, [base]), format!("{number} + {offset}u"))
             }
             _ => (self.expression(expr, Purpose::Copy), "0xFFFFFFFFu".into()),
         }

@@ -9,7 +9,7 @@ impl Rewriter<'_> {
     /// The bit of the statement's line, if it is code that runs.
     pub(super) fn coverage_bit(&mut self, statement: &Stmt) -> Option<usize> {
         let runs = match &statement.kind {
-            StmtKind::Block(_) | StmtKind::Label => false,
+            StmtKind::Block(_) | StmtKind::Label(_) => false,
             StmtKind::Declare(variables) => variables
                 .iter()
                 .any(|(id, value)| value.is_some() && !self.module.variables[*id].is_constant),

@@ -188,8 +188,8 @@ fn confirm_truncation(passes: &mut Passes, diagnosis: &mut Diagnosis) -> Result<
     if codes.any(Code::makes_plain_run_unsafe) {
         return Ok(());
     }
-    let (unit, grid) = (passes.around.shader.unit, passes.around.job.grid);
-    let summary = passes.run_source(truncation_probe(unit, grid.local_size))?;
+    let (shader, grid) = (passes.around.shader, passes.around.job.grid);
+    let summary = passes.run_source(truncation_probe(shader, grid.local_size))?;
     if u64::from(summary.header.untruncated) == volume(grid.invocations()) {
         diagnosis
             .findings

@@ -144,6 +144,7 @@ impl<'a> Passes<'a> {
             program,
             resources,
             run: Run::Sanitized,
+            is_instrumented: true,
         };
         for batch in groups::split(job.grid.groups, arena.batch) {
             self.clear(&arena.per_batch);

@@ -14,7 +14,7 @@ use crate::device::gl::compiler::Compiler;
 use crate::device::gl::resources::Resources;
 use crate::device::job::Job;
 use crate::device::report::{Report, StoredTexels};
-use crate::device::source::Source;
+use crate::glsl::Program;
 use crate::gpu::{Buffer, Context};
 use crate::model::{Barriers, Code, Finding, Result, Store};
 use crate::plan::groups::volume;
@@ -55,11 +55,11 @@ impl Sanitizer {
     pub fn run(
         &mut self,
         job: &Job,
-        sources: &[Source],
+        glsl: &Program,
         resources: &Resources,
         report: &mut Report,
     ) -> Result<Sanitized> {
-        let Err(obstacle) = self.try_run(job, sources, resources, report) else {
+        let Err(obstacle) = self.try_run(job, glsl, resources, report) else {
             return Ok(Sanitized::Ran);
         };
         forget_writes(job, report);
@@ -79,7 +79,7 @@ impl Sanitizer {
     fn try_run(
         &mut self,
         job: &Job,
-        sources: &[Source],
+        glsl: &Program,
         resources: &Resources,
         report: &mut Report,
     ) -> Result<(), Obstacle> {
@@ -91,7 +91,7 @@ impl Sanitizer {
             ));
         }
         let (setup, shadowed) = setup::choose(&self.context, job, resources, report);
-        let shader = shader_of(sources)?;
+        let shader = shader_of(glsl)?;
         let diagnosis = self.diagnose(job, shader, resources, setup, &shadowed)?;
         fill_report(job, diagnosis, report)
     }
@@ -142,15 +142,11 @@ impl Sanitizer {
     }
 }
 
-fn shader_of(sources: &[Source]) -> Result<Shader<'_>, Obstacle> {
-    let [source] = sources else {
-        return Err(Obstacle::not_checked(
-            "the program is linked from several sources",
-        ));
-    };
-    let (module, usage) = source.tree.as_ref().map_err(Obstacle::not_checked)?;
+fn shader_of(glsl: &Program) -> Result<Shader<'_>, Obstacle> {
+    let (module, usage) = glsl.tree.as_ref().map_err(Obstacle::not_checked)?;
+    let unit = glsl.unit();
     Ok(Shader {
-        unit: &source.unit,
+        unit,
         module,
         usage,
     })

@@ -54,7 +54,7 @@ impl Flows {
             ExprKind::Assign(None) | ExprKind::Ternary | ExprKind::Sequence => {
                 through(&expr.operands[1..])
             }
-            ExprKind::Construct => through(&expr.operands),
+            ExprKind::Construct | ExprKind::Convert => through(&expr.operands),
             ExprKind::BuiltIn(name) if matches!(&**name, "min" | "max" | "clamp") => {
                 through(&expr.operands)
             }

@@ -46,7 +46,7 @@ impl Wrap {
                     expr.operands
                         .iter()
                         .filter(|_| compares(expr))
-                        .flat_map(|side| flows.sources(side)),
+                        .flat_map(|side| flows.sources(side.unconverted())),
                 );
             });
         }
@@ -86,11 +86,12 @@ impl Check for Wrap {
             .filter(|_| compares(expr) && probes.wants(Code::UnsignedWrap, &expr.tokens))
             .collect::<Vec<_>>()
         {
+            let side = side.unconverted();
             for source in self.flows.sources(side) {
                 let Some([left, right]) = self
                     .remembered
                     .get(&source)
-                    .filter(|[left, _]| left.ty.scalar == value.ty.scalar)
+                    .filter(|[left, _]| Some(left.ty.scalar) == side.ty.scalar())
                 else {
                     continue;
                 };
@@ -100,7 +101,8 @@ impl Check for Wrap {
                         right.component(i % left.ty.rows),
                     );
                     format!(
-                        "{a} < {b} && {a} - {b} == {}",
+                        "{a} < {b} && {}({a} - {b}) == {}",
+                        value.ty.scalar,
                         value.component(i / left.ty.rows)
                     )
                 });

@@ -1,0 +1,57 @@
+//! GLSL's built-in functions and variables, in every version and extension that is known.
+//!
+//! These answers go by name alone. They hold for an `ExprKind::BuiltIn`, as the parser has
+//! already told the user's own functions apart.
+
+mod table;
+mod variables;
+
+use std::borrow::Cow;
+
+pub use self::table::{Parameter, Signature};
+pub use self::variables::{VARIABLES, driver_value, variable_feature};
+use crate::model::Access;
+use crate::model::interface::root_of;
+
+/// The two functions that glassay adds. Any arguments will do for them.
+pub const OWN_FUNCTIONS: [&str; 2] = ["GLASSAY_ASSERT", "GLASSAY_PRINTF"];
+
+/// Whether any dialect has a function of this name.
+pub fn is_function(name: &str) -> bool {
+    table::entry(name).is_some()
+}
+
+/// What generated code calls a name of the user's, or a path that starts with one. The name of a
+/// built-in function gets a prefix, as it would hide that function from the generated code.
+pub fn unhiding_name(path: &str) -> Cow<'_, str> {
+    match is_function(root_of(path)) {
+        true => format!("glassay_own_{path}").into(),
+        false => path.into(),
+    }
+}
+
+/// Every overload, in every dialect.
+pub fn signatures(name: &str) -> Vec<Signature> {
+    table::entry(name).map_or(Vec::new(), table::Entry::signatures)
+}
+
+/// Whether the result depends on the arguments alone, so that it can be a constant.
+pub fn is_pure(name: &str) -> bool {
+    table::entry(name).is_some_and(|entry| entry.is_pure)
+}
+
+pub fn is_atomic(name: &str) -> bool {
+    argument_access(name, 0) == Access::ATOMIC
+}
+
+/// What a call does to one of its arguments.
+pub fn argument_access(name: &str, index: usize) -> Access {
+    match table::entry(name) {
+        Some(entry) => entry.accesses.get(index).copied().unwrap_or(Access::READ),
+        // An unknown extension is taken to name its atomics as all the known ones do.
+        None if index == 0 && (name.starts_with("atomic") || name.starts_with("imageAtomic")) => {
+            Access::ATOMIC
+        }
+        None => Access::READ,
+    }
+}
