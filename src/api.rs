@@ -4,8 +4,9 @@ use crate::exec::{Executor, Session};
 use crate::files;
 use crate::model::settings::bless_requested;
 use crate::model::{
-    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, Expect, Finding, Identity, Image,
-    Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader, Value, invalid,
+    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, DrawUse, Expect, Finding, Identity,
+    Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader, Upload,
+    Value, invalid,
 };
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
@@ -201,11 +202,40 @@ impl Gpu {
         offset: usize,
         items: &[T],
     ) -> Result<()> {
-        self.session.perform(&Action::Upload {
-            buffer: buffer.into(),
-            offset,
-            bytes: bytemuck::cast_slice(items).to_vec().into(),
-        })
+        self.write(Upload::slice(buffer, items).offset(offset))
+    }
+
+    /// Overwrites part of a buffer or an image.
+    pub fn write(&mut self, upload: Upload) -> Result<()> {
+        self.session.perform(&Action::Upload(upload))
+    }
+
+    /// Stands for a draw that uses these resources, so that its barriers are checked.
+    pub fn draw(&mut self, uses: &[(DrawUse, &str)]) -> Result<()> {
+        let uses = uses.iter().map(|&(purpose, name)| (purpose, name.into()));
+        self.session.perform(&Action::Draw(uses.collect()))
+    }
+
+    /// Stands for the application reading a buffer through a persistent mapping.
+    pub fn read_mapped(&mut self, buffer: &str, coherent: bool) -> Result<()> {
+        let buffer = buffer.into();
+        self.session
+            .perform(&Action::ReadMapped { buffer, coherent })
+    }
+
+    /// Stands for the application's `glFinish`.
+    pub fn finish(&mut self) -> Result<()> {
+        self.session.perform(&Action::Finish)
+    }
+
+    /// Stands for the application's `glFenceSync`, and gives the fence a name.
+    pub fn fence(&mut self, name: &str) -> Result<()> {
+        self.session.perform(&Action::Fence(name.into()))
+    }
+
+    /// Stands for `glClientWaitSync` on the latest fence of this name, if there is one yet.
+    pub fn wait(&mut self, fence: &str) -> Result<()> {
+        self.session.perform(&Action::Wait(fence.into()))
     }
 
     /// Makes an image's mip levels from level 0.

@@ -11,8 +11,8 @@ use crate::files::{self, npy, picture};
 use crate::model::image::padded;
 use crate::model::words::suggestion;
 use crate::model::{
-    Access, Action, Buffer, Case, Dispatch, Extent, Image, ImageKind, Interface, Origin, Result,
-    Role, Scalar, Variable, invalid,
+    Access, Action, Buffer, Case, Compare, Dispatch, Extent, Image, ImageKind, Interface, Origin,
+    Result, Role, Scalar, Variable, invalid,
 };
 
 /// Slices or layers of an image whose depth nothing gives.
@@ -73,6 +73,7 @@ impl BareShader {
             path: dispatch.shader.name().to_owned(),
             ..Case::default()
         };
+        case.rules.made_up = true;
         for resource in &resources {
             let name = resource.variables[0].name.clone();
             let place = resource.variables[0].place.clone();
@@ -80,7 +81,10 @@ impl BareShader {
                 dispatch = dispatch.bind(&other.name, &*name);
             }
             if let Some(kind) = resource.image_kind() {
-                let image = image(resource, kind, &size);
+                let mut image = image(resource, kind, &size);
+                if resource.role().is_shadow_sampler() {
+                    image.sampling.compare = Some(Compare::LessEqual);
+                }
                 case.images.push((name, Image { place, ..image }));
             } else {
                 let buffer = buffer(resource, len);

@@ -89,6 +89,11 @@ fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
             "format = \"{format}\" # the format of your application's texture"
         ));
     }
+    if let Some(compare) = image.sampling.compare {
+        lines.push(format!(
+            "compare = \"{compare}\" # your application's GL_TEXTURE_COMPARE_FUNC"
+        ));
+    }
     if matches!(variable.role, Role::Sampler { .. }) {
         lines.push("# filter = \"linear\"".into());
         lines.push("# wrap = \"repeat\"".into());

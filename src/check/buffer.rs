@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::judge::{Judge, Unmatched, Verdict, allowance, require_golden};
+use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
 use super::scalars::{number, rank};
 use super::wanted::Wanted;
 use super::{buffer_golden, saving};
@@ -96,10 +96,16 @@ fn golden(expect: &Expect, path: &Path, layout: &Layout, bytes: &[u8], judge: &J
     }
     let read = require_golden(path).and_then(|()| buffer_golden::read(path, layout, bytes.len()));
     let unmatched = match read {
-        Ok(golden) => match compare(expect, &Wanted::all(layout, golden), bytes, &shown) {
-            Ok(()) => return Ok(()).into(),
-            Err(reason) => reason.into(),
-        },
+        Ok(golden) => {
+            let masked = expect
+                .ignore_unwritten
+                .then(|| poisoned_like(bytes, &golden, 4));
+            let actual = masked.as_deref().unwrap_or(bytes);
+            match compare(expect, &Wanted::all(layout, golden), actual, &shown) {
+                Ok(()) => return Ok(()).into(),
+                Err(reason) => reason.into(),
+            }
+        }
         Err(reason) => Unmatched::unusable(path, reason),
     };
     let encode = || buffer_golden::encode(layout, bytes);

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::judge::{Judge, Unmatched, Verdict, allowance, require_golden};
+use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
 use super::resemblance::{self, Resemblance};
 use super::saving;
 use super::texels::Comparison;
@@ -67,7 +67,14 @@ impl<'a> ImageGolden<'a> {
     /// `start` is where the compared texels lie in their level.
     pub fn judge(&self, expect: &Expect, start: [u32; 3]) -> Verdict {
         let (unmatched, pair) = match self.pair_with_file(expect.tolerance) {
-            Ok(pair) => (self.compare(&pair, expect.max_pixels, start), Some(pair)),
+            Ok(mut pair) => {
+                if expect.ignore_unwritten {
+                    let (actual, golden) = (&pair.actual.bytes, &pair.expected.bytes);
+                    let texel = pair.actual.format.texel_bytes();
+                    pair.actual.bytes = poisoned_like(actual, golden, texel).into();
+                }
+                (self.compare(&pair, expect.max_pixels, start), Some(pair))
+            }
             Err(unmatched) => (Some(unmatched), None),
         };
         let save_evidence =

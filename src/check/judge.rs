@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::ahead::ReadAhead;
 use crate::files;
+use crate::model::bounds::POISON;
 use crate::model::words::thousands;
 use crate::model::{Error, Origin, Pixels, Result, failed};
 
@@ -125,4 +126,15 @@ pub(super) fn allowance(max_pixels: u64) -> String {
         0 => String::new(),
         allowed => format!(", and only {} may", thousands(allowed)),
     }
+}
+
+/// `actual`, with poison in each `unit` of bytes where the golden has it, so that the two agree.
+pub fn poisoned_like(actual: &[u8], golden: &[u8], unit: usize) -> Vec<u8> {
+    let mut masked = actual.to_vec();
+    for (masked, golden) in masked.chunks_mut(unit).zip(golden.chunks(unit)) {
+        if golden.iter().all(|&byte| byte == POISON) {
+            masked.fill(POISON);
+        }
+    }
+    masked
 }

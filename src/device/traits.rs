@@ -9,7 +9,7 @@ use super::job::{Job, ProgramId, ResourceId};
 use super::report::Report;
 use crate::glsl::{Program, Unit};
 use crate::model::{
-    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
+    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
 };
 use crate::plan::views::Facts;
 
@@ -55,7 +55,7 @@ pub trait Workspace {
     fn initial_value(&self, program: ProgramId, uniform: &str, ty: Numeric) -> Vec<u64>;
 
     /// Makes a resource under an id of the caller's choice. Its contents are undefined.
-    fn make(&mut self, resource: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()>;
+    fn make(&mut self, resource: ResourceId, facts: &Facts) -> Result<()>;
 
     fn change(&mut self, resource: ResourceId, change: Change);
 
@@ -92,6 +92,14 @@ pub enum Refusal {
 pub enum Change<'a> {
     /// Replaces a whole level of an image.
     WriteLevel { level: u32, texels: &'a [u8] },
+    /// Replaces a box of texels.
+    WriteRegion {
+        level: u32,
+        region: Region,
+        texels: &'a [u8],
+    },
+    /// Replaces a whole level of a compressed image.
+    WriteBlocks { level: u32, blocks: &'a [u8] },
     /// Sets every texel of a level to one.
     FillLevel { level: u32, texel: &'a [u8] },
     /// Makes an image's other levels from level 0.

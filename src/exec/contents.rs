@@ -7,9 +7,10 @@ use crate::files::{self, picture};
 use crate::model::format::complete;
 use crate::model::packing::checked_size;
 use crate::model::region::linear;
+use crate::model::words::{dimensions, thousands};
 use crate::model::{
-    Buffer, BufferContents, Bytes, Class, Format, Layout, Origin, Pixels, Result, Scalar, Value,
-    invalid,
+    Buffer, BufferContents, Bytes, Class, Format, Layout, Origin, Pixels, Result, Scalar, Shape,
+    Value, invalid,
 };
 
 /// Output `index`, from 0, of SplitMix64 started at `seed`.
@@ -150,9 +151,33 @@ fn random_block(layout: &Layout, len: usize, seed: u64) -> Vec<u8> {
     each_scalar(layout, len, bits).unwrap_or_default()
 }
 
+/// The bytes of a file, or the data of a `.npy` file.
+pub fn load_bytes(path: &Path) -> Result<Bytes> {
+    Ok(match &*files::extension(path) {
+        "npy" => Array::read(path)?.bytes.into(),
+        _ => files::read(path)?.into(),
+    })
+}
+
+/// Fails unless `blocks` are as many as a level of a compressed image has.
+pub fn check_blocks(shape: &Shape, level: u32, blocks: &[u8]) -> Result<()> {
+    match shape.compressed_bytes(level) {
+        Some(wanted) if wanted == blocks.len() => Ok(()),
+        Some(wanted) => Err(invalid!(
+            "level {level} is {} of {}, which takes {} bytes of raw blocks with no header, not {}",
+            dimensions(shape.level_size(level)),
+            shape.internal_format(),
+            thousands(wanted),
+            thousands(blocks.len())
+        )),
+        None => Err(invalid!("only a compressed format takes blocks")),
+    }
+}
+
 /// A buffer's length, and its bytes unless it is uninitialised.
 pub fn block(spec: &Buffer, layout: &Layout) -> Result<(usize, Option<Bytes>)> {
     let len = || match (layout.tail(), spec.len) {
+        _ if spec.size.is_some() => checked_size(spec.size.unwrap_or(0)),
         (Some(tail), None) => Err(invalid!(
             "it ends in the unsized array `{}`, so it needs `len` or contents",
             tail.name
@@ -161,14 +186,14 @@ pub fn block(spec: &Buffer, layout: &Layout) -> Result<(usize, Option<Bytes>)> {
     };
     let bytes: Bytes = match &spec.contents {
         BufferContents::Uninitialised => return Ok((len()?, None)),
+        BufferContents::Values(values) if spec.size.is_some() => {
+            filled(layout, len()?, values)?.into()
+        }
         BufferContents::Values(values) => layout.pack(values, spec.len.unwrap_or(0))?.into(),
         BufferContents::Fill(value) => filled(layout, len()?, value)?.into(),
         BufferContents::Random(seed) => random_block(layout, len()?, *seed).into(),
         BufferContents::Bytes(bytes) => bytes.clone(),
-        BufferContents::File(path) if files::extension(path) == "npy" => {
-            Array::read(path)?.bytes.into()
-        }
-        BufferContents::File(path) => files::read(path)?.into(),
+        BufferContents::File(path) => load_bytes(path)?,
     };
     Ok((checked_size(bytes.len())?, Some(bytes)))
 }

@@ -12,7 +12,7 @@ use crate::model::{Code, Extent, Finding, Limits, Place, Result, failed};
 use crate::plan::extent::Grid;
 use crate::plan::hazards::Use;
 use crate::plan::views::{self, Bound};
-use crate::plan::{bindings, groups, mismatches};
+use crate::plan::{bindings, groups, mismatches, sampled_bindings};
 
 /// Whether the steps after this one should run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,6 +117,7 @@ impl Dispatcher<'_> {
             };
             if variable.named {
                 findings.extend(mismatches::find(&bound, facts));
+                findings.extend(sampled_bindings::find(&bound));
             }
             all.push(bound);
         }
@@ -132,8 +133,10 @@ impl Dispatcher<'_> {
             |bound: &Bound| mismatches::is_short(bound) && bindings::is_needed(bound.variable);
         // A mismatched image often works, so it runs at the user's word.
         let is_mismatch = |finding: &Finding| {
-            matches!(finding.code, Code::FormatMismatch | Code::LayerMismatch)
-                && !self.results.allows(finding.code)
+            matches!(
+                finding.code,
+                Code::FormatMismatch | Code::LayerMismatch | Code::IncompleteTexture
+            ) && !self.results.allows(finding.code)
                 && !self.options.lenient
         };
         has_too_many_groups || bound.iter().any(is_short) || findings.iter().any(is_mismatch)
@@ -207,10 +210,11 @@ impl Dispatcher<'_> {
 
     /// Ends the run here. That is a failure of its own, unless a finding already says why.
     fn refuse(&mut self, reason: &str) -> Result<Flow> {
-        let message = format!(
-            "step {} was not run, nor any after it: {reason}",
-            self.results.step
-        );
+        let Results {
+            step, iteration, ..
+        } = self.results;
+        let turn = iteration.map_or(String::new(), |turn| format!(" in iteration {turn}"));
+        let message = format!("{step} was not run{turn}, nor any after it: {reason}");
         if self.options.lenient || !self.results.has_errors() {
             return Err(failed!("{message}"));
         }

@@ -36,6 +36,7 @@ impl Expectations<'_> {
             .resources
             .make(&expect.resource, &mut *self.queue.workspace)?;
         let gap = self.find_gap(expect, id, place)?;
+        let gap = gap.filter(|_| !expect.ignore_unwritten);
         let has_gap = unwritten::report(gap, self.programs, self.results);
         // That poison differs from the expected values would say nothing more. But piglit's
         // verdict is the comparison's, and the preview shows the golden.

@@ -98,7 +98,8 @@ impl GridChoice<'_> {
                 "`{name}` is not a buffer with three aligned words at byte {offset}"
             ));
         }
-        let access = Use::by_command(id, Barriers::COMMAND, "read as indirect arguments");
+        let access =
+            Use::by_command(id, Barriers::COMMAND, "read as indirect arguments").lingering();
         self.queue.before_step(
             vec![(name, Use { part, ..access })],
             self.place,

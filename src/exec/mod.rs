@@ -18,6 +18,7 @@ mod executor;
 mod expectations;
 mod goldens;
 mod grid;
+mod group_settings;
 mod outputs;
 mod prepare;
 mod programs;
@@ -28,6 +29,7 @@ mod runner;
 mod session;
 mod transfers;
 mod unwritten;
+mod uploads;
 
 pub use executor::Executor;
 pub use session::Session;

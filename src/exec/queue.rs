@@ -6,7 +6,7 @@
 
 use super::results::Results;
 use crate::device::{ResourceId, Workspace};
-use crate::model::{Barriers, Contents, Place, Result};
+use crate::model::{Barriers, Contents, Finding, Place, Result};
 use crate::plan::hazards::{Hazards, Use};
 use crate::plan::views::Facts;
 
@@ -27,11 +27,19 @@ impl Queue {
         }
     }
 
-    /// Takes note of the application's `glMemoryBarrier`.
-    pub fn note_barrier(&mut self, barriers: Barriers) {
+    /// Takes note of the application's barrier, fence or wait. None reaches the device, which is
+    /// always given what it needs.
+    pub fn note(&mut self, event: impl FnOnce(&mut Hazards)) {
         if let Some(application) = &mut self.application {
-            application.issue(barriers);
+            event(application);
         }
+    }
+
+    /// The finding, if the application reaches through a mapping what a shader still uses.
+    pub fn judge_mapped(&self, access: &Use, coherent: bool, name: &str) -> Option<Finding> {
+        self.application
+            .as_ref()?
+            .judge_mapped(access, coherent, name)
     }
 
     /// Prepares for one step's accesses, each with its resource's name: issues the barriers that
@@ -66,17 +74,18 @@ impl Queue {
 
     /// glassay's own readback. The application makes no such access, so it is not judged.
     pub fn read_back(&mut self, id: ResourceId, facts: &Facts, level: u32) -> Result<Contents> {
-        self.before_reading(id, facts.update_barrier());
+        self.before_command(id, facts.update_barrier());
         self.workspace.read(id, level)
     }
 
     /// The same for the arguments of an indirect dispatch.
     pub fn read_group_counts(&mut self, id: ResourceId, offset: usize) -> Result<[u32; 3]> {
-        self.before_reading(id, Barriers::BUFFER_UPDATE);
+        self.before_command(id, Barriers::BUFFER_UPDATE);
         self.workspace.read_group_counts(id, offset)
     }
 
-    fn before_reading(&mut self, id: ResourceId, bit: Barriers) {
+    /// Orders one of glassay's own commands after earlier shaders.
+    pub fn before_command(&mut self, id: ResourceId, bit: Barriers) {
         self.issue(self.issued.needed(&Use::by_command(id, bit, "read back")));
     }
 

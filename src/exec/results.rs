@@ -6,7 +6,8 @@
 use super::goldens::Goldens;
 use crate::model::words::counted;
 use crate::model::{
-    Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Result, Rules, Status, failed,
+    Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Result, Rules, Status, StepName,
+    failed,
 };
 
 /// Failed expectations that are spelt out. The rest are counted.
@@ -16,8 +17,8 @@ const KEPT_PRINTS: usize = 10_000;
 
 pub struct Results {
     pub outcome: Outcome,
-    /// The top-level step that is running, and the iteration of the groups within it.
-    pub step: usize,
+    /// The step that is running, and the iteration of the groups around it.
+    pub step: StepName,
     pub iteration: Option<u64>,
     pub goldens: Goldens,
     rules: Rules,
@@ -35,7 +36,7 @@ impl Results {
     pub fn new(rules: Rules, deny_warnings: bool) -> Self {
         Self {
             outcome: Outcome::default(),
-            step: 0,
+            step: StepName::default(),
             iteration: None,
             goldens: Goldens::default(),
             rules,
@@ -56,7 +57,9 @@ impl Results {
             known.later += finding.count.unwrap_or(0);
             return;
         }
-        finding.step = finding.step.or(Some(self.step));
+        if finding.step.is_none() {
+            finding.set_step(self.step);
+        }
         finding.iteration = self.iteration;
         findings.push(finding);
     }

@@ -5,12 +5,15 @@
 //! only once.
 
 use super::dispatch::Flow;
-use super::outputs;
 use super::prepare::PreparedDispatch;
 use super::session::Session;
+use super::{group_settings, outputs};
 use crate::check::ReadAhead;
 use crate::model::words::thousands;
-use crate::model::{Action, Case, Error, ErrorKind, Outcome, Result, Step, Trace, bounds, invalid};
+use crate::model::{
+    Action, Case, Error, ErrorKind, Outcome, Result, Step, StepName, Trace, bounds, invalid,
+};
+use crate::plan::bindings;
 
 enum PreparedStep<'a> {
     Dispatch(&'a Step, PreparedDispatch<'a>),
@@ -29,6 +32,7 @@ pub fn run(mut session: Session, case: &Case) -> Outcome {
             session: &mut session,
             done: 0,
             flow: Flow::Continue,
+            is_in_group: false,
         }
         .run(case, &steps)
     });
@@ -73,6 +77,7 @@ fn set_up<'a>(session: &mut Session, case: &'a Case) -> Result<Vec<PreparedStep<
         session.add_buffer(name, buffer.clone())?;
     }
     let steps = prepare_all(session, &case.steps)?;
+    group_settings::check(&dispatches(&steps))?;
 
     // Forwards and back, so that what one resource knows reaches both ends of a chain.
     let leaves = Step::leaves(&case.steps);
@@ -89,6 +94,15 @@ fn set_up<'a>(session: &mut Session, case: &'a Case) -> Result<Vec<PreparedStep<
     }
     session.resources.make_all(&mut *session.queue.workspace)?;
     Ok(steps)
+}
+
+fn dispatches<'a>(steps: &'a [PreparedStep]) -> Vec<&'a PreparedDispatch<'a>> {
+    let of = |step: &'a PreparedStep| match step {
+        PreparedStep::Dispatch(_, prepared) => vec![prepared],
+        PreparedStep::Repeat { steps, .. } | PreparedStep::Each(steps) => dispatches(steps),
+        PreparedStep::Other(_) => Vec::new(),
+    };
+    steps.iter().flat_map(of).collect()
 }
 
 fn prepare_all<'a>(session: &mut Session, steps: &'a [Step]) -> Result<Vec<PreparedStep<'a>>> {
@@ -108,7 +122,11 @@ fn prepare<'a>(session: &mut Session, step: &'a Step) -> Result<PreparedStep<'a>
                 ErrorKind::Invalid => error.at(&step.place),
                 _ => error,
             };
-            let prepared = session.prepare(dispatch).map_err(placed)?;
+            let mut prepared = session.prepare(dispatch).map_err(placed)?;
+            if session.rules.made_up {
+                let shared = bindings::shared_points(&prepared.built.interface);
+                prepared.findings.extend(shared);
+            }
             if let Some(trace) = &mut session.results.outcome.trace {
                 outputs::note_uniforms(&prepared, &*session.queue.workspace, trace);
             }
@@ -123,12 +141,15 @@ struct Runner<'a> {
     /// Steps done, expectations apart.
     done: u64,
     flow: Flow,
+    /// Whether the top-level step holds several, so that its number does not name one.
+    is_in_group: bool,
 }
 
 impl Runner<'_> {
     fn run(mut self, case: &Case, steps: &[PreparedStep]) -> Result<()> {
         for (index, step) in steps.iter().enumerate() {
-            self.session.results.step = index;
+            self.session.results.step = StepName { index, line: None };
+            self.is_in_group = Step::leaves(&case.steps[index..=index]).len() > 1;
             self.step(step, None)?;
         }
         self.session.queue.workspace.finish()?;
@@ -146,6 +167,10 @@ impl Runner<'_> {
         }
         let within = |count: u64, index: u64| Some(iteration.unwrap_or(0) * count + index);
         self.session.results.iteration = iteration;
+        if let PreparedStep::Dispatch(step, _) | PreparedStep::Other(step) = step {
+            let place = step.place.as_ref().filter(|_| self.is_in_group);
+            self.session.results.step.line = place.map(|place| place.line);
+        }
         match step {
             PreparedStep::Repeat { times, steps } => {
                 for index in 0..*times {

@@ -22,6 +22,7 @@ use crate::model::{
     Action, Buffer, Case, Code, Contents, Dispatch, ErrorKind, Image, Outcome, Place, Result,
     Rules, Settings, Shader, failed,
 };
+use crate::plan::uniforms;
 
 pub struct Session {
     pub(super) rules: Rules,
@@ -66,7 +67,7 @@ impl Session {
         let earlier = self.results.begin_call();
         let done = self.act(action, None).map(drop);
         let judged = self.results.end_call(earlier, done);
-        self.results.step += 1;
+        self.results.step.index += 1;
         judged
     }
 
@@ -84,14 +85,20 @@ impl Session {
     }
 
     pub(super) fn prepare<'a>(&mut self, dispatch: &'a Dispatch) -> Result<PreparedDispatch<'a>> {
-        prepare(
+        let prepared = prepare(
             dispatch,
             &mut *self.queue.workspace,
             &mut self.programs,
             &mut self.resources,
             &self.options.limits,
             self.rules.lenient,
-        )
+        )?;
+        if !self.rules.lenient {
+            for note in uniforms::inactive(&prepared.built.interface, dispatch) {
+                self.results.note(note);
+            }
+        }
+        Ok(prepared)
     }
 
     pub(super) fn dispatch(
@@ -141,15 +148,16 @@ impl Session {
             Action::Swap(first, second) => {
                 return resources.swap(first, second).map(|()| Flow::Continue);
             }
-            Action::Barrier(barriers) => queue.note_barrier(*barriers),
+            Action::Barrier(barriers) => queue.note(|record| record.issue(*barriers)),
+            Action::Fence(name) => queue.note(|record| record.fence(name)),
+            Action::Wait(name) => queue.note(|record| record.wait(name)),
+            Action::Finish => queue.note(|record| record.finish()),
             Action::Read(name) => transfers.read(name)?,
             Action::Clear { resource, value } => transfers.clear(resource, value)?,
             Action::Copy { from, to } => transfers.copy(from, to)?,
-            Action::Upload {
-                buffer,
-                offset,
-                bytes,
-            } => transfers.upload(buffer, *offset, bytes)?,
+            Action::Upload(upload) => transfers.upload(upload)?,
+            Action::ReadMapped { buffer, coherent } => transfers.read_mapped(buffer, *coherent)?,
+            Action::Draw(uses) => transfers.draw(uses)?,
             Action::Mipmaps(image) => transfers.mipmaps(image, programs)?,
             Action::Expect(expect) => {
                 let ahead = self.ahead.as_ref();

@@ -1,18 +1,21 @@
-//! The steps that are GL commands, not shaders: reads, clears, uploads, copies and mipmaps.
+//! The steps that are GL commands, not shaders: reads, draws, clears, uploads, copies and mipmaps.
 //!
 //! Each is ordered after earlier shaders, made on the device, and then marked as written.
 
 use std::ops::Range;
 
-use super::contents;
 use super::programs::Programs;
 use super::queue::Queue;
 use super::resources::Resources;
 use super::results::Results;
 use super::unwritten::Gaps;
+use super::{contents, uploads};
 use crate::device::{Change, ResourceId};
 use crate::model::words::dimensions;
-use crate::model::{Barriers, Error, Place, Result, Shape, Value, Written, invalid};
+use crate::model::{
+    Barriers, DrawUse, Error, Place, Result, SampledFormat, Shape, TracedImage, Upload, Value, Via,
+    Written, invalid,
+};
 use crate::plan::hazards::Use;
 use crate::plan::views::Facts;
 
@@ -27,15 +30,45 @@ pub struct Transfers<'a> {
 impl Transfers<'_> {
     /// The application's readback. Only its barrier matters, so nothing is read.
     pub fn read(&mut self, name: &str) -> Result<()> {
-        self.access(name, Barriers::FRAMEBUFFER, "read back")
-            .map(drop)
+        let access = self.by_command(name, Barriers::FRAMEBUFFER, "read back")?;
+        self.order(name, access);
+        Ok(())
+    }
+
+    /// The same through a persistent mapping.
+    pub fn read_mapped(&mut self, name: &str, coherent: bool) -> Result<()> {
+        let id = self.mappable(name)?;
+        self.judge_mapped(name, &Use::by_mapping(id, 0..usize::MAX, false), coherent);
+        Ok(())
+    }
+
+    /// Only a draw's barriers matter, so nothing is drawn.
+    pub fn draw(&mut self, uses: &[(DrawUse, String)]) -> Result<()> {
+        let mut accesses = Vec::new();
+        for (purpose, name) in uses {
+            let id = self.resources.make(name, &mut *self.queue.workspace)?;
+            let is_image = matches!(self.resources.facts(id), Facts::Image { .. });
+            if is_image != purpose.takes_an_image() {
+                let wanted = if is_image { "a buffer" } else { "an image" };
+                return Err(invalid!(
+                    "a draw's `{purpose}` takes {wanted}, which `{name}` is not"
+                ));
+            }
+            accesses.push((name.as_str(), Use::by_draw(id, *purpose)));
+        }
+        self.queue.before_step(accesses, self.place, self.results);
+        Ok(())
     }
 
     pub fn clear(&mut self, name: &str, value: &Value) -> Result<()> {
-        let id = self.access(name, Barriers::FRAMEBUFFER, "cleared")?;
+        let access = self.by_command(name, Barriers::FRAMEBUFFER, "cleared")?;
+        let id = self.order(name, access.overwriting());
         let about = |error: Error| error.about(format_args!("`{name}`"));
         let workspace = &mut self.queue.workspace;
         match self.resources.facts(id) {
+            Facts::Image { shape, .. } if shape.is_compressed() => {
+                return Err(invalid!("`{name}` is compressed, so GL cannot clear it"));
+            }
             Facts::Image { shape, .. } => {
                 let texel = &contents::texel(shape.format, value).map_err(about)?;
                 for level in 0..shape.levels {
@@ -51,23 +84,75 @@ impl Transfers<'_> {
         Ok(())
     }
 
-    pub fn upload(&mut self, name: &str, offset: usize, bytes: &[u8]) -> Result<()> {
-        let id = self.access(name, Barriers::empty(), "uploaded to")?;
-        let end = offset.saturating_add(bytes.len());
-        if !matches!(*self.resources.facts(id), Facts::Buffer { len, .. } if end <= len) {
-            return Err(invalid!("`{name}` has no bytes {offset}..{end}"));
+    pub fn upload(&mut self, upload: &Upload) -> Result<()> {
+        let name = &upload.resource;
+        let whole = self.by_command(name, Barriers::empty(), "uploaded to")?;
+        let id = whole.resource;
+        self.resources
+            .files
+            .extend(upload.source_file().map(Into::into));
+        let facts = self.resources.facts(id);
+        let is_image = matches!(facts, Facts::Image { .. });
+        let patches = uploads::patches(upload, facts, self.resources.origin)?;
+        let parts: Vec<Range<usize>> = patches
+            .iter()
+            .flat_map(|patch| patch.parts(facts))
+            .collect();
+
+        // Whatever the application does, glassay uploads by a call.
+        self.queue.before_command(id, whole.needs);
+        for part in &parts {
+            let access = Use {
+                part: part.clone(),
+                ..whole.clone()
+            }
+            .overwriting();
+            match upload.via {
+                Via::Call => _ = self.order(name, access),
+                Via::Draw => {
+                    let needs = match is_image {
+                        true => Barriers::FRAMEBUFFER,
+                        false => Barriers::TRANSFORM_FEEDBACK,
+                    };
+                    self.order(
+                        name,
+                        Use {
+                            needs,
+                            verb: "drawn to",
+                            ..access
+                        },
+                    );
+                }
+                Via::Mapping | Via::CoherentMapping => {
+                    let access = Use::by_mapping(self.mappable(name)?, part.clone(), true);
+                    self.judge_mapped(name, &access, upload.via == Via::CoherentMapping);
+                }
+            }
         }
-        self.queue
-            .workspace
-            .change(id, Change::WriteBytes { offset, bytes });
-        self.mark_written(id, offset / 4..end.div_ceil(4));
+        for patch in &patches {
+            self.queue.workspace.change(id, patch.change());
+        }
+        for part in parts {
+            let locations = if is_image {
+                part
+            } else {
+                part.start / 4..part.end.div_ceil(4)
+            };
+            self.mark_written(id, locations);
+        }
         Ok(())
     }
 
     pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
         self.resources.share_hints(from, to)?;
-        let source = self.access(from, Barriers::empty(), "copied from")?;
-        let target = self.access(to, Barriers::empty(), "copied to")?;
+        let read = self.by_command(from, Barriers::empty(), "copied from")?;
+        let source = self.order(from, read.lingering());
+        let write = self.by_command(to, Barriers::empty(), "copied to")?;
+        let part = match self.resources.facts(source) {
+            Facts::Image { shape, .. } => 0..shape.texels(),
+            Facts::Buffer { len, .. } => 0..*len,
+        };
+        let target = self.order(to, Use { part, ..write }.overwriting());
         let [source_facts, target_facts] = [source, target].map(|id| self.resources.facts(id));
         let refusal = match source == target {
             true => Some("they are one resource".to_owned()),
@@ -101,11 +186,11 @@ impl Transfers<'_> {
         self.queue
             .before_step(vec![(name, access)], self.place, self.results);
         let shape = match *self.resources.facts(id) {
-            Facts::Image { shape, .. } if shape.levels > 1 && !shape.format.is_integer() => shape,
+            Facts::Image { shape, .. } if can_make_mipmaps(&shape) => shape,
             _ => {
                 return Err(invalid!(
                     "`mipmaps` needs an image with several `levels` and a format that can be \
-                     filtered, which `{name}` is not"
+                     filtered and drawn to, which `{name}` is not"
                 ));
             }
         };
@@ -118,36 +203,62 @@ impl Transfers<'_> {
         Ok(())
     }
 
-    /// Orders a command's access to a whole resource, and gives the resource's id. An application
-    /// may have other ways to do the same to a texture, whose bits are `also_for_textures`.
-    fn access(
+    /// A command's access to a whole resource. An application may have other ways to do the same
+    /// to a texture, whose bits are `also_for_textures`.
+    fn by_command(
         &mut self,
         name: &str,
         also_for_textures: Barriers,
         verb: &'static str,
-    ) -> Result<ResourceId> {
+    ) -> Result<Use> {
         let id = self.resources.make(name, &mut *self.queue.workspace)?;
         let mut needs = self.resources.facts(id).update_barrier();
         if needs == Barriers::TEXTURE_UPDATE {
             needs |= also_for_textures;
         }
-        let access = Use::by_command(id, needs, verb);
+        Ok(Use::by_command(id, needs, verb))
+    }
+
+    /// Orders an access after earlier shaders, and gives its resource.
+    fn order(&mut self, name: &str, access: Use) -> ResourceId {
+        let id = access.resource;
         self.queue
             .before_step(vec![(name, access)], self.place, self.results);
-        Ok(id)
+        id
+    }
+
+    fn mappable(&mut self, name: &str) -> Result<ResourceId> {
+        let id = self.resources.make(name, &mut *self.queue.workspace)?;
+        match self.resources.facts(id) {
+            Facts::Buffer { .. } => Ok(id),
+            Facts::Image { .. } => Err(invalid!("`{name}` is an image, which GL cannot map")),
+        }
+    }
+
+    fn judge_mapped(&mut self, name: &str, access: &Use, coherent: bool) {
+        if let Some(finding) = self.queue.judge_mapped(access, coherent, name) {
+            self.results.report(finding.at(self.place));
+        }
     }
 
     fn mark_written(&mut self, id: ResourceId, locations: Range<usize>) {
         let made = self.resources.made_mut(id);
         made.changed = true;
-        // The stores that the preview would show for level 0 are overwritten.
-        if locations.start == 0 {
-            made.traced = None;
+        // The stores that the preview would show there are overwritten.
+        if let Some(traced) = &mut made.traced {
+            let texels = traced.texels.chunks_mut(TracedImage::WORDS);
+            let overwritten = texels.skip(locations.start).take(locations.len());
+            overwritten.for_each(|words| words.fill(0));
         }
         if let Some(written) = &mut self.resources.written[id] {
             written.set(locations, true);
         }
     }
+}
+
+fn can_make_mipmaps(shape: &Shape) -> bool {
+    let is_depth = shape.sampled.is_some_and(SampledFormat::is_depth);
+    shape.levels > 1 && !shape.format.is_integer() && !is_depth && !shape.is_compressed()
 }
 
 fn reason_not_to_copy(source: &Facts, target: &Facts) -> Option<String> {
@@ -156,12 +267,18 @@ fn reason_not_to_copy(source: &Facts, target: &Facts) -> Option<String> {
             (from > to).then(|| format!("{from} bytes do not fit in {to}"))
         }
         (Facts::Image { shape: from, .. }, Facts::Image { shape: to, .. }) => {
-            let must_match = |shape: &Shape| (shape.kind, shape.size, shape.format.texel_bytes());
+            let (from_format, to_format) = (from.internal_format(), to.internal_format());
+            let is_alike = (from.kind, from.size) == (to.kind, to.size)
+                && from_format.can_be_viewed_as(to_format);
             let show = |shape: &Shape| {
-                format!("{} {} {}", shape.kind, dimensions(shape.size), shape.format)
+                format!(
+                    "{} {} {}",
+                    shape.kind,
+                    dimensions(shape.size),
+                    shape.internal_format()
+                )
             };
-            (must_match(from) != must_match(to))
-                .then(|| format!("one is {} and the other {}", show(from), show(to)))
+            (!is_alike).then(|| format!("one is {} and the other {}", show(from), show(to)))
         }
         _ => Some("one is an image and the other a buffer".to_owned()),
     }

@@ -133,7 +133,7 @@ impl<'a> Gaps<'a> {
             return finding.at(place).help(help);
         };
         let reach = grid.invocations();
-        finding.step = Some(*step);
+        finding.set_step(*step);
         finding.notes.push(format!(
             "{} groups of {} invocations were dispatched, which reach {}",
             tuple(grid.groups),

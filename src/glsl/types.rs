@@ -309,20 +309,29 @@ impl fmt::Display for Type {
 }
 
 fn is_opaque_keyword(word: &str) -> bool {
-    match word.strip_suffix("Shadow") {
-        Some(stem) => matches!(
-            texture_role(stem),
-            Some(Role::Sampler { kind, scalar: Scalar::Float })
-                if !matches!(kind, ImageKind::D3 | ImageKind::Buffer)
-        ),
-        None => match word.strip_suffix("2DMS").or(word.strip_suffix("2DMSArray")) {
-            Some(stem) => texture_role(&format!("{stem}2D")).is_some(),
-            None => word == "atomic_uint" || texture_role(word).is_some(),
-        },
+    match word.strip_suffix("2DMS").or(word.strip_suffix("2DMSArray")) {
+        Some(stem) => texture_role(&format!("{stem}2D")).is_some(),
+        None => word == "atomic_uint" || texture_role(word).is_some(),
     }
 }
 
 fn texture_role(word: &str) -> Option<Role> {
+    if let Some(stem) = word.strip_suffix("Shadow") {
+        let Role::Sampler {
+            kind,
+            scalar: scalar @ Scalar::Float,
+            shadow: false,
+        } = texture_role(stem)?
+        else {
+            return None;
+        };
+        let exists = !matches!(kind, ImageKind::D3 | ImageKind::Buffer);
+        return exists.then_some(Role::Sampler {
+            kind,
+            scalar,
+            shadow: true,
+        });
+    }
     [Scalar::Float, Scalar::Int, Scalar::Uint]
         .into_iter()
         .find_map(|scalar| {
@@ -342,6 +351,7 @@ fn texture_role(word: &str) -> Option<Role> {
                 None => Some(Role::Sampler {
                     kind: kind(word.strip_prefix("sampler")?)?,
                     scalar,
+                    shadow: false,
                 }),
             }
         })

@@ -14,6 +14,7 @@ use super::current::{Current, Headless};
 use super::describe::describe;
 use super::display;
 use super::staging::Staging;
+use crate::model::sampling::SEAMLESS_PER_TEXTURE;
 use crate::model::{Barriers, Bytes, Driver, Error, ErrorKind, Limits, Phase, Result, failed};
 
 /// A shared handle to one context. Objects hold one, so it outlives them all.
@@ -66,9 +67,12 @@ impl Context {
             // Every transfer of texels counts on rows having no padding.
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-            gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
         }
         let driver = describe(&gl);
+        if !driver.meets(SEAMLESS_PER_TEXTURE) {
+            // SAFETY: `gl` is current.
+            unsafe { gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS) };
+        }
         drop((gl, lifecycle));
 
         let context = Self(Rc::new(Inner {

@@ -1,6 +1,7 @@
 //! The model's types as GL's numbers, and back.
 
-use crate::model::{BlockTarget, Class, Filter, Format, ImageKind, Numeric, Role, Scalar, Wrap};
+use super::sampled_formats::sampled_number;
+use crate::model::{BlockTarget, Class, Format, ImageKind, Numeric, Role, Scalar, Shape};
 
 /// The sized internal format, as `glTexStorage2D` and `glBindImageTexture` take it.
 pub fn internal_format(format: Format) -> u32 {
@@ -44,6 +45,21 @@ pub fn internal_format(format: Format) -> u32 {
         Format::R32ui => glow::R32UI,
         Format::R16ui => glow::R16UI,
         Format::R8ui => glow::R8UI,
+    }
+}
+
+/// The sized internal format of a texture.
+pub(super) fn storage_format(shape: &Shape) -> u32 {
+    shape
+        .sampled
+        .map_or(internal_format(shape.format), sampled_number)
+}
+
+/// The pixel format and type in which a texture's texels are given and read back.
+pub(super) fn texture_transfer(shape: &Shape) -> (u32, u32) {
+    match shape.sampled {
+        Some(format) if format.is_depth() => (glow::DEPTH_COMPONENT, glow::FLOAT),
+        _ => transfer(shape.format),
     }
 }
 
@@ -161,6 +177,19 @@ fn sampler_types(kind: ImageKind) -> [u32; 3] {
     }
 }
 
+fn shadow_type(kind: ImageKind) -> Option<u32> {
+    Some(match kind {
+        ImageKind::D1 => glow::SAMPLER_1D_SHADOW,
+        ImageKind::D2 => glow::SAMPLER_2D_SHADOW,
+        ImageKind::D1Array => glow::SAMPLER_1D_ARRAY_SHADOW,
+        ImageKind::D2Array => glow::SAMPLER_2D_ARRAY_SHADOW,
+        ImageKind::Cube => glow::SAMPLER_CUBE_SHADOW,
+        ImageKind::CubeArray => glow::SAMPLER_CUBE_MAP_ARRAY_SHADOW,
+        ImageKind::Rectangle => glow::SAMPLER_2D_RECT_SHADOW,
+        ImageKind::D3 | ImageKind::Buffer => return None,
+    })
+}
+
 /// The image or sampler that a uniform's type stands for. Reflection does not tell its format.
 pub fn opaque_role(gl_type: u32) -> Option<Role> {
     let scalar_among = |[float, int, uint]: [u32; 3]| {
@@ -181,7 +210,13 @@ pub fn opaque_role(gl_type: u32) -> Option<Role> {
                 format: None,
             });
         }
-        scalar_among(sampler_types(kind)).map(|scalar| Role::Sampler { kind, scalar })
+        let shadow = shadow_type(kind) == Some(gl_type);
+        let scalar = scalar_among(sampler_types(kind)).or(shadow.then_some(Scalar::Float))?;
+        Some(Role::Sampler {
+            kind,
+            scalar,
+            shadow,
+        })
     })
 }
 
@@ -243,28 +278,4 @@ fn matrix(gl_type: u32) -> Option<Numeric> {
         }
     }
     None
-}
-
-/// The minification and magnification filters.
-pub(super) fn filters(filter: Filter, levels: u32) -> (u32, u32) {
-    match filter {
-        Filter::Nearest if levels == 1 => (glow::NEAREST, glow::NEAREST),
-        Filter::Linear if levels == 1 => (glow::LINEAR, glow::LINEAR),
-        Filter::Nearest | Filter::NearestMipmapNearest => {
-            (glow::NEAREST_MIPMAP_NEAREST, glow::NEAREST)
-        }
-        Filter::NearestMipmapLinear => (glow::NEAREST_MIPMAP_LINEAR, glow::NEAREST),
-        Filter::LinearMipmapNearest => (glow::LINEAR_MIPMAP_NEAREST, glow::LINEAR),
-        Filter::Linear | Filter::LinearMipmapLinear => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
-    }
-}
-
-pub(super) fn wrap(wrap: Wrap) -> u32 {
-    match wrap {
-        Wrap::ClampToEdge => glow::CLAMP_TO_EDGE,
-        Wrap::ClampToBorder => glow::CLAMP_TO_BORDER,
-        Wrap::Repeat => glow::REPEAT,
-        Wrap::MirroredRepeat => glow::MIRRORED_REPEAT,
-        Wrap::MirrorClampToEdge => glow::MIRROR_CLAMP_TO_EDGE,
-    }
 }

@@ -59,6 +59,7 @@ functions! {
     pack_texture = "glGetTexImage" fn(u32, i32, u32, u32, *mut u8);
     get_texture = "glGetTextureImage" fn(u32, i32, u32, u32, i32, *mut u8);
     texture_row = "glTexSubImage1D" fn(u32, i32, i32, i32, u32, u32, *const u8);
+    texture_view = "glTextureView" fn(u32, u32, u32, u32, u32, u32, u32, u32);
     texture_buffer = "glTexBufferRange" fn(u32, u32, u32, isize, isize);
     texture_integers = "glTexParameterIiv" fn(u32, u32, *const i32);
     buffer_data = "glBufferData" fn(u32, isize, *const u8, u32);

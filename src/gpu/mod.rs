@@ -28,6 +28,8 @@ mod hidden_window;
 mod program;
 mod program_queries;
 mod reflect;
+mod sampled_formats;
+mod sampler_state;
 mod staging;
 #[cfg(test)]
 mod tests;

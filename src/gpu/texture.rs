@@ -1,21 +1,29 @@
 //! A texture with immutable storage.
 //!
-//! Texels always move a whole level at a time, in their stored format and with no padding, so the
-//! size of every transfer follows from the [`Shape`]. A buffer texture has no storage of its own,
-//! and hands each transfer to its buffer.
+//! Texels move in the format of the [`Shape`], with no padding, so the size of every transfer
+//! follows from that. A buffer texture has no storage of its own, and hands each transfer to its
+//! buffer. A view is a second texture on the same storage, with its own sampler state.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use glow::{HasContext, PixelUnpackData};
+use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 
 use super::buffer::Buffer;
 use super::context::Context;
 use super::current::Current;
-use super::enums;
-use crate::model::{Bytes, ImageKind, Phase, Pixels, Region, Result, Sampling, Shape, failed};
+use super::{enums, sampler_state};
+use crate::model::{
+    Bytes, ImageKind, Phase, Pixels, Region, Result, Sampling, SettledView, Shape, failed,
+};
 
 /// Staged pixels hold the staging buffer for as long as they live, which small ones are not worth.
 const LEAST_STAGED_BYTES: usize = 1 << 20;
+
+/// More than one dispatch can bind, so that none is deleted while it is needed.
+const KEPT_VIEWS: usize = 512;
 
 pub struct Texture {
     context: Context,
@@ -23,6 +31,9 @@ pub struct Texture {
     shape: Shape,
     /// The store of a buffer texture.
     store: Option<Buffer>,
+    sampling: Sampling,
+    /// The views that were made of it. The one used last comes last.
+    views: RefCell<Vec<(SettledView, Rc<Texture>)>>,
 }
 
 impl Texture {
@@ -30,10 +41,7 @@ impl Texture {
     pub fn new(context: &Context, shape: Shape, sampling: Sampling) -> Result<Self> {
         let gl = context.gl()?;
         let store = match shape.kind {
-            ImageKind::Buffer => Some(Buffer::new(
-                context,
-                shape.texels() * shape.format.texel_bytes(),
-            )?),
+            ImageKind::Buffer => Some(Buffer::new(context, shape.texels() * stored_bytes(&shape))?),
             _ => None,
         };
         // SAFETY: `gl` is current.
@@ -43,18 +51,74 @@ impl Texture {
             name,
             shape,
             store,
+            sampling,
+            views: RefCell::default(),
         };
         texture.allocate(&gl);
         if texture.store.is_none() {
-            texture.set_sampling(&gl, sampling);
+            sampler_state::set(&gl, context.driver(), &shape, &sampling);
         }
         context.check()?;
         Ok(texture)
     }
 
+    /// The texture to bind for this part and this sampler state. `None` if it serves itself.
+    pub fn view(&self, part: &SettledView, sampling: &Sampling) -> Option<Rc<Self>> {
+        if *part == SettledView::whole(self.shape) && *sampling == self.sampling {
+            return None;
+        }
+        let mut views = self.views.borrow_mut();
+        let is_it = |(known, view): &(_, Rc<Self>)| known == part && view.sampling == *sampling;
+        let view = match views.iter().position(is_it) {
+            Some(index) => views.remove(index).1,
+            None => Rc::new(self.new_view(part, *sampling)?),
+        };
+        if views.len() == KEPT_VIEWS {
+            views.remove(0);
+        }
+        views.push((*part, view.clone()));
+        Some(view)
+    }
+
+    fn new_view(&self, view: &SettledView, sampling: Sampling) -> Option<Self> {
+        let gl = self.context.gl().ok()?;
+        // SAFETY: `gl` is current.
+        let name = unsafe { gl.create_texture() }.ok()?;
+        let shape = view.shape;
+        let (context, views) = (self.context.clone(), RefCell::default());
+        let texture = Self {
+            context,
+            name,
+            shape,
+            store: None,
+            sampling,
+            views,
+        };
+        // SAFETY: `gl` is current, the parameter is one integer, and GL 4.3 has the function.
+        unsafe {
+            // Views are made while a dispatch is being bound, so use a unit that no sampler has.
+            let units = gl.get_parameter_i32(glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS) as u32;
+            gl.active_texture(glow::TEXTURE0 + units - 1);
+            (gl.extra().texture_view)(
+                name.0.get(),
+                enums::target(shape.kind),
+                self.name.0.get(),
+                enums::storage_format(&shape),
+                view.level,
+                shape.levels,
+                view.layer,
+                view.layers(),
+            );
+        }
+        texture.bind(&gl);
+        sampler_state::set(&gl, self.context.driver(), &shape, &sampling);
+        Some(texture)
+    }
+
+    /// It leaves the texture bound.
     fn allocate(&self, gl: &Current) {
         let target = self.bind(gl);
-        let format = enums::internal_format(self.shape.format);
+        let format = enums::storage_format(&self.shape);
         let levels = self.shape.levels as i32;
         let [width, height, depth] = self.level_sides(0);
         // SAFETY: `gl` is current.
@@ -67,31 +131,6 @@ impl Texture {
                 (None, 1) => gl.tex_storage_1d(target, levels, format, width),
                 (None, 2) => gl.tex_storage_2d(target, levels, format, width, height),
                 (None, _) => gl.tex_storage_3d(target, levels, format, width, height, depth),
-            }
-        }
-    }
-
-    fn set_sampling(&self, gl: &Current, sampling: Sampling) {
-        let target = self.bind(gl);
-        let (minify, magnify) = enums::filters(sampling.filter, self.shape.levels);
-        let [wrap_s, wrap_t, wrap_r] = sampling.wrap.map(enums::wrap);
-        let parameters = [
-            (glow::TEXTURE_MIN_FILTER, minify),
-            (glow::TEXTURE_MAG_FILTER, magnify),
-            (glow::TEXTURE_WRAP_S, wrap_s),
-            (glow::TEXTURE_WRAP_T, wrap_t),
-            (glow::TEXTURE_WRAP_R, wrap_r),
-        ];
-        // SAFETY: `gl` is current, and a border colour is four numbers, as both arrays are.
-        unsafe {
-            for (parameter, value) in parameters {
-                gl.tex_parameter_i32(target, parameter, value as i32);
-            }
-            if self.shape.format.is_integer() {
-                let border = sampling.border.map(|channel| channel as i32);
-                (gl.extra().texture_integers)(target, glow::TEXTURE_BORDER_COLOR, border.as_ptr());
-            } else {
-                gl.tex_parameter_f32_slice(target, glow::TEXTURE_BORDER_COLOR, &sampling.border);
             }
         }
     }
@@ -142,43 +181,76 @@ impl Texture {
 
     /// Replaces a whole level.
     pub fn write(&self, level: u32, bytes: &[u8]) {
-        assert_eq!(
-            bytes.len(),
-            self.level_bytes(level),
-            "GL reads a whole level"
-        );
+        self.write_region(level, Region::whole(self.shape.level_size(level)), bytes);
+    }
+
+    /// Replaces a box of texels. GL refuses one that lies outside the level.
+    pub fn write_region(&self, level: u32, region: Region, bytes: &[u8]) {
+        let texel_bytes = self.shape.format.texel_bytes();
+        assert!(region.count() > 0 && bytes.len() == region.count() * texel_bytes);
         if let Some(store) = &self.store {
-            return store.write(0, bytes);
+            let stored = stored_bytes(&self.shape);
+            let start = region.start[0] as usize * stored;
+            return store.write(start, &resized_texels(bytes, texel_bytes, stored, &[]));
         }
         let Ok(gl) = self.context.gl() else { return };
-        let (format, ty) = enums::transfer(self.shape.format);
-        let [width, height, depth] = self.level_sides(level);
+        let (format, ty) = enums::texture_transfer(&self.shape);
+        let [x, y, z] = region.start.map(|at| at as i32);
+        let [width, height, depth] = region.size.map(|side| side as i32);
         let level = level as i32;
-        let targets = self.bind_for_transfer(&gl);
-        let parts = bytes.chunks(bytes.len() / targets.len());
-        for (target, part) in targets.zip(parts) {
+        for (target, part) in self.parts(&gl, region, bytes) {
             let (start, data) = (part.as_ptr(), PixelUnpackData::Slice(Some(part)));
-            let axes = self.call_axes();
-            let sides_given = [width, height, depth][..axes]
-                .iter()
-                .map(|&side| side as usize)
-                .product::<usize>();
-            assert!(
-                sides_given * self.shape.format.texel_bytes() <= part.len(),
-                "a cube has six faces"
-            );
             // SAFETY: `gl` is current. It reads as many texels as the sides that it is given make,
-            // with no padding, and `part` holds them.
+            // with no padding. `part` holds the whole region, or one face of it for a 2D call.
             unsafe {
-                match axes {
-                    1 => (gl.extra().texture_row)(target, level, 0, width, format, ty, start),
-                    2 => gl.tex_sub_image_2d(target, level, 0, 0, width, height, format, ty, data),
+                match self.call_axes() {
+                    1 => (gl.extra().texture_row)(target, level, x, width, format, ty, start),
+                    2 => gl.tex_sub_image_2d(target, level, x, y, width, height, format, ty, data),
                     _ => gl.tex_sub_image_3d(
-                        target, level, 0, 0, 0, width, height, depth, format, ty, data,
+                        target, level, x, y, z, width, height, depth, format, ty, data,
                     ),
                 }
             }
         }
+    }
+
+    /// Replaces a whole level of a compressed texture.
+    pub fn write_blocks(&self, level: u32, blocks: &[u8]) {
+        assert_eq!(Some(blocks.len()), self.shape.compressed_bytes(level));
+        let Ok(gl) = self.context.gl() else { return };
+        let format = enums::storage_format(&self.shape);
+        let whole = Region::whole(self.shape.level_size(level));
+        let [width, height, depth] = self.level_sides(level);
+        let level = level as i32;
+        for (target, part) in self.parts(&gl, whole, blocks) {
+            let data = CompressedPixelUnpackData::Slice(part);
+            // SAFETY: `gl` is current. It is told the length of `part`, and reads no more.
+            unsafe {
+                match self.call_axes() {
+                    3 => gl.compressed_tex_sub_image_3d(
+                        target, level, 0, 0, 0, width, height, depth, format, data,
+                    ),
+                    _ => gl.compressed_tex_sub_image_2d(
+                        target, level, 0, 0, width, height, format, data,
+                    ),
+                }
+            }
+        }
+    }
+
+    /// Binds it, and gives each target that `region` is written through, with its share of `bytes`.
+    fn parts<'a>(
+        &self,
+        gl: &Current,
+        region: Region,
+        bytes: &'a [u8],
+    ) -> impl Iterator<Item = (u32, &'a [u8])> {
+        let (first, count) = match self.shape.kind {
+            ImageKind::Cube => (region.start[2] as usize, region.size[2] as usize),
+            _ => (0, 1),
+        };
+        let targets = self.bind_for_transfer(gl).skip(first);
+        targets.zip(bytes.chunks(bytes.len() / count))
     }
 
     /// Sets every texel of a level.
@@ -188,11 +260,12 @@ impl Texture {
             self.shape.format.texel_bytes(),
             "GL reads one texel"
         );
-        if self.store.is_some() || !self.context.driver().meets("GL_ARB_clear_texture") {
+        let is_plain = self.store.is_none() && self.shape.sampled.is_none();
+        if !is_plain || !self.context.driver().meets("GL_ARB_clear_texture") {
             return self.write(level, &texel.repeat(self.level_bytes(level) / texel.len()));
         }
         let Ok(gl) = self.context.gl() else { return };
-        let (format, ty) = enums::transfer(self.shape.format);
+        let (format, ty) = enums::texture_transfer(&self.shape);
         let name = self.name.0.get();
         // SAFETY: `gl` is current, and reads one texel.
         unsafe { (gl.extra().clear_texture)(name, level as i32, format, ty, texel.as_ptr()) }
@@ -204,7 +277,13 @@ impl Texture {
         self.context.finish()?;
         self.context.enter(Phase::Readback);
         let bytes = match &self.store {
-            Some(store) => store.read::<u8>(0, self.level_bytes(level))?.into(),
+            Some(store) => {
+                let stored = stored_bytes(&self.shape);
+                let bytes = store.read::<u8>(0, self.shape.texels() * stored)?;
+                let opaque = self.shape.format.texel([0.0, 0.0, 0.0, 1.0]);
+                let texels = resized_texels(&bytes, stored, opaque.len(), &opaque);
+                texels.into_owned().into()
+            }
             None => self.read_level(&gl, level)?,
         };
         Ok(Pixels {
@@ -232,7 +311,7 @@ impl Texture {
     }
 
     fn read_directly(&self, gl: &Current, level: u32, room: i32) -> Result<Vec<u8>> {
-        let (format, ty) = enums::transfer(self.shape.format);
+        let (format, ty) = enums::texture_transfer(&self.shape);
         let mut bytes = vec![0; room as usize];
         let (name, start) = (self.name.0.get(), bytes.as_mut_ptr());
         // SAFETY: `gl` is current, and refuses to write more than the room that it is told of.
@@ -257,7 +336,7 @@ impl Texture {
             // Binding it failed, and has left an error for the next check.
             return;
         }
-        let (format, ty) = enums::transfer(self.shape.format);
+        let (format, ty) = enums::texture_transfer(&self.shape);
         let targets = self.bind_for_transfer(gl);
         let part = self.level_bytes(level) / targets.len();
         for (index, target) in targets.enumerate() {
@@ -315,6 +394,24 @@ impl Texture {
         // SAFETY: `gl` is current.
         unsafe { gl.generate_mipmap(self.bind(&gl)) }
     }
+}
+
+/// The bytes of a texel in a buffer texture's store. Its only sampled formats are 32-bit RGB.
+fn stored_bytes(shape: &Shape) -> usize {
+    shape.sampled.map_or(shape.format.texel_bytes(), |_| 12)
+}
+
+/// Texels of `from` bytes as texels of `to`: cut short, or completed from `filler`.
+fn resized_texels<'a>(bytes: &'a [u8], from: usize, to: usize, filler: &[u8]) -> Cow<'a, [u8]> {
+    if from == to {
+        return bytes.into();
+    }
+    let mut resized = Vec::with_capacity(bytes.len() / from * to);
+    for texel in bytes.chunks(from) {
+        resized.extend(&texel[..from.min(to)]);
+        resized.extend(filler.iter().skip(from));
+    }
+    resized.into()
 }
 
 impl Drop for Texture {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Barriers, Buffer, Bytes, Code, Dispatch, Expect, Expected, Identity, Image, Origin, Place,
-    Shader, Source, Value,
+    Barriers, Buffer, Code, Dispatch, DrawUse, Expect, Expected, Identity, Image, Origin, Place,
+    Shader, Source, Upload, Value,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,19 +62,23 @@ impl Case {
             .map(Source::name)
     }
 
-    /// The files that its resources are filled from.
+    /// The files that its resources are filled from, at the start or by an upload.
     #[cfg(feature = "cli")]
     pub fn data_files(&self) -> impl Iterator<Item = &Path> {
         let images = self
             .images
             .iter()
-            .flat_map(|(_, image)| image.contents.files())
-            .map(PathBuf::as_path);
-        images.chain(
-            self.buffers
-                .iter()
-                .filter_map(|(_, buffer)| buffer.contents.file()),
-        )
+            .flat_map(|(_, image)| image.contents.files());
+        let buffers = self
+            .buffers
+            .iter()
+            .filter_map(|(_, buffer)| buffer.contents.file());
+        let leaves = Step::leaves(&self.steps).into_iter();
+        let uploads = leaves.filter_map(|step| match &step.action {
+            Action::Upload(upload) => upload.source_file(),
+            _ => None,
+        });
+        images.map(PathBuf::as_path).chain(buffers).chain(uploads)
     }
 }
 
@@ -89,6 +93,8 @@ pub struct Rules {
     pub expected_findings: Vec<(Code, Option<u32>)>,
     /// As piglit runs: variables may stay unbound, and findings neither stop a dispatch nor fail.
     pub lenient: bool,
+    /// Whether glassay chose the resources itself, as it does for a shader with no case.
+    pub made_up: bool,
 }
 
 impl Default for Rules {
@@ -100,6 +106,7 @@ impl Default for Rules {
             loop_budget: 1 << 24,
             expected_findings: Vec::new(),
             lenient: false,
+            made_up: false,
         }
     }
 }
@@ -137,11 +144,20 @@ pub enum Action {
         from: String,
         to: String,
     },
-    Upload {
+    Upload(Upload),
+    /// The application reads a buffer through a persistent mapping.
+    ReadMapped {
         buffer: String,
-        offset: usize,
-        bytes: Bytes,
+        coherent: bool,
     },
+    /// A draw that uses these resources. Nothing is drawn: only its barriers are judged.
+    Draw(Vec<(DrawUse, String)>),
+    /// `glFinish`.
+    Finish,
+    /// `glFenceSync`, with a name for the fence.
+    Fence(String),
+    /// `glClientWaitSync` on the latest fence of this name.
+    Wait(String),
     Mipmaps(String),
     Swap(String, String),
     Expect(Expect),

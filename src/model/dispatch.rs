@@ -39,6 +39,8 @@ pub struct Binding {
     pub(crate) offset: usize,
     pub(crate) size: Option<usize>,
     pub(crate) place: Option<Place>,
+    /// As for a [`Setting`].
+    pub(crate) from_group: bool,
 }
 
 impl Binding {
@@ -127,6 +129,8 @@ pub struct Setting {
     pub name: String,
     pub value: Value,
     pub place: Option<Place>,
+    /// Whether a group gave it to all its shaders, so that this one need not have the name.
+    pub from_group: bool,
 }
 
 /// One run of a shader.
@@ -164,6 +168,7 @@ impl Dispatch {
             name: name.to_owned(),
             value: value.into(),
             place: None,
+            from_group: false,
         });
         self
     }

@@ -13,6 +13,24 @@ use super::diagnostic::{Diagnostic, Mark};
 use super::words::thousands;
 use super::{Call, Code, Level, Place};
 
+/// A step of a case, as messages name it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StepName {
+    /// Among the steps at the top level, from 0.
+    pub index: usize,
+    /// Its own line, if it is one of several inside that step.
+    pub line: Option<u32>,
+}
+
+impl fmt::Display for StepName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "the step on line {line}"),
+            None => write!(f, "step {}", self.index),
+        }
+    }
+}
+
 /// The other side of a finding that involves two places.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Party {
@@ -35,6 +53,9 @@ pub struct Finding {
     pub(crate) other_label: Option<String>,
     /// The step of the case, from 0.
     pub(crate) step: Option<usize>,
+    /// The line of the step within it, if that is a group.
+    #[serde(default)]
+    pub(crate) step_line: Option<u32>,
     /// The turn of that step's `repeat` or `each`.
     pub(crate) iteration: Option<u64>,
     pub(crate) count: Option<u64>,
@@ -64,6 +85,7 @@ impl Finding {
             label: None,
             other_label: None,
             step: None,
+            step_line: None,
             iteration: None,
             count: None,
             later: 0,
@@ -99,6 +121,10 @@ impl Finding {
             other_label: Some(other.into()),
             ..self.label(own)
         }
+    }
+
+    pub(crate) fn set_step(&mut self, step: StepName) {
+        (self.step, self.step_line) = (Some(step.index), step.line);
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
@@ -166,10 +192,16 @@ impl Finding {
             None => call.to_string(),
         });
         let mut remarks: Vec<String> = described.chain(self.notes.clone()).collect();
-        match (self.step, self.iteration) {
-            (Some(step), Some(turn)) => remarks.push(format!("in step {step}, iteration {turn}")),
-            (Some(step @ 1..), None) => remarks.push(format!("in step {step}")),
-            _ => {}
+        if let Some(index) = self.step {
+            let step = StepName {
+                index,
+                line: self.step_line,
+            };
+            match self.iteration {
+                Some(turn) => remarks.push(format!("in {step}, iteration {turn}")),
+                None if step != StepName::default() => remarks.push(format!("in {step}")),
+                None => {}
+            }
         }
         if self.later > 0 {
             let later = thousands(self.later);

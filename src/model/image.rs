@@ -4,7 +4,7 @@
 //! Every kind of texture is treated as a box of width, height and depth, with its layers or faces
 //! along the axis after its last true one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +75,11 @@ impl ImageKind {
         }
     }
 
+    /// The axis along which its layers, faces or slices lie.
+    pub(crate) fn layer_axis(self) -> usize {
+        if self == Self::D1Array { 1 } else { 2 }
+    }
+
     pub(crate) fn is_cube(self) -> bool {
         matches!(self, Self::Cube | Self::CubeArray)
     }
@@ -111,14 +116,6 @@ pub enum ImageContents {
 }
 
 impl ImageContents {
-    /// The file that it is read from.
-    pub fn file(&self) -> Option<&Path> {
-        match self {
-            Self::File(path) => Some(path),
-            _ => None,
-        }
-    }
-
     /// The files that it is read from, one a mip level.
     pub fn files(&self) -> &[PathBuf] {
         match self {
@@ -228,9 +225,9 @@ impl Image {
         }
     }
 
-    /// Sets the sampler's filter. The default is [`Filter::Nearest`].
+    /// Sets the sampler's filter. The default is the nearest texel of the nearest level.
     pub fn filter(mut self, filter: Filter) -> Self {
-        self.sampling.filter = filter;
+        self.sampling.filter = Some(filter);
         self
     }
 
@@ -311,6 +308,10 @@ impl Shape {
         self.sampled.map_or(self.format.into(), Into::into)
     }
 
+    pub fn is_compressed(&self) -> bool {
+        self.compressed_bytes(0).is_some()
+    }
+
     /// The bytes of a level's blocks, if the format is compressed.
     pub fn compressed_bytes(&self, level: u32) -> Option<usize> {
         let [width, height, depth] = self.level_size(level);
@@ -362,10 +363,7 @@ impl Shape {
         let Some(layer) = layer else {
             return Ok(region);
         };
-        let axis = match self.kind {
-            ImageKind::D1Array => 1,
-            _ => 2,
-        };
+        let axis = self.kind.layer_axis();
         if layer >= region.size[axis] {
             let layers = counted(region.size[axis], "layer");
             return Err(invalid!("there is no layer {layer}: it has {layers}"));

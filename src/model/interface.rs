@@ -42,6 +42,8 @@ pub enum Role {
     Sampler {
         kind: ImageKind,
         scalar: Scalar,
+        /// Whether it compares depths, as a `sampler2DShadow` does.
+        shadow: bool,
     },
     Storage(Layout),
     Uniform(Layout),
@@ -60,11 +62,15 @@ impl Role {
     /// The kind and the scalar of an image or a sampler.
     pub fn texture(&self) -> Option<(ImageKind, Scalar)> {
         match *self {
-            Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar } => {
+            Self::Image { kind, scalar, .. } | Self::Sampler { kind, scalar, .. } => {
                 Some((kind, scalar))
             }
             _ => None,
         }
+    }
+
+    pub fn is_shadow_sampler(&self) -> bool {
+        matches!(self, Self::Sampler { shadow: true, .. })
     }
 
     /// Whether the two draw their units from one set of binding points.
@@ -78,8 +84,13 @@ impl Role {
             Self::Image { kind, scalar, .. } => {
                 format!("{}image{}", scalar.vector_prefix(), kind.suffix())
             }
-            Self::Sampler { kind, scalar } => {
-                format!("{}sampler{}", scalar.vector_prefix(), kind.suffix())
+            Self::Sampler {
+                kind,
+                scalar,
+                shadow,
+            } => {
+                let ending = if *shadow { "Shadow" } else { "" };
+                format!("{}sampler{}{ending}", scalar.vector_prefix(), kind.suffix())
             }
             Self::Storage(_) => "storage block".into(),
             Self::Uniform(_) => "uniform block".into(),

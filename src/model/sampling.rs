@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::words::named_enum;
 use super::{Error, Result, invalid};
 
+/// Without this extension, one switch decides whether all cubes are seamless, and it is on.
+pub const SEAMLESS_PER_TEXTURE: &str = "GL_ARB_seamless_cubemap_per_texture";
+pub const ANISOTROPY: &str = "GL_EXT_texture_filter_anisotropic";
+
 named_enum! {
     /// How a sampler filters, within a level and between levels.
     #[derive(Default)]
@@ -21,6 +25,25 @@ named_enum! {
         LinearMipmapNearest = "linear_mipmap_nearest",
         NearestMipmapLinear = "nearest_mipmap_linear",
         LinearMipmapLinear = "linear_mipmap_linear",
+    }
+}
+
+impl Filter {
+    /// What it does within one level.
+    fn within_level(self) -> Self {
+        match self {
+            Self::Nearest | Self::NearestMipmapNearest | Self::NearestMipmapLinear => Self::Nearest,
+            Self::Linear | Self::LinearMipmapNearest | Self::LinearMipmapLinear => Self::Linear,
+        }
+    }
+
+    /// Whether it ever reads another level than the first.
+    pub(crate) fn uses_mipmaps(self) -> bool {
+        self != self.within_level()
+    }
+
+    pub(crate) fn blends_levels(self) -> bool {
+        matches!(self, Self::NearestMipmapLinear | Self::LinearMipmapLinear)
     }
 }
 
@@ -94,7 +117,8 @@ impl fmt::Display for Swizzle {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Sampling {
-    pub(crate) filter: Filter,
+    /// If unsaid, the nearest texel of the nearest level.
+    pub(crate) filter: Option<Filter>,
     /// If unsaid, what `filter` does within a level.
     pub(crate) mag_filter: Option<Filter>,
     pub(crate) wrap: [Wrap; 3],
@@ -113,7 +137,7 @@ pub struct Sampling {
 impl Default for Sampling {
     fn default() -> Self {
         Self {
-            filter: Filter::default(),
+            filter: None,
             mag_filter: None,
             wrap: Default::default(),
             border: [0.0; 4],
@@ -134,8 +158,9 @@ impl Sampling {
     }
 
     /// Sets the filter.
-    pub fn filter(self, filter: Filter) -> Self {
-        Self { filter, ..self }
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.filter = Some(filter);
+        self
     }
 
     /// Sets another filter for magnification: [`Filter::Nearest`] or [`Filter::Linear`].
@@ -179,5 +204,20 @@ impl Sampling {
     /// Says whether a cube's filter reaches across the edges of its faces. By default it does.
     pub fn seamless(self, seamless: bool) -> Self {
         Self { seamless, ..self }
+    }
+
+    /// How many of a texture's levels a filtered sample can read.
+    pub(crate) fn reachable_levels(&self, levels: u32) -> u32 {
+        let (minify, _) = self.filters(levels);
+        if minify.uses_mipmaps() { levels } else { 1 }
+    }
+
+    /// The minification and the magnification filter, for a texture with so many levels.
+    pub(crate) fn filters(&self, levels: u32) -> (Filter, Filter) {
+        let minify = self.filter.unwrap_or(match levels {
+            1 => Filter::Nearest,
+            _ => Filter::NearestMipmapNearest,
+        });
+        (minify, self.mag_filter.unwrap_or(minify).within_level())
     }
 }

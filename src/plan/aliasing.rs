@@ -28,7 +28,7 @@ pub fn find(bound: &[Bound]) -> Vec<Finding> {
     // Sampling one level while storing to the next is how mipmaps are made, and which levels are
     // sampled is not known beforehand.
     let is_known = |bound: &&Bound| match (&bound.variable.role, &bound.view) {
-        (Role::Sampler { .. }, View::Image { shape, .. }) => shape.levels == 1,
+        (Role::Sampler { .. }, View::Image { seen, .. }) => seen.shape.levels == 1,
         _ => true,
     };
     let reaches = bound.iter().filter(is_known).map(|bound| Reach {

@@ -5,7 +5,10 @@
 
 use crate::model::interface::root_of;
 use crate::model::words::{near_match, suggestion};
-use crate::model::{Binding, Dispatch, Error, Interface, Result, Role, Slot, Variable, invalid};
+use crate::model::{
+    Binding, Code, Dispatch, Error, Finding, Interface, Level, Party, Result, Role, Slot, Variable,
+    invalid,
+};
 
 /// One entry for each variable. `known` lists the resources' names. With `lenient`, as for piglit,
 /// nothing is bound by its own name, and a variable may be left with nothing.
@@ -40,17 +43,51 @@ pub fn choose(
     Ok(chosen)
 }
 
+/// `shared-binding`, for each variable that an earlier one's `binding` qualifier makes an alias.
+///
+/// In a case, one resource for both says that this is meant. A shader with no case says nothing.
+pub fn shared_points(interface: &Interface) -> Vec<Finding> {
+    let used: Vec<&Variable> = interface
+        .variables
+        .iter()
+        .filter(|found| is_needed(found))
+        .collect();
+    let mut findings = Vec::new();
+    for (index, second) in used.iter().enumerate() {
+        let shares = |first: &&&Variable| {
+            first.binding == second.binding && first.role.shares_units_with(&second.role)
+        };
+        let (Some(point), Some(first)) = (second.binding, used[..index].iter().find(shares)) else {
+            continue;
+        };
+        let message = format!(
+            "`{}` and `{}` both have binding = {point}, so they are given one resource",
+            first.name, second.name
+        );
+        let mut finding = Finding::new(Code::SharedBinding, message).at(&second.place).help(
+            "give each a binding of its own; if they are meant to be one, say so in a case file",
+        );
+        finding.other = first.place.clone().map(|place| Party {
+            place,
+            invocation: None,
+        });
+        if !(first.access | second.access).changes() {
+            finding.level = Level::Warning;
+        }
+        findings.push(finding);
+    }
+    findings
+}
+
 /// Fails if `bind` names a variable or a resource that does not exist.
 fn check_names(interface: &Interface, dispatch: &Dispatch, known: &[&str]) -> Result<()> {
     let declared = || interface.variables.iter().flat_map(Variable::names);
-    for (
-        slot,
-        Binding {
+    for (slot, binding) in &dispatch.bindings {
+        let Binding {
             resource, place, ..
-        },
-    ) in &dispatch.bindings
-    {
+        } = binding;
         if let Slot::Name(name) = slot
+            && !binding.from_group
             && !declared().any(|declared| declared == name)
         {
             let (shader, near) = (

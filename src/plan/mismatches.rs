@@ -13,15 +13,15 @@ pub fn find(bound: &Bound, facts: &Facts) -> impl Iterator<Item = Finding> {
     let role = &bound.variable.role;
     let mut findings = Vec::new();
     if let &View::Image {
-        shape,
+        seen,
         layer,
         format,
         ..
     } = &bound.view
         && let Some((kind, scalar)) = role.texture()
     {
-        findings.extend(format_mismatch(bound, shape.format, format, scalar));
-        findings.extend(layer_mismatch(bound, shape.kind, layer, kind));
+        findings.extend(format_mismatch(bound, seen.shape.format, format, scalar));
+        findings.extend(layer_mismatch(bound, seen.shape.kind, layer, kind));
     }
     if let (View::Buffer(range), Facts::Buffer { stride, .. }) = (&bound.view, facts)
         && let Some(layout) = role.layout()

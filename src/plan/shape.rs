@@ -4,7 +4,7 @@ use super::groups::{axes, volume};
 use crate::model::image::padded;
 use crate::model::packing::checked_size;
 use crate::model::words::{counted, dimensions, thousands};
-use crate::model::{Driver, Format, ImageKind, Result, Shape, invalid};
+use crate::model::{Driver, ImageKind, InternalFormat, Result, SampledFormat, Shape, invalid};
 
 /// The kind that a shader suggests, unless the size has more axes than that.
 pub fn kind_for(size: &[u32], suggested: Option<ImageKind>) -> ImageKind {
@@ -24,7 +24,7 @@ pub fn kind_for(size: &[u32], suggested: Option<ImageKind>) -> ImageKind {
 pub fn settle(
     size: &[u32],
     kind: ImageKind,
-    format: Format,
+    format: InternalFormat,
     levels: u32,
     driver: &Driver,
 ) -> Result<Shape> {
@@ -48,14 +48,38 @@ pub fn settle(
             counted(most, "level")
         ));
     }
+    let (format, sampled) = (format.texels(), format.sampled());
+    if let Some(sampled) = sampled {
+        check_sampled(sampled, kind, driver)?;
+    }
     checked_size(volume(size).saturating_mul(format.texel_bytes() as u64))?;
     Ok(Shape {
         kind,
         format,
-        sampled: None,
+        sampled,
         size,
         levels,
     })
+}
+
+/// Not every kind of texture can have every format (OpenGL 4.6, 8.5, 8.7 and 8.9).
+fn check_sampled(format: SampledFormat, kind: ImageKind, driver: &Driver) -> Result<()> {
+    use SampledFormat::*;
+    let is_compressed = format.block_bytes().is_some();
+    let is_possible = match kind {
+        ImageKind::Buffer => matches!(format, Rgb32f | Rgb32i | Rgb32ui),
+        ImageKind::D3 if is_compressed => matches!(format, Bc6h | Bc6hSigned | Bc7 | Bc7Srgb),
+        ImageKind::D3 => !format.is_depth(),
+        ImageKind::D1 | ImageKind::D1Array | ImageKind::Rectangle => !is_compressed,
+        ImageKind::D2 | ImageKind::D2Array | ImageKind::Cube | ImageKind::CubeArray => true,
+    };
+    if !is_possible {
+        return Err(invalid!("GL has no {kind} texture of the format {format}"));
+    }
+    match format.extension().filter(|needed| !driver.meets(needed)) {
+        Some(needed) => Err(invalid!("{format} needs {needed}, which the driver lacks")),
+        None => Ok(()),
+    }
 }
 
 fn check_proportions(size @ [width, height, depth]: [u32; 3], kind: ImageKind) -> Result<()> {

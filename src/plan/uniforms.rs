@@ -16,7 +16,16 @@ pub fn values(
     lenient: bool,
 ) -> Result<Vec<UniformValue>> {
     let mut values = Vec::new();
-    for Setting { name, value, place } in &dispatch.uniforms {
+    for Setting {
+        name,
+        value,
+        place,
+        from_group,
+    } in &dispatch.uniforms
+    {
+        if *from_group && uniform_at(interface, name).is_none() {
+            continue;
+        }
         let Some(layout) = layout_at(interface, name) else {
             let variable = opaque_named(interface, name);
             if lenient && variable.is_some_and(|variable| variable.role.texture().is_some()) {
@@ -63,6 +72,24 @@ fn no_such_uniform(interface: &Interface, dispatch: &Dispatch, path: &str) -> Er
     let near = suggestion(path, interface.uniforms.iter().map(|uniform| &uniform.name));
     let shader = dispatch.shader.name().display();
     invalid!("{shader} has no uniform `{path}`{near}")
+}
+
+/// A note for each uniform that is set in vain. A group sets its own for all its shaders alike.
+pub fn inactive(interface: &Interface, dispatch: &Dispatch) -> Vec<String> {
+    let own = dispatch
+        .uniforms
+        .iter()
+        .filter(|setting| !setting.from_group);
+    let set = own.filter_map(|setting| uniform_at(interface, &setting.name));
+    let note = |uniform: &Uniform| {
+        format!(
+            "the uniform `{}` is set, but is not active in {}: the compiler found that no result \
+             depends on it",
+            uniform.name,
+            dispatch.shader.name().display()
+        )
+    };
+    set.filter(|uniform| !uniform.active).map(note).collect()
 }
 
 /// `unset-uniform`, for each that the dispatch leaves out.

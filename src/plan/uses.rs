@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::views::{Bound, View};
-use crate::model::{Access, Barriers, Role, Variable};
+use crate::model::{Access, Barriers, DrawUse, Role, Variable};
 
 /// The verb of the one use for which the specification names no bit.
 pub const MIPMAPS: &str = "mipmapped";
@@ -56,6 +56,38 @@ impl Use {
         Self::by_command(resource, likely, MIPMAPS)
     }
 
+    /// The CPU's access to some bytes through a persistent mapping. No bit alone orders it.
+    pub fn by_mapping(resource: usize, part: Range<usize>, writes: bool) -> Self {
+        let verb = if writes {
+            "written through a mapping"
+        } else {
+            "read through a mapping"
+        };
+        Self {
+            part,
+            writes,
+            ..Self::by_command(resource, Barriers::empty(), verb)
+        }
+    }
+
+    /// A draw's use of a whole resource. What a draw's own shaders store is not followed.
+    pub fn by_draw(resource: usize, purpose: DrawUse) -> Self {
+        let (needs, verb) = match purpose {
+            DrawUse::Vertices => (Barriers::VERTEX_ATTRIB_ARRAY, "drawn as vertices"),
+            DrawUse::Indices => (Barriers::ELEMENT_ARRAY, "drawn as indices"),
+            DrawUse::Indirect => (Barriers::COMMAND, "read as a draw's arguments"),
+            DrawUse::Uniforms => (Barriers::UNIFORM, "read as a draw's uniform block"),
+            DrawUse::Storage => (Barriers::SHADER_STORAGE, "read as a draw's storage block"),
+            DrawUse::Counters => (Barriers::ATOMIC_COUNTER, "read as a draw's atomic counters"),
+            DrawUse::Sampled => (Barriers::TEXTURE_FETCH, "sampled by a draw"),
+            DrawUse::Images => (Barriers::SHADER_IMAGE_ACCESS, "read as an image by a draw"),
+            DrawUse::Framebuffer => {
+                return Self::by_command(resource, Barriers::FRAMEBUFFER, "drawn to");
+            }
+        };
+        Self::by_command(resource, needs, verb).lingering()
+    }
+
     /// A command's read that the device makes in its own time, such as a vertex fetch.
     pub fn lingering(mut self) -> Self {
         self.aftermath = Aftermath::Lingers;
@@ -74,9 +106,16 @@ impl Use {
     }
 
     pub fn by_shader(bound: &Bound) -> Vec<Self> {
-        let whole = bound.view.span(&bound.variable.role);
-        let has_levels = matches!(&bound.view, View::Image { shape, .. } if shape.levels > 1);
-        Self::by_variable(bound.variable, bound.resource, whole, has_levels).collect()
+        let uses =
+            |part, has_levels| Self::by_variable(bound.variable, bound.resource, part, has_levels);
+        let role = &bound.variable.role;
+        let (View::Image { shape, seen, .. }, Role::Sampler { .. }) = (&bound.view, role) else {
+            return uses(bound.view.span(role), false).collect();
+        };
+        // A view of some layers has gaps between its levels, so each is a part of its own.
+        let levels = seen.shape.levels;
+        let parts = (0..levels).map(|level| seen.level_span(shape, level));
+        parts.flat_map(|part| uses(part, levels > 1)).collect()
     }
 
     /// The accesses of a variable that is given `whole`: one for each member that it uses.

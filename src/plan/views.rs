@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::{samplers, texture_views};
 use crate::model::region::linear;
 use crate::model::words::thousands;
 use crate::model::{
-    Barriers, Binding, Driver, Format, ImageKind, Layout, Region, Result, Role, Shape, Variable,
-    invalid,
+    Barriers, Binding, Driver, Error, Format, ImageKind, InternalFormat, Layout, Region, Result,
+    Role, SampledFormat, Sampling, SettledView, Shape, Variable, invalid,
 };
 
 /// What is known of a resource without looking at its contents.
@@ -14,7 +15,7 @@ use crate::model::{
 pub enum Facts {
     Image {
         shape: Shape,
-        filters: bool,
+        sampling: Sampling,
     },
     /// `stride` is the application's.
     Buffer {
@@ -56,28 +57,38 @@ impl Facts {
 #[derive(Clone, Debug)]
 pub enum View {
     Image {
+        /// That of the whole image.
         shape: Shape,
+        /// The part of it that is the variable's texture. The next four are within that.
+        seen: SettledView,
         level: u32,
         layer: Option<u32>,
         format: Format,
         region: Region,
+        /// The binding's own, or else the image's.
+        sampling: Sampling,
     },
     Buffer(Range<usize>),
 }
 
 impl View {
-    /// Texels counted through all levels, or bytes. A sampler sees every level.
+    /// Texels counted through all levels, or bytes. A sampler's reach from its first level to its
+    /// last.
     pub fn span(&self, role: &Role) -> Range<usize> {
         match self {
-            Self::Image { shape, .. } if matches!(role, Role::Sampler { .. }) => 0..shape.texels(),
+            Self::Image { shape, seen, .. } if matches!(role, Role::Sampler { .. }) => {
+                let last = seen.shape.levels - 1;
+                seen.level_span(shape, 0).start..seen.level_span(shape, last).end
+            }
             Self::Image {
                 shape,
+                seen,
                 level,
                 region,
                 ..
             } => {
-                let start =
-                    shape.level_start(*level) + linear(shape.level_size(*level), region.start);
+                let within_level = linear(seen.shape.level_size(*level), region.start);
+                let start = seen.level_span(shape, *level).start + within_level;
                 start..start + region.count()
             }
             Self::Buffer(range) => range.clone(),
@@ -109,77 +120,116 @@ pub fn view(
     facts: &Facts,
     driver: &Driver,
 ) -> Result<View> {
-    let (name, role) = (&binding.resource, &variable.role);
-    let refuse = |why: &str| {
-        Err(invalid!(
-            "`{name}` cannot be bound to the {} `{}`: {why}",
-            role.describe(),
-            variable.name
-        ))
+    let role = &variable.role;
+    let view = match (facts, role.texture()) {
+        (&Facts::Image { shape, sampling }, Some(_)) => {
+            image_view(role, binding, shape, sampling, driver)
+        }
+        (Facts::Image { .. }, None) => Err(invalid!("it is an image")),
+        (Facts::Buffer { .. }, Some(_)) => Err(invalid!("it is a buffer")),
+        (&Facts::Buffer { len, .. }, None) => buffer_view(role, binding, len, driver),
     };
-    let selects_texels = binding.level > 0 || binding.layer.is_some() || binding.format.is_some();
-    match (facts, role) {
-        (Facts::Image { .. }, Role::Sampler { .. }) if selects_texels => {
-            refuse("a sampler sees all levels and layers, in the image's own format")
+    view.map_err(|why| {
+        let (name, role, variable) = (&binding.resource, role.describe(), &variable.name);
+        why.about(format_args!(
+            "`{name}` cannot be bound to the {role} `{variable}`"
+        ))
+    })
+}
+
+fn selects_texels(binding: &Binding) -> bool {
+    binding.level > 0 || binding.layer.is_some() || binding.format.is_some()
+}
+
+fn has_sampler_state(binding: &Binding) -> bool {
+    binding.sampler.is_some() || binding.swizzle.is_some()
+}
+
+fn image_view(
+    role: &Role,
+    binding: &Binding,
+    shape: Shape,
+    own: Sampling,
+    driver: &Driver,
+) -> Result<View> {
+    let is_sampler = matches!(role, Role::Sampler { .. });
+    if is_sampler && selects_texels(binding) {
+        return Err(invalid!(
+            "a sampler sees all levels and layers, in the image's own format; to change that, \
+             give it a `view`"
+        ));
+    }
+    if binding.offset > 0 || binding.size.is_some() {
+        return Err(invalid!("an image takes no offset or size"));
+    }
+    if has_sampler_state(binding) && (!is_sampler || shape.kind == ImageKind::Buffer) {
+        return Err(invalid!("GL applies no `sampler` or `swizzle` to it"));
+    }
+    let seen = match &binding.view {
+        Some(view) => {
+            // The type of a variable that is given one layer says nothing of the view's.
+            let declared = role.texture().filter(|_| binding.layer.is_none());
+            texture_views::settle(view, shape, declared.map(|(kind, _)| kind))?
         }
-        (
-            Facts::Image {
-                shape,
-                filters: true,
-            },
-            Role::Sampler { .. },
-        ) if shape.format.is_integer() => refuse("an integer format cannot be filtered"),
-        (Facts::Image { .. }, _) if binding.offset > 0 || binding.size.is_some() => {
-            refuse("an image takes no offset or size")
-        }
-        (&Facts::Image { shape, .. }, Role::Image { .. } | Role::Sampler { .. }) => {
-            let region = shape
-                .view(binding.level, binding.layer)
-                .map_err(|error| error.about(format_args!("`{name}`")))?;
-            Ok(View::Image {
-                shape,
-                level: binding.level,
-                layer: binding.layer,
-                format: binding.format.unwrap_or(shape.format),
-                region,
-            })
-        }
-        (Facts::Image { .. }, _) => refuse("it is an image"),
-        (Facts::Buffer { .. }, Role::Image { .. } | Role::Sampler { .. }) => {
-            refuse("it is a buffer")
-        }
-        (Facts::Buffer { .. }, _) if selects_texels => {
-            refuse("a buffer takes no level, layer or format")
-        }
-        (&Facts::Buffer { len, .. }, _) => {
-            let (alignment, most) = match role {
-                Role::Storage(_) => (
-                    driver.limit("GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT"),
-                    driver.limit("GL_MAX_SHADER_STORAGE_BLOCK_SIZE"),
-                ),
-                Role::Uniform(_) => (driver.limit("GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT"), u64::MAX),
-                _ => (4, u64::MAX),
-            };
-            let range = binding.offset
-                ..binding
-                    .size
-                    .map_or(len, |size| binding.offset.saturating_add(size));
-            if range.start > range.end || range.end > len {
-                refuse(&format!("bytes {range:?} lie beyond its {len}"))
-            } else if !(range.start as u64).is_multiple_of(alignment) {
-                refuse(&format!(
-                    "the offset {} is not a multiple of the device's alignment, {alignment}",
-                    range.start
-                ))
-            } else if range.len() as u64 > most {
-                refuse(&format!(
-                    "{} bytes are over the device's limit: GL_MAX_SHADER_STORAGE_BLOCK_SIZE is {}",
-                    thousands(range.len()),
-                    thousands(most)
-                ))
-            } else {
-                Ok(View::Buffer(range))
-            }
-        }
+        None => SettledView::whole(shape),
+    };
+    if let Some(sampled) = seen.shape.sampled.filter(|_| !is_sampler) {
+        return Err(not_an_image(sampled));
+    }
+    let sampling = Sampling {
+        swizzle: binding.swizzle.unwrap_or(own.swizzle),
+        ..binding.sampler.unwrap_or(own)
+    };
+    samplers::check_state(&sampling, seen.shape.kind, driver)?;
+    Ok(View::Image {
+        shape,
+        seen,
+        level: binding.level,
+        layer: binding.layer,
+        format: binding.format.unwrap_or(seen.shape.format),
+        region: seen.shape.view(binding.level, binding.layer)?,
+        sampling,
+    })
+}
+
+fn not_an_image(format: SampledFormat) -> Error {
+    let stand_in = format.texels();
+    let can_be_viewed = InternalFormat::from(format).can_be_viewed_as(stand_in.into());
+    let way_round =
+        format!("to keep the texture, bind it with view = {{ format = \"{stand_in}\" }}");
+    invalid!("{}", format.why_not_an_image()).with_help(can_be_viewed.then_some(way_round))
+}
+
+fn buffer_view(role: &Role, binding: &Binding, len: usize, driver: &Driver) -> Result<View> {
+    if selects_texels(binding) {
+        return Err(invalid!("a buffer takes no level, layer or format"));
+    }
+    if has_sampler_state(binding) || binding.view.is_some() {
+        return Err(invalid!("a buffer takes no view, sampler or swizzle"));
+    }
+    let (alignment, most) = match role {
+        Role::Storage(_) => (
+            driver.limit("GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT"),
+            driver.limit("GL_MAX_SHADER_STORAGE_BLOCK_SIZE"),
+        ),
+        Role::Uniform(_) => (driver.limit("GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT"), u64::MAX),
+        _ => (4, u64::MAX),
+    };
+    let start = binding.offset;
+    let range = start..binding.size.map_or(len, |size| start.saturating_add(size));
+    if range.start > range.end || range.end > len {
+        Err(invalid!("bytes {range:?} lie beyond its {len}"))
+    } else if !(start as u64).is_multiple_of(alignment) {
+        Err(invalid!(
+            "the offset {start} is not a multiple of the device's alignment, {alignment}"
+        ))
+    } else if range.len() as u64 > most {
+        Err(invalid!(
+            "{} bytes are over the device's limit: GL_MAX_SHADER_STORAGE_BLOCK_SIZE is {}",
+            thousands(range.len()),
+            thousands(most)
+        ))
+    } else {
+        Ok(View::Buffer(range))
     }
 }

@@ -87,7 +87,7 @@ fn halve(case: &mut Case, countdown: &mut Countdown) {
 fn change_sizes(case: &mut Case, mut change: impl FnMut(usize) -> usize) {
     for (_, image) in &mut case.images {
         // A file has a size of its own.
-        if image.contents.file().is_none() {
+        if image.contents.files().is_empty() {
             for side in &mut image.size {
                 *side = change(*side as usize) as u32;
             }
@@ -95,6 +95,8 @@ fn change_sizes(case: &mut Case, mut change: impl FnMut(usize) -> usize) {
     }
     for (_, buffer) in &mut case.buffers {
         buffer.len = buffer.len.map(&mut change);
+        // Whole words are taken away, and any odd bytes stay.
+        buffer.size = buffer.size.map(|bytes| change(bytes / 4) * 4 + bytes % 4);
     }
     Step::change_leaves(&mut case.steps, &mut |action| {
         if let Action::Dispatch(dispatch) = action

@@ -99,6 +99,8 @@ struct Found<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    step_line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     iteration: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<u64>,
@@ -231,6 +233,7 @@ fn finding(finding: &Finding) -> Found<'_> {
         level: finding.level,
         message: &finding.message,
         step: finding.step,
+        step_line: finding.step_line,
         iteration: finding.iteration,
         count: finding.count,
         site: Site {

@@ -241,12 +241,12 @@ fn view_uniforms(bound: &Bound) -> Vec<UniformValue> {
         start: (bound.view.span(role).start / location_size) as u32,
     };
     let mut uniforms = view.uniforms(slot);
-    if let (Role::Sampler { .. }, View::Image { shape, .. }) = (role, &bound.view) {
-        for level in 0..shape.levels {
+    if let (Role::Sampler { .. }, View::Image { shape, seen, .. }) = (role, &bound.view) {
+        for level in 0..seen.shape.levels {
             let name = format!("glassay_level_starts{slot}[{level}]");
             uniforms.push(UniformValue::uints(
                 &name,
-                &[shape.level_start(level) as u32],
+                &[seen.level_span(shape, level).start as u32],
             ));
         }
     }

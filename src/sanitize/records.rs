@@ -314,6 +314,9 @@ record! {
         blank: u32,
         /// Whether the filter blends two levels.
         blends: u32,
+        /// How many levels the filter can read.
         count: u32,
+        /// The bits of three floats: the level of detail's bias, its least and its greatest.
+        lod: [u32; 3],
     }
 }

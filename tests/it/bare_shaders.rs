@@ -81,15 +81,10 @@ fn an_input_gives_the_size_and_uniforms_take_lists() {
 
 #[test]
 fn unsized_arrays_get_an_element_for_each_invocation() {
-    let declarations = "layout(std430, binding = 0) buffer A { int a[]; }; \
-         layout(std430, binding = 0) buffer B { int b[]; };
+    let declarations = "layout(std430) buffer A { int a[]; };
         layout(r32i) writeonly uniform iimage1D seen;";
-    let body =
-        "a[p.x] = 100; memoryBarrierBuffer(); imageStore(seen, p.x, ivec4(b[p.x] + b.length()));";
-    let project = Project::single(
-        &shader(&declarations.replace("buffer", "coherent buffer"), body),
-        "",
-    );
+    let body = "a[p.x] = 100; imageStore(seen, p.x, ivec4(a[p.x] + a.length()));";
+    let project = Project::single(&shader(declarations, body), "");
     project
         .run(&["run", "main.comp", "--size", "3", "--threads", "5"])
         .exits(0);
@@ -152,4 +147,41 @@ fn a_guarded_shader_is_silent_and_keeps_the_default_size() {
             .exits(0);
         assert_eq!(array::<f32>(&project, "target").0, [480, 640, 1]);
     }
+}
+
+#[test]
+fn two_variables_on_one_binding_do_not_pass() {
+    let blocks = "layout(std430, binding = 0) buffer A { int a[]; };
+        layout(std430, binding = #) buffer B { int b[]; };";
+    let images = "layout(r32i, binding = 0) uniform iimage1D a;
+        layout(r32i, binding = #) uniform iimage1D b;";
+    let (copy, store) = ("b[p.x] = a[p.x];", "imageStore(b, p.x, imageLoad(a, p.x));");
+    for (declarations, body) in [(blocks, copy), (images, store)] {
+        let run = |binding| {
+            let project = Project::single(&shader(&declarations.replace('#', binding), body), "");
+            project.run(&["run", "main.comp", "--size", "4"])
+        };
+        run("0")
+            .exits(1)
+            .says("error[shared-binding]")
+            .says("both have binding = 0");
+        run("1").exits(0);
+    }
+}
+
+#[test]
+fn setting_a_uniform_that_is_not_active_gets_a_note() {
+    let declarations = "uniform float gain, spare; layout(std430) buffer Out { float a[]; };";
+    let project = Project::single(&shader(declarations, "a[p.x] = gain;"), "");
+    let flags = [
+        "--uniform",
+        "gain=1",
+        "--uniform",
+        "spare=1",
+        "--deny-warnings",
+    ];
+    let run = project.run(&[&["run", "main.comp", "--size", "4"][..], &flags].concat());
+    run.exits(0)
+        .says("note: the uniform `spare` is set, but is not active in main.comp");
+    assert!(!run.stdout.contains("`gain`"), "{run:?}");
 }

@@ -34,9 +34,11 @@ const IMAGE_BINDING_KEYS: &[&str] = &[
 ];
 const BUFFER_BINDING_KEYS: &[&str] = &["buffer", "offset", "size"];
 
+/// `own` is the step without what groups hand down to it, and `table` the step with that.
 /// `shaders` holds those read so far. Equal ones are shared, so that each is compiled once.
 pub fn read(
     table: &Table,
+    own: &Table,
     declared: &Declared,
     shaders: &mut HashSet<Arc<Shader>>,
 ) -> Result<Dispatch> {
@@ -45,15 +47,16 @@ pub fn read(
     shaders.insert(shader.clone());
 
     let mut uniforms = Vec::new();
+    let own_names = names(own, "uniforms");
     for entry in entries(table, "uniforms")? {
-        uniforms.push(setting(&entry)?);
+        uniforms.push(setting(&entry, !own_names.contains(entry.name()))?);
     }
     let mut bindings = Vec::new();
+    let own_names = names(own, "bind");
     for entry in entries(table, "bind")? {
-        bindings.push((
-            Slot::Name(entry.name().to_owned()),
-            binding(&entry, declared)?,
-        ));
+        let mut binding = binding(&entry, declared)?;
+        binding.from_group = !own_names.contains(entry.name());
+        bindings.push((Slot::Name(entry.name().to_owned()), binding));
     }
     let extent = match table
         .nodes
@@ -101,7 +104,14 @@ fn entries<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Entry<'a>>> {
     Ok(entries)
 }
 
-fn setting(entry: &Entry) -> Result<Setting> {
+/// The names in all the tables under `key`.
+fn names<'a>(table: &Table<'a>, key: &str) -> HashSet<&'a str> {
+    let tables = table.all(key).filter_map(|node| node.raw().as_table());
+    let keys = tables.flat_map(|table| table.keys());
+    keys.map(|name| &**name.get_ref()).collect()
+}
+
+fn setting(entry: &Entry, from_group: bool) -> Result<Setting> {
     let mut value = entry.0[0].value()?;
     for later in &entry.0[1..] {
         merge(&mut value, later.value()?);
@@ -110,6 +120,7 @@ fn setting(entry: &Entry) -> Result<Setting> {
         name: entry.name().to_owned(),
         value,
         place: Some(entry.last().place()),
+        from_group,
     })
 }
 

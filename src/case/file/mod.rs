@@ -13,9 +13,11 @@ mod resources;
 mod sampling;
 mod shader;
 mod steps;
+mod transfers;
 #[cfg(feature = "cli")]
 mod value;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use declared::{Declared, ResourceKind};
@@ -25,8 +27,8 @@ use toml::de::DeTable;
 pub use value::parse_value;
 
 use crate::model::driver::version_number;
-use crate::model::words::{choose, thousands};
-use crate::model::{Case, Result, Rules, Step, bounds, invalid};
+use crate::model::words::{choose, suggestion, thousands};
+use crate::model::{Action, Case, Result, Rules, Step, bounds, invalid};
 
 const KEYS: &[&str] = &[
     "images",
@@ -71,6 +73,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     case.steps.extend(expectations.into_iter().flatten());
     case.rules.expected_findings = reader.findings.into_iter().collect();
     check_length(&case.steps, &root)?;
+    check_fences(&case.steps)?;
     Ok(case)
 }
 
@@ -87,6 +90,25 @@ fn check_length(steps: &[Step], root: &Table) -> Result<()> {
                 "with repeats, the case has more than the limit of {limit} steps"
             )
             .at(&step.place));
+        }
+    }
+    Ok(())
+}
+
+/// In a loop, a wait may stand before its fence, so the order is not checked.
+fn check_fences(steps: &[Step]) -> Result<()> {
+    let steps = Step::leaves(steps);
+    let placed = steps.iter().filter_map(|step| match &step.action {
+        Action::Fence(name) => Some(name),
+        _ => None,
+    });
+    let placed: BTreeSet<&String> = placed.collect();
+    for step in &steps {
+        if let Action::Wait(name) = &step.action
+            && !placed.contains(name)
+        {
+            let nearest = suggestion(name, &placed);
+            return Err(invalid!("unknown fence `{name}`{nearest}").at(&step.place));
         }
     }
     Ok(())

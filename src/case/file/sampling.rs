@@ -25,7 +25,7 @@ pub fn read(table: &Table) -> Result<Sampling> {
 pub fn changed(old: Sampling, table: &Table) -> Result<Sampling> {
     let lod = |node: Node| node.array("[least, greatest]", finite);
     Ok(Sampling {
-        filter: table.read("filter", Node::named)?.unwrap_or(old.filter),
+        filter: table.read("filter", Node::named)?.or(old.filter),
         mag_filter: table.read("mag_filter", mag_filter)?.or(old.mag_filter),
         wrap: table.read("wrap", wrap)?.unwrap_or(old.wrap),
         border: table.read("border", border)?.unwrap_or(old.border),

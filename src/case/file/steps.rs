@@ -7,14 +7,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::declared::{Declared, ResourceKind};
-use super::dispatch;
 use super::document::{Node, Table};
 use super::expect::{self, Expectation};
 use super::resources::scalar_fill;
+use super::{dispatch, transfers};
 use crate::model::{Action, Barriers, Code, Result, Shader, Step, invalid};
 
 const KINDS: &[&str] = &[
-    "shader", "barrier", "read", "clear", "copy", "mipmaps", "swap", "expect", "steps",
+    "shader", "barrier", "read", "clear", "copy", "mipmaps", "swap", "expect", "steps", "upload",
+    "draw", "finish", "fence", "wait",
 ];
 const LOOPS: &[&str] = &["repeat", "each"];
 const FILLS: &[&str] = &["fill", "value"];
@@ -117,6 +118,8 @@ impl Reader {
         let own_keys = match node.key {
             "shader" | "steps" => dispatch::KEYS,
             "clear" => FILLS,
+            "upload" => transfers::UPLOAD_KEYS,
+            "read" => &["via"],
             _ => &[],
         };
         let what = format!("a `{}` step", node.key);
@@ -124,8 +127,9 @@ impl Reader {
         let declared = &self.declared;
         Ok(match node.key {
             "shader" => {
+                let own = table.clone();
                 table.nodes = [&base.nodes, inherited, entry].concat();
-                Action::Dispatch(dispatch::read(&table, declared, &mut self.shaders)?)
+                Action::Dispatch(dispatch::read(&table, &own, declared, &mut self.shaders)?)
             }
             "steps" => {
                 base.only(&what, &[&["steps"], LOOPS].concat())?;
@@ -143,7 +147,13 @@ impl Reader {
                     .into_iter()
                     .collect(),
             ),
-            "read" => Action::Read(declared.name(node, None)?),
+            "read" => transfers::read(node, &table, declared)?,
+            "upload" => transfers::upload(node, &table, declared)?,
+            "draw" => transfers::draw(node, declared)?,
+            "finish" if node.flag()? => Action::Finish,
+            "finish" => return Err(node.wrong("true")),
+            "fence" => Action::Fence(node.text()?.to_owned()),
+            "wait" => Action::Wait(node.text()?.to_owned()),
             "mipmaps" => Action::Mipmaps(declared.name(node, Some(ResourceKind::Image))?),
             "clear" => clear(node, &table, declared)?,
             "copy" => {
@@ -172,7 +182,14 @@ fn step_table(node: Node) -> Result<Table> {
     let table = node.table()?;
     table.only(
         "a step",
-        &[KINDS, &dispatch::KEYS[1..], LOOPS, FILLS].concat(),
+        &[
+            KINDS,
+            &dispatch::KEYS[1..],
+            LOOPS,
+            FILLS,
+            transfers::UPLOAD_KEYS,
+        ]
+        .concat(),
     )?;
     table.at_most_one(dispatch::EXTENT_KEYS)?;
     Ok(table)

@@ -11,7 +11,7 @@ use super::words::{self, whole, wholes};
 use crate::model::packing::checked_size;
 use crate::model::{
     Action, Barriers, Binding, Buffer, BufferContents, Case, Dispatch, Error, Expect, Extent,
-    Place, Result, Scalar, Setting, Shader, Slot, Step, Value, invalid,
+    Place, Result, Scalar, Setting, Shader, Slot, Step, Upload, Value, invalid,
 };
 
 pub struct Script {
@@ -187,11 +187,9 @@ impl Script {
                 words::bits(scalar, word)?,
             );
         }
-        Ok(Action::Upload {
-            buffer: self.bound(&slot)?,
-            offset,
-            bytes: bytes.into(),
-        })
+        Ok(Action::Upload(
+            Upload::slice(&self.bound(&slot)?, &bytes).offset(offset),
+        ))
     }
 
     fn uniform(&mut self, ty: &str, name: &str, values: &[&str], place: &Place) -> Result<()> {
@@ -209,6 +207,7 @@ impl Script {
             name: name.to_owned(),
             value,
             place: Some(place.clone()),
+            from_group: false,
         });
         Ok(())
     }

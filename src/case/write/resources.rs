@@ -69,13 +69,12 @@ pub fn texels(stem: &str, pixels: &Pixels, folder: &mut Folder) -> Result<String
 /// Adds the keys that an image and a binding's `sampler` share.
 pub fn with_sampling(table: Table, sampling: &Sampling) -> Table {
     let default = Sampling::default();
-    let filter = unless(default.filter, sampling.filter);
     let wrap = unless(default.wrap, sampling.wrap).and_then(|wrap| quoted_list(&wrap));
     let border = unless(default.border, sampling.border);
     let lod_bias = unless(default.lod_bias, sampling.lod_bias);
     let anisotropy = unless(default.anisotropy, sampling.anisotropy);
     table
-        .maybe("filter", filter.map(quoted))
+        .maybe("filter", sampling.filter.map(quoted))
         .maybe("mag_filter", sampling.mag_filter.map(quoted))
         .maybe("wrap", wrap)
         .maybe("border", border.map(Value::from))

@@ -1,11 +1,11 @@
 //! Writes `[[step]]` and `[[expect]]`.
 
 use super::folder::Folder;
-use super::resources::{with_sampling, with_values};
+use super::resources::{texels, with_bytes, with_sampling, with_values};
 use crate::case::toml_text::{Table, list, quoted, unless, value};
 use crate::model::{
-    Action, Barriers, Binding, Case, Dispatch, Expect, Expected, Extent, Result, Shader, Slot,
-    Step, TextureView, Tolerance, Value, invalid,
+    Action, Barriers, Binding, Case, Dispatch, DrawUse, Expect, Expected, Extent, Result, Shader,
+    Slot, Step, TextureView, Tolerance, Upload, UploadData, Value, Via, invalid,
 };
 
 pub struct StepWriter<'a> {
@@ -32,7 +32,20 @@ impl StepWriter<'_> {
                 .with("steps", self.group(steps)?),
             // The entries of `each` were merged when they were read, and are plain steps now.
             Action::Each(steps) => table.with("steps", self.group(steps)?),
-            Action::Build { .. } | Action::Upload { .. } => {
+            Action::Upload(upload) => self.upload(upload)?,
+            Action::ReadMapped { buffer, coherent } => {
+                let via = if *coherent {
+                    Via::CoherentMapping
+                } else {
+                    Via::Mapping
+                };
+                table.with("read", quoted(buffer)).with("via", quoted(via))
+            }
+            Action::Draw(uses) => table.with("draw", draw(uses)),
+            Action::Finish => table.with("finish", true),
+            Action::Fence(name) => table.with("fence", quoted(name)),
+            Action::Wait(name) => table.with("wait", quoted(name)),
+            Action::Build { .. } => {
                 return Err(invalid!("only a .shader_test can hold this step"));
             }
         })
@@ -47,11 +60,37 @@ impl StepWriter<'_> {
         Ok(format!("[\n{lines}]"))
     }
 
+    fn is_image(&self, resource: &str) -> bool {
+        self.case.images.iter().any(|(name, _)| name == resource)
+    }
+
     /// A table that starts with `image = "NAME"` or `buffer = "NAME"`.
     fn naming(&self, resource: &str) -> Table {
-        let is_image = self.case.images.iter().any(|(name, _)| name == resource);
-        let key = if is_image { "image" } else { "buffer" };
+        let key = if self.is_image(resource) {
+            "image"
+        } else {
+            "buffer"
+        };
         Table::default().with(key, quoted(resource))
+    }
+
+    fn upload(&mut self, upload: &Upload) -> Result<Table> {
+        let name = &upload.resource;
+        let table = Table::default()
+            .with("upload", quoted(name))
+            .maybe("via", unless(Via::Call, upload.via).map(quoted))
+            .maybe("offset", unless(0, upload.offset))
+            .maybe("level", unless(0, upload.level))
+            .maybe("at", unless([0; 3], upload.at).map(coordinates));
+        Ok(match &upload.data {
+            UploadData::Values(members) => with_values(table, members),
+            UploadData::File(path) => table.with("file", self.folder.copy(path)?),
+            UploadData::Pixels(pixels) => table.with("file", texels(name, pixels, self.folder)?),
+            UploadData::Bytes(blocks) if self.is_image(name) => {
+                table.with("file", self.folder.data(name, "bin", blocks)?)
+            }
+            UploadData::Bytes(bytes) => with_bytes(table, name, bytes, self.folder)?,
+        })
     }
 
     fn dispatch(&mut self, dispatch: &Dispatch) -> Result<Table> {
@@ -147,6 +186,19 @@ impl StepWriter<'_> {
             .maybe("any_order", unless(false, expect.any_order))
             .maybe("ignore_unwritten", unless(false, expect.ignore_unwritten)))
     }
+}
+
+fn draw(uses: &[(DrawUse, String)]) -> String {
+    let mut table = Table::default();
+    for (key, purpose) in DrawUse::NAMED {
+        let resources = uses.iter().filter(|(used_as, _)| used_as == purpose);
+        table = match &resources.map(|(_, name)| quoted(name)).collect::<Vec<_>>()[..] {
+            [] => table,
+            [only] => table.with(key, only),
+            several => table.with(key, list(several)),
+        };
+    }
+    table.inline()
 }
 
 fn view(view: TextureView) -> String {

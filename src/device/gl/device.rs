@@ -12,7 +12,7 @@ use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{Program, Unit};
 use crate::gpu::{Context, Timer};
 use crate::model::{
-    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, Sampling,
+    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result,
 };
 use crate::plan::views::Facts;
 
@@ -103,8 +103,8 @@ impl Workspace for GlWorkspace {
         self.programs[program.0].whole.initial_value(uniform, ty)
     }
 
-    fn make(&mut self, resource: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()> {
-        self.resources.make(resource, facts, sampling)
+    fn make(&mut self, resource: ResourceId, facts: &Facts) -> Result<()> {
+        self.resources.make(resource, facts)
     }
 
     fn change(&mut self, resource: ResourceId, change: Change) {

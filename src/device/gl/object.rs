@@ -1,7 +1,7 @@
 //! A texture or a buffer, for code that treats both alike.
 
 use crate::gpu::{Buffer, Context, Program, Texture};
-use crate::model::{BlockTarget, Contents, Result, Role, Sampling};
+use crate::model::{BlockTarget, Contents, Result, Role};
 use crate::plan::views::{Bound, Facts, View};
 
 pub enum Object {
@@ -11,9 +11,11 @@ pub enum Object {
 
 impl Object {
     /// An object whose contents are undefined.
-    pub fn new(context: &Context, facts: &Facts, sampling: Sampling) -> Result<Self> {
+    pub fn new(context: &Context, facts: &Facts) -> Result<Self> {
         Ok(match facts {
-            Facts::Image { shape, .. } => Self::Texture(Texture::new(context, *shape, sampling)?),
+            &Facts::Image { shape, sampling } => {
+                Self::Texture(Texture::new(context, shape, sampling)?)
+            }
             Facts::Buffer { len, .. } => Self::Buffer(Buffer::new(context, *len)?),
         })
     }
@@ -57,12 +59,16 @@ impl Object {
             (
                 Self::Texture(texture),
                 &View::Image {
+                    seen,
+                    sampling,
                     level,
                     layer,
                     format,
                     ..
                 },
             ) => {
+                let view = texture.view(&seen, &sampling);
+                let texture = view.as_deref().unwrap_or(texture);
                 program.bind_texture(name, texture, level, layer, format);
             }
             (Self::Buffer(buffer), View::Buffer(range)) => {

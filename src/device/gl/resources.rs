@@ -4,7 +4,7 @@ use super::object::Object;
 use crate::device::job::ResourceId;
 use crate::device::traits::Change;
 use crate::gpu::Context;
-use crate::model::{Result, Sampling};
+use crate::model::Result;
 use crate::plan::views::Facts;
 
 /// One of the two runs of a dispatch.
@@ -16,7 +16,6 @@ pub enum Run {
 
 pub struct Resource {
     pub facts: Facts,
-    pub sampling: Sampling,
     plain: Object,
     /// `None` when the sanitizer is off.
     sanitized: Option<Object>,
@@ -47,11 +46,10 @@ impl Resources {
         }
     }
 
-    pub fn make(&mut self, id: ResourceId, facts: &Facts, sampling: Sampling) -> Result<()> {
-        let object = || Object::new(&self.context, facts, sampling);
+    pub fn make(&mut self, id: ResourceId, facts: &Facts) -> Result<()> {
+        let object = || Object::new(&self.context, facts);
         let resource = Resource {
             facts: facts.clone(),
-            sampling,
             plain: object()?,
             sanitized: self.sanitize.then(object).transpose()?,
         };
@@ -81,6 +79,19 @@ impl Resources {
             (target, Change::CopyFrom(source)) => target.copy_from(self.get(source).copy(run)),
             (Object::Texture(texture), Change::WriteLevel { level, texels }) => {
                 texture.write(level, texels);
+            }
+            (
+                Object::Texture(texture),
+                Change::WriteRegion {
+                    level,
+                    region,
+                    texels,
+                },
+            ) => {
+                texture.write_region(level, region, texels);
+            }
+            (Object::Texture(texture), Change::WriteBlocks { level, blocks }) => {
+                texture.write_blocks(level, blocks);
             }
             (Object::Texture(texture), Change::FillLevel { level, texel }) => {
                 texture.fill(level, texel);

@@ -1,7 +1,7 @@
 //! What is remembered of a resource once it is on the device.
 
 use crate::device::StoredTexels;
-use crate::model::{Place, TracedImage};
+use crate::model::{Place, StepName, TracedImage};
 use crate::plan::extent::Grid;
 use crate::plan::views::Facts;
 
@@ -20,7 +20,7 @@ pub struct LastWriter {
     pub grid: Grid,
     /// That of the variable that the resource was bound to.
     pub declaration: Option<Place>,
-    pub step: usize,
+    pub step: StepName,
 }
 
 impl Made {

@@ -3,14 +3,16 @@
 //! What is given no contents is filled with poison, so that a shader that relies on it fails the
 //! same way on every driver.
 
+use std::path::PathBuf;
+
 use super::hints::Hints;
 use crate::device::{Change, ResourceId, Workspace};
 use crate::exec::contents;
 use crate::model::image::padded;
-use crate::model::words::dimensions;
+use crate::model::words::{counted, dimensions};
 use crate::model::{
-    Buffer, Class, Filter, Format, Image, ImageContents, ImageKind, Layout, Origin, Pixels, Region,
-    Result, Sampling, Scalar, Shape, Written, bounds, invalid,
+    Buffer, Bytes, Format, Image, ImageContents, ImageKind, InternalFormat, Layout, Origin, Pixels,
+    Region, Result, SampledFormat, Scalar, Shape, Written, bounds, invalid,
 };
 use crate::plan::shape;
 use crate::plan::views::Facts;
@@ -28,17 +30,21 @@ type Outcome = Result<(Facts, Option<Written>)>;
 
 impl Maker<'_> {
     pub fn image(mut self, image: &Image, origin: Origin) -> Outcome {
+        let is_compressed = image.sampled.and_then(SampledFormat::block_bytes).is_some();
+        if is_compressed || matches!(image.contents, ImageContents::Blocks(_)) {
+            return self.compressed_image(image);
+        }
         let mut levels = self.given_levels(image, origin)?;
-        let shape = self.shape(image, &levels)?;
+        let shape = self.shape(image, levels.first(), levels.len())?;
         let fill = match &image.contents {
             ImageContents::Fill(colour) => Some(contents::texel(shape.format, colour)?),
             _ => None,
         };
         let facts = Facts::Image {
             shape,
-            filters: image.sampling.filter != Filter::Nearest,
+            sampling: image.sampling,
         };
-        self.allocate(&facts, image.sampling)?;
+        self.allocate(&facts)?;
         // These are generated only now that the size is known to be within the limits.
         match image.contents {
             ImageContents::Random(seed) => {
@@ -66,9 +72,44 @@ impl Maker<'_> {
         } else {
             levels.len() as u32
         };
-        let mut written = Written::nothing(shape.texels());
-        written.set(0..shape.level_start(written_levels), true);
-        Ok((facts, Some(written)))
+        Ok((facts, Some(first_levels(&shape, written_levels))))
+    }
+
+    fn compressed_image(mut self, image: &Image) -> Outcome {
+        let levels: Vec<Bytes> = match &image.contents {
+            ImageContents::Blocks(levels) => levels.clone(),
+            ImageContents::Uninitialised | ImageContents::File(_) | ImageContents::Files(_) => {
+                let files = image.contents.files().iter();
+                files
+                    .map(|path| contents::load_bytes(path))
+                    .collect::<Result<_>>()?
+            }
+            _ => {
+                return Err(invalid!(
+                    "a compressed image takes only raw blocks, as a `file`"
+                ));
+            }
+        };
+        if image.size.is_empty() {
+            return Err(invalid!(
+                "raw blocks do not tell its `size`, so it needs one"
+            ));
+        }
+        let shape = self.shape(image, None, levels.len())?;
+        let facts = Facts::Image {
+            shape,
+            sampling: image.sampling,
+        };
+        self.allocate(&facts)?;
+        for level in 0..shape.levels {
+            let poison = || vec![bounds::POISON; shape.compressed_bytes(level).unwrap_or(0)].into();
+            let blocks = &levels.get(level as usize).cloned().unwrap_or_else(poison);
+            contents::check_blocks(&shape, level, blocks)?;
+            self.workspace
+                .change(self.id, Change::WriteBlocks { level, blocks });
+        }
+        self.workspace.check()?;
+        Ok((facts, Some(first_levels(&shape, levels.len() as u32))))
     }
 
     pub fn buffer(mut self, buffer: &Buffer) -> Outcome {
@@ -83,7 +124,7 @@ impl Maker<'_> {
             layout,
             stride: buffer.stride,
         };
-        self.allocate(&facts, Sampling::default())?;
+        self.allocate(&facts)?;
 
         // The padding after the contents is poisoned too.
         let offset = if bytes.is_some() { len / 4 * 4 } else { 0 };
@@ -103,9 +144,9 @@ impl Maker<'_> {
         Ok((facts, written))
     }
 
-    fn allocate(&mut self, facts: &Facts, sampling: Sampling) -> Result<()> {
+    fn allocate(&mut self, facts: &Facts) -> Result<()> {
         require_within_total(self.earlier_bytes + facts.bytes())?;
-        self.workspace.make(self.id, facts, sampling)
+        self.workspace.make(self.id, facts)
     }
 
     fn suggested_kind(&self, image: &Image) -> Option<ImageKind> {
@@ -114,36 +155,46 @@ impl Maker<'_> {
 
     /// The contents that have a size and a format of their own.
     fn given_levels(&self, image: &Image, origin: Origin) -> Result<Vec<Pixels>> {
-        Ok(match &image.contents {
-            ImageContents::File(path) => {
-                let format = image.format.or(self.hints.format);
-                let scalar = self.hints.scalar.unwrap_or(Scalar::Float);
-                let axes = self.suggested_kind(image).map_or(2, ImageKind::axes);
-                vec![contents::load_image(path, format, scalar, axes, origin)?]
-            }
-            ImageContents::Levels(levels) => levels.clone(),
-            _ => Vec::new(),
-        })
+        if let ImageContents::Levels(levels) = &image.contents {
+            return Ok(levels.clone());
+        }
+        let format = self.suggested_format(image).map(InternalFormat::texels);
+        let scalar = self.hints.scalar.unwrap_or(Scalar::Float);
+        let axes = self.suggested_kind(image).map_or(2, ImageKind::axes);
+        let load = |path: &PathBuf| contents::load_image(path, format, scalar, axes, origin);
+        image.contents.files().iter().map(load).collect()
+    }
+
+    fn suggested_format(&self, image: &Image) -> Option<InternalFormat> {
+        let depth = self
+            .hints
+            .is_depth
+            .then_some(SampledFormat::Depth32f.into());
+        image
+            .stated_format()
+            .or(self.hints.format.map(Into::into))
+            .or(depth)
     }
 
     /// For each property, the case comes first, then the shaders, then the contents.
-    fn shape(&self, image: &Image, given: &[Pixels]) -> Result<Shape> {
+    fn shape(&self, image: &Image, base: Option<&Pixels>, given_levels: usize) -> Result<Shape> {
         let suggested = self.suggested_kind(image);
-        let size = size_of(image, given.first(), suggested)?;
+        let size = size_of(image, base, suggested)?;
         let for_scalar = match self.hints.scalar {
-            Some(Scalar::Int) => Format::with(Class::Sint, 32, 4),
-            Some(Scalar::Uint) => Format::with(Class::Uint, 32, 4),
-            _ => None,
+            Some(Scalar::Int) => Format::Rgba32i,
+            Some(Scalar::Uint) => Format::Rgba32ui,
+            _ => Format::Rgba8,
         };
-        let format = (image.format)
-            .or(self.hints.format)
-            .or(given.first().map(Pixels::format))
-            .or(for_scalar)
-            .unwrap_or(Format::Rgba8);
+        let of_contents = base.map_or(for_scalar, Pixels::format);
+        let format = self.suggested_format(image).unwrap_or(of_contents.into());
         let kind = image
             .kind
             .unwrap_or_else(|| shape::kind_for(&size, suggested));
-        let levels = image.levels.unwrap_or(given.len().max(1) as u32);
+        let levels = image.levels.unwrap_or(given_levels.max(1) as u32);
+        if given_levels > levels as usize {
+            let (given, levels) = (counted(given_levels, "level"), counted(levels, "level"));
+            return Err(invalid!("it has contents for {given}, but only {levels}"));
+        }
         shape::settle(
             &size,
             kind,
@@ -155,15 +206,26 @@ impl Maker<'_> {
 
     fn write_level(&mut self, shape: &Shape, level: u32, pixels: &Pixels) -> Result<()> {
         let size = shape.level_size(level);
-        if Region::whole(pixels.size).count() != Region::whole(size).count() {
+        // Slices may be stacked, so beside the width only the number of texels must agree.
+        let texels = |size| Region::whole(size).count();
+        if texels(pixels.size) != texels(size) || (level > 0 && pixels.size[0] != size[0]) {
             let [given, size] = [pixels.size, size].map(dimensions);
-            return Err(invalid!("its contents are {given}, but it is {size}"));
+            return Err(match level {
+                0 => invalid!("its contents are {given}, but it is {size}"),
+                _ => invalid!("the contents of level {level} are {given}, but that is {size}"),
+            });
         }
         let texels = &pixels.convert(shape.format).bytes;
         self.workspace
             .change(self.id, Change::WriteLevel { level, texels });
         Ok(())
     }
+}
+
+fn first_levels(shape: &Shape, count: u32) -> Written {
+    let mut written = Written::nothing(shape.texels());
+    written.set(0..shape.level_start(count), true);
+    written
 }
 
 pub fn require_within_total(bytes: u64) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What the case says of a resource, whether it is an image or a buffer.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::hints::Hints;
 use crate::model::{Buffer, Format, Image, Place};
@@ -11,11 +11,11 @@ pub enum Spec {
 }
 
 impl Spec {
-    /// The file that it is filled from.
-    pub fn file(&self) -> Option<&Path> {
+    /// The files that it is filled from.
+    pub fn files(&self) -> Vec<PathBuf> {
         match self {
-            Self::Image(image) => image.contents.file(),
-            Self::Buffer(buffer) => buffer.contents.file(),
+            Self::Image(image) => image.contents.files().to_vec(),
+            Self::Buffer(buffer) => Vec::from_iter(buffer.contents.file().map(PathBuf::from)),
         }
     }
 
@@ -38,7 +38,8 @@ impl Spec {
                     Some(layout) => layout.tail().map_or(0, |tail| tail.stride),
                     None => 4,
                 };
-                (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64)
+                let by_len = (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64);
+                buffer.size.map_or(by_len, |size| size as u64)
             }
         }
     }

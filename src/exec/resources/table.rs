@@ -1,7 +1,7 @@
 //! The resources by name and by id.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::hints::Hints;
 use super::made::Made;
@@ -33,7 +33,7 @@ pub struct Resources {
     ids: HashMap<String, ResourceId>,
     /// Only the sanitizer sees what a shader writes.
     tracks_writes: bool,
-    origin: Origin,
+    pub origin: Origin,
     total_bytes: u64,
 }
 
@@ -156,7 +156,7 @@ impl Resources {
         if made.is_some() {
             return Ok(id);
         }
-        self.files.extend(spec.file().map(Path::to_owned));
+        self.files.extend(spec.files());
         let maker = Maker {
             workspace,
             id,

@@ -68,8 +68,12 @@ impl<'a> Script<'a> {
             Action::Repeat { times, steps } => (0..*times).try_for_each(|_| self.steps(steps)),
             Action::Each(steps) => self.steps(steps),
             // `compute` issues every barrier.
-            Action::Barrier(_) | Action::Read(_) => Ok(()),
-            _ => Err(cannot("a step that clears, copies, swaps or makes mipmaps")),
+            Action::Barrier(_) | Action::Finish | Action::Fence(_) | Action::Wait(_) => Ok(()),
+            // These change nothing.
+            Action::Read(_) | Action::ReadMapped { .. } | Action::Draw(_) => Ok(()),
+            _ => Err(cannot(
+                "a step that clears, uploads, copies, swaps or makes mipmaps",
+            )),
         })
     }
 
@@ -154,12 +158,17 @@ impl<'a> Script<'a> {
             level: 0,
             layer: None,
             format: None,
+            view: None,
+            sampler: None,
+            swizzle: None,
             offset: 0,
             size: None,
             ..
         } = binding
         else {
-            return Err(cannot("a binding of part of a resource"));
+            return Err(cannot(
+                "a binding of part of a resource, or with its own sampler",
+            ));
         };
         match (&variable.role, self.contents(resource)?) {
             (Role::Storage(_), Contents::Buffer { bytes, .. }) => {

@@ -2,7 +2,7 @@
 
 use super::script;
 use super::support::cannot;
-use crate::model::Result;
+use crate::model::{Image, Result, Swizzle};
 use crate::reduce::draft::Draft;
 use crate::reduce::judge::Judge;
 
@@ -12,6 +12,11 @@ pub fn translated(draft: &Draft, judge: &mut Judge) -> Result<String> {
     let ([listing], Some(shader)) = (&listings[..], draft.case.shaders().next()) else {
         return Err(cannot("more than one shader"));
     };
+    let is_plain =
+        |image: &Image| image.sampled.is_none() && image.sampling.swizzle == Swizzle::default();
+    if !draft.case.images.iter().all(|(_, image)| is_plain(image)) {
+        return Err(cannot("a swizzle, or a format that can only be sampled"));
+    }
     let mut unit = listing.unit.clone();
     let commands = match judge.worker().interface(&draft.runnable_shader(shader)) {
         Ok(interface) => {

@@ -37,8 +37,13 @@ impl Rewriter<'_> {
         let Some((kind, scalar)) = texture.ty.role().and_then(|role| role.texture()) else {
             return self.text(call.tokens.clone());
         };
+        // A shadow sampler's coordinates have the reference among them.
+        let is_shadow = texture
+            .ty
+            .role()
+            .is_some_and(|role| role.is_shadow_sampler());
         let types = argument_types(name, kind, scalar, call.operands.len() - 1)
-            .filter(|_| !slots.is_empty());
+            .filter(|_| !slots.is_empty() && !is_shadow);
         let Some(types) = types else {
             if !access.is_empty() && slots.is_empty() {
                 self.probes.cannot_check(
@@ -211,14 +216,15 @@ impl Rewriter<'_> {
         else {
             return "false".into();
         };
+        let lod = lod.map(|lod| level_of_detail(lod, slot, program.setup.slots[slot].levels));
+        let lod = lod.as_deref();
         let blank = match lod {
             Some(lod) => format!(
                 "glassay_samples_blank(glassay_sampled{slot}_blank, glassay_sampled{slot}_blends, glassay_sampled{slot}_count, {lod})"
             ),
-            None => format!(
-                "bitCount(glassay_sampled{slot}_blank) == {}",
-                program.setup.slots[slot].levels
-            ),
+            None => {
+                format!("bitCount(glassay_sampled{slot}_blank) == int(glassay_sampled{slot}_count)")
+            }
         };
         let event = Sample {
             call,
@@ -251,7 +257,7 @@ impl Rewriter<'_> {
         let (level, shrinks) = match address {
             Address::Exact(_, level) => (level.clone(), axes(kind.shrinking_axes(), "1u", "0u")),
             Address::Filtered(_, level) => (
-                format!("int(clamp(ceil({level} - 0.5), 0.0, {}.0))", levels - 1),
+                format!("int(ceil({} - 0.5))", level_of_detail(level, slot, levels)),
                 axes(kind.shrinking_axes(), "1u", "0u"),
             ),
         };
@@ -267,6 +273,7 @@ impl Rewriter<'_> {
             }
             // Every filter reads the texel that holds the point. Near its edge, drivers may round either way.
             Address::Filtered(at, level) => {
+                let level = level_of_detail(level, slot, levels);
                 let spatial = if kind == ImageKind::Rectangle {
                     2
                 } else {
@@ -304,6 +311,15 @@ impl Rewriter<'_> {
             };
             self.notify(|check, probes| check.texel(&event, probes));
         }
+    }
+}
+
+/// The level of detail that a sample uses, once the sampler's bias and limits are applied.
+fn level_of_detail(asked: &str, slot: usize, levels: u32) -> String {
+    let part = |index: usize| format!("uintBitsToFloat(glassay_sampled{slot}_lod[{index}])");
+    match levels {
+        1 => "0.0".to_owned(),
+        _ => format!("clamp({asked} + {}, {}, {})", part(0), part(1), part(2)),
     }
 }
 

@@ -80,7 +80,7 @@ impl<'a> Passes<'a> {
         let Surroundings { job, program, .. } = around;
         around.context.barrier(Barriers::all());
         let mut uniforms = around.arena.uniforms(job.bound, job.grid);
-        uniforms.extend(sampling::uniforms(job, around.resources));
+        uniforms.extend(sampling::uniforms(job));
 
         // What is only written needs no restoring, as each pass overwrites the last. But a
         // barrier trial may write where the real pass would not.
@@ -91,7 +91,7 @@ impl<'a> Passes<'a> {
             let is_read = names.any(|bound| bound.variable.access.observes());
             if (is_read || has_trials) && saved.iter().all(|(known, _)| *known != id) {
                 let resource = around.resources.get(id);
-                let copy = Object::new(around.context, &resource.facts, resource.sampling)?;
+                let copy = Object::new(around.context, &resource.facts)?;
                 copy.copy_from(resource.copy(Run::Sanitized));
                 saved.push((id, copy));
             }

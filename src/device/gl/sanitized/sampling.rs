@@ -4,9 +4,8 @@
 //! whole level is unwritten, or at the texel under the sample point. What lies between is
 //! reported as not checked.
 
-use crate::device::gl::resources::Resources;
 use crate::device::job::Job;
-use crate::model::{Code, Filter, NotChecked, Role, Shape, UniformValue, Wrap};
+use crate::model::{Code, NotChecked, Role, UniformValue, Wrap};
 use crate::plan::views::{Bound, View};
 use crate::sanitize::records::{Record, SampledLevels};
 use crate::sanitize::{Instrumented, SampleDetail};
@@ -19,16 +18,24 @@ struct Levels {
 }
 
 impl Levels {
-    fn of(job: &Job, resources: &Resources, bound: &Bound, shape: &Shape) -> Self {
+    fn of(job: &Job, bound: &Bound) -> Self {
         let mut levels = Self::default();
-        let Some(written) = &job.written[bound.resource] else {
+        let (
+            Some(written),
+            View::Image {
+                shape,
+                seen,
+                sampling,
+                ..
+            },
+        ) = (&job.written[bound.resource], &bound.view)
+        else {
             return levels;
         };
         // Such a sample may read only the border, however blank the level is.
-        let wrap = resources.get(bound.resource).sampling.wrap;
-        let has_border = wrap.contains(&Wrap::ClampToBorder);
-        for level in 0..shape.levels {
-            let texels = shape.level_start(level)..shape.level_start(level + 1);
+        let has_border = sampling.wrap.contains(&Wrap::ClampToBorder);
+        for level in 0..sampling.reachable_levels(seen.shape.levels) {
+            let texels = seen.level_span(shape, level);
             match written.count(texels.clone()) {
                 0 if !has_border => levels.blank |= 1 << level,
                 count if count < texels.len() => levels.partial |= 1 << level,
@@ -40,21 +47,22 @@ impl Levels {
 }
 
 /// What the probes need to know of each sampler's levels.
-pub fn uniforms(job: &Job, resources: &Resources) -> Vec<UniformValue> {
+pub fn uniforms(job: &Job) -> Vec<UniformValue> {
     let mut uniforms = Vec::new();
     for bound in job.bound {
-        let (Role::Sampler { .. }, View::Image { shape, .. }) = (&bound.variable.role, &bound.view)
+        let (Role::Sampler { .. }, View::Image { seen, sampling, .. }) =
+            (&bound.variable.role, &bound.view)
         else {
             continue;
         };
-        let picks_one_level = matches!(
-            resources.get(bound.resource).sampling.filter,
-            Filter::Nearest | Filter::NearestMipmapNearest | Filter::LinearMipmapNearest
-        );
+        let (minify, _) = sampling.filters(seen.shape.levels);
+        let count = sampling.reachable_levels(seen.shape.levels);
+        let [least, greatest] = sampling.lod.map(|lod| lod.clamp(0.0, (count - 1) as f32));
         let levels = SampledLevels {
-            blank: Levels::of(job, resources, bound, shape).blank,
-            blends: u32::from(!picks_one_level),
-            count: shape.levels,
+            blank: Levels::of(job, bound).blank,
+            blends: u32::from(minify.blends_levels()),
+            count,
+            lod: [sampling.lod_bias, least.min(greatest), greatest].map(f32::to_bits),
         };
         uniforms.extend(levels.uniforms(bound.index));
     }
@@ -62,14 +70,14 @@ pub fn uniforms(job: &Job, resources: &Resources) -> Vec<UniformValue> {
 }
 
 /// The samples that could hide a fault from the probes.
-pub fn unseen_reads(job: &Job, resources: &Resources, program: &Instrumented) -> Vec<NotChecked> {
+pub fn unseen_reads(job: &Job, program: &Instrumented) -> Vec<NotChecked> {
     let mut unseen = Vec::new();
     for &(slot, detail) in &program.sampled {
         let bound = job.bound.iter().find(|bound| bound.index == slot);
-        let (Some(bound), Some(memory)) = (bound, program.setup.slots[slot].memory) else {
+        let (Some(bound), Some(_)) = (bound, program.setup.slots[slot].memory) else {
             continue;
         };
-        let View::Image { shape, .. } = &bound.view else {
+        let View::Image { seen, sampling, .. } = &bound.view else {
             continue;
         };
         let mut add = |code: Code, state: &str| {
@@ -80,15 +88,21 @@ pub fn unseen_reads(job: &Job, resources: &Resources, program: &Instrumented) ->
             unseen.push(NotChecked::new(code, reason));
         };
 
-        let Levels { blank, partial } = Levels::of(job, resources, bound, shape);
-        let all_levels = (1 << shape.levels) - 1;
+        let Levels { blank, partial } = Levels::of(job, bound);
+        let all_levels = (1 << sampling.reachable_levels(seen.shape.levels)) - 1;
         let depends_on_level = blank != 0 && blank != all_levels;
         if partial != 0 || (detail == SampleDetail::Nothing && depends_on_level) {
             add(Code::UninitRead, "part of it is unwritten");
         }
         // Reading one level while writing the next is how mipmaps are made, and is followed.
-        let is_followed = detail == SampleDetail::CentralTexel && shape.levels > 1;
-        if program.memories[memory].access.changes() && !is_followed {
+        let is_followed = detail == SampleDetail::CentralTexel && seen.shape.levels > 1;
+        let sampled = bound.view.span(&bound.variable.role);
+        let overlaps = |other: &Bound| {
+            let written = other.view.span(&other.variable.role);
+            other.resource == bound.resource
+                && written.start.max(sampled.start) < written.end.min(sampled.end)
+        };
+        if job.changed().any(overlaps) && !is_followed {
             add(Code::Race, "the same dispatch writes it");
         }
     }

@@ -134,7 +134,7 @@ impl Sanitizer {
         }
         self.context.barrier(Barriers::all());
 
-        let unseen = sampling::unseen_reads(job, resources, program);
+        let unseen = sampling::unseen_reads(job, program);
         let known_beforehand = program.not_checked.iter().cloned().chain(unseen);
         diagnosis.not_checked.splice(0..0, known_beforehand);
         diagnosis.stores = stores(job, program);

@@ -67,11 +67,11 @@ pub fn choose<'a>(
         let (memory, slot) = (&mut setup.memories[id], &mut setup.slots[bound.index]);
         memory.access |= bound.variable.access;
         slot.memory = Some(id);
-        if let View::Image { shape, format, .. } = bound.view {
+        if let View::Image { seen, format, .. } = bound.view {
             memory.traced |= checks.traces_stores && bound.variable.access.contains(Access::WRITE);
             slot.format = Some(format);
             if let Role::Sampler { .. } = role {
-                slot.levels = shape.levels;
+                slot.levels = seen.shape.levels;
             }
         }
     }
