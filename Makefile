@@ -1,7 +1,7 @@
 # Each target installs the Debian or Ubuntu packages that it lacks.
 
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
-TEST_PACKAGES := $(RUN_PACKAGES) libgl1 libglx-mesa0 xvfb xauth xdotool \
+TEST_PACKAGES := $(RUN_PACKAGES) libegl-dev libgl-dev libgl1 libglx-mesa0 xvfb xauth xdotool \
 	libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0
 NEW_MESA := 26.2.3
 NEW_MESA_PREFIX ?= $(CURDIR)/target/mesa-$(NEW_MESA)
@@ -39,10 +39,11 @@ conformance:
 	@.ci/install-packages $(RUN_PACKAGES) piglit python3
 	cargo build --locked --release
 	python3 scripts/conformance.py target/release/glassay $(ARGS)
+	python3 scripts/capture_conformance.py target/release/glassay $(ARGS)
 
 # glassay beside its peers. ARGS names rows; ARGS=--help lists them.
 bench: target/peers/installed
-	@.ci/install-packages $(RUN_PACKAGES) piglit libegl-dev libgl-dev
+	@.ci/install-packages $(RUN_PACKAGES) piglit apitrace libegl-dev libgl-dev
 	target/peers/bin/python scripts/bench.py $(ARGS)
 
 target/peers/installed: benches/requirements.txt

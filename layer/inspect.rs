@@ -178,10 +178,12 @@ pub fn local_size(program: u32) -> Option<[u32; 3]> {
     (size[0] > 0).then(|| size.map(|side| side as u32))
 }
 
-pub fn linked(program: u32) -> Linked {
+/// `own_stage` is that of a program made by `glCreateShaderProgramv`, which has no shaders to ask.
+pub fn linked(program: u32, own_stage: Option<u32>) -> Linked {
     let succeeded = of_program(program, LINK_STATUS) != 0;
     let local_size = local_size(program);
-    let mut stages = attached_shaders(program).into_iter().map(stage);
+    let attached = attached_shaders(program).into_iter().map(stage);
+    let mut stages = attached.chain(own_stage);
     let computes = local_size.is_some() || stages.any(|stage| stage == COMPUTE_SHADER);
     Linked {
         succeeded,

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import capture_bench
 from piglit import ENVIRONMENT, Piglit
 from processes import peak_mebibytes, run, seconds
 
@@ -102,7 +103,11 @@ def scaling_row(bench: Bench) -> None:
     report("the largest worker's peak memory", many_memory, f"with {few} cases", few_memory, "MiB")
 
 
-PROCESS_ROWS = {"piglit": piglit_row, "golden": golden_row, "scaling": scaling_row}
+def capture_row(bench: Bench) -> None:
+    capture_bench.measure(bench.glassay, bench.scratch, bench.shrink)
+
+
+PROCESS_ROWS = {"piglit": piglit_row, "golden": golden_row, "scaling": scaling_row, "capture": capture_row}
 
 
 def build(profile: str) -> dict[str, str]:

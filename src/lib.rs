@@ -5,6 +5,8 @@
 #![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
 
 mod api;
+#[cfg(capture)]
+mod capture;
 mod case;
 mod check;
 #[cfg(feature = "cli")]

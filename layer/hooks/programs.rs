@@ -46,7 +46,11 @@ fn compile(hook: Hook<impl FnOnce()>, shader: u32) {
 
 fn record_link(entry: Entry, error: u32, program: u32, from: Ingredients) {
     pause::forget_program(program);
-    let linked = Box::new(unnoticed(|| inspect::linked(program)));
+    let stage = match from {
+        Ingredients::Source { stage, .. } => Some(stage),
+        Ingredients::Shaders { .. } | Ingredients::Binary { .. } => None,
+    };
+    let linked = Box::new(unnoticed(|| inspect::linked(program, stage)));
     record(
         entry.site(),
         error,

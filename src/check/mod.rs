@@ -29,6 +29,8 @@ pub use buffer::{buffer, buffer_scalars};
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
 pub use likeness::{Likeness, outputs};
+#[cfg(capture)]
+pub use saving::save_buffer;
 pub use saving::{difference, save};
 
 #[cfg(feature = "cli")]

@@ -5,6 +5,7 @@
 //! means that the command could not do its work; a case that fails is an `Ok` with a failing
 //! [`Exit`].
 
+mod capture;
 mod compare;
 mod console;
 mod doctor;
@@ -32,6 +33,7 @@ use crate::suite;
 
 const EXAMPLES: &str = "\
 Examples:
+  glassay capture -- ./my-app                      Check an application, and make cases of it
   glassay run blur.comp --input source=photo.png   Run one shader and save what it wrote
   glassay new glsl/blur.comp                       Write a case file for it
   glassay test --bless                             Accept the goldens of the cases in glsl/
@@ -54,6 +56,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Capture(capture::Capture),
     Run(run::Run),
     New(new::New),
     Test(test::Test),
@@ -81,6 +84,7 @@ pub fn command_line() -> ExitCode {
 
 fn execute(command: Command) -> Result<Exit> {
     match command {
+        Command::Capture(capture) => capture.execute(),
         Command::Run(run) => run.execute(),
         Command::New(new) => new.execute(),
         Command::Test(test) => test.execute(),

@@ -28,7 +28,7 @@ mod hidden_window;
 mod program;
 mod program_queries;
 mod reflect;
-mod sampled_formats;
+pub mod sampled_formats;
 mod sampler_state;
 mod staging;
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub fn thousands(number: impl TryInto<u64>) -> String {
 /// `1 texel`, `2 texels`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
-    let ending = match (count, noun.ends_with('s')) {
+    let ending = match (count, noun.ends_with('s') || noun.ends_with("ch")) {
         (1, _) => "",
         (_, true) => "es",
         _ => "s",

@@ -23,5 +23,7 @@ pub mod samplers;
 pub mod shape;
 pub mod texture_views;
 pub mod uniforms;
+#[cfg(capture)]
+pub mod units;
 pub mod uses;
 pub mod views;

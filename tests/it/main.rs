@@ -4,6 +4,8 @@
 mod assertions;
 mod bare_shaders;
 mod blocks;
+#[cfg(capture)]
+mod capture;
 mod case_errors;
 mod command;
 mod drivers;

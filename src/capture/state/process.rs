@@ -1,0 +1,87 @@
+//! The contexts of one process, on one vendor's driver.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::changes;
+use super::context::Context;
+use super::objects::Binaries;
+use crate::capture::protocol::{Call, Event};
+
+/// A destroyed context works on for as long as it is current, so this many are kept.
+const DESTROYED_CONTEXTS: usize = 16;
+
+#[derive(Default)]
+pub struct Process {
+    contexts: HashMap<usize, Context>,
+    /// The handle and the id of each.
+    destroyed: VecDeque<(usize, usize)>,
+    binaries: Binaries,
+}
+
+impl Process {
+    pub fn context(&mut self, handle: usize) -> &mut Context {
+        self.contexts.entry(handle).or_insert_with(|| Context {
+            lost: Some("its context was made where glassay could not see it, as before a fork"),
+            ..Context::new(Rc::default())
+        })
+    }
+
+    /// Follows a call that succeeded.
+    pub fn apply(&mut self, event: &Event) {
+        match event.call {
+            Call::CreateContext {
+                context,
+                shares_with,
+            } => {
+                let mut new = Context::new(Rc::default());
+                if shares_with != 0 {
+                    let other = self.context(shares_with);
+                    (new.objects, new.lost) = (Rc::clone(&other.objects), other.lost);
+                }
+                self.contexts.insert(context, new);
+            }
+            Call::DestroyContext { context } => self.destroy(context),
+            ref call => {
+                self.context(event.context);
+                let context = self.contexts.get_mut(&event.context);
+                if let Some(context) = context.filter(|context| context.lost.is_none()) {
+                    follow(context, &mut self.binaries, call, event);
+                }
+            }
+        }
+    }
+
+    fn destroy(&mut self, handle: usize) {
+        let id = self.context(handle).id;
+        self.destroyed.push_back((handle, id));
+        if self.destroyed.len() > DESTROYED_CONTEXTS
+            && let Some((handle, id)) = self.destroyed.pop_front()
+            && self.contexts.get(&handle).is_some_and(|old| old.id == id)
+        {
+            self.contexts.remove(&handle);
+        }
+    }
+}
+
+fn follow(context: &mut Context, binaries: &mut Binaries, call: &Call, event: &Event) {
+    match call {
+        Call::DisplayList { begins } => context.is_in_display_list = *begins,
+        // The layer does not see these again when the list is called.
+        Call::ActiveTexture { .. }
+        | Call::BindTexture { .. }
+        | Call::TextureParameter { .. }
+        | Call::UseProgram { .. }
+        | Call::SetUniform { .. }
+        | Call::SetInteger { .. }
+        | Call::SetIntegers { .. }
+        | Call::Dispatch { .. }
+            if context.is_in_display_list =>
+        {
+            context.lost = Some("its context changes state in a display list");
+        }
+        _ => changes::apply(context, binaries, call, event.site),
+    }
+}

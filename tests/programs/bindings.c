@@ -1,0 +1,158 @@
+/* Each scene sets a dispatch up in one of GL's ways, and its twin gets one call wrong. */
+#include "scenes.h"
+
+#define STORE WORDS "void main() { word[" ID "] = 1u; }"
+#define GIVEN "layout(std430, binding = 1) buffer Given { uint given[]; };\n"
+#define PAINT "layout(rgba8) writeonly uniform image2D target;\n" \
+              "void main() { imageStore(target, ivec2(gl_GlobalInvocationID), vec4(1.0)); }"
+#define SCALED WORDS "layout(location = 0) uniform float scale;\n" \
+                     "void main() { word[" ID "] = uint(scale); }"
+
+static void multi_bind(void) {
+    GLuint buffers[] = {zeros(5, 8), zeros(5, 8)};
+    glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, wrong ? 1 : 2, buffers);
+    use(SHADER(WORDS GIVEN "void main() { word[" ID "] = given[" ID "]; }"));
+    glDispatchCompute(1, 1, 1);
+}
+
+/* The name of a deleted buffer comes back, but its binding does not. */
+static void reused_name(void) {
+    GLuint buffer = zeros(0, 8);
+    use(SHADER(STORE));
+    glDeleteBuffers(1, &buffer);
+    zeros(wrong ? 3 : 0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void untouched(void) {
+    zeros(0, 8);
+    if (!wrong) zeros(1, 8);
+    use(SHADER(WORDS GIVEN "layout(location = 0) uniform bool masked = false;\n"
+                           "void main() { word[" ID "] = masked ? given[" ID "] : 1u; }"));
+    glDispatchCompute(1, 1, 1);
+}
+
+static void pipeline(void) {
+    const char *source = SHADER(SCALED);
+    GLuint pipeline, program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+    glCreateProgramPipelines(1, &pipeline);
+    glUseProgramStages(pipeline, GL_COMPUTE_SHADER_BIT, program);
+    glActiveShaderProgram(pipeline, program);
+    glBindProgramPipeline(pipeline);
+    if (!wrong) glUniform1f(0, 3.0f);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void block_binding(void) {
+    GLuint program = use(SHADER("layout(std430) buffer Words { uint word[]; };\n"
+                                "layout(std430) buffer Given { uint given[]; };\n"
+                                "void main() { word[" ID "] = given[" ID "]; }"));
+    GLuint given = glGetProgramResourceIndex(program, GL_SHADER_STORAGE_BLOCK, "Given");
+    if (!wrong) glShaderStorageBlockBinding(program, given, 1);
+    zeros(0, 8);
+    zeros(1, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void uniform_too_early(void) {
+    GLuint program = compute_program(SHADER("layout(location = 0) uniform float scale = 1.0;\n"
+                                            WORDS "void main() { word[" ID "] = uint(scale); }"));
+    if (!wrong) glUseProgram(program);
+    glUniform1f(0, 3.0f);
+    glUseProgram(program);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void no_program(void) {
+    GLuint program = compute_program(SHADER(STORE));
+    glUseProgram(wrong ? 0 : program);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void failed_link(void) {
+    const char *source = wrong ? SHADER("void main() { misspelt(); }") : SHADER(STORE);
+    GLuint shader = glCreateShader(GL_COMPUTE_SHADER), program = glCreateProgram();
+    use(SHADER(STORE));
+    glShaderSource(shader, 1, &source, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    glLinkProgram(program);
+    glUseProgram(program);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void misaligned(void) {
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, zeros(5, 128), wrong ? 2 : 256, 32);
+    use(SHADER(STORE));
+    glDispatchCompute(1, 1, 1);
+}
+
+/* A program may try a call to learn whether it works. */
+static void probing(void) {
+    GLuint buffer = zeros(0, 8);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, 0, 0);
+    if (!wrong) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+    use(SHADER(STORE));
+    glDispatchCompute(1, 1, 1);
+}
+
+static void short_block(void) {
+    zeros(0, wrong ? 7 : 8);
+    use(SHADER("layout(std430) buffer Words { uint word[8]; };\n"
+               "void main() { word[" ID "] = 1u; }"));
+    glDispatchCompute(1, 1, 1);
+}
+
+static void restricted(void) {
+    GLuint buffer = zeros(0, 128);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, 0, 256);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, buffer, wrong ? 0 : 256, 256);
+    use(SHADER("layout(std430, binding = 0) restrict buffer Words { uint word[]; };\n" GIVEN
+               "void main() { word[" ID "] = given[" ID "]; }"));
+    glDispatchCompute(1, 1, 1);
+}
+
+/* The texture's own filters would leave it incomplete, but a sampler object replaces them. */
+static void sampler_object(void) {
+    GLuint texture = blank(GL_R32UI, 1), sampler;
+    glClearTexImage(texture, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+    glCreateSamplers(1, &sampler);
+    glSamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glBindTextures(2, 1, &texture);
+    glBindSampler(wrong ? 0 : 2, sampler);
+    zeros(0, 8);
+    use(SHADER(WORDS "layout(binding = 2) uniform usampler2D given;\n"
+                     "void main() { word[" ID "] = texelFetch(given, ivec2(0), 0).r; }"));
+    glDispatchCompute(1, 1, 1);
+}
+
+/* The twin sets the filter only when it comes to sample the texture. */
+static void late_filter(void) {
+    GLuint texture;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 8, 8, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    if (!wrong) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+    use(SHADER(PAINT));
+    glDispatchCompute(1, 8, 1);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+}
+
+static void unsized_storage(void) {
+    GLuint texture = blank(wrong ? GL_RGBA : GL_RGBA8, 1);
+    glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+    use(SHADER(PAINT));
+    glDispatchCompute(1, 8, 1);
+}
+
+MAIN(SCENE(multi_bind), SCENE(reused_name), SCENE(untouched), SCENE(pipeline),
+     SCENE(block_binding), SCENE(uniform_too_early), SCENE(no_program), SCENE(failed_link),
+     SCENE(misaligned), SCENE(probing), SCENE(short_block), SCENE(restricted),
+     SCENE(sampler_object), SCENE(late_filter), SCENE(unsized_storage))
