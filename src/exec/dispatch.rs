@@ -1,5 +1,6 @@
 //! One dispatch: bound, judged by GL's rules, given to the device, and its report taken in.
 
+use super::aftermath::{self, Aftermath};
 use super::grid::GridChoice;
 use super::prepare::PreparedDispatch;
 use super::programs::Built;
@@ -85,6 +86,7 @@ impl Dispatcher<'_> {
         };
         let mut report = Report::default();
         let dispatched = self.queue.workspace.dispatch(&job, &mut report);
+        self.relate_to_earlier(&bound, &mut report.findings);
         let flow = self.take_in(report, built);
         dispatched?;
         self.queue.workspace.check().and(flow)
@@ -116,7 +118,8 @@ impl Dispatcher<'_> {
                 view,
             };
             if variable.named {
-                findings.extend(mismatches::find(&bound, facts));
+                let found = mismatches::find(&bound, facts);
+                findings.extend(found.map(|finding| finding.about(name)));
                 findings.extend(sampled_bindings::find(&bound));
             }
             all.push(bound);
@@ -164,6 +167,27 @@ impl Dispatcher<'_> {
             });
         }
         self.queue.before_step(uses, place, self.results);
+    }
+
+    /// Gives findings their causes in earlier dispatches, and leaves the same for later ones.
+    fn relate_to_earlier(&mut self, bound: &[Bound], findings: &mut [Finding]) {
+        for finding in findings.iter_mut() {
+            aftermath::explain_by_layout(&self.results.outcome.findings, finding);
+        }
+        for read in bound
+            .iter()
+            .filter(|bound| bound.variable.access.observes())
+        {
+            for finding in findings.iter_mut() {
+                self.resources
+                    .made(read.resource)
+                    .aftermath
+                    .explain(read, finding);
+            }
+        }
+        for changed in bound.iter().filter(|bound| bound.variable.access.changes()) {
+            self.resources.made_mut(changed.resource).aftermath = Aftermath::of(changed, findings);
+        }
     }
 
     fn take_in(&mut self, report: Report, built: &Built) -> Result<Flow> {

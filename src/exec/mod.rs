@@ -11,6 +11,7 @@
 //! The state has four parts: `programs`, `resources`, the `queue` through which work reaches the
 //! device after the barriers that it needs, and the `results` that become the outcome.
 
+mod aftermath;
 mod build_messages;
 mod contents;
 mod dispatch;

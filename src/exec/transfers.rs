@@ -244,6 +244,7 @@ impl Transfers<'_> {
     fn mark_written(&mut self, id: ResourceId, locations: Range<usize>) {
         let made = self.resources.made_mut(id);
         made.changed = true;
+        made.aftermath = Default::default();
         // The stores that the preview would show there are overwritten.
         if let Some(traced) = &mut made.traced {
             let texels = traced.texels.chunks_mut(TracedImage::WORDS);

@@ -8,7 +8,7 @@ use super::results::Results;
 use crate::device::ResourceId;
 use crate::model::region::linear;
 use crate::model::words::{counted, thousands, tuple};
-use crate::model::{Code, Finding, NotChecked, Place, Region, Result, Role, Written};
+use crate::model::{Cause, Code, Finding, NotChecked, Place, Region, Result, Role, Written};
 use crate::plan::groups;
 use crate::plan::views::{Bound, Facts, View};
 
@@ -18,6 +18,7 @@ pub struct Gaps<'a> {
     facts: &'a Facts,
     written: Option<&'a Written>,
     last_writer: Option<&'a LastWriter>,
+    misplaced_stores: Option<&'a Cause>,
 }
 
 /// What is and is not written within a region.
@@ -37,6 +38,7 @@ impl<'a> Gaps<'a> {
             facts: resources.facts(id),
             written: resources.written[id].as_ref(),
             last_writer: resources.made(id).last_writer.as_ref(),
+            misplaced_stores: resources.made(id).aftermath.misplaced_stores.as_ref(),
         }
     }
 
@@ -143,7 +145,8 @@ impl<'a> Gaps<'a> {
         finding.notes.extend(grid.inference_note());
 
         let is_one_tile = around_written == Some(Region::whole(grid.local_size));
-        let help = if (0..3).any(|axis| reach[axis] < size[axis]) {
+        let falls_short = (0..3).any(|axis| reach[axis] < size[axis]);
+        let help = if falls_short {
             let needed = tuple(groups::covering(size, grid.local_size));
             format!("at one invocation each, {needed} groups would cover it: round the division up")
         } else if is_one_tile && groups::volume(grid.groups) > 1 {
@@ -155,7 +158,9 @@ impl<'a> Gaps<'a> {
              it; if the gaps are meant, give it a `fill`"
                 .to_owned()
         };
-        finding.at(declaration.as_ref().or(place)).help(help)
+        let mut finding = finding.at(declaration.as_ref().or(place)).help(help);
+        finding.cause = self.misplaced_stores.filter(|_| !falls_short).cloned();
+        finding
     }
 }
 

@@ -38,6 +38,23 @@ pub struct Party {
     pub invocation: Option<[u32; 3]>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    /// It is the same mistake, met in another place.
+    Alike,
+    /// It comes of the bad value that the other left.
+    Follows,
+}
+
+/// The finding that another belongs beneath.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub code: Code,
+    pub place: Option<Place>,
+    pub relation: Relation,
+}
+
 /// One fault at one place in a shader or a case. `Display` gives the full report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -71,6 +88,14 @@ pub struct Finding {
     pub(crate) texel: Option<(String, u32, [u32; 3])>,
     pub(crate) notes: Vec<String>,
     pub(crate) help: Option<String>,
+    /// The resource, variable or array concerned.
+    #[serde(default)]
+    pub(crate) subject: Option<String>,
+    /// The calls in the shader that led to `place`, innermost first.
+    #[serde(default)]
+    pub(crate) callers: Vec<Place>,
+    #[serde(default)]
+    pub(crate) cause: Option<Cause>,
     /// Whether the case asked for it, so that it does not fail.
     pub(crate) expected: bool,
 }
@@ -95,6 +120,9 @@ impl Finding {
             texel: None,
             notes: Vec::new(),
             help: None,
+            subject: None,
+            callers: Vec::new(),
+            cause: None,
             expected: false,
         }
     }
@@ -115,7 +143,6 @@ impl Finding {
     }
 
     /// Labels the finding's own place, and that of the other party.
-    #[allow(dead_code, reason = "for findings with two parties")]
     pub(crate) fn labelled(self, own: impl Into<String>, other: impl Into<String>) -> Self {
         Self {
             other_label: Some(other.into()),
@@ -125,6 +152,13 @@ impl Finding {
 
     pub(crate) fn set_step(&mut self, step: StepName) {
         (self.step, self.step_line) = (Some(step.index), step.line);
+    }
+
+    pub(crate) fn about(self, subject: impl Into<String>) -> Self {
+        Self {
+            subject: Some(subject.into()),
+            ..self
+        }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
@@ -192,6 +226,13 @@ impl Finding {
             None => call.to_string(),
         });
         let mut remarks: Vec<String> = described.chain(self.notes.clone()).collect();
+        for call in &self.callers {
+            let text = call
+                .excerpt
+                .as_ref()
+                .map_or("the call", |excerpt| &excerpt.marked);
+            remarks.push(format!("called by `{text}` at {call}"));
+        }
         if let Some(index) = self.step {
             let step = StepName {
                 index,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::folding::folded;
 use super::words::named_enum;
 use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Pixels, Trace};
 
@@ -108,10 +109,16 @@ impl Outcome {
 
     /// Everything that there is to tell, in reading order.
     pub fn parts(&self) -> Vec<Detail<'_>> {
-        let unexpected = self.findings.iter().filter(|finding| !finding.expected);
+        let mut unexpected = self.findings.clone();
+        unexpected.retain(|finding| !finding.expected);
         let mut parts = Vec::new();
         parts.extend(self.prints.iter().map(|line| Detail::Print(line)));
-        parts.extend(unexpected.map(Detail::Finding));
+        parts.extend(
+            folded(&unexpected)
+                .into_iter()
+                .map(Box::new)
+                .map(Detail::Finding),
+        );
         parts.extend(self.not_checked.iter().map(Detail::NotChecked));
         parts.extend(self.notes.iter().map(|note| Detail::Note(note)));
         parts.extend(self.message.as_deref().map(Detail::Message));
@@ -125,11 +132,12 @@ impl Outcome {
 }
 
 /// One thing that an outcome has to tell.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Detail<'a> {
     /// A line from `GLASSAY_PRINTF`.
     Print(&'a str),
-    Finding(&'a Finding),
+    /// With those that are folded beneath it.
+    Finding(Box<Finding>),
     NotChecked(&'a NotChecked),
     Note(&'a str),
     /// Why the case did not pass.

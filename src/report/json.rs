@@ -112,8 +112,21 @@ struct Found<'a> {
     notes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    callers: Vec<Site<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause<'a>>,
     #[serde(skip_serializing_if = "is_false")]
     expected: bool,
+}
+
+/// The finding that another is shown beneath.
+#[derive(Serialize)]
+struct Cause<'a> {
+    code: Code,
+    relation: crate::model::Relation,
+    #[serde(flatten)]
+    site: Site<'a>,
 }
 
 /// Where something happened, and to which invocation.
@@ -243,6 +256,16 @@ fn finding(finding: &Finding) -> Found<'_> {
         other: (party.is_some() || other_call.is_some()).then_some(other),
         notes: &finding.notes,
         help: finding.help.as_deref(),
+        callers: finding
+            .callers
+            .iter()
+            .map(|call| site(Some(call), None))
+            .collect(),
+        cause: finding.cause.as_ref().map(|cause| Cause {
+            code: cause.code,
+            relation: cause.relation,
+            site: site(cause.place.as_ref(), None),
+        }),
         expected: finding.expected,
     }
 }

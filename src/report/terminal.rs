@@ -91,7 +91,7 @@ pub fn details(outcome: &Outcome) -> Vec<String> {
         _ => outcome.parts(),
     };
     let coloured = parts.into_iter().map(|part| match part {
-        Detail::Finding(found) => finding(found),
+        Detail::Finding(found) => finding(&found),
         Detail::NotChecked(NotChecked { check, reason }) => {
             let heading = paint(NOTABLE, format_args!("not checked[{check}]"));
             format!("{heading}: {reason}")

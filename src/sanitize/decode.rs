@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
+use super::collate::Found;
 use super::instrumented::{DispatchInfo, Failure, Instrumented};
 use super::printf::Print;
 use super::records::{Example, SiteTotals};
 use crate::model::words::{thousands, tuple};
-use crate::model::{Code, Finding, Place};
+use crate::model::{Code, Place};
 
 /// Lines that one dispatch may print.
 const SHOWN_PRINTS: usize = 1000;
 
 pub struct Decoded {
-    pub finding: Finding,
+    pub found: Found,
     /// For an `uninit-read`: the memory and the location of its example.
     pub unwritten: Option<(usize, u32)>,
 }
@@ -44,10 +45,14 @@ pub fn findings(
         finding.count = Some(failure.count);
         finding.invocation = Some(failure.invocation);
         let [location, memory, ..] = example.values;
-        decoded.push(Decoded {
-            unwritten: (finding.code == Code::UninitRead).then_some((memory as usize, location)),
-            finding: finding.at(&dispatch.shader.unit.place(&site.tokens)),
-        });
+        let unwritten = (finding.code == Code::UninitRead).then_some((memory as usize, location));
+        let mut found = Found::at(
+            finding.at(&dispatch.shader.unit.place(&site.tokens)),
+            &site.tokens,
+        );
+        found.example = Some(**example);
+        found.makes_plain_run_unsafe |= site.makes_plain_run_unsafe;
+        decoded.push(Decoded { found, unwritten });
     }
     Some(decoded)
 }

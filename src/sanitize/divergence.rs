@@ -11,6 +11,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::collate::Found;
 use super::instrumented::DispatchInfo;
 use super::records::{Arrival, GroupTrial};
 use crate::model::region::coordinates;
@@ -128,7 +129,7 @@ pub fn explain(
     dispatch: &DispatchInfo,
     divergent: Divergent,
     arrivals: &[Arrival],
-) -> Option<Finding> {
+) -> Option<Found> {
     // At the first barrier in the source, the way that most came counts as the right one.
     let came_alike = |way: &Arrival| arrivals.iter().filter(|other| *other == way).count();
     let at_barriers = arrivals.iter().filter(|arrival| arrival.barrier != 0);
@@ -190,13 +191,21 @@ pub fn explain(
         arrivals.len(),
         tuple(absent_id)
     );
-    Some(
-        finding
-            .at(&place(waiting))
-            .note(example)
-            .note("this can hang a GPU")
-            .help(help),
-    )
+    if finding.other.is_some() {
+        finding = finding.labelled("some wait here", "and others here");
+    }
+    let finding = finding
+        .at(&place(waiting))
+        .note(example)
+        .note("this can hang a GPU")
+        .help(help);
+    Some(Found::at(
+        finding,
+        dispatch
+            .program
+            .barriers
+            .get(waiting.barrier as usize - 1)?,
+    ))
 }
 
 #[cfg(test)]

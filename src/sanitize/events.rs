@@ -1,4 +1,8 @@
-//! What checks can observe. Every string is a GLSL expression with no side effects.
+//! What checks can observe.
+//!
+//! An event is raised while the shader is rewritten, once for each place in the source. Its
+//! strings are GLSL expressions with no side effects, which have their values when the probe runs.
+//! `when` is always the condition under which the event really happens.
 
 use super::footprint::{Cell, Footprint};
 use super::probes::Probes;
@@ -7,18 +11,32 @@ use super::values::Operand;
 use crate::glsl::ast::{Expr, Tokens};
 use crate::model::{Access, Format};
 
-/// One kind of fault. It answers each event that concerns it with code.
+/// One kind of fault. It answers each event that concerns it by adding code to the probe.
 pub trait Check {
     /// Functions that its probes call, for one memory.
     fn functions(&self, _id: usize, _memory: &Memory) -> String {
         String::new()
     }
+    fn operation(&self, _: &Operation, _: &mut Probes) {}
     fn index(&self, _: &Indexing, _: &mut Probes) {}
     fn texel(&self, _: &TexelAccess, _: &mut Probes) {}
     fn sample(&self, _: &Sample, _: &mut Probes) {}
     fn access(&self, _: &MemoryAccess, _: &mut Probes) {}
     fn image_store(&self, _: &ImageStore, _: &mut Probes) {}
-    fn operation(&self, _: &Operation, _: &mut Probes) {}
+    /// An atomic on a buffer or on shared memory has just given this result.
+    fn atomic_result(&self, _call: &Expr, _result: &str, _: &mut Probes) {}
+    /// An atomic counter is about to be read or changed.
+    fn counter(&self, _call: &Expr, _: &mut Probes) {}
+    fn labelled_use(&self, _: &LabelledUse, _: &mut Probes) {}
+}
+
+/// An operator, a built-in function or a constructor is about to be applied to scalars or vectors.
+pub struct Operation<'a> {
+    pub expr: &'a Expr,
+    /// The operator or function. A constructor has its scalar's name, and `x /= y` has `/`.
+    pub name: &'a str,
+    /// After any implicit conversions.
+    pub operands: &'a [Operand],
 }
 
 /// An array, vector or matrix is about to be indexed.
@@ -39,10 +57,12 @@ pub struct TexelAccess<'a> {
     pub when: &'a str,
     pub slot: usize,
     pub axes: usize,
-    /// An `ivec3`, a `uvec3`, an `int`, and whether they agree.
+    /// An `ivec3`.
     pub at: &'a str,
+    /// The `uvec3` size of the level, and its `int` number.
     pub size: &'a str,
     pub level: &'a str,
+    /// Whether there is such a texel.
     pub inside: &'a str,
 }
 
@@ -52,8 +72,9 @@ pub struct Sample<'a> {
     pub when: &'a str,
     pub slot: usize,
     pub memory: usize,
-    /// A `float`, and whether nothing is written of a level that it selects.
+    /// A `float`.
     pub lod: &'a str,
+    /// Whether nothing is written of a level that it selects.
     pub blank: &'a str,
 }
 
@@ -66,14 +87,30 @@ pub struct MemoryAccess<'a> {
     /// The variable, unless it is shared.
     pub slot: Option<usize>,
     pub coherent: bool,
+    /// The first location, and those that are covered from there.
     pub start: &'a str,
     pub footprint: &'a Footprint,
+    pub details: AccessDetails<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct AccessDetails<'a> {
     /// What is being stored. For a texel, a hash of it.
     pub value: Option<&'a str>,
     /// Whether the value that is read is only passed on, not computed with.
     pub copies: bool,
-    /// Whether it is an atomic that replaces the value and ignores the old one.
+    /// For an atomic: its call, and whether it replaces the value and ignores the old one.
+    pub atomic: Option<&'a Expr>,
     pub overwrites: bool,
+}
+
+impl MemoryAccess<'_> {
+    /// The statements that `each` gives for every word, or with `by_vector` for the first word of
+    /// every vector.
+    pub fn for_each_cell(&self, by_vector: bool, each: &dyn Fn(Cell) -> String) -> String {
+        self.footprint
+            .cells(self.start, self.details.value, by_vector, each)
+    }
 }
 
 /// A colour is about to be stored, within range.
@@ -87,18 +124,33 @@ pub struct ImageStore<'a> {
     pub value: &'a Operand,
 }
 
-/// An operator, a built-in function or a constructor is about to be applied.
-pub struct Operation<'a> {
-    pub expr: &'a Expr,
-    /// The operator or function. A constructor has its scalar's name.
-    pub name: &'a str,
-    pub operands: &'a [Operand],
+impl ImageStore<'_> {
+    /// The argument that gives the colour.
+    pub fn value_tokens(&self) -> &Tokens {
+        &self.call.operands[self.call.operands.len() - 1].tokens
+    }
 }
 
-impl MemoryAccess<'_> {
-    /// The statements that `each` gives for every word, or with `by_vector` for the first of every vector.
-    pub fn for_each_cell(&self, by_vector: bool, each: &dyn Fn(Cell) -> String) -> String {
-        self.footprint
-            .cells(self.start, self.value, by_vector, each)
-    }
+/// A value that may have a label is about to be used. `labels` says what those are.
+pub struct LabelledUse<'a> {
+    pub tokens: &'a Tokens,
+    pub when: &'a str,
+    pub purpose: Use,
+    /// The highest and the lowest label among its scalars.
+    pub highest: &'a str,
+    pub lowest: &'a str,
+    pub may_be_unset: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Branch,
+    Index,
+    /// Of a texel or a sample.
+    Coordinate,
+    AtomicOperand,
+    Store {
+        memory: usize,
+        slot: Option<usize>,
+    },
 }

@@ -1,17 +1,15 @@
-//! Takes any text through the front end and the rewriter, with no driver, for fuzzing and property tests.
+//! Takes any text through the front end and the rewriter, with no driver, for fuzzing and tests.
 
+use super::recorders::Recorders;
+use super::rewrite::instrument;
 use super::setup::{Memory, Setup, Slot, Space};
+use super::shader::Shader;
 use crate::glsl::{self, Program};
-use crate::model::{Format, Shader};
+use crate::model::{self, Format, Interface};
 
 /// The instrumented source, where the text gets that far.
 pub fn exercise(text: &str) -> Option<String> {
-    // A form feed parts the sources of one program.
-    let preprocess = |text: &str| {
-        let shader = Shader::source(text);
-        glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()
-    };
-    let program = Program::new(text.split('\x0c').map(preprocess).collect::<Option<_>>()?).ok()?;
+    let program = program(text)?;
     for source in &program.sources {
         glsl::log::explain(
             source,
@@ -20,51 +18,64 @@ pub fn exercise(text: &str) -> Option<String> {
         );
         glsl::log::warnings(source, &source.written, "0:4(3): warning: a log");
     }
-    glsl::on_deep_stack(|| {
-        let (module, usage) = program.tree.as_ref().ok()?;
-        let mut setup = Setup {
-            local_size: [8; 3],
-            loop_budget: 1,
-            coverage: true,
-            ..Setup::default()
-        };
-        for variable in program.interface.variables.clone() {
-            let (layout, memory) = (variable.role.layout().cloned(), Some(setup.memories.len()));
-            let space = if layout.is_some() {
-                Space::Buffer
-            } else {
-                Space::Image
-            };
-            setup.memories.push(Memory {
-                space,
-                access: variable.access,
-                tracks_init: true,
-                tracks_races: true,
-                by_vector: variable.addressing.whole_vectors,
-                traced: true,
-            });
-            setup.slots.push(Slot {
-                name: variable.name,
-                memory,
-                format: Some(Format::Rgba8),
-                levels: 2,
-                layout,
-            });
-        }
-        Some(
-            super::instrument(
-                super::Shader {
-                    unit: program.unit(),
-                    module,
-                    usage,
-                },
-                &setup,
-            )
-            .ok()?
-            .ok()?
-            .source(&Default::default()),
-        )
+    let instrumented = instrument(shader(&program)?, &setup(&program.interface))
+        .ok()?
+        .ok()?;
+    Some(instrumented.source(&Recorders::default()))
+}
+
+#[cfg(test)]
+pub fn with_shader<T>(text: &str, look: impl FnOnce(Shader) -> T) -> Option<T> {
+    shader(&program(text)?).map(look)
+}
+
+/// A form feed parts the sources of one program.
+fn program(text: &str) -> Option<Program> {
+    let preprocess = |text: &str| {
+        let shader = model::Shader::source(text);
+        glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new()).ok()
+    };
+    Program::new(text.split('\x0c').map(preprocess).collect::<Option<_>>()?).ok()
+}
+
+fn shader(program: &Program) -> Option<Shader<'_>> {
+    let (module, usage) = program.tree.as_ref().ok()?;
+    Some(Shader {
+        unit: program.unit(),
+        module,
+        usage,
     })
+}
+
+/// Every check is on, and every variable has a resource of its own.
+fn setup(interface: &Interface) -> Setup {
+    let mut setup = Setup {
+        local_size: [8; 3],
+        loop_budget: 1,
+        coverage: true,
+        follows_infinities: true,
+        ..Setup::default()
+    };
+    for variable in &interface.variables {
+        setup.slots.push(Slot {
+            memory: Some(setup.memories.len()),
+            format: Some(Format::Rgba8),
+            levels: 2,
+            ..Slot::unbound(variable)
+        });
+        setup.memories.push(Memory {
+            space: variable
+                .role
+                .layout()
+                .map_or(Space::Image, |_| Space::Buffer),
+            access: variable.access,
+            tracks_init: true,
+            tracks_races: true,
+            by_vector: variable.addressing.whole_vectors,
+            traced: true,
+        });
+    }
+    setup
 }
 
 #[cfg(test)]

@@ -1,28 +1,34 @@
 //! The locations that one access covers, as GLSL expressions.
+//!
+//! An access may be of a whole struct or array. A check is given each of its words in turn, as a
+//! [`Cell`], and need know nothing of layouts.
 
 use super::values;
 use crate::model::{Layout, Leaf, Scalar};
 
-/// Larger arrays are walked with a loop. That spends llvmpipe's iteration cap, but its compile time is quadratic.
+/// Larger arrays are walked with a loop. That spends llvmpipe's iteration cap, but its compile
+/// time is quadratic in the length of the code.
 const UNROLLED_BYTES: usize = 64;
 
 #[derive(Clone)]
 pub enum Footprint {
     Texel,
     /// Components of a vector, by their offsets in bytes.
-    Lanes(Scalar, Vec<usize>),
+    Components(Scalar, Vec<usize>),
     Whole(Layout),
 }
 
 /// One location of a footprint. A 64-bit scalar has two.
 pub struct Cell<'a> {
     pub location: &'a str,
-    /// What is being stored there: its bits or a hash of them, and for a scalar's first word the scalar itself.
+    /// The bits that are being stored there, or a hash of them.
     pub bits: &'a str,
+    /// At a scalar's first word, the scalar that is being stored.
     pub scalar: Option<(Scalar, &'a str)>,
 }
 
 impl Footprint {
+    /// Joins the statements that `each` gives for the cells from `start` on.
     pub fn cells(
         &self,
         start: &str,
@@ -34,6 +40,7 @@ impl Footprint {
             start,
             by_vector,
             each,
+            depth: 0,
         };
         match self {
             Self::Texel => each(Cell {
@@ -41,19 +48,13 @@ impl Footprint {
                 bits: value.unwrap_or("0u"),
                 scalar: None,
             }),
-            Self::Lanes(scalar, offsets) => {
-                let selector = |lane: usize| {
-                    if offsets.len() > 1 {
-                        format!("[{lane}]")
-                    } else {
-                        String::new()
-                    }
+            Self::Components(scalar, offsets) => {
+                let component = |(index, &offset)| match offsets.len() {
+                    1 => (offset, part(value, "")),
+                    _ => (offset, part(value, &format!("[{index}]"))),
                 };
-                let lanes = offsets
-                    .iter()
-                    .enumerate()
-                    .map(|(lane, &offset)| (offset, part(value, &selector(lane))));
-                walk.vector(*scalar, 0, &lanes.collect::<Vec<_>>())
+                let components: Vec<_> = offsets.iter().enumerate().map(component).collect();
+                walk.vector(*scalar, 0, &components)
             }
             Self::Whole(layout) => walk.layout(layout, 0, value),
         }
@@ -69,62 +70,11 @@ struct Walk<'a> {
     start: &'a str,
     by_vector: bool,
     each: &'a dyn Fn(Cell) -> String,
+    /// The loops around it.
+    depth: usize,
 }
 
 impl Walk<'_> {
-    fn cell(self, offset: usize, bits: &str, scalar: Option<(Scalar, &str)>) -> String {
-        (self.each)(Cell {
-            location: &format!("{} + {}u", self.start, offset / 4),
-            bits,
-            scalar,
-        })
-    }
-
-    /// Components of the vector that starts at `first`, each with its offset and value.
-    fn vector(self, scalar: Scalar, first: usize, lanes: &[(usize, Option<String>)]) -> String {
-        let words = |value: &Option<String>| {
-            value
-                .as_ref()
-                .map(|value| values::words(scalar, value))
-                .unwrap_or_default()
-        };
-        if self.by_vector {
-            return self.cell(
-                first,
-                &values::hash(lanes.iter().flat_map(|(_, value)| words(value))),
-                None,
-            );
-        }
-        let mut code = String::new();
-        for (offset, value) in lanes {
-            let words = words(value);
-            for word in 0..scalar.bytes() / 4 {
-                let whole = value
-                    .as_deref()
-                    .filter(|_| word == 0)
-                    .map(|value| (scalar, value));
-                code += &self.cell(
-                    offset + 4 * word,
-                    words.get(word).map_or("0u", String::as_str),
-                    whole,
-                );
-            }
-        }
-        code
-    }
-
-    fn leaf(self, leaf: Leaf, offset: usize, value: Option<&str>) -> String {
-        let lanes = leaf
-            .offsets()
-            .enumerate()
-            .map(|(index, at)| (offset + at, part(value, &leaf.selector(index))));
-        let lanes: Vec<_> = lanes.collect();
-        lanes
-            .chunks(leaf.ty.rows)
-            .map(|column| self.vector(leaf.ty.scalar, column[0].0, column))
-            .collect()
-    }
-
     fn layout(self, layout: &Layout, offset: usize, value: Option<&str>) -> String {
         let inner = |layout, at: usize, selector: String| {
             self.layout(layout, offset + at, part(value, &selector).as_deref())
@@ -139,30 +89,75 @@ impl Walk<'_> {
                 element,
                 len,
                 stride,
-            } if layout.end() <= UNROLLED_BYTES => (0..len.unwrap_or(0))
-                .map(|index| inner(element, index * stride, format!("[{index}]")))
-                .collect(),
+            } if layout.end() <= UNROLLED_BYTES => {
+                let element = |index| inner(element, index * stride, format!("[{index}]"));
+                (0..len.unwrap_or(0)).map(element).collect()
+            }
             Layout::Array {
                 element,
                 len,
                 stride,
             } => {
-                // Each nested loop lengthens `start`, which keeps their counters apart.
-                let counter = format!("glassay_i{}", self.start.len());
+                let (counter, len) = (format!("glassay_i{}", self.depth), len.unwrap_or(0));
                 let start = &format!("{} + {counter} * {}u", self.start, stride / 4);
-                let body = Walk { start, ..self }.layout(
-                    element,
-                    offset,
-                    part(value, &format!("[{counter}]")).as_deref(),
-                );
-                match body.is_empty() {
-                    true => body,
-                    false => format!(
-                        "for (uint {counter} = 0u; {counter} < {}u; {counter}++) {{\n{body}}}\n",
-                        len.unwrap_or(0)
-                    ),
+                let value = part(value, &format!("[{counter}]"));
+                let inside = Walk {
+                    start,
+                    depth: self.depth + 1,
+                    ..self
+                };
+                let body = inside.layout(element, offset, value.as_deref());
+                if body.is_empty() {
+                    return body;
                 }
+                format!("for (uint {counter} = 0u; {counter} < {len}u; {counter}++) {{\n{body}}}\n")
             }
         }
+    }
+
+    /// A scalar, a vector, or a matrix column by column.
+    fn leaf(self, leaf: Leaf, offset: usize, value: Option<&str>) -> String {
+        let component = |(index, at)| (offset + at, part(value, &leaf.selector(index)));
+        let components: Vec<_> = leaf.offsets().enumerate().map(component).collect();
+        let columns = components.chunks(leaf.ty.rows);
+        columns
+            .map(|column| self.vector(leaf.ty.scalar, column[0].0, column))
+            .collect()
+    }
+
+    /// Components of the vector that starts at `first`, each with its offset and value.
+    fn vector(
+        self,
+        scalar: Scalar,
+        first: usize,
+        components: &[(usize, Option<String>)],
+    ) -> String {
+        let words = |value: &Option<String>| match value {
+            Some(value) => values::words(scalar, value),
+            None => Vec::new(),
+        };
+        if self.by_vector {
+            let hash = values::hash(components.iter().flat_map(|(_, value)| words(value)));
+            return self.cell(first, &hash, None);
+        }
+        let mut code = String::new();
+        for (offset, value) in components {
+            let words = words(value);
+            for word in 0..scalar.bytes() / 4 {
+                let bits = words.get(word).map_or("0u", String::as_str);
+                let whole = value.as_deref().filter(|_| word == 0);
+                code += &self.cell(offset + 4 * word, bits, whole.map(|value| (scalar, value)));
+            }
+        }
+        code
+    }
+
+    fn cell(self, offset: usize, bits: &str, scalar: Option<(Scalar, &str)>) -> String {
+        let location = &format!("{} + {}u", self.start, offset / 4);
+        (self.each)(Cell {
+            location,
+            bits,
+            scalar,
+        })
     }
 }

@@ -3,38 +3,17 @@
 //! The shader reports only numbers: this site, that location. Instrumenting leaves a table for
 //! each kind of number, and for each check a closure that words its finding.
 
-use std::borrow::Cow;
-
+use super::call_paths::CallPaths;
+use super::labels::origins::Origins;
 use super::printf::Print;
 use super::recorders::Recorder;
 use super::setup::{Memory, Setup};
-use crate::glsl::Unit;
-use crate::glsl::ast::{Module, Tokens};
-use crate::glsl::builtins::unhiding_name;
-use crate::glsl::usage::Usage;
+use super::shader::Shader;
+use crate::glsl::ast::Tokens;
 use crate::model::words::tuple;
 use crate::model::{Access, Finding, Layout, NotChecked, Place, Scalar};
 use crate::plan::extent::Grid;
 use crate::plan::views::Bound;
-
-/// The user's shader, as the front end understands it.
-#[derive(Clone, Copy)]
-pub struct Shader<'a> {
-    pub unit: &'a Unit,
-    pub module: &'a Module,
-    pub usage: &'a Usage,
-}
-
-impl<'a> Shader<'a> {
-    /// One of the user's tokens, as generated code has it.
-    pub fn token(&self, index: usize) -> Cow<'a, str> {
-        let text = self.unit.plain_text(index);
-        match self.module.hiding_names.contains(&index) {
-            true => unhiding_name(text),
-            false => text.into(),
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Instrumented {
@@ -47,6 +26,9 @@ pub struct Instrumented {
     pub statistics: usize,
     /// The accesses that the race check watches.
     pub accesses: Vec<AccessSite>,
+    pub atomics: Vec<AtomicSite>,
+    pub origins: Origins,
+    pub call_paths: CallPaths,
     /// Each `barrier()`, if they could not all be proved uniform.
     pub barriers: Vec<Tokens>,
     pub prints: Vec<Print>,
@@ -92,6 +74,8 @@ impl Instrumented {
 pub struct Site {
     pub tokens: Tokens,
     pub explain: Box<Explain>,
+    /// Whether a failure here makes the plain run unsafe, though its code does not always.
+    pub makes_plain_run_unsafe: bool,
 }
 
 /// Words the finding of a site. Its place, count and invocation are added afterwards.
@@ -130,7 +114,40 @@ pub struct AccessSite {
     pub memory: usize,
     /// The variable, unless it is shared.
     pub slot: Option<usize>,
+    /// Whether it is declared `coherent` or `volatile`.
     pub coherent: bool,
+    /// Whether it only reads the first guess of a compare-and-swap loop.
+    pub is_first_guess: bool,
+    /// For an atomic, its index among the program's atomics.
+    pub atomic: Option<usize>,
+}
+
+impl AccessSite {
+    pub fn kind_for_races(&self) -> Access {
+        if self.is_first_guess {
+            Access::ATOMIC
+        } else {
+            self.kind
+        }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.slot.is_none()
+    }
+
+    /// Shared memory and atomics are coherent without being declared so.
+    pub fn is_coherent(&self) -> bool {
+        self.coherent || self.is_shared() || self.kind == Access::ATOMIC
+    }
+}
+
+/// An atomic function's call, which may be the signal of a hand-off.
+pub struct AtomicSite {
+    pub tokens: Tokens,
+    /// `None` for an atomic counter.
+    pub memory: Option<usize>,
+    /// Whether it adds a small constant, and logs the count that it found.
+    pub counts_up: bool,
 }
 
 pub struct SharedVariable {

@@ -10,17 +10,24 @@
 //! Reading its reports: the shader writes `records` to one buffer, the `arena`. `decode` turns
 //! them into findings, `races` and `divergence` judge what needs the CPU, and `collate` puts the
 //! findings in order.
+//!
+//! Both sides ask `dependence` what may depend on a value. `uniformity` and `labels` prove from the
+//! source which checks are not needed.
 
 pub mod arena;
+mod call_paths;
 mod checks;
 mod collate;
 pub mod decode;
+mod dependence;
 pub mod divergence;
 mod events;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
 mod footprint;
+mod ids;
 mod instrumented;
+mod labels;
 mod loops;
 mod naming;
 mod printf;
@@ -31,10 +38,12 @@ pub mod records;
 mod rewrite;
 mod runtime;
 pub mod setup;
+mod shader;
 mod uniformity;
 mod values;
 
-pub use collate::collate;
-pub use instrumented::{DispatchInfo, Instrumented, SampleDetail, Shader};
+pub use collate::{Found, collate};
+pub use instrumented::{DispatchInfo, Instrumented, SampleDetail};
 pub use rewrite::instrument;
 pub use runtime::truncation_probe;
+pub use shader::Shader;

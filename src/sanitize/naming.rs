@@ -18,6 +18,17 @@ impl DispatchInfo<'_> {
         }
     }
 
+    /// The name of a resource or a shared variable.
+    pub fn memory_name(&self, memory: usize, slot: Option<usize>) -> &str {
+        match slot {
+            Some(slot) => self.resource(slot),
+            None => self
+                .program
+                .shared_variable(memory)
+                .map_or("", |shared| &shared.name),
+        }
+    }
+
     /// The global id of an invocation, from its index in the whole dispatch.
     pub fn invocation(&self, index: u32) -> [u32; 3] {
         coordinates(self.grid.invocations(), index as usize)

@@ -7,13 +7,15 @@
 use std::fmt::{Display, Write};
 
 use super::instrumented::{DispatchInfo, Failure, Instrumented, Site};
-use super::values::uvec4;
-use crate::glsl::Unit;
+
+use super::shader::Shader;
 use crate::glsl::ast::Tokens;
 use crate::model::{Code, Finding, NotChecked};
 
 pub struct Probes<'a> {
-    pub unit: &'a Unit,
+    pub shader: Shader<'a>,
+    /// The variable that numbers the calls to the current function, if it has several.
+    pub call_path: Option<String>,
     /// What has been built so far.
     pub program: Instrumented,
     /// The statements of the current probe.
@@ -24,9 +26,10 @@ pub struct Probes<'a> {
 }
 
 impl<'a> Probes<'a> {
-    pub fn new(unit: &'a Unit, program: Instrumented) -> Self {
+    pub fn new(shader: Shader<'a>, program: Instrumented) -> Self {
         Self {
-            unit,
+            shader,
+            call_path: None,
             program,
             statements: String::new(),
             declarations: String::new(),
@@ -55,9 +58,9 @@ impl<'a> Probes<'a> {
     /// Whether a finding here would be shown. Those that make the plain run unsafe must be known
     /// of even when they are not.
     pub fn wants(&self, code: Code, tokens: &Tokens) -> bool {
-        let sources = &self.unit.sources;
+        let sources = &self.shader.unit.sources;
         let is_silenced = self.program.setup.silenced.contains(&code)
-            || sources.allows(code, &sources.line(self.unit.span(tokens)));
+            || sources.allows(code, &sources.line(self.shader.unit.span(tokens)));
         !is_silenced || code.makes_plain_run_unsafe()
     }
 
@@ -70,19 +73,26 @@ impl<'a> Probes<'a> {
         self.program.sites.push(Site {
             tokens: tokens.clone(),
             explain: Box::new(explain),
+            makes_plain_run_unsafe: false,
         });
         self.program.sites.len() - 1
     }
 
     /// The second half: the statement that reports a site where `condition` holds.
     pub fn report(&self, site: usize, condition: &str, values: &[String]) -> String {
-        let value = |index: usize| values.get(index).cloned().unwrap_or_else(|| uvec4(&[]));
+        let value = |index: usize| {
+            values
+                .get(index)
+                .cloned()
+                .unwrap_or_else(|| "uvec4(0u)".into())
+        };
         let (first, second) = (value(0), value(1));
         let recorder = self.program.recorder(site);
         let request = recorder.request_if("glassay_fails");
-        let record = recorder.if_enabled(&format!(
-            "if (glassay_fails) glassay_record({site}u, {first}, {second});"
-        ));
+        let path = self.call_path.as_deref().unwrap_or("0u");
+        let record =
+            format!("if (glassay_fails) glassay_record({site}u, {path}, {first}, {second});");
+        let record = recorder.if_enabled(&record);
         format!("{{\nbool glassay_fails = ({condition}) && GLASSAY_TRUSTED;\n{request}{record}}}\n")
     }
 
@@ -101,11 +111,16 @@ impl<'a> Probes<'a> {
 
     /// Tells the user that a check cannot be made here.
     pub fn cannot_check(&mut self, check: impl ToString, tokens: &Tokens, reason: &str) {
-        let place = self.unit.sources.line(self.unit.span(tokens));
-        let reason = format!("`{}` at {place}: {reason}", self.unit.quote(tokens));
+        let place = self.shader.unit.sources.line(self.shader.unit.span(tokens));
+        let reason = format!("`{}` at {place}: {reason}", self.shader.unit.quote(tokens));
         self.program
             .not_checked
             .push(NotChecked::new(check, reason));
+    }
+
+    /// The user's text, for a message.
+    pub fn quote(&self, tokens: &Tokens) -> String {
+        self.shader.unit.quote(tokens)
     }
 
     /// Appends to the current probe.

@@ -10,6 +10,7 @@
 
 use std::fmt::{Display, Write};
 
+use super::setup::Space;
 use crate::model::UniformValue;
 use crate::model::words::joined;
 
@@ -169,6 +170,8 @@ bitflags::bitflags! {
         const SKIPPED_BARRIER = 8;
         /// A pass that logs accesses found a suspect that it was not told to log.
         const UNLOGGED_SUSPECT = 16;
+        /// An infinity was stored, in a pass that does not follow them.
+        const INFINITY = 32;
     }
 }
 
@@ -197,28 +200,111 @@ record! {
         site: u32,
         invocation: u32,
         values: [u32; 8],
+        /// The number of the chain of calls that led there, or [`Example::NO_CALL_PATH`].
+        call_path: u32,
+        /// The sites that had failed before in this invocation. Each sets a bit in both words, by
+        /// its number modulo 31 and 32, so that sites are seldom taken for one another.
+        failed_before: [u32; 2],
+    }
+}
+
+impl Example {
+    pub const NO_CALL_PATH: u32 = u32::MAX;
+
+    pub fn had_failed(&self, site: u32) -> bool {
+        let [first, second] = self.failed_before;
+        (first >> (site % 31)) & (second >> (site % 32)) & 1 != 0
     }
 }
 
 record! {
-    /// One access to a suspect location, or one fence.
+    /// One access to a suspect location, one atomic, or one fence.
     LogEntry as "log_entry" {
-        /// The access's site plus one, or zero for a fence. From [`LogEntry::FENCED_SHIFT`] up,
-        /// the kinds of memory that the invocation has fenced so far.
-        site: u32,
-        /// For a fence, the kinds of memory that it covers.
+        /// The tag of what is [`Logged`], and above it two sets of [`Fences`]. They share a word,
+        /// since each store makes every access slower to compile.
+        what: u32,
+        /// For a fence, the [`Fences`] that it covers.
         location: u32,
         /// The group's index times the group size, plus the index within the group.
         invocation: u32,
         /// The barriers that the invocation has passed.
         epoch: u32,
-        /// The bits that a write stores, or a hash of them.
+        /// The bits that a write stores or a hash of them, or the count that an atomic found.
         value: u32,
     }
 }
 
 impl LogEntry {
-    pub const FENCED_SHIFT: u32 = 30;
+    pub const FENCED_SHIFT: u32 = 22;
+    pub const FENCED_IN_EPOCH_SHIFT: u32 = 27;
+
+    /// With the fences that the invocation has run so far, and since its last barrier.
+    pub fn unpack(&self) -> (Logged, Fences, Fences) {
+        let what = match self.what as usize % (1 << Self::FENCED_SHIFT) {
+            0 => Logged::Fence,
+            tag if tag % 2 == 1 => Logged::Access(tag / 2),
+            tag => Logged::Atomic(tag / 2 - 1),
+        };
+        let fences = |shift: u32| Fences::from_bits_truncate(self.what >> shift);
+        (
+            what,
+            fences(Self::FENCED_SHIFT),
+            fences(Self::FENCED_IN_EPOCH_SHIFT),
+        )
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Logged {
+    Fence,
+    /// By its index among the program's accesses, or among its atomics.
+    Access(usize),
+    Atomic(usize),
+}
+
+impl Logged {
+    pub fn tag(self) -> usize {
+        match self {
+            Self::Fence => 0,
+            Self::Access(site) => 2 * site + 1,
+            Self::Atomic(site) => 2 * site + 2,
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// What a fence orders, and for whom.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Fences: u32 {
+        const BUFFERS_IN_GROUP = 1;
+        const IMAGES_IN_GROUP = 2;
+        const SHARED = 4;
+        const BUFFERS_FOR_ALL = 8;
+        const IMAGES_FOR_ALL = 16;
+        const WITHIN_GROUP = 1 | 2 | 4;
+    }
+}
+
+impl Fences {
+    pub fn covering(space: Space) -> Self {
+        match space {
+            Space::Buffer => Self::BUFFERS_IN_GROUP | Self::BUFFERS_FOR_ALL,
+            Space::Image => Self::IMAGES_IN_GROUP | Self::IMAGES_FOR_ALL,
+            Space::Shared => Self::SHARED,
+        }
+    }
+
+    /// As section 8.17 of GLSL 4.60 has them.
+    pub fn of_function(name: &str) -> Option<Self> {
+        Some(match name {
+            "memoryBarrier" => Self::all(),
+            "groupMemoryBarrier" => Self::WITHIN_GROUP,
+            "memoryBarrierBuffer" => Self::covering(Space::Buffer),
+            "memoryBarrierImage" => Self::covering(Space::Image),
+            "memoryBarrierShared" => Self::covering(Space::Shared),
+            _ => return None,
+        })
+    }
 }
 
 record! {
@@ -251,6 +337,8 @@ record! {
     PassOptions as "pass" {
         /// Log every access to the suspects that the arena starts with.
         logs_accesses: u32,
+        /// Log every atomic too, so that hand-offs can be followed.
+        logs_atomics: u32,
         /// Suspect coherent memory across a barrier too, as a fence was seen to be missing.
         distrusts_fences: u32,
         /// The group, plus one, whose invocations record their [`Arrival`].

@@ -64,7 +64,10 @@ void glassay_put(uint word, uvec4 values) {
 
 // ---- Findings, statistics and prints.
 
-void glassay_record(uint site, uvec4 first, uvec4 second) {
+// An Example's failed_before.
+uvec2 glassay_failed = uvec2(0u);
+
+void glassay_record(uint site, uint call_path, uvec4 first, uvec4 second) {
     uint totals = glassay_arena_sites + site * GLASSAY_site_WORDS;
     atomicAdd(glassay_words[totals + GLASSAY_site_count], 1u);
 
@@ -78,8 +81,12 @@ void glassay_record(uint site, uvec4 first, uvec4 second) {
             glassay_words[example + GLASSAY_example_invocation] = id;
             glassay_put(example + GLASSAY_example_values, first);
             glassay_put(example + GLASSAY_example_values + 4u, second);
+            glassay_words[example + GLASSAY_example_call_path] = call_path;
+            glassay_words[example + GLASSAY_example_failed_before] = glassay_failed.x;
+            glassay_words[example + GLASSAY_example_failed_before + 1u] = glassay_failed.y;
         }
     }
+    glassay_failed |= uvec2(1u) << (uvec2(site) % uvec2(31u, 32u));
 }
 
 void glassay_count(bool when, uint statistic) {
@@ -110,6 +117,15 @@ bool glassay_samples_blank(uint blank, uint blends, uint count, float lod) {
     uvec2 levels = uvec2(lod + (blends != 0u ? vec2(0.05, 0.95) : vec2(0.45, 0.55)));
     bvec2 are_blank = notEqual(uvec2(blank) >> levels & 1u, uvec2(0u));
     return blends != 0u ? any(are_blank) : all(are_blank);
+}
+
+// ---- Labels. labels/mod.rs says what they are.
+
+uint glassay_if_unset(uint label) { return label >= GLASSAY_FIRST_UNSET ? label : 0u; }
+
+// A float that is finite has no label of an infinity, whatever its operands had.
+uint glassay_label_float(bool is_infinite, uint inherited, uint own) {
+    return is_infinite ? (inherited != 0u ? inherited : own) : glassay_if_unset(inherited);
 }
 
 // ---- Races. checks/race.rs gives the model.
@@ -153,16 +169,26 @@ bool glassay_is_other_invocation(uint other) {
     return other != 0u && (other - 1u) % GLASSAY_GROUP_SIZE != gl_LocalInvocationIndex;
 }
 
-// Each has a bit for buffers and one for images.
-uint glassay_awaits_fence = 0u; // A coherent write was made since the last fence.
-uint glassay_logged_write = 0u; // A write was logged since the last fence.
-uint glassay_fenced = 0u;       // There has been a fence.
+// Each is a set of Fences.
+uint glassay_awaits_fence = 0u;   // A coherent write was made since the last such fence.
+uint glassay_logged_change = 0u;  // A change was logged since the last such fence.
+uint glassay_fenced = 0u;         // There has been such a fence.
+uint glassay_fenced_in_epoch = 0u;
 
 bool glassay_log_is_full = false;
+// The invocation's last entry: its first word or 0, and its tag, location and epoch.
+uint glassay_last_entry = 0u;
+uvec3 glassay_last_logged = uvec3(0u);
 
-// This and glassay_mark_or_log are inlined at every access, and llvmpipe's compile time is
-// quadratic in memory operations and branches, so they have as few as can be.
-void glassay_log(bool when, uint site, uint location, uint value) {
+// A wait repeats one look without end, and `may_repeat` lets one entry stand for all of those.
+// This is inlined at every access, and llvmpipe's compile time is quadratic in memory operations
+// and branches, so it has as few as can be.
+void glassay_log(bool when, bool may_repeat, uint tag, uint location, uint value) {
+    uvec3 logged = uvec3(tag, location, glassay_epoch);
+    when = when && !(may_repeat && logged == glassay_last_logged);
+    glassay_last_logged = when ? logged : glassay_last_logged;
+    glassay_last_entry = when ? 0u : glassay_last_entry;
+
     uint index = GLASSAY_MOST_LOGGED;
     when = when && !glassay_log_is_full;
     if (when) index = atomicAdd(glassay_words[GLASSAY_header_log_count], 1u);
@@ -170,53 +196,75 @@ void glassay_log(bool when, uint site, uint location, uint value) {
     if (index < GLASSAY_MOST_LOGGED) {
         uint entry = glassay_arena_log + index * GLASSAY_log_entry_WORDS;
         uint invocation = glassay_group() * GLASSAY_GROUP_SIZE + gl_LocalInvocationIndex;
-        site |= glassay_fenced << GLASSAY_FENCED_SHIFT;
-        glassay_words[entry + GLASSAY_log_entry_site] = site;
+        tag |= glassay_fenced << GLASSAY_FENCED_SHIFT;
+        tag |= glassay_fenced_in_epoch << GLASSAY_FENCED_IN_EPOCH_SHIFT;
+        glassay_words[entry + GLASSAY_log_entry_what] = tag;
         glassay_words[entry + GLASSAY_log_entry_location] = location;
         glassay_words[entry + GLASSAY_log_entry_invocation] = invocation;
         glassay_words[entry + GLASSAY_log_entry_epoch] = glassay_epoch;
         glassay_words[entry + GLASSAY_log_entry_value] = value;
+        glassay_last_entry = entry;
     }
 }
 
-// One pass marks the suspect locations. The next logs every access to those that are marked.
-// `written` is the bit of the kind of memory, if the access is a write.
-void glassay_mark_or_log(
-    bool is_suspect, uint site, uint first_suspect, uint location, uint value, uint written
-) {
-    uint index = (first_suspect + location) & (GLASSAY_SUSPECT_BITS - 1u);
+// One pass marks the suspect locations. The next logs every access to those that are marked, and
+// there this tells whether to log.
+bool glassay_mark(bool is_suspect, uint site, uint index) {
+    index &= GLASSAY_SUSPECT_BITS - 1u;
     uint word = glassay_arena_suspects + (index >> 5), bit = 1u << (index & 31u);
     bool logs = glassay_pass_logs_accesses != 0u, marks = is_suspect && !logs;
     bool is_marked = (atomicOr(glassay_words[word], marks ? bit : 0u) & bit) != 0u;
     if (marks) atomicMax(glassay_words[glassay_arena_lowest_suspects + site], ~index);
     glassay_flags |= logs && is_suspect && !is_marked ? GLASSAY_UNLOGGED_SUSPECT : 0u;
-    glassay_log(logs && is_marked, site + 1u, location, value);
-    glassay_logged_write |= logs && is_marked ? written : 0u;
+    return logs && is_marked;
+}
+
+// `changed` is the Fences that cover the access, or none for a read.
+void glassay_log_access(bool when, uint tag, uint location, uint value, uint changed) {
+    glassay_log(when, changed == 0u, tag, location, value);
+    glassay_logged_change |= when ? changed : 0u;
+}
+
+// The entry of the atomic that is about to be made, or 0.
+uint glassay_atomic_entry = 0u;
+
+void glassay_log_atomic(bool when, uint tag, uint location, bool may_repeat) {
+    when = when && glassay_pass_logs_atomics != 0u && GLASSAY_TRUSTED;
+    glassay_log(when, may_repeat, tag, location, 0u);
+    glassay_atomic_entry = when ? glassay_last_entry : 0u;
+}
+
+void glassay_log_result(uint found) {
+    uint entry = glassay_atomic_entry;
+    if (entry != 0u) glassay_words[entry + GLASSAY_log_entry_value] = found;
 }
 
 // Runs before each of the user's fences.
-bool glassay_fence(uint spaces) {
-    if ((glassay_logged_write & spaces) != 0u) glassay_log(true, 0u, spaces, 0u);
-    glassay_logged_write &= ~spaces;
-    glassay_fenced |= spaces;
-    glassay_awaits_fence &= ~spaces;
+bool glassay_fence(uint fences) {
+    if ((glassay_logged_change & fences) != 0u) glassay_log(true, false, 0u, fences, 0u);
+    glassay_logged_change &= ~fences;
+    glassay_awaits_fence &= ~fences;
+    glassay_fenced |= fences;
+    glassay_fenced_in_epoch |= fences;
     return true;
 }
 
 // ---- Barriers. divergence.rs gives the model.
 
 // The first word of this invocation's Arrival, which it writes only if its group is watched.
-#define GLASSAY_OWN_ARRIVAL (glassay_arena_arrivals + gl_LocalInvocationIndex * GLASSAY_arrival_WORDS)
+uint glassay_own_arrival() {
+    return glassay_arena_arrivals + gl_LocalInvocationIndex * GLASSAY_arrival_WORDS;
+}
 
 bool glassay_is_watched() { return glassay_pass_watched_group == glassay_group() + 1u; }
 
-// `path` tells this arrival from one through another call, or in another iteration.
-void glassay_barrier(uint site, uint path) {
+// `way` tells this arrival from one through another call, or in another iteration.
+void glassay_barrier(uint site, uint way) {
     glassay_flags |= glassay_awaits_fence != 0u ? GLASSAY_UNFENCED : 0u;
 #if GLASSAY_HAS_TRIALS
     if (!glassay_skipped_barrier) {
         uint trial = glassay_arena_trials + glassay_group() * GLASSAY_trial_WORDS;
-        uint way = glassay_hash(glassay_hash(site, path), glassay_epoch) | 1u;
+        way = glassay_hash(glassay_hash(site, way), glassay_epoch) | 1u;
         // The first invocation's share cancels all the others', if they all arrive alike.
         uint share = gl_LocalInvocationIndex == 0u ? way * (1u - GLASSAY_GROUP_SIZE) : way;
         atomicAdd(glassay_words[trial + GLASSAY_trial_disagreement], share);
@@ -225,8 +273,8 @@ void glassay_barrier(uint site, uint path) {
             glassay_flags |= GLASSAY_SKIPPED_BARRIER;
             atomicMax(glassay_words[trial + GLASSAY_trial_stopped_at], site + 1u);
             if (glassay_is_watched()) {
-                glassay_words[GLASSAY_OWN_ARRIVAL + GLASSAY_arrival_barrier] = site + 1u;
-                glassay_words[GLASSAY_OWN_ARRIVAL + GLASSAY_arrival_way] = way;
+                glassay_words[glassay_own_arrival() + GLASSAY_arrival_barrier] = site + 1u;
+                glassay_words[glassay_own_arrival() + GLASSAY_arrival_way] = way;
             }
         }
     }
@@ -238,6 +286,7 @@ void glassay_barrier(uint site, uint path) {
         barrier();
     }
     glassay_epoch++;
+    glassay_fenced_in_epoch = 0u;
 }
 
 // ---- Loops. Each condition is followed by one of these three, which count its iterations.
@@ -282,7 +331,8 @@ bool glassay_fault_in_loop() {
 // Each loop has two sites: for running away, and for being cut short.
 void glassay_record_loop() {
     uint site = glassay_longest_site + (glassay_ran_away ? 0u : 1u);
-    glassay_record(site, uvec4(glassay_longest, glassay_spent, 0u, 0u), uvec4(0u));
+    uvec4 values = uvec4(glassay_longest, glassay_spent, 0u, 0u);
+    glassay_record(site, GLASSAY_NO_CALL_PATH, values, uvec4(0u));
 }
 
 // ---- The start and the end of an invocation.
@@ -312,7 +362,7 @@ void glassay_end() {
 #if GLASSAY_HAS_TRIALS
     // Tells an invocation that ended from one that the driver lost.
     if (glassay_is_watched() && !glassay_skipped_barrier) {
-        glassay_words[GLASSAY_OWN_ARRIVAL + GLASSAY_arrival_way] = 1u;
+        glassay_words[glassay_own_arrival() + GLASSAY_arrival_way] = 1u;
     }
 #endif
     if (glassay_flags != 0u) {

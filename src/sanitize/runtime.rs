@@ -7,12 +7,13 @@ use std::fmt::Write;
 
 use super::arena;
 use super::instrumented::Instrumented;
-use super::instrumented::Shader;
+use super::labels::origins::FIRST_UNSET;
 use super::recorders::{Recorder, Recorders};
 use super::records::{
     ArenaParts, Arrival, DispatchSize, Example, Flags, GroupTrial, Header, LogEntry, PassOptions,
     Record, SampledLevels, ShadowParts, SiteTotals, ViewSize,
 };
+use super::shader::Shader;
 use crate::glsl::Unit;
 use crate::glsl::unit::{GROUP_COUNT, split_builtin, split_declarations};
 use crate::model::words::joined;
@@ -48,6 +49,12 @@ impl Instrumented {
             ("MOST_LOGGED", arena::MOST_LOGGED),
             ("PRINT_WORDS", arena::PRINT_WORDS),
             ("FENCED_SHIFT", LogEntry::FENCED_SHIFT as usize),
+            (
+                "FENCED_IN_EPOCH_SHIFT",
+                LogEntry::FENCED_IN_EPOCH_SHIFT as usize,
+            ),
+            ("NO_CALL_PATH", Example::NO_CALL_PATH as usize),
+            ("FIRST_UNSET", FIRST_UNSET as usize),
             ("LOOP_BUDGET", setup.loop_budget as usize),
             ("GROUP_SIZE", volume(setup.local_size) as usize),
         ];
@@ -93,6 +100,12 @@ impl Instrumented {
                 slot.levels
             );
         }
+        for variable in self.call_paths.variables() {
+            let _ = writeln!(glsl, "uint {variable} = 0u;");
+        }
+        let mut of_races = (0..self.memories.len()).map(Recorder::of_races);
+        let records_races = of_races.any(|of| enabled.word(of.word()) & of.bit() != 0);
+        let _ = writeln!(glsl, "const bool glassay_records_races = {records_races};");
         for word in 0..self.coverage_words() {
             let _ = writeln!(glsl, "uint glassay_lines{word} = 0u;");
         }

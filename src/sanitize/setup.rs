@@ -16,6 +16,8 @@ pub struct Setup {
     /// Findings that no one will see.
     pub silenced: Vec<Code>,
     pub coverage: bool,
+    /// Whether to follow each infinity to where it arose, as one has been seen stored.
+    pub follows_infinities: bool,
     /// Whether shared memory has a word to spare.
     pub has_shared_room: bool,
 }
@@ -86,6 +88,16 @@ pub struct RaceWords {
     pub readers: Option<u32>,
     pub updaters: Option<u32>,
     pub count: u32,
+}
+
+impl RaceWords {
+    pub fn of_kind(&self, kind: Access) -> Option<u32> {
+        match kind {
+            Access::READ => self.readers,
+            Access::WRITE => self.writer,
+            _ => self.updaters,
+        }
+    }
 }
 
 impl Memory {

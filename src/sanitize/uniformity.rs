@@ -1,92 +1,57 @@
 //! Proves from the syntax tree that a whole work group reaches each `barrier()` together.
 //!
-//! It errs only towards "apart". What it cannot prove is verified by running.
+//! That holds if no value that can differ within a group controls a barrier. What cannot be proved
+//! is verified by running, in `divergence`. A wrong proof would turn that check off, so whatever
+//! is not known to be the same for the whole group counts as differing.
 
 use std::collections::HashSet;
 
-use crate::glsl::ast::{
-    Expr, ExprKind, FunctionId, ItemKind, Module, Stmt, StmtKind, Storage, VarId, Variable,
-};
+use super::dependence::{Dependence, Through};
+use super::shader::Shader;
+use crate::glsl::ast::{Expr, ExprKind, FunctionId, Stmt, Storage, VarId};
 use crate::glsl::builtins;
-use crate::glsl::usage::Usage;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Varying {
-    Variable(VarId),
-    /// Only some invocations call it.
-    Entry(FunctionId),
-    Result(FunctionId),
-    /// By its first token.
-    Loop(usize),
-    Barrier,
-}
-
-bitflags::bitflags! {
-    /// Jumps that only some invocations take.
-    #[derive(Clone, Copy, Default)]
-    struct Jumps: u8 {
-        const RETURN = 1;
-        const BREAK = 2;
-        const CONTINUE = 4;
-    }
-}
-
-pub struct Uniformity<'a> {
-    module: &'a Module,
-    varying: HashSet<Varying>,
+pub struct Uniformity {
     /// Functions that hold a barrier, or call one that does.
     synchronising: HashSet<FunctionId>,
-    function: Option<FunctionId>,
+    /// On the values that can differ. It is left empty for a shader with no barrier.
+    varying: Dependence,
+    is_proved: bool,
 }
 
-impl<'a> Uniformity<'a> {
-    /// `changes` tells whether the dispatch can write to what a storage block is bound to.
-    pub fn of(module: &'a Module, usage: &Usage, changes: impl Fn(VarId) -> bool) -> Self {
-        let varies = |&(id, variable): &(VarId, &Variable)| match variable.storage {
-            Storage::Shared => true,
-            Storage::Buffer => changes(id),
-            Storage::BuiltIn => !builtins::VARIABLES[id].2,
-            _ => false,
-        };
-        let varying = module
-            .variables
-            .iter()
-            .enumerate()
-            .filter(varies)
-            .map(|(id, _)| Varying::Variable(id))
-            .collect();
-        let mut analysis = Self {
-            module,
-            varying,
-            synchronising: HashSet::new(),
-            function: None,
-        };
-        let bodies = || {
-            usage
-                .functions
-                .iter()
-                .filter_map(|&id| Some((id, module.functions[id].body.as_ref()?)))
-        };
-        for (id, body) in bodies().rev() {
-            if analysis.synchronises(body) {
-                analysis.synchronising.insert(id);
-            }
-        }
-        let mut known = usize::MAX;
-        while analysis.has_barriers()
-            && std::mem::replace(&mut known, analysis.varying.len()) != analysis.varying.len()
-        {
-            for item in &module.items {
-                if let ItemKind::Declaration(declaration) = &item.kind {
-                    analysis.statement(declaration, false);
+impl Uniformity {
+    /// `is_unstable` tells of a storage block that the dispatch can write to what it is bound to,
+    /// and of a private variable that it may be read before it is set.
+    pub fn of(shader: Shader, is_unstable: impl Fn(VarId) -> bool) -> Self {
+        let (mut synchronising, mut barriers) = (HashSet::new(), Vec::new());
+        // Callees come first in this order.
+        for &id in shader.usage.functions.iter().rev() {
+            let Some(body) = &shader.module.functions[id].body else {
+                continue;
+            };
+            body.walk_exprs(&mut |expr| {
+                let is_barrier = expr.built_in() == Some("barrier");
+                if is_barrier {
+                    barriers.push(&expr.tokens);
                 }
-            }
-            for (id, body) in bodies() {
-                analysis.function = Some(id);
-                analysis.statement(body, analysis.varying.contains(&Varying::Entry(id)));
-            }
+                if is_barrier
+                    || matches!(expr.kind, ExprKind::Call(f) if synchronising.contains(&f))
+                {
+                    synchronising.insert(id);
+                }
+            });
         }
-        analysis
+        let differs = |expr: &Expr| can_differ(shader, expr, &is_unstable);
+        let varying = match barriers.is_empty() {
+            true => Dependence::default(),
+            false => Dependence::on(shader, Through::Conditions, &differs),
+        };
+        let is_proved = !barriers.iter().any(|barrier| varying.controls(barrier));
+        Self {
+            synchronising,
+            varying,
+            is_proved,
+        }
     }
 
     pub fn has_barriers(&self) -> bool {
@@ -94,157 +59,136 @@ impl<'a> Uniformity<'a> {
     }
 
     pub fn is_proved(&self) -> bool {
-        !self.varying.contains(&Varying::Barrier)
+        self.is_proved
     }
 
     pub fn is_synchronising(&self, function: FunctionId) -> bool {
         self.synchronising.contains(&function)
     }
 
-    /// Whether a whole group runs this loop alike. Only that of a shader with barriers is looked into.
+    /// Whether a whole group runs this loop alike. It is asked only of a shader with barriers.
     pub fn is_together(&self, repetition: &Stmt) -> bool {
-        self.has_barriers()
-            && !self
-                .varying
-                .contains(&Varying::Loop(repetition.tokens.start))
+        self.has_barriers() && !self.varying.controls(&repetition.tokens)
     }
+}
 
-    fn synchronises(&self, code: &Stmt) -> bool {
-        let mut found = false;
-        code.walk_exprs(&mut |expr| {
-            found |= expr.built_in() == Some("barrier")
-                || matches!(expr.kind, ExprKind::Call(id) if self.is_synchronising(id))
+/// Whether the expression can differ within a group, even if its operands do not.
+fn can_differ(shader: Shader, expr: &Expr, is_unstable: impl Fn(VarId) -> bool) -> bool {
+    match &expr.kind {
+        ExprKind::Variable(id) => match shader.module.variables[*id].storage {
+            Storage::Shared => true,
+            Storage::BuiltIn => !builtins::VARIABLES[*id].2,
+            Storage::Buffer | Storage::Private | Storage::Parameter => is_unstable(*id),
+            Storage::Uniform | Storage::UniformBlock => false,
+        },
+        ExprKind::Foreign => !expr.is_constant,
+        ExprKind::BuiltIn(name) => {
+            let is_size = matches!(&**name, "imageSize" | "textureSize" | "textureQueryLevels");
+            !is_size && !builtins::is_pure(name)
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sanitize::exercise::with_shader;
+
+    const DECLARATIONS: &str = "#version 450
+        layout(local_size_x = 8) in;
+        layout(std430) readonly buffer In { uint count; uint data[]; };
+        layout(std430) buffer Out { uint total; uint sums[]; };
+        layout(r32ui) uniform uimage2D image;
+        layout(binding = 0) uniform atomic_uint counter;
+        uniform uint n;
+        shared uint tile[8];
+        uint global = 0u;
+        #define L gl_LocalInvocationIndex
+        void sync() { barrier(); }
+        uint own() { return L; }
+        uint same(uint x) { return x; }
+        uint choose() { if (L > 3u) return 1u; return 2u; }
+        void set(out uint x) { x = L; }
+        void bump() { global++; }
+        bool synced() { barrier(); return true; }
+    ";
+
+    fn is_proved(main: &str) -> bool {
+        let text = format!("{DECLARATIONS}\nvoid main() {{ {main} }}");
+        let proved = with_shader(&text, |shader| {
+            let is_written = |id: VarId| &**shader.module.variables[id].outer_name() == "Out";
+            Uniformity::of(shader, is_written).is_proved()
         });
-        found
+        proved.unwrap_or_else(|| panic!("it does not parse: {main}"))
     }
 
-    /// Marks it if `condition` holds, and tells whether it is marked.
-    fn mark(&mut self, what: Varying, condition: bool) -> bool {
-        if condition {
-            self.varying.insert(what);
-        }
-        self.varying.contains(&what)
-    }
-
-    /// `apart` tells whether only some of the group may be here.
-    fn statement(&mut self, statement: &Stmt, apart: bool) -> Jumps {
-        let jump = |jump| if apart { jump } else { Jumps::empty() };
-        match &statement.kind {
-            StmtKind::Block(body) => body.iter().fold(Jumps::empty(), |jumps, inner| {
-                jumps | self.statement(inner, apart || !jumps.is_empty())
-            }),
-            StmtKind::Declare(variables) => {
-                for (id, value) in variables {
-                    let varies = value
-                        .as_ref()
-                        .is_some_and(|value| self.expression(value, apart));
-                    self.mark(Varying::Variable(*id), varies);
-                }
-                Jumps::empty()
-            }
-            StmtKind::Expr(value) => {
-                self.expression(value, apart);
-                Jumps::empty()
-            }
-            StmtKind::If {
-                condition,
-                then,
-                otherwise,
-            } => {
-                let apart = self.expression(condition, apart) || apart;
-                self.statement(then, apart)
-                    | otherwise
-                        .as_ref()
-                        .map_or(Jumps::empty(), |otherwise| self.statement(otherwise, apart))
-            }
-            StmtKind::Switch { value, body } => {
-                let apart = self.expression(value, apart) || apart;
-                self.statement(body, apart) - Jumps::BREAK
-            }
-            StmtKind::Loop(repeat) => {
-                let id = Varying::Loop(statement.tokens.start);
-                repeat
-                    .start
-                    .iter()
-                    .for_each(|start| _ = self.statement(start, apart));
-                let inside = self.mark(id, apart);
-                let varies = self.expression(&repeat.condition, inside);
-                repeat
-                    .condition_variable
-                    .into_iter()
-                    .for_each(|variable| _ = self.mark(Varying::Variable(variable), varies));
-                repeat
-                    .step
-                    .iter()
-                    .for_each(|step| _ = self.expression(step, inside));
-                let jumps = self.statement(&repeat.body, inside);
-                self.mark(id, varies || jumps.intersects(Jumps::BREAK | Jumps::RETURN));
-                jumps & Jumps::RETURN
-            }
-            StmtKind::Return(value) => {
-                let varies = value
-                    .as_ref()
-                    .is_some_and(|value| self.expression(value, apart));
-                self.function
-                    .into_iter()
-                    .for_each(|function| _ = self.mark(Varying::Result(function), varies || apart));
-                jump(Jumps::RETURN)
-            }
-            StmtKind::Break => jump(Jumps::BREAK),
-            StmtKind::Continue => jump(Jumps::CONTINUE),
-            StmtKind::Label(_) => Jumps::empty(),
+    #[test]
+    fn barriers_that_a_whole_group_reaches_are_proved() {
+        for main in [
+            "barrier();",
+            "if (L < 4u) tile[L] = 1u; barrier();",
+            "for (uint d = 4u; d > 0u; d >>= 1) { if (L < d) tile[L]++; barrier(); }",
+            "for (uint i = 0u; i < n + count; i++) sync();",
+            "if (gl_WorkGroupID.x > gl_NumWorkGroups.x / 2u) return; barrier();",
+            "if (sums.length() > imageSize(image).x) barrier();",
+            "for (uint i = 0u; i < L; i++) { if (i == 2u) break; } barrier();",
+            "switch (L) { case 0u: break; default: tile[L] = 1u; } barrier();",
+            "if (same(n) > 0u) barrier();",
+            "uint x = choose(); barrier();",
+        ] {
+            assert!(is_proved(main), "{main}");
         }
     }
 
-    /// Whether its value may differ within a group.
-    fn expression(&mut self, expr: &Expr, apart: bool) -> bool {
-        let guards = expr.kind == ExprKind::Ternary
-            || matches!(&expr.kind, ExprKind::Binary(operator) if matches!(&**operator, "&&" | "||"));
-        let mut operands: Vec<bool> = Vec::new();
-        for operand in &expr.operands {
-            operands.push(self.expression(
-                operand,
-                apart || (guards && operands.first() == Some(&true)),
-            ));
-        }
-        let any = operands.contains(&true);
-        let varies = match &expr.kind {
-            ExprKind::Variable(id) => self.varying.contains(&Varying::Variable(*id)),
-            ExprKind::Foreign => !expr.is_constant,
-            ExprKind::Length => expr.operands[0].any(&|inner| inner.kind == ExprKind::Index) && any,
-            ExprKind::Call(id) => {
-                self.mark(Varying::Entry(*id), apart);
-                let parameters = self.module.functions[*id].parameters.iter().zip(&operands);
-                let varying: Vec<bool> = parameters
-                    .map(|(&parameter, &varies)| self.mark(Varying::Variable(parameter), varies))
-                    .collect();
-                self.assign(expr, |index| apart || varying[index]);
-                return self.varying.contains(&Varying::Result(*id));
-            }
-            ExprKind::BuiltIn(name) => {
-                self.mark(Varying::Barrier, apart && &**name == "barrier");
-                any || (!builtins::is_pure(name)
-                    && !matches!(&**name, "imageSize" | "textureSize" | "textureQueryLevels"))
-            }
-            _ => any,
-        };
-        self.assign(expr, |_| apart || varies);
-        varies
-    }
-
-    fn assign(&mut self, expr: &Expr, varies: impl Fn(usize) -> bool) {
-        for (index, operand) in expr
-            .operands
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| self.module.operand_access(expr, *index).changes())
-        {
-            if let Some(id) = operand
-                .root_variable()
-                .filter(|_| !operand.ty.is_opaque() && varies(index))
-            {
-                self.varying.insert(Varying::Variable(id));
-            }
+    #[test]
+    fn barriers_that_part_of_a_group_may_miss_are_never_proved() {
+        for main in [
+            // What differs.
+            "if (L == 0u) barrier();",
+            "if (gl_GlobalInvocationID.x < n) barrier();",
+            "if (gl_LocalInvocationID.y == 0u) barrier();",
+            "if (tile[0] == 0u) barrier();",
+            "if (total == 0u) barrier();",
+            "if (data[L] == 0u) barrier();",
+            "if (atomicAdd(total, 1u) == 0u) barrier();",
+            "if (atomicCounterIncrement(counter) == 0u) barrier();",
+            "if (imageLoad(image, ivec2(0)).x == 0u) barrier();",
+            // How it reaches a condition.
+            "uint x = L, y = x + 1u; if (y > 2u) barrier();",
+            "uint x = 0u; if (L > 3u) x = 1u; if (x == 0u) barrier();",
+            "uint x = 0u; for (uint i = 0u; i < L; i++) x++; if (x == 0u) barrier();",
+            "uint x = 0u; bool b = L > 3u && x++ > 0u; if (x == 0u) barrier();",
+            "uint x = 0u; uint y = L > 3u ? x++ : 0u; if (x == 0u) barrier();",
+            "uint a[2] = uint[](0u, 0u); a[L & 1u] = 1u; if (a[0] == 0u) barrier();",
+            "uint x, y; uaddCarry(L, ~0u, x); if (x == 0u) barrier();",
+            "uint x = 0u, y = 0u; for (int i = 0; i < 3; i++) { if (y > 0u) barrier(); y = x; \
+             x = L; }",
+            "uint x; set(x); if (x == 0u) barrier();",
+            "if (own() == 0u) barrier();",
+            "if (same(L) == 0u) barrier();",
+            "if (choose() == 1u) barrier();",
+            "if (L > 3u) bump(); if (global == 0u) barrier();",
+            // How a condition reaches the barrier.
+            "if (L > 3u) return; barrier();",
+            "if (L > 3u) {} else sync();",
+            "bool b = L > 3u || synced();",
+            "bool b = L > 3u ? synced() : false;",
+            "switch (L) { case 0u: barrier(); }",
+            "switch (n) { case 0u: if (L > 3u) break; barrier(); }",
+            "for (uint i = L; i < 8u; i++) barrier();",
+            "for (uint i = 0u; i < 8u; i += L + 1u) barrier();",
+            "for (uint i = 0u; i < 8u; i++) { barrier(); if (i == L) break; }",
+            "for (uint i = 0u; i < 8u; i++) { barrier(); if (i == L) return; }",
+            "for (uint i = 0u; i < 8u; i++) { if (i == L) continue; barrier(); }",
+            "for (uint i = 0u; i < 8u; i++) { if (i == L) return; } barrier();",
+            "for (uint i = 0u; i < 8u; i++) { switch (n) { case 0u: if (i == L) continue; } \
+             barrier(); }",
+            "uint i = 0u; do barrier(); while (i++ < L);",
+            "uint i = 0u; while (bool more = i++ < L) barrier();",
+            "for (uint i = 0u; i < L && synced(); i++) {}",
+        ] {
+            assert!(!is_proved(main), "{main}");
         }
     }
 }

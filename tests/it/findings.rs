@@ -1,85 +1,11 @@
 //! What findings say, and what the sanitizer does around them.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Project, Run};
+use crate::support::Project;
+use crate::support::sanitized::{CASE, HEAD, findings, run};
 
 const BUGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/bugs");
-const HEAD: &str =
-    "#version 430\nlayout(local_size_x = 4) in;\nlayout(std430) buffer Out { uint sums[]; };\n";
-const CASE: &str = "[buffers.Out]\nlen = 8\nfill = 0\n[[step]]\nshader = 'a.comp'\n";
-
-/// Runs a shader whose own text starts on line 4. `top` and `rest` go around [`CASE`].
-fn run(body: &str, top: &str, rest: &str, flags: &[&str]) -> (Run, Value) {
-    let project = Project::new();
-    project
-        .write("a.comp", format!("{HEAD}{body}"))
-        .write("a.case.toml", format!("{top}\n{CASE}{rest}"));
-    let (run, report) = project.json(&[&["test", "a.case.toml"], flags].concat());
-    (run, report["cases"][0].clone())
-}
-
-fn findings(case: &Value) -> Vec<(&str, u64)> {
-    let all = case["findings"].as_array().into_iter().flatten();
-    all.map(|finding| {
-        (
-            finding["code"].as_str().unwrap(),
-            finding["line"].as_u64().unwrap_or(0),
-        )
-    })
-    .collect()
-}
-
-fn check_bugs(project: &Project) {
-    let (_, report) = project.json(&["test", BUGS]);
-    let case = |name: String| {
-        report["cases"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|case| case["name"] == *name)
-            .unwrap()
-    };
-    for row in include_str!("../bugs/expected.tsv").lines().skip(1) {
-        let [name, status, codes, lines] = row.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{row}")
-        };
-        let (good, bad) = (case(format!("{name}/good")), case(format!("{name}/bad")));
-        assert!(
-            good["status"] == "pass"
-                && findings(good).is_empty()
-                && good["not_checked"][0].is_null(),
-            "{good:#}"
-        );
-        let listed = |(code, line): &(&str, u64)| {
-            codes.split('|').any(|listed| listed == *code)
-                && (lines == "-" || lines.split(',').any(|listed| listed == line.to_string()))
-        };
-        assert!(
-            bad["status"] == status && findings(bad).iter().any(listed),
-            "{bad:#}"
-        );
-    }
-}
-
-#[test]
-fn each_planted_bug_is_found_and_its_twin_is_silent() {
-    check_bugs(&Project::new());
-}
-
-#[test]
-#[ignore = "needs a second Mesa: `make test-mesas`"]
-fn each_planted_bug_is_found_on_the_new_mesa() {
-    let (project, prefix) = (Project::new(), std::env::var("NEW_MESA_PREFIX").unwrap());
-    let vendor = format!("{prefix}/share/glvnd/egl_vendor.d/50_mesa.json");
-    let env = format!(
-        "{{ __EGL_VENDOR_LIBRARY_FILENAMES = '{vendor}', LD_LIBRARY_PATH = '{prefix}/lib' }}"
-    );
-    check_bugs(project.write(
-        "glassay.toml",
-        format!("driver = 'new'\n[drivers.new]\nenv = {env}"),
-    ));
-}
 
 #[test]
 fn the_yellow_picture_is_explained_and_still_written() {
@@ -397,36 +323,4 @@ fn a_race_that_steers_the_barriers_is_found_on_every_run() {
         .unwrap()
         .iter()
         .for_each(|case| assert!(findings(case).contains(&("race", 8)), "{case:#}"));
-}
-
-#[test]
-fn advice_fits_the_fault() {
-    for (main, groups, advice) in [
-        (
-            "if (i > sums[0]) sums[0] = i;",
-            1,
-            "such as atomicAdd or atomicMax",
-        ),
-        (
-            "sums[i] += sums[i + 1u];",
-            1,
-            "call memoryBarrier() and barrier()",
-        ),
-        ("sums[i] += sums[(i + 1u) % 8u];", 2, "use two dispatches"),
-        (
-            "sums[i] = 8u / (sums[i * 3u] + uint(i < 3u));",
-            1,
-            "also went out of range at a.comp:4",
-        ),
-        (
-            "for (int k = 0; k < 2; k++) if (k > 0 || i > 0u) barrier();",
-            1,
-            "3 of 4 reached it; invocation (0, 0, 0)",
-        ),
-    ] {
-        let body = format!("void main() {{ uint i = gl_GlobalInvocationID.x; {main} }}");
-        run(&body, "", &format!("groups = {groups}"), &[])
-            .0
-            .says(advice);
-    }
 }

@@ -1,12 +1,14 @@
 //! Tests that drive the real command on the real driver. They share one binary, to keep linking
 //! cheap.
 
+mod advice;
 mod assertions;
 mod bare_shaders;
 mod blocks;
 #[cfg(capture)]
 mod capture;
 mod case_errors;
+mod causes;
 mod command;
 mod drivers;
 mod examples;
@@ -19,6 +21,7 @@ mod harness;
 mod html;
 mod images;
 mod piglit;
+mod planted;
 #[cfg(all(feature = "preview", target_os = "linux"))]
 mod preview;
 mod recording_files;

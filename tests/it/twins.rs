@@ -1,4 +1,6 @@
 //! Each check against small bad shaders, and against their good twins, which must stay silent.
+//!
+//! A *twin* is the same shader without its one mistake. tests/twins/prelude.glsl gives the format.
 
 use std::collections::BTreeSet;
 
@@ -41,9 +43,14 @@ fn check(twins: &str) {
     {
         let source = format!("{PRELUDE}{body}");
         let marks = (1..).zip(source.lines()).skip(PRELUDE.lines().count());
-        let marked: BTreeSet<_> = marks
-            .filter_map(|(line, text)| Some((text.split_once("// <- ")?.1, line)))
-            .collect();
+        let mut marked = BTreeSet::new();
+        for (line, text) in marks {
+            let codes = text
+                .split_once("// <- ")
+                .into_iter()
+                .flat_map(|(_, codes)| codes.split(", "));
+            marked.extend(codes.map(|code| (code, line)));
+        }
         assert!(!marked.is_empty(), "`{name}` marks no line");
         for (bad, expected) in [(false, BTreeSet::new()), (true, marked)] {
             let gpu = run(&source, bad).unwrap_or_else(|error| panic!("{name}: {error}"));
@@ -76,6 +83,21 @@ fn values() {
 #[test]
 fn memory() {
     check(include_str!("../twins/memory.glsl"));
+}
+
+#[test]
+fn unset() {
+    check(include_str!("../twins/unset.glsl"));
+}
+
+#[test]
+fn infinities() {
+    check(include_str!("../twins/infinities.glsl"));
+}
+
+#[test]
+fn handoffs() {
+    check(include_str!("../twins/handoffs.glsl"));
 }
 
 #[test]

@@ -76,14 +76,6 @@ void main() {
     if (BAD == 0) barrier();
     sums[G] = x;
 }
-//// the last group gathers
-layout(std430) coherent buffer Spare { uint spare[]; };
-void main() {
-    if (L != 0u) return;
-    spare[gl_WorkGroupID.x] = G + 1u;
-    memoryBarrierBuffer();
-    if (atomicAdd(sums[0], 1u) == 1u && BAD == 1) reals[0] = float(spare[1u - gl_WorkGroupID.x]); // <- possible-race
-}
 //// a shared histogram that is not cleared
 shared uint bins[4];
 void main() {

@@ -3,7 +3,7 @@ void main() { imageStore(colour, P, vec4(1.0 + (0.4 + 0.2 * BAD) / 255.0, -0.4 /
 //// only the channels that the format has
 void main() { imageStore(bytes, P, ivec4(127, -128 - BAD, 1000, -1000)); } // <- clamped-store
 //// half floats overflow
-void main() { imageStore(fresh, P, vec4(65504.0 + 100.0 * BAD)); } // <- clamped-store
+void main() { imageStore(fresh, P, vec4(65504.0 + 100.0 * BAD)); } // <- clamped-store, infinite-store
 //// NaN in a buffer
 void main() { float x = float(G + 1u - BAD); reals[G] = normalize(vec2(x, 0)).x; } // <- nan-store
 //// NaN in a swizzle

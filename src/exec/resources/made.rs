@@ -1,6 +1,7 @@
 //! What is remembered of a resource once it is on the device.
 
 use crate::device::StoredTexels;
+use crate::exec::aftermath::Aftermath;
 use crate::model::{Place, StepName, TracedImage};
 use crate::plan::extent::Grid;
 use crate::plan::views::Facts;
@@ -13,6 +14,7 @@ pub struct Made {
     pub traced: Option<TracedImage>,
     /// Who is to blame for a gap in it.
     pub last_writer: Option<LastWriter>,
+    pub aftermath: Aftermath,
 }
 
 /// The last dispatch that could write a resource.
@@ -30,6 +32,7 @@ impl Made {
             changed: false,
             traced: None,
             last_writer: None,
+            aftermath: Aftermath::default(),
         }
     }
 

@@ -12,6 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use crate::files;
+use crate::model::folding::folded;
 use crate::model::words::{joined, thousands};
 use crate::model::{Outcome, Result, Status};
 use crate::recording::{Comparison, Difference};
@@ -128,7 +129,7 @@ fn section(case: &CaseReport, difference: Option<&Difference>) -> Result<Markup>
             p.quiet { (case.path.display()) }
             @if let Some(reason) = &outcome.known_failure { p { "Known to fail: " (reason) } }
             @if !change.is_empty() { pre.message { (change) } }
-            @for found in &outcome.findings { (finding::render(found)) }
+            @for found in &folded(&outcome.findings) { (finding::render(found)) }
             @if let Some(message) = &outcome.message { pre.message { (message) } }
             @for mismatch in &outcome.mismatches { (pictures::render(mismatch)?) }
             @for skipped in &outcome.not_checked { p.warning { (skipped) } }

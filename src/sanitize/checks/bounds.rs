@@ -1,77 +1,206 @@
-//! `array-bounds` and `buffer-bounds`.
+//! `array-bounds` and `buffer-bounds`: an index that is out of range.
+//!
+//! The rewriter keeps such an access from happening. This reports it, and works out from the index
+//! and from who else failed which of the usual mistakes it is.
 
-use crate::model::words::{counted, thousands};
+use crate::glsl::ast::{Expr, ExprKind, Tokens};
+use crate::model::bounds::POISON;
+use crate::model::region::linear;
+use crate::model::words::{counted, thousands, tuple};
 use crate::model::{Code, Finding, Scalar};
+use crate::plan::groups::volume;
+use crate::plan::packing;
+use crate::plan::views::View;
+use crate::sanitize::dependence::{Dependence, Through};
 use crate::sanitize::events::{Check, Indexing};
+use crate::sanitize::ids;
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::uvec4;
 
-pub struct Bounds;
+pub struct Bounds {
+    /// The first of a statistic for each slot: the highest index that any site wanted of its
+    /// unsized array. With it, all the sites advise one size.
+    highest_of_slots: usize,
+}
+
+impl Bounds {
+    pub fn new(probes: &mut Probes) -> Self {
+        Self {
+            highest_of_slots: probes.statistics(probes.program.setup.slots.len()),
+        }
+    }
+}
 
 impl Check for Bounds {
-    fn index(
-        &self,
-        &Indexing {
+    fn index(&self, indexing: &Indexing, probes: &mut Probes) {
+        let &Indexing {
             expr,
             when,
             index,
             len,
-            in_storage_block,
             slot,
-        }: &Indexing,
-        probes: &mut Probes,
-    ) {
-        let code = if in_storage_block {
-            Code::BufferBounds
-        } else {
-            Code::ArrayBounds
+            ..
+        } = indexing;
+        let site = Site {
+            code: if indexing.in_storage_block {
+                Code::BufferBounds
+            } else {
+                Code::ArrayBounds
+            },
+            tokens: expr.tokens.clone(),
+            array: probes.quote(&expr.operands[0].tokens),
+            is_signed: expr.operands[1].ty.scalar() == Some(Scalar::Int),
+
+            slot,
+            highest_index: probes.statistics(1),
+            last_invocation: probes.statistics(1),
+            highest_of_slot: self.highest_of_slots + slot.unwrap_or(0),
         };
-        let (array, signed) = (
-            probes.unit.quote(&expr.operands[0].tokens),
-            expr.operands[1].ty.scalar() == Some(Scalar::Int),
+        let is_outside = format!("{when} && {index} >= {len}");
+        let keep = |when: &str, statistic: usize, value: &str| {
+            format!("glassay_keep_highest({when}, {statistic}u, {value});\n")
+        };
+        let is_beyond = format!("{is_outside} && int({index}) >= 0");
+        let mut statistics = keep(&is_beyond, site.highest_index, index);
+        if slot.is_some() {
+            let is_wanted = format!("{is_beyond} && glassay_asked_for()");
+            statistics += &keep(&is_wanted, site.highest_of_slot, index);
+            statistics += &keep(&is_outside, site.last_invocation, "glassay_invocation()");
+        }
+        probes.measure(&statistics);
+        let values = uvec4(&[index, len, "uint(glassay_asked_for())"]);
+        probes.check(
+            site.code,
+            &expr.tokens,
+            &is_outside,
+            &[values],
+            move |failure, dispatch| site.explain(failure, dispatch),
         );
-        let (outside, highest) = (format!("{when} && {index} >= {len}"), probes.statistics(1));
-        probes.measure(&format!(
-            "glassay_keep_highest({outside} && int({index}) >= 0, {highest}u, {index});\n"
-        ));
-        let values = uvec4(&[index.into(), len.into(), "uint(glassay_asked_for())".into()]);
-        probes.check(code, &expr.tokens, &outside, &[values], move |failure, dispatch| {
-            let [index, len, asked_for, ..] = failure.values;
-            let shown = if signed { i64::from(index as i32) } else { index.into() };
-            let mut finding = Finding::new(
-                code,
-                format!(
-                    "`{array}` has {}, but was indexed out of range {}",
-                    counted(len, "element"),
-                    counted(failure.count, "time")
-                ),
-            )
-            .note(format!("{}: the index was {shown}", failure.first()));
-            finding.notes.extend(
-                (failure.statistics[highest] > index)
-                    .then(|| format!("the highest index was {}", thousands(failure.statistics[highest]))),
-            );
-            finding.notes.extend(dispatch.grid.inference_note().filter(|_| slot.is_some()));
-            finding.help(match slot {
-                _ if (index as i32) < 0 && signed => {
-                    "the index is negative; clamp it, or skip the access at the edge".to_owned()
-                }
-                _ if (index as i32) < 0 => {
-                    format!("an unsigned index of {} wrapped around; test before subtracting", index as i32)
-                }
-                _ if asked_for == 0 => format!(
-                    "the last work group is only partly needed, so guard the access with `if (i < {array}.length())`"
-                ),
-                Some(slot) => format!(
-                    "give `{}` room for {}, or guard the access with `{array}.length()`",
-                    dispatch.resource(slot),
-                    counted(u64::from(failure.statistics[highest]) + 1, "element")
-                ),
-                None => format!(
-                    "its indices run from 0 to {}; check the index's arithmetic and the loop's bounds",
-                    len.saturating_sub(1)
-                ),
-            })
-        });
     }
+}
+
+struct Site {
+    code: Code,
+    tokens: Tokens,
+    array: String,
+    is_signed: bool,
+
+    slot: Option<usize>,
+    /// The numbers of its statistics.
+    highest_index: usize,
+    last_invocation: usize,
+    highest_of_slot: usize,
+}
+
+impl Site {
+    fn explain(&self, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
+        let [index, len, ..] = failure.values;
+        let message = format!(
+            "`{}` has {}, but was indexed out of range {}",
+            self.array,
+            counted(len, "element"),
+            counted(failure.count, "time")
+        );
+        let shown = if self.is_signed {
+            i64::from(index as i32)
+        } else {
+            index.into()
+        };
+        let mut finding = Finding::new(self.code, message)
+            .about(
+                self.slot
+                    .map_or(&*self.array, |slot| dispatch.resource(slot)),
+            )
+            .note(format!("{}: the index was {shown}", failure.first()))
+            .help(self.help(failure, dispatch));
+        let highest = failure.statistics[self.highest_index];
+        if highest > index {
+            finding = finding.note(format!("the highest index was {}", thousands(highest)));
+        }
+        if self.slot.is_some() {
+            finding.notes.extend(dispatch.grid.inference_note());
+        }
+        finding
+    }
+
+    fn help(&self, failure: &Failure, dispatch: &DispatchInfo) -> String {
+        let [index, len, is_asked_for, ..] = failure.values;
+        let (array, as_signed) = (&self.array, index as i32);
+        if index == u32::from_le_bytes([POISON; 4]) {
+            return "the index is 0xCDCDCDCD, which glassay fills unwritten memory with; write \
+                    what it was read from, or give that contents"
+                .into();
+        }
+        if as_signed < 0 && self.is_signed {
+            return "the index is negative; clamp it, or skip the access at the edge".into();
+        }
+        if as_signed < 0 && self.may_have_wrapped(dispatch) {
+            return format!(
+                "an unsigned index of {as_signed} wrapped around; test before subtracting"
+            );
+        }
+        if as_signed < 0 {
+            return "the index is far too large to be meant; look at where it comes from".into();
+        }
+        if let Some(help) = ids::misuse(dispatch.shader, &self.tokens) {
+            return help;
+        }
+        if is_asked_for == 0 {
+            return format!(
+                "the last work group is only partly needed, so guard the access with \
+                 `if (i < {array}.length())`"
+            );
+        }
+        match self.slot {
+            Some(slot) => self.help_with_length(slot, failure, dispatch),
+            None => format!(
+                "its indices run from 0 to {}; check the index's arithmetic and the loop's bounds",
+                len.saturating_sub(1)
+            ),
+        }
+    }
+
+    /// Whether a subtraction, or anything signed, goes into the index.
+    fn may_have_wrapped(&self, dispatch: &DispatchInfo) -> bool {
+        let can_be_negative = |expr: &Expr| match &expr.kind {
+            ExprKind::Binary(operator)
+            | ExprKind::Unary(operator)
+            | ExprKind::Assign(Some(operator)) => &**operator == "-",
+            ExprKind::Step { operator, .. } => *operator == "-",
+            _ => !expr.is_constant && expr.ty.scalar() == Some(Scalar::Int),
+        };
+        Dependence::on(dispatch.shader, Through::Values, &can_be_negative).addresses(&self.tokens)
+    }
+
+    /// For an unsized array, whose length is the application's choice.
+    fn help_with_length(&self, slot: usize, failure: &Failure, dispatch: &DispatchInfo) -> String {
+        let needed = failure.statistics[self.highest_of_slot] as usize + 1;
+        let resource = dispatch.resource(slot);
+        if let Some(help) = missing_padding(slot, needed, dispatch) {
+            return help;
+        }
+        let room = format!("give `{resource}` room for {}", counted(needed, "element"));
+        let invocations = dispatch.grid.threads.unwrap_or(dispatch.grid.invocations());
+        let first = linear(dispatch.grid.invocations(), failure.invocation) as u64;
+        let is_the_only = first == u64::from(failure.statistics[self.last_invocation]);
+        // If later invocations stayed in range, something turned them away.
+        if is_the_only && first > 0 && first + 1 < volume(invocations) {
+            return format!(
+                "only invocation {} goes out of range, so a guard may let one too many through, as \
+                 `>` does in place of `>=`; if it is meant to get there, {room}",
+                tuple(failure.invocation)
+            );
+        }
+        format!("{room}, or guard the access with `{}.length()`", self.array)
+    }
+}
+
+/// Typed contents are always padded rightly, so only raw bytes can lack it.
+fn missing_padding(slot: usize, elements: usize, dispatch: &DispatchInfo) -> Option<String> {
+    let bound = dispatch.bound(slot)?;
+    let View::Buffer(range) = &bound.view else {
+        return None;
+    };
+    packing::missing_padding(bound.variable.role.layout()?, range.len(), elements)
 }

@@ -1,92 +1,107 @@
-//! `clamped-store`.
+//! `clamped-store`: a value lies outside what the image's format can hold.
+//!
+//! How far each channel went is kept too, since that tells the cause: values up to the image's
+//! size are coordinates, and values up to 255 are bytes.
 
 use crate::model::format::{CHANNEL_NAMES, Channel};
 use crate::model::pixels::show_stored;
 use crate::model::words::{counted, joined, thousands};
-use crate::model::{Class, Code, Finding, Format, Numeric, Scalar, TracedImage};
+use crate::model::{Class, Code, Finding, Format, Numeric, Scalar, TracedImage, Value};
 use crate::sanitize::events::{Check, ImageStore};
-use crate::sanitize::instrumented::DispatchInfo;
-use crate::sanitize::instrumented::Failure;
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{self, Operand, number, uvec4};
+use crate::sanitize::values::{self, any, number, uvec4};
 
 pub struct Clamped;
+
+/// One end of one channel's range.
+#[derive(Clone, Copy)]
+struct Limit {
+    channel: usize,
+    is_upper: bool,
+}
+
+impl Limit {
+    fn all(format: Format) -> Vec<Self> {
+        let both = |channel| [false, true].map(|is_upper| Self { channel, is_upper });
+        (0..format.channels()).flat_map(both).collect()
+    }
+
+    /// A statistic can only rise. A float's bits rise with its distance from zero, but those of a
+    /// negative integer fall, and so are inverted.
+    fn inverts(self, scalar: Scalar) -> bool {
+        !self.is_upper && scalar != Scalar::Float
+    }
+
+    fn is_passed(self, store: &ImageStore) -> String {
+        let format = store.format;
+        let bound = widened_range(format.channel(self.channel))[usize::from(self.is_upper)];
+        let value = store.value.component(self.channel);
+        let operator = if self.is_upper { ">" } else { "<" };
+        match format.class() {
+            Class::Uint => format!("{value} {operator} {bound}u"),
+            Class::Sint => format!("{value} {operator} {bound}"),
+            // Small floats do hold infinity, but the unsigned ones only the positive.
+            Class::Float if self.is_upper || format.bits()[0] == 16 => {
+                format!("{value} {operator} {bound:e} && !isinf({value})")
+            }
+            _ => format!("{value} {operator} {bound:e}"),
+        }
+    }
+}
 
 impl Check for Clamped {
     fn image_store(&self, store: &ImageStore, probes: &mut Probes) {
         let &ImageStore {
-            call,
             when,
             slot,
             format,
             value,
             ..
         } = store;
-        let tokens = &call.operands[call.operands.len() - 1].tokens;
-        if format.bits()[0] == 32
-            || format.scalar() != value.ty.scalar
-            || !probes.wants(Code::ClampedStore, tokens)
-        {
+        let can_clamp = format.bits()[0] < 32 && format.scalar() == value.ty.scalar;
+        if !can_clamp || !probes.wants(Code::ClampedStore, store.value_tokens()) {
             return;
         }
-        let test = |c: usize, above: bool| {
-            let (bound, component) = (
-                bounds(format.channel(c))[usize::from(above)],
-                value.component(c),
-            );
-            let operator = if above { ">" } else { "<" };
-            match format.class() {
-                Class::Uint => format!("{component} {operator} {bound}u"),
-                Class::Sint => format!("{component} {operator} {bound}"),
-                // Small floats do hold infinity, but the unsigned ones only the positive.
-                Class::Float if above || format.bits()[0] == 16 => {
-                    format!("{component} {operator} {bound:e} && !isinf({component})")
-                }
-                _ => format!("{component} {operator} {bound:e}"),
-            }
+        let limits = Limit::all(format);
+        let site = Site {
+            slot,
+            format,
+            stores: probes.statistics(1),
+            furthest: probes.statistics(limits.len()),
         };
-        let outside = format!(
-            "{when} && ({})",
-            Operand::any(2 * format.channels(), |i| test(i / 2, i % 2 == 1))
-        );
-        // The number of stores, then how far each channel went below and above.
-        let statistics = probes.statistics(9);
-        probes.measure(&format!("glassay_count({when}, {statistics}u);\n"));
-        for (c, above) in (0..format.channels()).flat_map(|c| [(c, false), (c, true)]) {
-            let bits = values::words(value.ty.scalar, &value.component(c)).remove(0);
-            let distance = if above || value.ty.scalar == Scalar::Float {
-                bits
+        probes.measure(&format!("glassay_count({when}, {}u);\n", site.stores));
+        for (statistic, limit) in (site.furthest..).zip(&limits) {
+            let bits = values::words(value.ty.scalar, &value.component(limit.channel)).remove(0);
+            let not = if limit.inverts(value.ty.scalar) {
+                "~"
             } else {
-                format!("~{bits}")
+                ""
             };
+            let passed = format!("{when} && {}", limit.is_passed(store));
             probes.measure(&format!(
-                "glassay_keep_highest({when} && {}, {}u, {distance});\n",
-                test(c, above),
-                statistics + 1 + 2 * c + usize::from(above)
+                "glassay_keep_highest({passed}, {statistic}u, {not}{bits});\n"
             ));
         }
-        super::trace::flag(store, &outside, TracedImage::CLAMPED, probes);
-        let sent = [value.packed(), uvec4(&[store.location.into()])];
+
+        let any_passed = any(limits.len(), |index| limits[index].is_passed(store));
+        let is_outside = format!("{when} && ({any_passed})");
+        super::trace::flag(store, &is_outside, TracedImage::CLAMPED, probes);
+        let values = [value.packed(), uvec4(&[store.location])];
+        let explain =
+            move |failure: &Failure, dispatch: &DispatchInfo| site.explain(failure, dispatch);
         probes.check(
             Code::ClampedStore,
-            tokens,
-            &outside,
-            &sent,
-            move |failure, dispatch| {
-                explain(
-                    failure,
-                    dispatch,
-                    slot,
-                    format,
-                    &failure.statistics[statistics..][..9],
-                )
-            },
+            store.value_tokens(),
+            &is_outside,
+            &values,
+            explain,
         );
     }
 }
 
 /// The range, widened by half a step.
-fn bounds(channel: Channel) -> [f64; 2] {
+fn widened_range(channel: Channel) -> [f64; 2] {
     let (low, high) = channel.range();
     match (channel.class, channel.bits) {
         (Class::Uint | Class::Sint, _) => [low, high],
@@ -96,95 +111,100 @@ fn bounds(channel: Channel) -> [f64; 2] {
     }
 }
 
-fn explain(
-    failure: &Failure,
-    dispatch: &DispatchInfo,
+struct Site {
     slot: usize,
     format: Format,
-    statistics: &[u32],
-) -> Finding {
-    let scalar = format.scalar();
-    let decode = |word| number(scalar, word).number().unwrap_or(0.0);
-    let furthest = |c: usize, above: bool| {
-        let word = Some(statistics[1 + 2 * c + usize::from(above)]).filter(|word| *word != 0)?;
-        Some((
-            c,
-            number(
-                scalar,
-                if above || scalar == Scalar::Float {
-                    word
-                } else {
-                    !word
-                },
-            ),
-        ))
-    };
-    let extremes: Vec<_> = (0..format.channels())
-        .flat_map(|c| [furthest(c, false), furthest(c, true)])
-        .flatten()
-        .collect();
-    let (low, high) = format
-        .channel(extremes.first().map_or(0, |(c, _)| *c))
-        .range();
-    let (stores, verb) = (
-        counted(statistics[0], "store"),
-        if failure.count == 1 { "was" } else { "were" },
-    );
-    let message = format!(
-        "{} of {stores} to `{}` ({format}) {verb} outside {low}..{high}",
-        thousands(failure.count),
-        dispatch.resource(slot)
-    );
-    let stored = show_stored(
-        format,
-        &format.texel(std::array::from_fn(|c| decode(failure.values[c]))),
-    );
-    let given = values::show(Numeric::vector(scalar, 4), &failure.values);
-    let reached = extremes.iter().enumerate().map(|(i, (c, value))| {
-        format!(
-            "{} {}{value}",
-            CHANNEL_NAMES[*c],
-            if i == 0 { "reached " } else { "" }
-        )
-    });
-    let size = dispatch
-        .bound(slot)
-        .and_then(|bound| bound.view.size(&bound.variable.role))
-        .unwrap_or_default();
-    let numbers = || {
-        extremes
+    /// The statistic that counts all stores, and the first of one for each [`Limit`].
+    stores: usize,
+    furthest: usize,
+}
+
+impl Site {
+    fn explain(&self, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
+        let (format, scalar) = (self.format, self.format.scalar());
+        let extremes = self.extremes(failure);
+        let (low, high) = format
+            .channel(extremes.first().map_or(0, |(c, _)| *c))
+            .range();
+        let name = dispatch.resource(self.slot);
+        let message = format!(
+            "{} of {} to `{name}` ({format}) {} outside {low}..{high}",
+            thousands(failure.count),
+            counted(failure.statistics[self.stores], "store"),
+            if failure.count == 1 { "was" } else { "were" },
+        );
+
+        let given = values::show(Numeric::vector(scalar, 4), &failure.values);
+        let channel = |c: usize| number(scalar, failure.values[c]).number().unwrap_or(0.0);
+        let outcome = match format.class() {
+            Class::Float => format!("does not fit {format}"),
+            _ => {
+                let stored = show_stored(format, &format.texel(std::array::from_fn(channel)));
+                format!("was stored as {stored}")
+            }
+        };
+        let reached = extremes
             .iter()
-            .map(|(c, value)| (*c, value.number().unwrap_or(0.0)))
-    };
-    let help = match format.class() {
-        Class::Uint | Class::Sint | Class::Float => {
-            "use a wider format, or clamp the value if saturating is meant"
+            .enumerate()
+            .map(|(index, (channel, value))| {
+                let verb = if index == 0 { "reached " } else { "" };
+                format!("{} {verb}{value}", CHANNEL_NAMES[*channel])
+            });
+
+        let mut finding = Finding::new(Code::ClampedStore, message).about(name);
+        finding.texel = dispatch.texel(self.slot, failure.values[4]);
+        finding
+            .note(format!("{}: {given} {outcome}", failure.first()))
+            .note(joined(reached, " and "))
+            .help(self.help(&extremes, dispatch))
+    }
+
+    /// For each limit that was passed, its channel and the furthest value.
+    fn extremes(&self, failure: &Failure) -> Vec<(usize, Value)> {
+        let scalar = self.format.scalar();
+        let limits = Limit::all(self.format)
+            .into_iter()
+            .zip(&failure.statistics[self.furthest..]);
+        let extreme = |(limit, &word): (Limit, &u32)| {
+            (
+                limit.channel,
+                number(scalar, if limit.inverts(scalar) { !word } else { word }),
+            )
+        };
+        limits
+            .filter(|(_, word)| **word != 0)
+            .map(extreme)
+            .collect()
+    }
+
+    fn help(&self, extremes: &[(usize, Value)], dispatch: &DispatchInfo) -> &'static str {
+        let bound = dispatch.bound(self.slot);
+        let size = bound
+            .and_then(|bound| bound.view.size(&bound.variable.role))
+            .unwrap_or_default();
+        let all = |test: &dyn Fn(usize, f64) -> bool| {
+            extremes
+                .iter()
+                .all(|(channel, value)| test(*channel, value.number().unwrap_or(0.0)))
+        };
+        let is_a_side =
+            |c: usize, value| c < 3 && value > 1.0 && f64::abs(value - f64::from(size[c])) <= 1.0;
+        match self.format.class() {
+            Class::Uint | Class::Sint | Class::Float => {
+                "use a wider format, or clamp the value if saturating is meant"
+            }
+            _ if all(&is_a_side) => "these look like texel coordinates; divide by the image's size",
+            _ if all(&|_, value| (128.0..=255.0).contains(&value)) => {
+                "these look like bytes; divide by 255.0"
+            }
+            Class::Unorm if all(&|_, value| (-1.0..0.0).contains(&value)) => {
+                "these look like signed values; store `value * 0.5 + 0.5`, or use an snorm or \
+                 float format"
+            }
+            _ => {
+                "scale the value into range or use a float format; if saturating is meant, say so \
+                 with clamp()"
+            }
         }
-        _ if numbers().all(|(c, value)| {
-            c < 3 && value > 1.0 && (value - f64::from(size[c])).abs() <= 1.0
-        }) =>
-        {
-            "these look like texel coordinates; divide by the image's size"
-        }
-        _ if numbers().all(|(_, value)| (128.0..=255.0).contains(&value)) => {
-            "these look like bytes; divide by 255.0"
-        }
-        Class::Unorm if numbers().all(|(_, value)| (-1.0..0.0).contains(&value)) => {
-            "these look like signed values; store `value * 0.5 + 0.5`, or use an snorm or float format"
-        }
-        _ => {
-            "scale the value into range or use a float format; if saturating is meant, say so with clamp()"
-        }
-    };
-    let mut finding = Finding::new(Code::ClampedStore, message);
-    finding.texel = dispatch.texel(slot, failure.values[4]);
-    let outcome = if format.class() == Class::Float {
-        format!("does not fit {format}")
-    } else {
-        format!("was stored as {stored}")
-    };
-    finding
-        .note(format!("{}: {given} {outcome}", failure.first()))
-        .note(joined(reached, " and "))
-        .help(help)
+    }
 }

@@ -1,41 +1,58 @@
-//! `division-by-zero`.
+//! `division-by-zero`: an integer `/` or `%` whose divisor is zero.
+//!
+//! This is the smallest check, and the one to copy for a new one.
 
 use crate::model::words::counted;
 use crate::model::{Code, Finding};
 use crate::sanitize::events::{Check, Operation};
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{Operand, show};
+use crate::sanitize::values::{any, show};
+
+const HELP: &str = "the result is undefined and differs between drivers; test the divisor first, \
+                    or give it a floor with max()";
 
 pub struct Division;
 
 impl Check for Division {
-    fn operation(
-        &self,
-        &Operation {
-            expr,
-            name,
-            operands,
-        }: &Operation,
-        probes: &mut Probes,
-    ) {
-        let ("/" | "%", [dividend, divisor]) = (name, operands) else {
+    fn operation(&self, operation: &Operation, probes: &mut Probes) {
+        let ("/" | "%", [dividend, divisor]) = (operation.name, operation.operands) else {
             return;
         };
         if !dividend.ty.scalar.is_integer() || !divisor.ty.scalar.is_integer() {
             return;
         }
-        let is_zero = Operand::any(divisor.ty.rows, |i| {
-            format!("{} == {}(0)", divisor.component(i), divisor.ty.scalar)
+
+        // The shader's part: a GLSL condition, and the values to send when it holds.
+        let zero = format!("{}(0)", divisor.ty.scalar);
+        let is_zero = any(divisor.ty.rows, |i| {
+            format!("{} == {zero}", divisor.component(i))
         });
-        let (text, operator, types) = (
-            probes.unit.quote(&expr.operands[1].tokens),
-            name.to_owned(),
-            [dividend.ty, divisor.ty],
+        let values = [dividend.packed(), divisor.packed()];
+
+        // The CPU's part. It runs later, so it takes copies of what it needs.
+        let text = probes.quote(&operation.expr.operands[1].tokens);
+        let (operator, types) = (operation.name.to_owned(), [dividend.ty, divisor.ty]);
+        let explain = move |failure: &Failure, _: &DispatchInfo| {
+            let times = counted(failure.count, "time");
+            let dividend = show(types[0], &failure.values[..4]);
+            let divisor = show(types[1], &failure.values[4..]);
+            Finding::new(
+                Code::DivisionByZero,
+                format!("the divisor `{text}` was zero {times}"),
+            )
+            .note(format!(
+                "{}: {dividend} {operator} {divisor}",
+                failure.first()
+            ))
+            .help(HELP)
+        };
+        probes.check(
+            Code::DivisionByZero,
+            &operation.expr.tokens,
+            &is_zero,
+            &values,
+            explain,
         );
-        probes.check(Code::DivisionByZero, &expr.tokens, &is_zero, &[dividend.packed(), divisor.packed()], move |failure, _| {
-            Finding::new(Code::DivisionByZero, format!("the divisor `{text}` was zero {}", counted(failure.count, "time")))
-                .note(format!("{}: {} {operator} {}", failure.first(), show(types[0], &failure.values), show(types[1], &failure.values[4..])))
-                .help("the result is undefined and differs between drivers; test the divisor first, or give it a floor with max()")
-        });
     }
 }

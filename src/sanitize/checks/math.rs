@@ -1,121 +1,83 @@
 //! `undefined-math`: the arguments for which GLSL (sections 5.4.1, 5.9 and 8) defines no result.
+//!
+//! Each function has a row in [`rule`]. Its test is applied to every component.
 
 use crate::model::words::{counted, joined};
 use crate::model::{Code, Finding, Scalar};
 use crate::sanitize::events::{Check, Operation};
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{Operand, show};
+use crate::sanitize::values::{Operand, any, number, show};
 
 pub struct Math;
 
+#[derive(Clone, Copy)]
 struct Rule {
-    /// The operands that the test calls `A` and `B`. `T` is the type that they share.
+    /// The one or two operands that are tested.
     operands: &'static [usize],
-    test: String,
+    /// GLSL in which `$a` and `$b` are a component of each, `$T` is their type, and `$bits` the
+    /// width of the first operand of all.
+    test: &'static str,
     fault: &'static str,
     help: &'static str,
 }
 
+#[rustfmt::skip]
 fn rule(name: &str, operands: &[Operand]) -> Option<Rule> {
     let first = operands.first()?.ty.scalar;
-    let common = operands.iter().map(|operand| operand.ty.scalar).max()?;
-    let bits = 8 * first.bytes();
+    let is_signed_integer = first.is_integer() && operands.iter().all(|of| !of.ty.scalar.is_unsigned());
     let (operands, test, fault, help): (&[usize], _, _, _) = match (name, operands.len()) {
-        ("sqrt", 1) => (&[0], "A < T(0)", "a negative argument", "use max(x, 0.0)"),
-        ("inversesqrt" | "log" | "log2", 1) => (
-            &[0],
-            "A <= T(0)",
+        ("sqrt", 1) => (&[0], "$a < $T(0)",
+            "a negative argument",
+            "use max(x, 0.0)"),
+        ("inversesqrt" | "log" | "log2", 1) => (&[0], "$a <= $T(0)",
             "an argument that is not positive",
-            "give it a small positive floor with max()",
-        ),
-        ("pow", 2) => (
-            &[0, 1],
-            "A < T(0) || (A == T(0) && B <= T(0))",
+            "give it a small positive floor with max()"),
+        ("pow", 2) => (&[0, 1], "$a < $T(0) || ($a == $T(0) && $b <= $T(0))",
             "a negative base, or zero to a power that is not positive",
-            "use max(x, 0.0) or abs(x); for a square, write x * x",
-        ),
-        ("asin" | "acos", 1) => (
-            &[0],
-            "abs(float(A)) > 1.0",
+            "use max(x, 0.0) or abs(x); for a square, write x * x"),
+        ("asin" | "acos", 1) => (&[0], "abs(float($a)) > 1.0",
             "an argument outside -1..1",
-            "use clamp(x, -1.0, 1.0)",
-        ),
-        ("acosh", 1) => (&[0], "A < T(1)", "an argument below 1", "use max(x, 1.0)"),
-        ("atanh", 1) => (
-            &[0],
-            "abs(float(A)) >= 1.0",
+            "use clamp(x, -1.0, 1.0)"),
+        ("acosh", 1) => (&[0], "$a < $T(1)",
+            "an argument below 1",
+            "use max(x, 1.0)"),
+        ("atanh", 1) => (&[0], "abs(float($a)) >= 1.0",
             "an argument that is not between -1 and 1",
-            "keep it strictly inside that range",
-        ),
-        ("atan", 2) => (
-            &[0, 1],
-            "A == T(0) && B == T(0)",
+            "keep it strictly inside that range"),
+        ("atan", 2) => (&[0, 1], "$a == $T(0) && $b == $T(0)",
             "two zeros",
-            "treat the origin apart",
-        ),
-        ("clamp", 3) => (
-            &[1, 2],
-            "A > B",
+            "treat the origin apart"),
+        ("clamp", 3) => (&[1, 2], "$a > $b",
             "a lower bound above the upper",
-            "swap the bounds",
-        ),
-        ("smoothstep", 3) => (
-            &[0, 1],
-            "A >= B",
+            "swap the bounds"),
+        ("smoothstep", 3) => (&[0, 1], "$a >= $b",
             "a first edge that is not below the second",
-            "for a falling edge, write 1.0 - smoothstep(low, high, x)",
-        ),
-        ("ldexp", 2) if first == Scalar::Float => (
-            &[1],
-            "A > 128",
+            "for a falling edge, write 1.0 - smoothstep(low, high, x)"),
+        ("ldexp", 2) if first == Scalar::Float => (&[1], "$a > 128",
             "an exponent above 128",
-            "clamp the exponent",
-        ),
-        ("frexp", 1..) if first == Scalar::Float => (
-            &[0],
-            "(floatBitsToUint(A) & 0x7F800000u) == 0x7F800000u",
+            "clamp the exponent"),
+        ("frexp", 1..) if first == Scalar::Float => (&[0],
+            "(floatBitsToUint($a) & 0x7F800000u) == 0x7F800000u",
             "an argument that is not finite",
-            "test it with isinf() and isnan() first",
-        ),
-        ("bitfieldExtract", 3) | ("bitfieldInsert", 4) => {
-            let operands = if operands.len() == 3 {
-                &[1, 2]
-            } else {
-                &[2, 3]
-            };
-            (
-                operands,
-                "uint(A) > 32u || uint(B) > 32u || uint(A) + uint(B) > 32u",
-                "an offset and bit count outside the 32 bits",
-                "keep offset + bits within 0..32",
-            )
-        }
-        ("%", 2) if common.is_integer() && !common.is_unsigned() => (
-            &[0, 1],
-            "A < T(0) || B < T(0)",
+            "test it with isinf() and isnan() first"),
+        ("bitfieldExtract", count @ 3) | ("bitfieldInsert", count @ 4) => (
+            if count == 3 { &[1, 2] } else { &[2, 3] },
+            "uint($a) > 32u || uint($b) > 32u || uint($a) + uint($b) > 32u",
+            "an offset and bit count outside the 32 bits",
+            "keep offset + bits within 0..32"),
+        ("%", 2) if is_signed_integer => (&[0, 1], "$a < $T(0) || $b < $T(0)",
             "a negative operand",
-            "add the modulus before taking it, as in (x + n) % n, or use unsigned values",
-        ),
-        ("<<" | ">>", 2) => (
-            &[1],
-            "A < T(0) || A >= T(BITS)",
+            "add the modulus before taking it, as in (x + n) % n, or use unsigned values"),
+        ("<<" | ">>", 2) => (&[1], "$a < $T(0) || $a >= $T($bits)",
             "a shift that is negative, or as wide as the type",
-            "mask the amount, as in `n & 31u`",
-        ),
-        ("uint" | "uint64_t", 1) if first.is_float() => (
-            &[0],
-            "A < T(0)",
+            "mask the amount, as in `n & 31u`"),
+        ("uint" | "uint64_t", 1) if first.is_float() => (&[0], "$a < $T(0)",
             "a negative float",
-            "use max(x, 0.0) first, or go through int()",
-        ),
+            "use max(x, 0.0) first, or go through int()"),
         _ => return None,
     };
-    Some(Rule {
-        operands,
-        test: test.replace("BITS", &bits.to_string()),
-        fault,
-        help,
-    })
+    Some(Rule { operands, test, fault, help })
 }
 
 impl Check for Math {
@@ -125,91 +87,105 @@ impl Check for Math {
             name,
             operands,
         } = operation;
-        // A constructor converts each of its arguments, and only as many components as it needs.
-        if name.starts_with("uint") && operands.len() > 1 {
-            return operands.chunks(1).for_each(|operands| {
-                self.operation(
-                    &Operation {
-                        operands,
-                        ..*operation
-                    },
-                    probes,
-                )
-            });
+        if !matches!(name, "uint" | "uint64_t") {
+            return check(operation, 4, probes);
         }
-        let Some(rule) = rule(name, operands) else {
-            return;
-        };
-        let tested: Vec<&Operand> = rule
+        // A constructor converts each of its arguments, and only as many components as it needs.
+        let needed = expr.ty.numeric().map_or(4, |ty| ty.rows);
+        for operands in operands.chunks(1) {
+            check(
+                &Operation {
+                    expr,
+                    name,
+                    operands,
+                },
+                needed,
+                probes,
+            );
+        }
+    }
+}
+
+fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
+    let &Operation {
+        expr,
+        name,
+        operands,
+    } = operation;
+    let Some(rule) = rule(name, operands) else {
+        return;
+    };
+    let tested: Vec<Operand> = rule
+        .operands
+        .iter()
+        .map(|&at| operands[at].clone())
+        .collect();
+    let (a, b) = (&tested[0], &tested[tested.len() - 1]);
+    let scalar = a.ty.scalar.max(b.ty.scalar);
+    let bits = 8 * operands[0].ty.scalar.bytes();
+    let test = rule
+        .test
+        .replace("$bits", &bits.to_string())
+        .replace("$T", &scalar.to_string());
+    let fails = any(a.ty.rows.max(b.ty.rows).min(most_components), |index| {
+        let [a, b] = [a, b].map(|operand| format!("{scalar}({})", operand.component(index)));
+        test.replace("$a", &a).replace("$b", &b)
+    });
+    let values: Vec<String> = tested.iter().map(Operand::packed).collect();
+
+    let name = name.to_owned();
+    let is_made_unsigned = |&at: &usize| {
+        let given = expr
             .operands
-            .iter()
-            .map(|&index| &operands[index])
-            .collect();
-        let common = tested
-            .iter()
-            .map(|operand| operand.ty.scalar)
-            .max()
-            .unwrap_or(Scalar::Float);
-        let needed = if name.starts_with("uint") {
-            expr.ty.numeric().map_or(4, |ty| ty.rows)
-        } else {
-            4
-        };
-        let fails = Operand::any(
-            tested
-                .iter()
-                .map(|operand| operand.ty.rows)
-                .max()
-                .unwrap_or(1)
-                .min(needed),
-            |i| {
-                let side = |index: usize| {
-                    format!(
-                        "{common}({})",
-                        tested[index.min(tested.len() - 1)].component(i)
-                    )
-                };
-                let spell = |word: &str| match word
-                    .trim_end_matches(|c: char| !c.is_ascii_alphanumeric())
-                {
-                    "A" => side(0) + &word[1..],
-                    "B" => side(1) + &word[1..],
-                    "T" => format!("{common}{}", &word[1..]),
-                    _ => word.to_owned(),
-                };
-                rule.test
-                    .split_inclusive(|c: char| !c.is_ascii_alphanumeric())
-                    .map(spell)
-                    .collect()
-            },
+            .get(at)
+            .and_then(|operand| operand.unconverted().ty.scalar());
+        scalar.is_unsigned() && given == Some(Scalar::Int)
+    };
+    let is_made_unsigned = rule.operands.iter().any(is_made_unsigned);
+    let explain = move |failure: &Failure, _: &DispatchInfo| {
+        let given = tested.iter().zip(failure.values.chunks(4));
+        let given = joined(
+            given.map(|(operand, words)| show(operand.ty, words)),
+            " and ",
         );
-        let (name, types): (_, Vec<_>) = (
-            name.to_owned(),
-            tested.iter().map(|operand| operand.ty).collect(),
-        );
-        let values: Vec<String> = tested.iter().map(|operand| operand.packed()).collect();
-        probes.check(
+        let times = counted(failure.count, "time");
+        let help = help_for_example(&name, &tested, &failure.values, is_made_unsigned);
+        Finding::new(
             Code::UndefinedMath,
-            &expr.tokens,
-            &fails,
-            &values,
-            move |failure, _| {
-                let given = types
-                    .iter()
-                    .zip(failure.values.chunks(4))
-                    .map(|(ty, words)| show(*ty, words));
-                Finding::new(
-                    Code::UndefinedMath,
-                    format!(
-                        "`{name}` was given {} {}",
-                        rule.fault,
-                        counted(failure.count, "time")
-                    ),
-                )
-                .note(format!("{}: {}", failure.first(), joined(given, " and ")))
-                .note("GLSL leaves the result undefined, so drivers differ")
-                .help(rule.help)
-            },
-        );
+            format!("`{name}` was given {} {times}", rule.fault),
+        )
+        .note(format!("{}: {given}", failure.first()))
+        .note("GLSL leaves the result undefined, so drivers differ")
+        .help(help.unwrap_or(rule.help))
+    };
+    probes.check(Code::UndefinedMath, &expr.tokens, &fails, &values, explain);
+}
+
+/// Help for the examples that the rule's own help would not mend.
+fn help_for_example(
+    name: &str,
+    tested: &[Operand],
+    words: &[u32; 8],
+    is_made_unsigned: bool,
+) -> Option<&'static str> {
+    let component = |operand: usize, index: usize| {
+        let ty = tested[operand].ty;
+        let word = words[4 * operand + index.min(ty.rows - 1)];
+        number(ty.scalar, word).number().unwrap_or(0.0)
+    };
+    let any = |test: &dyn Fn(usize) -> bool| (0..4).any(test);
+    match name {
+        "pow" if any(&|i| component(0, i) <= 0.0 && component(1, i) <= 0.0) => Some(
+            "zero has no power that is not positive: give the base a small positive floor, such \
+             as max(x, 1e-6), or treat zero apart",
+        ),
+        "smoothstep" if !any(&|i| component(0, i) > component(1, i)) => {
+            Some("the edges are equal: keep them apart, or use step()")
+        }
+        "clamp" if is_made_unsigned && any(&|i| component(0, i) > f64::from(i32::MAX)) => Some(
+            "the negative bound was converted to uint, as another argument is unsigned; clamp as \
+             int, or use 0u",
+        ),
+        _ => None,
     }
 }

@@ -1,34 +1,41 @@
-//! The checks that observe events. Loops, barriers and prints change control flow, and live beside `rewrite`.
+//! The checks that observe events, one to a file. docs/sanitizer.md says how to add one.
+//!
+//! Loops, barriers and prints change the flow of control, so `rewrite` handles those itself.
 
 mod assertion;
 mod bounds;
 mod clamped;
 mod division;
+mod first_guess;
 mod image_bounds;
+mod infinity;
 mod math;
 mod nan;
 mod race;
 mod trace;
-mod uninit;
+mod uninit_read;
+mod uninit_value;
 mod wrap;
 
 use super::events::Check;
 use super::probes::Probes;
-use crate::glsl::ast::Module;
-use crate::glsl::usage::Usage;
 
-pub fn all(module: &Module, usage: &Usage, probes: &mut Probes) -> Vec<Box<dyn Check>> {
+/// In the order in which their code runs within a probe.
+pub fn all(probes: &mut Probes) -> Vec<Box<dyn Check>> {
     vec![
-        Box::new(bounds::Bounds),
+        Box::new(bounds::Bounds::new(probes)),
         Box::new(image_bounds::ImageBounds),
-        Box::new(uninit::Uninit),
-        Box::new(race::Race),
+        Box::new(uninit_read::UninitRead),
+        Box::new(uninit_value::UninitValue),
+        Box::new(race::Race::new(probes.shader)),
+        // The next two mark the texel that this one has just traced.
         Box::new(trace::Trace),
         Box::new(clamped::Clamped),
-        Box::new(nan::Nan::new(probes.unit)),
+        Box::new(nan::Nan),
+        Box::new(infinity::Infinity),
         Box::new(division::Division),
         Box::new(math::Math),
-        Box::new(wrap::Wrap::new(module, usage, probes)),
+        Box::new(wrap::Wrap::new(probes)),
         Box::new(assertion::Assertion),
     ]
 }

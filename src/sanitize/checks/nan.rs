@@ -1,93 +1,48 @@
-//! `nan-store`.
+//! `nan-store`: NaN is stored to an image or a buffer.
 
-use crate::glsl::Unit;
 use crate::model::words::counted;
 use crate::model::{Code, Finding, Scalar, TracedImage};
 use crate::sanitize::events::{Check, ImageStore, MemoryAccess};
 use crate::sanitize::footprint::Footprint;
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{Operand, show, uvec4};
+use crate::sanitize::values::{NO_LOCATION, any, is_nan, show, uvec4};
 
-const HELP: &str = "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; drivers store NaN differently";
-
-pub struct Nan {
-    help: String,
-}
-
-impl Nan {
-    pub fn new(unit: &Unit) -> Self {
-        let casts = unit.mentions("uintBitsToFloat") || unit.mentions("intBitsToFloat");
-        let packed = if casts {
-            ", so keep packed bits in an integer"
-        } else {
-            ""
-        };
-        Self {
-            help: format!("{HELP}{packed}"),
-        }
-    }
-}
-
-/// By its bits, as a compiler may assume that `isnan` is false.
-fn is_nan(scalar: Scalar, value: &str) -> Option<String> {
-    match scalar {
-        Scalar::Float => Some(format!(
-            "(floatBitsToUint({value}) & 0x7FFFFFFFu) > 0x7F800000u"
-        )),
-        Scalar::Double => Some(format!(
-            "((unpackDouble2x32({value}).y & 0x7FFFFFFFu) | min(unpackDouble2x32({value}).x, 1u)) > 0x7FF00000u"
-        )),
-        _ => None,
-    }
-}
+pub struct Nan;
 
 impl Check for Nan {
     fn image_store(&self, store: &ImageStore, probes: &mut Probes) {
         let &ImageStore {
-            call,
             when,
             slot,
             memory,
             format,
             value,
             location,
+            ..
         } = store;
         if value.ty.scalar != Scalar::Float {
             return;
         }
-        let any = Operand::any(format.channels(), |c| {
-            is_nan(Scalar::Float, &value.component(c)).unwrap_or_default()
-        });
-        let (condition, ty) = (format!("{when} && ({any})"), value.ty);
+        let test = |c| is_nan(Scalar::Float, &value.component(c)).unwrap_or_default();
+        let condition = format!("{when} && ({})", any(format.channels(), test));
         super::trace::flag(store, &condition, TracedImage::NAN, probes);
-        let (tokens, help) = (
-            &call.operands[call.operands.len() - 1].tokens,
-            self.help.clone(),
-        );
+
+        let ty = value.ty;
+        let explain = move |failure: &Failure, dispatch: &DispatchInfo| {
+            let (colour, location) = (show(ty, &failure.values), failure.values[4]);
+            let texel = dispatch.describe(memory, Some(slot), location);
+            let mut finding = finding(slot, failure, dispatch);
+            finding.texel = dispatch.texel(slot, location);
+            finding.note(format!("{}: {colour} to {texel}", failure.first()))
+        };
+        let values = [value.packed(), uvec4(&[location])];
         probes.check(
             Code::NanStore,
-            tokens,
+            store.value_tokens(),
             &condition,
-            &[value.packed(), uvec4(&[location.into()])],
-            move |failure, dispatch| {
-                let mut finding = Finding::new(
-                    Code::NanStore,
-                    format!(
-                        "NaN was stored to `{}` {}",
-                        dispatch.resource(slot),
-                        counted(failure.count, "time")
-                    ),
-                );
-                finding.texel = dispatch.texel(slot, failure.values[4]);
-                finding
-                    .note(format!(
-                        "{}: {} to {}",
-                        failure.first(),
-                        show(ty, &failure.values),
-                        dispatch.describe(memory, Some(slot), failure.values[4])
-                    ))
-                    .help(&help)
-            },
+            &values,
+            explain,
         );
     }
 
@@ -97,53 +52,50 @@ impl Check for Nan {
             when,
             memory,
             slot: Some(slot),
-            value: Some(_),
             ..
         } = access
         else {
             return;
         };
-        let tests = access.for_each_cell(false, &|cell| {
-            let test = cell
-                .scalar
-                .and_then(|(scalar, value)| is_nan(scalar, value));
-            test.map_or(String::new(), |test| {
-                format!(
-                    "glassay_nan = {test} ? min(glassay_nan, {}) : glassay_nan;\n",
-                    cell.location
-                )
-            })
-        });
-        if tests.is_empty()
-            || matches!(access.footprint, Footprint::Texel)
-            || !probes.wants(Code::NanStore, tokens)
-        {
+        if matches!(access.footprint, Footprint::Texel) || !probes.wants(Code::NanStore, tokens) {
             return;
         }
-        let help = self.help.clone();
-        let site = probes.site(tokens, move |failure, dispatch| {
-            Finding::new(
-                Code::NanStore,
-                format!(
-                    "NaN was stored to `{}` {}",
-                    dispatch.resource(slot),
-                    counted(failure.count, "time")
-                ),
-            )
-            .note(format!(
-                "{}: to {}",
-                failure.first(),
-                dispatch.describe(memory, Some(slot), failure.values[0])
-            ))
-            .help(&help)
+        // These leave the first location that gets a NaN in `glassay_first`.
+        let tests = access.for_each_cell(false, &|cell| {
+            let Some(test) = cell
+                .scalar
+                .and_then(|(scalar, value)| is_nan(scalar, value))
+            else {
+                return String::new();
+            };
+            let location = cell.location;
+            format!("glassay_first = {test} ? min(glassay_first, {location}) : glassay_first;\n")
         });
-        let report = probes.report(
-            site,
-            &format!("{when} && glassay_nan != 0xFFFFFFFFu"),
-            &[uvec4(&["glassay_nan".into()])],
-        );
+        if tests.is_empty() {
+            return;
+        }
+        let site = probes.site(tokens, move |failure, dispatch| {
+            let member = dispatch.describe(memory, Some(slot), failure.values[0]);
+            finding(slot, failure, dispatch).note(format!("{}: to {member}", failure.first()))
+        });
+        let condition = format!("{when} && glassay_first != {NO_LOCATION}");
+        let report = probes.report(site, &condition, &[uvec4(&["glassay_first"])]);
         probes.add(format!(
-            "{{\nuint glassay_nan = 0xFFFFFFFFu;\n{tests}{report}}}\n"
+            "{{\nuint glassay_first = {NO_LOCATION};\n{tests}{report}}}\n"
         ));
     }
+}
+
+fn finding(slot: usize, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
+    let mut help = String::from(
+        "look for 0.0 / 0.0, normalize() of a zero vector, or sqrt, pow, log or acos out of range; \
+         drivers store NaN differently",
+    );
+    let unit = dispatch.shader.unit;
+    if unit.mentions("uintBitsToFloat") || unit.mentions("intBitsToFloat") {
+        help += ", so keep packed bits in an integer";
+    }
+    let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
+    let message = format!("NaN was stored to `{name}` {times}");
+    Finding::new(Code::NanStore, message).about(name).help(help)
 }

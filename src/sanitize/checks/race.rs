@@ -1,31 +1,62 @@
-//! The shader's half of `race` and `possible-race`: it finds the suspects, and `races` judges them.
+//! The shader's half of `race` and `possible-race`: it finds the *suspects*, the locations at
+//! which invocations may have met. `races` then judges a log of the accesses to them.
 //!
-//! Each access publishes its stamp, fences, and then looks at the other side's, so that of two rivals
-//! at least one sees the other.
+//! # The model
+//!
+//! An access is known by its *accessor number*, which counts by group, then by epoch, then by
+//! invocation. Two accesses are *concurrent* if they are of different groups, or of different
+//! invocations in one epoch. For each location the shadow keeps the number of the last writer, and
+//! the highest and the lowest of the readers and of those that used an atomic.
+//!
+//! Each access publishes its own number, runs a fence, and then looks at the numbers of the kinds
+//! that it conflicts with. If one of those is concurrent, the location is suspect.
+//!
+//! # Why it cannot miss
+//!
+//! Both sides publish before they look, so of two accesses at least one sees the other, or a
+//! number that has replaced the other's.
+//!
+//! - A writer replaces the last with an atomic exchange, and looks at what it replaced. So all the
+//!   writes form a chain, and if no link of it is concurrent, they are all of one group, with a
+//!   barrier wherever the invocation changes. The last then stands for all before it.
+//! - A reader's number is replaced only by one that is further out. If any reader is of another
+//!   group than a writer, then so is the highest or the lowest. If all are of its group, both are
+//!   of the latest epoch, and they are the writer itself only if no one else read in that epoch.
+//!
+//! Which pair is seen depends on timing, so this half only marks the location.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use crate::model::Access;
+use super::first_guess::first_guesses;
+use crate::glsl::ast::{Expr, Tokens};
+use crate::glsl::constant;
+use crate::model::{Access, Scalar};
 use crate::sanitize::events::{Check, MemoryAccess};
-use crate::sanitize::instrumented::AccessSite;
+use crate::sanitize::instrumented::{AccessSite, AtomicSite};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::races::space_bit;
 use crate::sanitize::recorders::Recorder;
+use crate::sanitize::records::{Fences, Logged};
 use crate::sanitize::setup::{Memory, Space};
+use crate::sanitize::shader::Shader;
 
-pub struct Race;
+pub struct Race {
+    first_guesses: HashSet<Tokens>,
+}
+
+impl Race {
+    pub fn new(shader: Shader) -> Self {
+        Self {
+            first_guesses: first_guesses(shader),
+        }
+    }
+}
 
 impl Check for Race {
     fn functions(&self, id: usize, memory: &Memory) -> String {
-        if memory.race_words().count == 0 {
-            String::new()
-        } else {
-            memory
-                .access
-                .iter()
-                .map(|kind| function(id, memory, kind))
-                .collect()
-        }
+        let is_watched = memory.race_words().count > 0;
+        let kinds = memory.access.iter().filter(|_| is_watched);
+        kinds.map(|kind| function(id, memory, kind)).collect()
     }
 
     fn access(&self, access: &MemoryAccess, probes: &mut Probes) {
@@ -38,110 +69,187 @@ impl Check for Race {
             coherent,
             ..
         } = access;
-        if probes.program.memories[memory].race_words().count > 0 {
-            let site = probes.program.accesses.len();
-            probes.program.accesses.push(AccessSite {
+        let shadow = probes.program.memories[memory];
+        if shadow.race_words().count > 0 {
+            let site = AccessSite {
                 tokens: tokens.clone(),
                 kind,
                 memory,
                 slot,
                 coherent,
+                is_first_guess: kind == Access::READ && self.first_guesses.contains(tokens),
+                atomic: access.details.atomic.map(|_| probes.program.atomics.len()),
+            };
+            let function = function_name(memory, site.kind_for_races());
+            let index = probes.program.accesses.len();
+            let tag = Logged::Access(index).tag();
+            probes.program.accesses.push(site);
+            let calls = access.for_each_cell(shadow.by_vector, &|cell| {
+                let (location, bits) = (cell.location, cell.bits);
+                format!("{function}({index}u, {tag}u, {location}, {bits}, {coherent});\n")
             });
-            let cells = access.for_each_cell(probes.program.memories[memory].by_vector, &|cell| {
-                format!(
-                    "glassay_race{memory}_{}({site}u, {}, {}, {coherent});\n",
-                    kind.bits(),
-                    cell.location,
-                    cell.bits
-                )
-            });
-            probes.add(format!("if ({when} && GLASSAY_TRUSTED) {{\n{cells}}}\n"));
+            probes.add(format!("if ({when} && GLASSAY_TRUSTED) {{\n{calls}}}\n"));
+        }
+        if let Some(call) = access.details.atomic {
+            log_atomic(call, Some(memory), when, access.start, probes);
+        }
+    }
+
+    fn counter(&self, call: &Expr, probes: &mut Probes) {
+        log_atomic(call, None, "true", "0u", probes);
+    }
+
+    fn atomic_result(&self, call: &Expr, result: &str, probes: &mut Probes) {
+        if increment(call, probes).is_some() {
+            // Flipping the sign bit keeps the order of signed counts.
+            let sign = if call.ty.scalar() == Some(Scalar::Int) {
+                "0x80000000u"
+            } else {
+                "0u"
+            };
+            probes.add(format!(
+                "if (glassay_records_races) glassay_log_result(uint({result}) ^ {sign});\n"
+            ));
         }
     }
 }
 
-fn function(id: usize, memory: &Memory, kind: Access) -> String {
-    let (planes, shared) = (memory.race_words(), memory.space == Space::Shared);
-    let mut code = format!(
-        "void glassay_race{id}_{}(uint site, uint location, uint value, bool is_coherent) {{\n",
-        kind.bits()
-    );
-    let _ = writeln!(
-        code,
-        "uint at = glassay_shadow{id}_races + location * {}u, writer = 0u;",
-        planes.count
-    );
-    let _ = writeln!(
-        code,
-        "glassay_Accessor rising = glassay_ascending({shared}), falling = glassay_descending({shared});\nbool suspect = false;"
-    );
-    let crowds = [
-        (Access::READ, planes.readers),
-        (Access::ATOMIC, planes.updaters),
-    ];
-    match crowds.iter().find(|(crowd, _)| *crowd == kind) {
-        Some((_, Some(plane))) => {
-            _ = writeln!(
-                code,
-                "atomicMax(glassay_words[at + {plane}u], rising.number);\natomicMax(glassay_words[at + {plane}u + 1u], falling.number);"
-            )
-        }
-        _ => code += "writer = atomicExchange(glassay_words[at], rising.number);\n",
-    }
-    if planes.count > 1 {
-        code += if shared {
-            "groupMemoryBarrier();\n"
-        } else {
-            "memoryBarrierBuffer();\n"
-        };
-    }
-    if kind != Access::WRITE && planes.writer.is_some() {
-        code += "writer = glassay_words[at];\n";
-    }
-    for plane in crowds
-        .iter()
-        .filter(|(crowd, _)| *crowd != kind)
-        .filter_map(|(_, plane)| *plane)
-    {
-        let _ = writeln!(
-            code,
-            "uint high{plane} = glassay_words[at + {plane}u], low{plane} = glassay_words[at + {plane}u + 1u];"
-        );
-        let _ = writeln!(
-            code,
-            "suspect = suspect || glassay_is_concurrent(high{plane}, rising) || glassay_is_concurrent(low{plane}, falling);"
-        );
-    }
-    code += "suspect = suspect || glassay_is_concurrent(writer, rising);\n";
-    let written_space = if kind == Access::WRITE {
-        space_bit(memory.space)
-    } else {
-        0
+/// Any atomic may be the signal of a hand-off, so it is logged whether it is suspect or not.
+fn log_atomic(call: &Expr, memory: Option<usize>, when: &str, location: &str, probes: &mut Probes) {
+    let increment = increment(call, probes);
+    let tag = Logged::Atomic(probes.program.atomics.len()).tag();
+    let site = AtomicSite {
+        tokens: call.tokens.clone(),
+        memory,
+        counts_up: increment.is_some(),
     };
-    if !shared {
-        // A barrier alone does not show one invocation's write to another, outside shared memory.
-        let trusted = if kind == Access::ATOMIC {
-            "true"
-        } else {
-            "is_coherent"
+    probes.program.atomics.push(site);
+    // Each count is kept, but a wait may repeat any other atomic without end.
+    let may_repeat = increment.unwrap_or(0) == 0;
+    probes.add(format!(
+        "if (glassay_records_races) glassay_log_atomic({when}, {tag}u, {location}, {may_repeat});\n"
+    ));
+}
+
+/// What an atomic adds to a 32-bit counter, if that is a small constant.
+fn increment(call: &Expr, probes: &Probes) -> Option<i64> {
+    let (Some("atomicAdd"), [_, amount]) = (call.built_in(), &call.operands[..]) else {
+        return None;
+    };
+    call.ty
+        .scalar()
+        .filter(|scalar| matches!(scalar, Scalar::Int | Scalar::Uint))?;
+    constant::integer(probes.shader.module, amount).filter(|amount| (0..=256).contains(amount))
+}
+
+fn function_name(memory: usize, kind: Access) -> String {
+    let verb = match kind {
+        Access::READ => "read",
+        Access::WRITE => "write",
+        _ => "update",
+    };
+    format!("glassay_watch_{verb}{memory}")
+}
+
+/// The function that watches one kind of access to one memory.
+fn function(id: usize, memory: &Memory, kind: Access) -> String {
+    let (name, count) = (function_name(id, kind), memory.race_words().count);
+    let is_shared = memory.space == Space::Shared;
+    let (publish, look) = (publish(memory, kind), look(memory, kind));
+    let across_barriers = if is_shared {
+        String::new()
+    } else {
+        across_barriers(memory, kind)
+    };
+
+    // The log needs the fence that follows a change.
+    let changed = match kind {
+        Access::READ => 0,
+        _ => Fences::covering(memory.space).bits(),
+    };
+    let recorder = Recorder::of_races(id);
+    let request = recorder.request_if("is_suspect");
+    let record = recorder.if_enabled(&format!(
+        "bool logs = glassay_mark(is_suspect, site, glassay_shadow{id}_first_suspect + location);
+        glassay_log_access(logs, tag, location, value, {changed}u);"
+    ));
+    format!(
+        "void {name}(uint site, uint tag, uint location, uint value, bool is_coherent) {{
+            uint words = glassay_shadow{id}_races + location * {count}u, writer = 0u;
+            glassay_Accessor ascending = glassay_ascending({is_shared});
+            glassay_Accessor descending = glassay_descending({is_shared});
+            bool is_suspect = false;
+            {publish}{look}{across_barriers}{request}{record}
+        }}\n"
+    )
+}
+
+/// Puts the access's own number in the shadow. A write leaves the one before it in `writer`.
+fn publish(memory: &Memory, kind: Access) -> String {
+    let words = memory.race_words();
+    let mut code = match words.of_kind(kind) {
+        Some(pair) if kind != Access::WRITE => format!(
+            "atomicMax(glassay_words[words + {pair}u], ascending.number);
+            atomicMax(glassay_words[words + {pair}u + 1u], descending.number);\n"
+        ),
+        _ => "writer = atomicExchange(glassay_words[words], ascending.number);\n".to_owned(),
+    };
+    // With only a writer's word, the exchange has already looked.
+    if words.count > 1 {
+        code += match memory.space {
+            Space::Shared => "groupMemoryBarrier();\n",
+            Space::Buffer | Space::Image => "memoryBarrierBuffer();\n",
         };
+    }
+    code
+}
+
+/// Compares the access with the numbers of the kinds that it conflicts with.
+fn look(memory: &Memory, kind: Access) -> String {
+    let words = memory.race_words();
+    let mut code = String::new();
+    if kind != Access::WRITE && words.writer.is_some() {
+        code += "writer = glassay_words[words];\n";
+    }
+    for (other, name) in [(Access::READ, "reader"), (Access::ATOMIC, "updater")] {
+        if let Some(pair) = words.of_kind(other).filter(|_| other != kind) {
+            let _ = writeln!(
+                code,
+                "uint highest_{name} = glassay_words[words + {pair}u];
+                uint lowest_{name} = glassay_words[words + {pair}u + 1u];
+                is_suspect = is_suspect || glassay_is_concurrent(highest_{name}, ascending)
+                    || glassay_is_concurrent(lowest_{name}, descending);"
+            );
+        }
+    }
+    code + "is_suspect = is_suspect || glassay_is_concurrent(writer, ascending);\n"
+}
+
+/// Outside shared memory, a barrier alone does not show one invocation's change to another.
+///
+/// Whether a fence came between is not in the shadow. So `coherent` is taken on trust, until some
+/// invocation reports that it reached a barrier with a write unfenced.
+fn across_barriers(memory: &Memory, kind: Access) -> String {
+    let has_atomics = memory.race_words().updaters.is_some();
+    let is_trusted = if kind == Access::ATOMIC {
+        "true"
+    } else {
+        "is_coherent"
+    };
+    let mut code = format!(
+        "is_suspect = is_suspect || (glassay_epoch != 0u && glassay_is_other_invocation(writer)
+            && (!{is_trusted} || glassay_pass_distrusts_fences != 0u));\n"
+    );
+    if kind == Access::READ && has_atomics {
+        code += "is_suspect = is_suspect
+            || (glassay_epoch != 0u && highest_updater != 0u && !is_coherent);\n";
+    }
+    if kind == Access::WRITE {
+        let fence = (Fences::covering(memory.space) & Fences::WITHIN_GROUP).bits();
         let _ = writeln!(
             code,
-            "suspect = suspect || (glassay_epoch != 0u && glassay_is_other_invocation(writer) && (!{trusted} || glassay_pass_distrusts_fences != 0u));"
-        );
-        let _ = writeln!(
-            code,
-            "glassay_awaits_fence |= is_coherent || {} ? {written_space}u : 0u;",
-            planes.updaters.is_some()
+            "glassay_awaits_fence |= is_coherent || {has_atomics} ? {fence}u : 0u;"
         );
     }
-    let switch = Recorder::of_races(id);
-    let touch = format!(
-        "glassay_mark_or_log(suspect, site, glassay_shadow{id}_first_suspect, location, value, {written_space}u);"
-    );
-    format!(
-        "{code}{}{}}}\n",
-        switch.request_if("suspect"),
-        switch.if_enabled(&touch)
-    )
+    code
 }

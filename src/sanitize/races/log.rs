@@ -1,87 +1,152 @@
-//! The log of accesses to suspect locations, as the shader writes it.
+//! The race log, read into events.
+//!
+//! An entry takes its place in the log by an atomic just before its access is made. So the log is
+//! in the order of time for each invocation, and across each barrier.
 
 use std::collections::{BTreeMap, HashMap};
 
 use crate::plan::groups::volume;
 use crate::sanitize::instrumented::DispatchInfo;
-use crate::sanitize::records::LogEntry;
+use crate::sanitize::records::{Fences, LogEntry, Logged};
 use crate::sanitize::setup::Space;
 
-/// The bit by which fences name what they cover.
-pub fn space_bit(space: Space) -> u32 {
-    match space {
-        Space::Buffer => 1,
-        Space::Image => 2,
-        Space::Shared => 0,
-    }
+/// What a log holds, of all that it could.
+#[derive(Clone, Copy)]
+pub struct Completeness {
+    pub every_suspect: bool,
+    /// Whether atomics were logged wherever they were made, so that hand-offs can be followed.
+    pub atomics: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Invocation {
+    pub group: u32,
+    pub local: u32,
+}
+
+/// A position in the log, and the epoch of the invocation that made that entry.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub time: usize,
+    pub epoch: u32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
-    pub site: usize,
-    pub group: u32,
-    pub local: u32,
-    pub epoch: u32,
+pub struct Event {
+    pub what: Logged,
+    pub by: Invocation,
+    pub at: Moment,
+    pub location: u32,
     pub value: u32,
-    pub fenced_before: bool,
-    /// The epoch of the invocation's next fence.
-    pub fenced_in: Option<u32>,
+    /// The fences that the invocation has run so far, and since its last barrier.
+    pub fenced: Fences,
+    pub fenced_in_epoch: Fences,
 }
 
-/// The accesses by memory, group (for shared memory) and location.
-pub fn read_log(
-    dispatch: &DispatchInfo,
-    log: &[LogEntry],
-) -> BTreeMap<(usize, u32, u32), Vec<Entry>> {
-    let (program, size) = (dispatch.program, volume(dispatch.grid.local_size) as u32);
-    let (mut places, mut next_fence) = (BTreeMap::<_, Vec<Entry>>::new(), HashMap::new());
-    // Backwards, so that each write finds the fence that follows it.
-    for &LogEntry {
-        site,
-        location,
-        invocation: who,
-        epoch,
-        value,
-    } in log.iter().rev()
-    {
-        let (site, fenced) = (
-            site % (1 << LogEntry::FENCED_SHIFT),
-            site >> LogEntry::FENCED_SHIFT,
-        );
-        let Some((site, access)) = site
-            .checked_sub(1)
-            .and_then(|site| Some((site as usize, program.accesses.get(site as usize)?)))
-        else {
-            next_fence.extend(
-                [1, 2]
-                    .into_iter()
-                    .filter(|bit| location & bit != 0)
-                    .map(|bit| ((who, bit), epoch)),
-            );
-            continue;
+/// An event that is an access to a suspect location.
+#[derive(Clone, Copy)]
+pub struct Accessed {
+    pub site: usize,
+    pub event: Event,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub memory: usize,
+    /// For shared memory, the group. The same indices are used again in each batch.
+    group: u32,
+    pub index: u32,
+}
+
+impl Location {
+    /// All atomic counters count as one location, in no memory.
+    pub const COUNTERS: Self = Self {
+        memory: usize::MAX,
+        group: 0,
+        index: 0,
+    };
+
+    pub fn of(dispatch: &DispatchInfo, memory: usize, event: &Event) -> Self {
+        let is_shared = dispatch.program.memories[memory].space == Space::Shared;
+        Self {
+            memory,
+            group: if is_shared { event.by.group } else { 0 },
+            index: event.location,
+        }
+    }
+}
+
+pub struct Log {
+    pub events: Vec<Event>,
+    /// For each invocation, the fences that followed a logged write, in order.
+    fences: HashMap<Invocation, Vec<(Moment, Fences)>>,
+}
+
+impl Log {
+    pub fn read(dispatch: &DispatchInfo, entries: &[LogEntry]) -> Self {
+        let program = dispatch.program;
+        let group_size = volume(dispatch.grid.local_size) as u32;
+        let mut log = Self {
+            events: Vec::with_capacity(entries.len()),
+            fences: HashMap::new(),
         };
-        let bit = space_bit(program.memories[access.memory].space);
-        let entry = Entry {
-            site,
-            group: who / size,
-            local: who % size,
-            epoch,
-            value,
-            fenced_before: fenced & bit != 0,
-            fenced_in: next_fence.get(&(who, bit)).copied(),
-        };
-        places
-            .entry((
-                access.memory,
-                if bit == 0 { entry.group } else { 0 },
+        for entry in entries {
+            let (what, fenced, fenced_in_epoch) = entry.unpack();
+            let by = Invocation {
+                group: entry.invocation / group_size,
+                local: entry.invocation % group_size,
+            };
+            let at = Moment {
+                time: log.events.len(),
+                epoch: entry.epoch,
+            };
+            match what {
+                Logged::Fence => {
+                    let covered = Fences::from_bits_truncate(entry.location);
+                    log.fences.entry(by).or_default().push((at, covered));
+                }
+                // A driver that loses an invocation can leave an entry unwritten.
+                Logged::Access(site) if site >= program.accesses.len() => continue,
+                Logged::Atomic(site) if site >= program.atomics.len() => continue,
+                Logged::Access(_) | Logged::Atomic(_) => {}
+            }
+            let (location, value) = (entry.location, entry.value);
+            log.events.push(Event {
+                what,
+                by,
+                at,
                 location,
-            ))
-            .or_default()
-            .push(entry);
+                value,
+                fenced,
+                fenced_in_epoch,
+            });
+        }
+        log
     }
-    for entries in places.values_mut() {
-        entries.reverse();
-        entries.sort_by_key(|entry| (entry.group, entry.epoch, entry.local));
+
+    /// The first fence of this kind that the invocation ran after a write.
+    pub fn fence_after(&self, write: &Event, kind: Fences) -> Option<Moment> {
+        let fences = self.fences.get(&write.by)?;
+        let later = &fences[fences.partition_point(|(at, _)| at.time < write.at.time)..];
+        later
+            .iter()
+            .find(|(_, covered)| covered.contains(kind))
+            .map(|(at, _)| *at)
     }
-    places
+
+    /// The accesses to each location, in the order of time.
+    pub fn by_location(&self, dispatch: &DispatchInfo) -> BTreeMap<Location, Vec<Accessed>> {
+        let mut locations = BTreeMap::<_, Vec<_>>::new();
+        for &event in &self.events {
+            if let Logged::Access(site) = event.what {
+                let memory = dispatch.program.accesses[site].memory;
+                let location = Location::of(dispatch, memory, &event);
+                locations
+                    .entry(location)
+                    .or_default()
+                    .push(Accessed { site, event });
+            }
+        }
+        locations
+    }
 }

@@ -1,168 +1,77 @@
-//! The CPU's half of `race` and `possible-race`: judges the log of every access to the suspect locations.
+//! The CPU's half of `race` and `possible-race`: judges the log of accesses to suspect locations.
+//!
+//! # The model
+//!
+//! Two accesses *conflict* if different invocations make them to one location, and they are not
+//! both reads or both atomics. They *race* unless one is ordered before the other, in one of the
+//! two ways that GLSL offers (sections 4.10, 8.16 and 8.17 of GLSL 4.60):
+//!
+//! - **A barrier** of their group lies between them. Each access is logged with its *epoch*, the
+//!   number of barriers that its invocation has passed, so this is a comparison of two numbers.
+//!   Outside shared memory, a write also needs `coherent` and a fence before the barrier.
+//! - **A hand-off** through an atomic leads from one to the other. `handoffs` follows those.
+//!
+//! # Why it cannot miss
+//!
+//! The verdict on a barrier does not depend on the order in which the driver ran the invocations.
+//! It needs only that both accesses are logged, and the shader's half, in `checks::race`, marks
+//! every location that has a conflict with no barrier between. That half may mark too much, which
+//! costs only time.
+//!
+//! Like any check by running, it sees only the accesses that this input leads to. A hand-off is
+//! judged as it happened, so a wait that is wrong only in other orders can pass.
 
+mod advice;
+mod conflicts;
 mod explain;
+mod handoffs;
 mod log;
 mod suspects;
 
 use std::collections::{BTreeMap, HashSet};
 
-use self::explain::explain;
-pub use self::log::space_bit;
-use self::log::{Entry, read_log};
+use self::conflicts::{Conflict, Race, candidate_pairs, classify};
+use self::handoffs::HandOffs;
+pub use self::log::Completeness;
+use self::log::Log;
 pub use self::suspects::Suspects;
-use crate::model::{Access, Finding};
-use crate::sanitize::instrumented::AccessSite;
-use crate::sanitize::instrumented::DispatchInfo;
-use crate::sanitize::records::LogEntry;
-
-/// From the gravest down.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Conflict {
-    Unordered,
-    SameValue,
-    ReadAgainstAtomics,
-    HandOff,
-    Unfenced,
-}
-
-struct Pair {
-    conflict: Conflict,
-    location: u32,
-    /// The party whose line is reported, and the other.
-    parties: [Entry; 2],
-    locations: u64,
-    last_counted: usize,
-    /// Whether work groups meet here too, so that no barrier() can help.
-    crosses_groups: bool,
-}
+use super::collate::Found;
+use super::instrumented::DispatchInfo;
+use super::records::LogEntry;
 
 #[derive(Default)]
 pub struct Judgement {
-    pub findings: Vec<Finding>,
+    pub found: Vec<Found>,
     /// The memories and locations at which a plain write races.
     pub raced: HashSet<(usize, u32)>,
 }
 
-fn classify(sites: &[AccessSite], earlier: &Entry, later: &Entry) -> Option<Conflict> {
-    let (first, second) = (&sites[earlier.site], &sites[later.site]);
-    let kinds = first.kind | second.kind;
-    let coherent = [first, second]
-        .iter()
-        .all(|site| site.coherent || site.kind == Access::ATOMIC);
-    if (earlier.group, earlier.local) == (later.group, later.local)
-        || kinds == Access::READ
-        || kinds == Access::ATOMIC
-    {
-        return None;
-    }
-    if earlier.group == later.group && earlier.epoch != later.epoch {
-        let visible = first.slot.is_none()
-            || first.kind != Access::WRITE
-            || (coherent && earlier.fenced_in.is_some_and(|epoch| epoch < later.epoch));
-        return (!visible).then_some(Conflict::Unfenced);
-    }
-    let fenced = |entry: &Entry| {
-        sites[entry.site].kind != Access::WRITE
-            || entry.fenced_in.is_some()
-            || (entry.fenced_before && kinds != Access::WRITE)
-    };
-    Some(match kinds {
-        _ if !kinds.contains(Access::WRITE) => Conflict::ReadAgainstAtomics,
-        Access::WRITE if earlier.value == later.value => Conflict::SameValue,
-        _ if earlier.group != later.group && coherent && fenced(earlier) && fenced(later) => {
-            Conflict::HandOff
-        }
-        _ => Conflict::Unordered,
-    })
-}
-
-/// The few earlier accesses of one site that stand for all of them, so that judging is linear.
-#[derive(Default)]
-struct Witnesses {
-    /// The first, and the first with another value: for other groups.
-    overall: Vec<Entry>,
-    /// Those, and the first by another invocation: for this group's current epoch.
-    current: Vec<Entry>,
-    previous: Vec<Entry>,
-}
-
-impl Witnesses {
-    fn add(&mut self, entry: Entry) {
-        if self
-            .current
-            .first()
-            .is_some_and(|first| (first.group, first.epoch) != (entry.group, entry.epoch))
-        {
-            self.previous = std::mem::take(&mut self.current);
-        }
-        for kept in [&mut self.overall, &mut self.current] {
-            let is_new =
-                |differs: &dyn Fn(&Entry) -> bool| kept.iter().all(differs) && kept.len() < 4;
-            if is_new(&|other| other.value != entry.value)
-                || (kept.iter().all(|other| other.local == kept[0].local)
-                    && is_new(&|other| other.local != entry.local))
-            {
-                kept.push(entry);
-            }
-        }
-    }
-}
-
-/// `partial` tells that not every suspect is in the log.
-pub fn judge(dispatch: &DispatchInfo, log: &[LogEntry], partial: bool) -> Judgement {
+/// Gives one finding for each place in the source, with its gravest conflict.
+pub fn judge(dispatch: &DispatchInfo, entries: &[LogEntry], holds: Completeness) -> Judgement {
     let sites = &dispatch.program.accesses;
-    let (mut pairs, mut raced) = (BTreeMap::<(usize, usize), Pair>::new(), HashSet::new());
-    for (index, ((memory, _, location), entries)) in read_log(dispatch, log).into_iter().enumerate()
-    {
-        let mut witnesses: BTreeMap<usize, Witnesses> = BTreeMap::new();
-        for later in entries {
-            for earlier in witnesses.values().flat_map(|kept| {
-                kept.overall
-                    .iter()
-                    .chain(&kept.previous)
-                    .chain(&kept.current)
-            }) {
-                let Some(conflict) = classify(sites, earlier, &later) else {
-                    continue;
-                };
-                raced.extend((conflict == Conflict::Unordered).then_some((memory, location)));
-                // The read is what goes wrong. Between writes, it is the later line.
-                let mut parties = [later, *earlier];
-                parties.sort_by_key(|party| {
-                    (
-                        sites[party.site].kind != Access::READ,
-                        std::cmp::Reverse(sites[party.site].tokens.start),
-                    )
-                });
-                let tokens = &sites[parties[0].site].tokens;
-                let fresh = || Pair {
-                    conflict,
-                    location,
-                    parties,
-                    locations: 0,
-                    last_counted: usize::MAX,
-                    crosses_groups: false,
-                };
-                let pair = pairs
-                    .entry((tokens.start, tokens.end))
-                    .or_insert_with(fresh);
-                if conflict < pair.conflict {
-                    *pair = fresh();
-                }
-                pair.crosses_groups |= earlier.group != later.group;
-                pair.locations += u64::from(
-                    conflict == pair.conflict
-                        && std::mem::replace(&mut pair.last_counted, index) != index,
-                );
+    let log = Log::read(dispatch, entries);
+    let handoffs = HandOffs::follow(dispatch, &log, holds);
+    let mut races = BTreeMap::new();
+    let mut raced = HashSet::new();
+    for (location, accesses) in log.by_location(dispatch) {
+        candidate_pairs(sites, &accesses, handoffs.are_possible(), &mut |pair| {
+            let Some(conflict) = classify(sites, &handoffs, pair) else {
+                return;
+            };
+            if let Conflict::Unordered(_) = conflict {
+                raced.insert((location.memory, location.index));
             }
-            witnesses.entry(later.site).or_default().add(later);
-        }
+            let new = Race::new(sites, conflict, location, pair);
+            let tokens = &sites[new.parties[0].site].tokens;
+            let race = races
+                .entry((tokens.start, tokens.end))
+                .or_insert_with(|| new.clone());
+            race.absorb(dispatch, new);
+        });
     }
+    let explain = |race: &Race| explain::explain(dispatch, race, !holds.every_suspect);
     Judgement {
-        findings: pairs
-            .values()
-            .map(|pair| explain(dispatch.shader.unit, dispatch, pair, partial))
-            .collect(),
+        found: races.values().map(explain).collect(),
         raced,
     }
 }

@@ -1,116 +1,190 @@
-//! Statements: loop guards and line coverage.
+//! Statements: line coverage, loop guards, and the points at which labels start and end.
 
-use super::Rewriter;
-use super::expressions::Purpose;
-use crate::glsl::ast::{Loop, Part, Stmt, StmtKind};
+use super::rewriter::{Purpose, Rewriter, sequence};
+use super::tracking::Holder;
+use crate::glsl::ast::{Expr, Loop, Part, Stmt, StmtKind, VarId};
+use crate::sanitize::events::Use;
+use crate::sanitize::labels::unset::declared_in_switch;
 use crate::sanitize::loops;
 
 impl Rewriter<'_> {
-    /// The bit of the statement's line, if it is code that runs.
-    pub(super) fn coverage_bit(&mut self, statement: &Stmt) -> Option<usize> {
+    /// A statement among others. It may become several, so one that stands alone needs braces.
+    pub fn statement(&mut self, statement: &Stmt) -> String {
+        let mark = match self.coverage_bit(statement) {
+            Some(bit) => format!("glassay_lines{} |= {}u;\n", bit / 32, 1u32 << (bit % 32)),
+            None => String::new(),
+        };
+        mark + &self.statement_text(statement)
+    }
+
+    /// The bit of the statement's line, if it is code that runs and coverage is wanted.
+    pub fn coverage_bit(&mut self, statement: &Stmt) -> Option<usize> {
+        let is_computed = |(id, value): &(VarId, Option<Expr>)| {
+            value.is_some() && !self.module.variables[*id].is_constant
+        };
         let runs = match &statement.kind {
             StmtKind::Block(_) | StmtKind::Label(_) => false,
-            StmtKind::Declare(variables) => variables
-                .iter()
-                .any(|(id, value)| value.is_some() && !self.module.variables[*id].is_constant),
+            StmtKind::Declare(variables) => variables.iter().any(is_computed),
             _ => true,
         };
-        let (unit, lines) = (self.probes.unit, &mut self.probes.program.lines);
+        if !runs || !self.probes.program.setup.coverage {
+            return None;
+        }
+        let (unit, lines) = (self.probes.shader.unit, &mut self.probes.program.lines);
         let span = unit.span(&statement.tokens);
-        (runs && self.probes.program.setup.coverage).then(|| {
-            *self.lines.entry((span.file, span.line)).or_insert_with(|| {
-                lines.push(unit.sources.line(span));
-                lines.len() - 1
-            })
-        })
+        let bit = self.lines.entry((span.file, span.line)).or_insert_with(|| {
+            lines.push(unit.sources.line(span));
+            lines.len() - 1
+        });
+        Some(*bit)
     }
 
-    /// A statement among others. Where one stands alone, it needs braces.
-    pub(super) fn statement(&mut self, statement: &Stmt) -> String {
-        let mark = self
-            .coverage_bit(statement)
-            .map(|bit| format!("glassay_lines{} |= {}u;\n", bit / 32, 1u32 << (bit % 32)));
-        mark.unwrap_or_default() + &self.statement_text(statement)
-    }
-
-    pub(super) fn statement_text(&mut self, statement: &Stmt) -> String {
+    pub fn statement_text(&mut self, statement: &Stmt) -> String {
         match &statement.kind {
             StmtKind::Loop(repeat) => self.repetition(statement, repeat),
-            StmtKind::Break => self
-                .breakable
-                .last()
-                .cloned()
-                .flatten()
-                .map_or("break;\n".into(), |open| {
-                    format!("{{ {open} = false; break; }}\n")
-                }),
-            StmtKind::Switch { .. } => {
-                self.breakable.push(None);
-                let text = self.parts(statement, |_, text| text);
-                self.breakable.pop();
-                text
+            StmtKind::Declare(variables) if self.declares_tracked(statement) => {
+                self.tracked_declaration(statement, variables)
             }
-            _ => self.parts(statement, |_, text| text),
+            StmtKind::Break => match self.position.breakable.last() {
+                Some(Some(condition)) => format!("{{ {condition} = false; break; }}\n"),
+                _ => "break;\n".into(),
+            },
+            StmtKind::Switch { body, .. } => {
+                let declared = declared_in_switch(body).into_iter();
+                let clear: String = declared
+                    .map(|id| self.tracking.clear(Holder::Variable(id)))
+                    .collect();
+                self.position.breakable.push(None);
+                let text = self.with_parts(statement);
+                self.position.breakable.pop();
+                clear + &text
+            }
+            _ => self.with_parts(statement),
         }
     }
 
-    /// The statement with its children rewritten, and then adjusted.
-    fn parts(&mut self, statement: &Stmt, adjust: impl Fn(Part, String) -> String) -> String {
-        let purpose = if matches!(statement.kind, StmtKind::Expr(_)) {
-            Purpose::Discard
-        } else {
-            Purpose::Copy
-        };
-        let rewrite = |part: Part| {
+    /// The statement, with its children rewritten.
+    fn with_parts(&mut self, statement: &Stmt) -> String {
+        let mut replacements = Vec::new();
+        for part in statement.parts() {
             let text = match (part, &statement.kind) {
-                (Part::Expr(expr), _) => self.expression(expr, purpose),
-                (Part::Stmt(inner), StmtKind::Loop(repeat))
-                    if !std::ptr::eq(inner, &repeat.body) =>
-                {
-                    self.statement_text(inner)
-                }
                 (Part::Stmt(inner), StmtKind::Block(_) | StmtKind::Switch { .. }) => {
                     self.statement(inner)
                 }
-                (Part::Stmt(inner), _) => format!("{{\n{}}}\n", self.statement(inner)),
+                (Part::Stmt(inner), _) => self.in_braces(inner),
+                (Part::Expr(value), StmtKind::Expr(_)) => self.expression(value, Purpose::Discard),
+                (Part::Expr(value), StmtKind::Return(_)) => self.returned(value),
+                (Part::Expr(value), StmtKind::Declare(_)) => self.expression(value, Purpose::Copy),
+                (Part::Expr(condition), _) => self.used(condition, Use::Branch),
             };
-            (part.tokens().clone(), adjust(part, text))
-        };
-        let replacements: Vec<_> = statement.parts().into_iter().map(rewrite).collect();
+            replacements.push((part.tokens().clone(), text));
+        }
         self.splice(&statement.tokens, replacements)
     }
 
+    fn in_braces(&mut self, statement: &Stmt) -> String {
+        format!("{{\n{}}}\n", self.statement(statement))
+    }
+
+    /// The loop counts its iterations, and afterwards tells whether its condition was still true.
     fn repetition(&mut self, statement: &Stmt, repeat: &Loop) -> String {
-        let (site, open, count) = (
-            loops::sites(self.module, repeat, &mut self.probes),
-            self.probes.name(),
-            self.probes.name(),
-        );
-        let tick = match () {
-            () if loops::is_short(self.module, repeat) => "count_iteration",
-            () if self.uniformity.is_together(statement) => "may_iterate_together",
-            () => "may_iterate",
+        let site = loops::sites(repeat, &mut self.probes);
+        let (condition, iterations) = (self.probes.name(), self.probes.name());
+        let is_short = loops::is_short(self.module, repeat);
+        self.probes.program.has_guarded_loops |= !is_short;
+        let guard = match is_short {
+            true => "glassay_count_iteration",
+            false if self.uniformity.is_together(statement) => "glassay_may_iterate_together",
+            false => "glassay_may_iterate",
         };
-        self.probes.program.has_guarded_loops |= tick != "count_iteration";
-        self.breakable.push(Some(open.clone()));
-        self.path.push(count.clone());
-        let text = self.parts(statement, |part, text| match part {
-            Part::Expr(condition) if std::ptr::eq(condition, &repeat.condition) => {
-                format!(
-                    "({open} = ({}) && glassay_{tick}({count}))",
-                    if condition.tokens.is_empty() {
-                        "true"
-                    } else {
-                        &text
-                    }
-                )
-            }
-            _ => text,
-        });
-        self.path.pop();
-        self.breakable.pop();
+
+        self.position.breakable.push(Some(condition.clone()));
+        self.position.way.push(iterations.clone());
+        let (mut before, mut replacements) = (String::new(), Vec::new());
+        for part in statement.parts() {
+            let text = match part {
+                Part::Stmt(body) if std::ptr::eq(body, &repeat.body) => self.in_braces(body),
+                // Such a declaration becomes several statements, which `for` has no room for.
+                Part::Stmt(start) if self.declares_tracked(start) => {
+                    before = self.statement_text(start);
+                    ";".to_owned()
+                }
+                Part::Stmt(start) => self.statement_text(start),
+                Part::Expr(test) if std::ptr::eq(test, &repeat.condition) => {
+                    let test = match test.tokens.is_empty() {
+                        true => "true".to_owned(),
+                        false => self.used(test, Use::Branch),
+                    };
+                    format!("({condition} = ({test}) && {guard}({iterations}))")
+                }
+                Part::Expr(step) => self.expression(step, Purpose::Discard),
+            };
+            replacements.push((part.tokens().clone(), text));
+        }
+        self.position.way.pop();
+        self.position.breakable.pop();
+
+        let text = self.splice(&statement.tokens, replacements);
         format!(
-            "{{\nbool {open} = false;\nuint {count} = 0u;\n{text}\nglassay_leave_loop({open}, {count}, {site}u);\n}}\n"
+            "{{\nbool {condition} = false;\nuint {iterations} = 0u;\n{before}{text}\n\
+             glassay_leave_loop({condition}, {iterations}, {site}u);\n}}\n"
         )
+    }
+
+    /// A global's labels start with its shadow's own initialiser.
+    fn declares_tracked(&self, statement: &Stmt) -> bool {
+        let StmtKind::Declare(variables) = &statement.kind else {
+            return false;
+        };
+        let is_tracked = |(id, _): &(VarId, _)| self.tracking.tracks(Holder::Variable(*id));
+        self.position.function.is_some() && variables.iter().any(is_tracked)
+    }
+
+    /// A variable's labels are stored within the next initialiser, which may read it, or else
+    /// after the statement.
+    fn tracked_declaration(
+        &mut self,
+        statement: &Stmt,
+        variables: &[(VarId, Option<Expr>)],
+    ) -> String {
+        let (mut before, mut pending, mut replacements) = (String::new(), Vec::new(), Vec::new());
+        for (id, value) in variables {
+            let variable = Holder::Variable(*id);
+            let Some(value) = value else {
+                before += &self.tracking.clear(variable);
+                continue;
+            };
+            let mut text = self.expression(value, Purpose::Copy);
+            if !value.is_constant && !self.is_braced(value) {
+                text = sequence(std::mem::take(&mut pending), text);
+            }
+            replacements.push((value.tokens.clone(), text));
+
+            before += &self.tracking.store_whole(variable, &[]);
+            let labels = self.labels(value);
+            if !labels.is_empty() {
+                self.probes
+                    .add(self.tracking.store_whole(variable, &labels));
+                self.close_probe(&mut pending);
+            }
+        }
+        let after: String = pending.iter().map(|call| format!("{call};\n")).collect();
+        before + &self.splice(&statement.tokens, replacements) + &after
+    }
+
+    fn returned(&mut self, value: &Expr) -> String {
+        let text = self.expression(value, Purpose::Copy);
+        let result = self.position.function.map(Holder::Result);
+        let Some(result) = result.filter(|result| self.tracking.tracks(*result)) else {
+            return text;
+        };
+        let mut steps = Vec::new();
+        let (text, labels) = match value.ty.spelling() {
+            Some(ty) => (self.keep(ty, &text, &mut steps), self.labels(value)),
+            None => (text, Vec::new()),
+        };
+        self.probes.add(self.tracking.store_whole(result, &labels));
+        self.close_probe(&mut steps);
+        sequence(steps, text)
     }
 }

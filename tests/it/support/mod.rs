@@ -3,6 +3,7 @@
 pub mod cases;
 pub mod faulty;
 pub mod reference;
+pub mod sanitized;
 pub mod single;
 
 use std::fs;

@@ -4,9 +4,9 @@
 
 use super::obstacle::Obstacle;
 use super::passes::{Pass, Passes};
-use crate::model::Finding;
 use crate::model::words::thousands;
 use crate::plan::groups::volume;
+use crate::sanitize::Found;
 use crate::sanitize::divergence::{self, Search};
 use crate::sanitize::records::{GroupTrial, Record};
 
@@ -17,7 +17,7 @@ const MOST_TRIALS: usize = 4096;
 pub struct Verified {
     /// A pass in which no group runs a barrier that it diverges at. Later passes build on it.
     pub pass: Pass,
-    pub findings: Vec<Finding>,
+    pub found: Vec<Found>,
     /// Whether some invocations neither reached a barrier nor ended, which is the driver's doing.
     pub lost_invocations: bool,
 }
@@ -66,7 +66,7 @@ pub fn verify(passes: &mut Passes) -> Result<Verified, Obstacle> {
         passes.run(&pass)?;
         let arrivals = passes.read_records(&around.arena.arrivals, usize::MAX)?;
         match divergence::explain(&around.dispatch_info(), divergent, &arrivals) {
-            Some(finding) => verified.findings.push(finding),
+            Some(found) => verified.found.push(found),
             None => verified.lost_invocations = true,
         }
     }

@@ -6,21 +6,21 @@ use super::obstacle::Obstacle;
 use super::passes::{Pass, Passes};
 use super::{barriers, races};
 use crate::device::job::ResourceId;
-use crate::model::{Code, Finding, NotChecked, Place, Store, TracedImage, Written, failed};
+use crate::model::{Code, NotChecked, Place, Store, TracedImage, Written, failed};
 use crate::plan::groups::volume;
 use crate::sanitize::arena::Summary;
 use crate::sanitize::decode::{self, Decoded};
 use crate::sanitize::races::Suspects;
 use crate::sanitize::recorders::Recorders;
 use crate::sanitize::records::{Flags, Record, SiteTotals};
-use crate::sanitize::truncation_probe;
+use crate::sanitize::{Found, truncation_probe};
 
 const LOST_INVOCATIONS: &str = "the driver lost invocations at a barrier, as llvmpipe does when a \
     loop holds a barrier() that it skips and runs longer for some invocations than for others";
 
 #[derive(Default)]
 pub struct Diagnosis {
-    pub findings: Vec<Finding>,
+    pub found: Vec<Found>,
     pub not_checked: Vec<NotChecked>,
     pub prints: Vec<String>,
     pub coverage: Vec<(Place, bool)>,
@@ -33,6 +33,8 @@ pub struct Diagnosis {
     pub is_incomplete: bool,
     /// Why the barriers could not be followed to the end. Only races can be trusted then.
     pub obstacle: Option<Obstacle>,
+    /// An infinity was stored. It takes another variant to judge that, so nothing else is filled in.
+    pub must_follow_infinities: bool,
 }
 
 pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
@@ -45,6 +47,12 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
     // 2. The checking pass, in which a check that fails only sets a bit.
     let mut summary = passes.run(&pass)?;
     let first_flags = summary.flags;
+    if first_flags.contains(Flags::INFINITY) {
+        return Ok(Diagnosis {
+            must_follow_infinities: true,
+            ..diagnosis
+        });
+    }
     if first_flags.contains(Flags::UNFENCED) {
         // The race check took `coherent` on trust, and has learnt that it may not.
         pass.options.distrusts_fences = 1;
@@ -62,10 +70,14 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
     diagnosis.coverage = decode::coverage(passes.around.program, &summary.coverage);
 
     // An invocation that a loop guard stopped misses its barriers through no fault of theirs.
-    let has = |code| decoded.iter().any(|decoded| decoded.finding.code == code);
+    let has = |code| {
+        decoded
+            .iter()
+            .any(|decoded| decoded.found.finding.code == code)
+    };
     let was_truncated = has(Code::LoopTruncated);
     let was_stopped = was_truncated || has(Code::RunawayLoop);
-    diagnosis.is_incomplete = was_stopped || !verified.findings.is_empty();
+    diagnosis.is_incomplete = was_stopped || !verified.found.is_empty();
     if verified.lost_invocations {
         diagnosis.obstacle = Some(Obstacle::not_checked(LOST_INVOCATIONS));
     } else if summary.flags.contains(Flags::SKIPPED_BARRIER) && !diagnosis.is_incomplete {
@@ -73,7 +85,7 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
         diagnosis.obstacle = Some(Obstacle::unverified(reason));
     }
     if !was_stopped {
-        diagnosis.findings.extend(verified.findings);
+        diagnosis.found.extend(verified.found);
     }
 
     // 4. The race log, if invocations met at a location.
@@ -82,11 +94,11 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
         false => races::Races::default(),
     };
     diagnosis.not_checked.extend(races.not_checked);
-    diagnosis.findings.extend(races.judgement.findings);
-    for Decoded { finding, unwritten } in decoded {
+    diagnosis.found.extend(races.judgement.found);
+    for Decoded { found, unwritten } in decoded {
         // A read that merely overtook the write is the race's doing.
         if !unwritten.is_some_and(|location| races.judgement.raced.contains(&location)) {
-            diagnosis.findings.push(finding);
+            diagnosis.found.push(found);
         }
     }
 
@@ -184,16 +196,19 @@ fn read_shadows(
 /// Probes can keep a driver from unrolling a loop, and so spend its cap on iterations where the
 /// user's shader would not. The finding stands only if the plain shader is cut short too.
 fn confirm_truncation(passes: &mut Passes, diagnosis: &mut Diagnosis) -> Result<(), Obstacle> {
-    let mut codes = diagnosis.findings.iter().map(|finding| finding.code);
-    if codes.any(Code::makes_plain_run_unsafe) {
+    if diagnosis
+        .found
+        .iter()
+        .any(|found| found.makes_plain_run_unsafe)
+    {
         return Ok(());
     }
     let (shader, grid) = (passes.around.shader, passes.around.job.grid);
     let summary = passes.run_source(truncation_probe(shader, grid.local_size))?;
     if u64::from(summary.header.untruncated) == volume(grid.invocations()) {
         diagnosis
-            .findings
-            .retain(|finding| finding.code != Code::LoopTruncated);
+            .found
+            .retain(|found| found.finding.code != Code::LoopTruncated);
         let reason = "the driver's cap on loop iterations cut the instrumented shader short, \
                       though not the plain one";
         diagnosis.not_checked.push(NotChecked::new("all", reason));

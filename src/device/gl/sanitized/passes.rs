@@ -177,7 +177,8 @@ impl<'a> Passes<'a> {
         self.clear(&(0..arena.per_batch.start));
         self.clear(&arena.arrivals);
         self.clear(&arena.prints);
-        if self.compiled.has_recorders() {
+        // Infinities are followed through shared memory by a statistic.
+        if self.compiled.has_recorders() || self.around.program.setup.follows_infinities {
             self.clear(&arena.recorded_words());
         }
         for (memory, shadow) in shadowed.iter().zip(&arena.shadows) {

@@ -9,8 +9,8 @@ use super::passes::{Pass, Passes};
 use crate::model::words::thousands;
 use crate::model::{Code, NotChecked};
 use crate::sanitize::arena::MOST_LOGGED;
-use crate::sanitize::races::{self, Judgement, Suspects};
-use crate::sanitize::records::{Flags, LogEntry};
+use crate::sanitize::races::{self, Completeness, Judgement, Suspects};
+use crate::sanitize::records::{Flags, LogEntry, Logged};
 
 /// How often a pass that has no suspects at all is run again before giving up.
 const ATTEMPTS: usize = 4;
@@ -28,40 +28,46 @@ struct Log {
     entries: Vec<LogEntry>,
     flags: Flags,
     overflowed: bool,
+    holds: Completeness,
+}
+
+impl Log {
+    /// Where atomics decide who touches what, the suspects of one pass are not those of the next.
+    fn is_stale(&self) -> bool {
+        self.flags.contains(Flags::UNLOGGED_SUSPECT) || !self.flags.contains(Flags::SUSPECT)
+    }
+
+    fn is_mostly_atomics(&self) -> bool {
+        let is_atomic = |entry: &&LogEntry| matches!(entry.unpack().0, Logged::Atomic(_));
+        self.entries.iter().filter(is_atomic).count() * 2 > self.entries.len()
+    }
 }
 
 /// Judges the suspects that the last pass left in the arena.
 pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
     let around = passes.around;
-    let dispatch = around.dispatch_info();
+    let judge = |log: &Log| races::judge(&around.dispatch_info(), &log.entries, log.holds);
     let suspects = Suspects::new(passes.read(&around.arena.suspects)?);
-    let (mut log, thinned) = log_what_fits(passes, pass, &suspects)?;
-    let mut is_partial = thinned || log.overflowed;
-    let mut judgement = races::judge(&dispatch, &log.entries, is_partial);
-
-    // Where atomics decide who touches what, the suspects of one pass are not those of the next.
-    let is_stale = |log: &Log| {
-        log.flags.contains(Flags::UNLOGGED_SUSPECT) || !log.flags.contains(Flags::SUSPECT)
-    };
+    let mut log = log_what_fits(passes, pass, &suspects)?;
+    let mut judgement = judge(&log);
     for _ in 0..ATTEMPTS {
-        if is_partial || !is_stale(&log) {
+        if !log.holds.every_suspect || !log.is_stale() {
             break;
         }
-        log = log_accesses(passes, pass, Suspects::all())?;
-        is_partial = log.overflowed;
-        let fuller = races::judge(&dispatch, &log.entries, is_partial);
-        if fuller.findings.len() >= judgement.findings.len() {
+        log = log_accesses(passes, pass, Suspects::all(), log.holds)?;
+        let fuller = judge(&log);
+        if fuller.found.len() >= judgement.found.len() {
             judgement = fuller;
         }
     }
 
-    let reason = if is_partial && judgement.raced.is_empty() {
+    let reason = if !log.holds.every_suspect && judgement.raced.is_empty() {
         Some(format!(
             "{} locations are shared between invocations, and not every access to them could be \
              examined",
             thousands(suspects.count())
         ))
-    } else if judgement.findings.is_empty() && is_stale(&log) {
+    } else if judgement.found.is_empty() && log.is_stale() {
         let reason = "invocations met at a location, but not when the dispatch was repeated to \
                       name them";
         Some(reason.to_owned())
@@ -70,39 +76,55 @@ pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
     };
     Ok(Races {
         not_checked: reason.map(|reason| NotChecked::new(Code::Race, reason)),
-        suspects: (!judgement.findings.is_empty()).then_some(suspects),
+        suspects: (!judgement.found.is_empty()).then_some(suspects),
         judgement,
     })
 }
 
-/// Logs fewer and fewer of the suspects until the log holds all their accesses. Also tells
-/// whether any were left out.
-fn log_what_fits(
-    passes: &mut Passes,
-    pass: &Pass,
-    suspects: &Suspects,
-) -> Result<(Log, bool), Obstacle> {
+/// Leaves out the atomics, or more and more of the suspects, until the log holds the rest.
+fn log_what_fits(passes: &mut Passes, pass: &Pass, suspects: &Suspects) -> Result<Log, Obstacle> {
     let lowest_of_each_site = passes.read(&passes.around.arena.lowest_suspects)?;
     // The first guess is eight accesses a location.
     let mut kept = suspects.count().min(MOST_LOGGED as u32 / 8);
+    let mut atomics = true;
     loop {
-        let log = log_accesses(passes, pass, suspects.thinned(kept, &lowest_of_each_site))?;
-        if !log.overflowed || kept <= 1 {
-            return Ok((log, kept < suspects.count()));
+        let holds = Completeness {
+            every_suspect: kept == suspects.count(),
+            atomics,
+        };
+        let log = log_accesses(
+            passes,
+            pass,
+            suspects.thinned(kept, &lowest_of_each_site),
+            holds,
+        )?;
+        match log.overflowed {
+            true if log.is_mostly_atomics() => atomics = false,
+            true if kept > 1 => kept /= 32,
+            _ => return Ok(log),
         }
-        kept /= 32;
     }
 }
 
-fn log_accesses(passes: &mut Passes, pass: &Pass, suspects: Suspects) -> Result<Log, Obstacle> {
+fn log_accesses(
+    passes: &mut Passes,
+    pass: &Pass,
+    suspects: Suspects,
+    mut holds: Completeness,
+) -> Result<Log, Obstacle> {
     let arena = passes.around.arena;
     let mut pass = pass.starting_with(&arena.suspects, suspects.into_words());
     pass.options.logs_accesses = 1;
+    pass.options.logs_atomics = holds.atomics.into();
     let summary = passes.run(&pass)?;
     let count = summary.header.log_count as usize;
+    let overflowed = count > MOST_LOGGED;
+    holds.every_suspect &= !overflowed;
+    let entries = passes.read_records(&arena.log, count)?;
     Ok(Log {
-        entries: passes.read_records(&arena.log, count)?,
+        entries,
         flags: summary.flags,
-        overflowed: count > MOST_LOGGED,
+        overflowed,
+        holds,
     })
 }

@@ -1,7 +1,7 @@
 //! Sanitizes one job: instruments its program, has it diagnosed, and fills in the report.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::diagnosis::{self, Diagnosis};
@@ -16,11 +16,11 @@ use crate::device::job::Job;
 use crate::device::report::{Report, StoredTexels};
 use crate::glsl::Program;
 use crate::gpu::{Buffer, Context};
-use crate::model::{Barriers, Code, Finding, Result, Store};
+use crate::model::{Barriers, Code, NotChecked, Result, Store};
 use crate::plan::groups::volume;
 use crate::sanitize::arena::Arena;
 use crate::sanitize::setup::Setup;
-use crate::sanitize::{Instrumented, Shader, collate, instrument};
+use crate::sanitize::{DispatchInfo, Found, Instrumented, Shader, collate, instrument};
 
 /// How the sanitized run ended.
 pub enum Sanitized {
@@ -32,12 +32,20 @@ pub enum Sanitized {
     Refused,
 }
 
+/// How the passes with one variant ended.
+enum Verdict {
+    Reported,
+    MustFollowInfinities,
+}
+
 /// What is kept from one dispatch of a case to the next.
 pub struct Sanitizer {
     context: Context,
     compiler: Rc<Compiler>,
     /// By the program's id, and the way that it was instrumented.
     variants: HashMap<(usize, Setup), Variant>,
+    /// The programs that have been seen to store an infinity.
+    store_infinities: HashSet<usize>,
     /// The storage of the arena. It only grows.
     buffer: Option<Buffer>,
 }
@@ -48,6 +56,7 @@ impl Sanitizer {
             context: context.clone(),
             compiler: Rc::clone(compiler),
             variants: HashMap::new(),
+            store_infinities: HashSet::new(),
             buffer: None,
         }
     }
@@ -90,10 +99,26 @@ impl Sanitizer {
                 "the dispatch has 2³² invocations or more",
             ));
         }
-        let (setup, shadowed) = setup::choose(&self.context, job, resources, report);
+        let (mut setup, shadowed) = setup::choose(&self.context, job, resources, report);
         let shader = shader_of(glsl)?;
-        let diagnosis = self.diagnose(job, shader, resources, setup, &shadowed)?;
-        fill_report(job, diagnosis, report)
+        loop {
+            setup.follows_infinities = self.store_infinities.contains(&job.program.0)
+                && !setup.silenced.contains(&Code::InfiniteStore);
+            match self.diagnose(job, shader, resources, setup.clone(), &shadowed, report) {
+                Ok(Verdict::Reported) => return Ok(()),
+                Ok(Verdict::MustFollowInfinities) => {
+                    _ = self.store_infinities.insert(job.program.0)
+                }
+                // The other checks need not be lost with this one.
+                Err(Obstacle::NotChecked(missed)) if setup.follows_infinities => {
+                    report
+                        .not_checked
+                        .push(NotChecked::new(Code::InfiniteStore, missed.reason));
+                    setup.silenced.push(Code::InfiniteStore);
+                }
+                Err(obstacle) => return Err(obstacle),
+            }
+        }
     }
 
     /// Runs all the passes with one variant of the program.
@@ -104,7 +129,8 @@ impl Sanitizer {
         resources: &Resources,
         setup: Setup,
         shadowed: &[Shadowed],
-    ) -> Result<Diagnosis, Obstacle> {
+        report: &mut Report,
+    ) -> Result<Verdict, Obstacle> {
         let variant = match self.variants.entry((job.program.0, setup)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
@@ -129,16 +155,21 @@ impl Sanitizer {
 
         let mut passes = Passes::new(surroundings, &mut variant.compiled)?;
         let mut diagnosis = diagnosis::diagnose(&mut passes).inspect_err(|_| passes.restore())?;
-        if diagnosis.obstacle.is_some() {
+        if diagnosis.obstacle.is_some() || diagnosis.must_follow_infinities {
             passes.restore();
         }
         self.context.barrier(Barriers::all());
+
+        if diagnosis.must_follow_infinities {
+            return Ok(Verdict::MustFollowInfinities);
+        }
 
         let unseen = sampling::unseen_reads(job, program);
         let known_beforehand = program.not_checked.iter().cloned().chain(unseen);
         diagnosis.not_checked.splice(0..0, known_beforehand);
         diagnosis.stores = stores(job, program);
-        Ok(diagnosis)
+        fill_report(job, &surroundings.dispatch_info(), diagnosis, report)?;
+        Ok(Verdict::Reported)
     }
 }
 
@@ -180,13 +211,18 @@ fn stores(job: &Job, program: &Instrumented) -> Vec<Store> {
     stores.collect()
 }
 
-fn fill_report(job: &Job, mut diagnosis: Diagnosis, report: &mut Report) -> Result<(), Obstacle> {
+fn fill_report(
+    job: &Job,
+    dispatch: &DispatchInfo,
+    mut diagnosis: Diagnosis,
+    report: &mut Report,
+) -> Result<(), Obstacle> {
     if let Some(obstacle) = diagnosis.obstacle {
         // Only races can be trusted, and one that steers the barriers is the usual cause.
         diagnosis
-            .findings
-            .retain(|finding| finding.code == Code::Race);
-        add_findings(diagnosis.findings, report);
+            .found
+            .retain(|found| found.finding.code == Code::Race);
+        add_findings(dispatch, diagnosis.found, report);
         return Err(obstacle);
     }
     report.not_checked.extend(diagnosis.not_checked);
@@ -204,14 +240,15 @@ fn fill_report(job: &Job, mut diagnosis: Diagnosis, report: &mut Report) -> Resu
     if diagnosis.is_incomplete {
         forget_writes(job, report);
     }
-    add_findings(diagnosis.findings, report);
+    add_findings(dispatch, diagnosis.found, report);
     Ok(())
 }
 
-fn add_findings(findings: Vec<Finding>, report: &mut Report) {
-    report.findings = collate(findings);
-    let mut codes = report.findings.iter().map(|finding| finding.code);
-    report.plain_run_withheld = codes.find(|code| code.makes_plain_run_unsafe());
+fn add_findings(dispatch: &DispatchInfo, found: Vec<Found>, report: &mut Report) {
+    let unsafe_to_run = found.iter().filter(|found| found.makes_plain_run_unsafe);
+    let first = unsafe_to_run.min_by_key(|found| &found.finding.place);
+    report.plain_run_withheld = first.map(|found| found.finding.code);
+    report.findings = collate(dispatch, found);
 }
 
 /// What the dispatch wrote is unknown, so nothing that it could write may be called unwritten.

@@ -40,6 +40,7 @@ pub fn choose<'a>(
         loop_budget: checks.loop_budget.clamp(1, u32::MAX - 2),
         silenced: checks.silenced.clone(),
         coverage: checks.coverage,
+        follows_infinities: false,
         // Half is left for the driver's padding, which is unknown.
         has_shared_room: interface.shared_bytes * 2 < context.limits().shared_bytes.into(),
     };

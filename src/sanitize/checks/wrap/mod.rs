@@ -1,29 +1,23 @@
-//! `unsigned-wrap`.
+//! `unsigned-wrap`: an unsigned subtraction wraps, and its result is then compared for order.
 //!
-//! The syntax tree tells which subtractions can be copied into which comparisons. Each such subtraction
-//! remembers its operands when it wraps, and the comparison looks for that very result.
+//! Wrapping alone is defined, and hashes rely on it. The syntax tree tells which subtractions can
+//! be copied into which comparisons. Each such subtraction remembers its operands when it wraps,
+//! and the comparison looks for that very result.
 
 mod flows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use self::flows::{Flows, Key, key, subtracts, unsigned};
-use crate::glsl::ast::{Expr, ExprKind, Module, Tokens};
-use crate::glsl::usage::Usage;
+use self::flows::{Flows, Key, key, subtracts};
+use crate::glsl::ast::{Expr, ExprKind, Tokens};
 use crate::model::words::counted;
-use crate::model::{Code, Finding, Numeric, Party};
+use crate::model::{Code, Finding, Party};
 use crate::sanitize::events::{Check, Operation};
+use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{Operand, show};
-
-fn compares(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Binary(name) => matches!(&**name, "<" | "<=" | ">" | ">="),
-        ExprKind::BuiltIn(name) => name.starts_with("lessThan") || name.starts_with("greaterThan"),
-        _ => false,
-    }
-}
+use crate::sanitize::shader::Shader;
+use crate::sanitize::values::{Operand, any, show};
 
 pub struct Wrap {
     flows: Flows,
@@ -32,112 +26,135 @@ pub struct Wrap {
 }
 
 impl Wrap {
-    pub fn new(module: &Module, usage: &Usage, probes: &mut Probes) -> Self {
-        let (flows, mut compared, mut types) =
-            (Flows::of(module, usage), BTreeSet::new(), BTreeMap::new());
+    pub fn new(probes: &mut Probes) -> Self {
+        let Shader { module, usage, .. } = probes.shader;
+        let flows = Flows::of(module, usage);
+        let (mut subtractions, mut compared) = (BTreeMap::new(), BTreeSet::new());
         for code in usage.code(module) {
             code.walk_exprs(&mut |expr| {
-                types.extend(
-                    unsigned(expr)
-                        .filter(|_| subtracts(expr))
-                        .map(|ty| (key(expr), ty)),
-                );
-                compared.extend(
-                    expr.operands
-                        .iter()
-                        .filter(|_| compares(expr))
-                        .flat_map(|side| flows.sources(side.unconverted())),
-                );
+                if let Some(ty) = expr.ty.numeric().filter(|_| subtracts(expr)) {
+                    subtractions.insert(key(expr), ty);
+                }
+                if compares(expr) {
+                    let sides = expr.operands.iter().map(Expr::unconverted);
+                    compared.extend(sides.flat_map(|side| flows.sources(side)));
+                }
             });
         }
-        let mut remember = |ty: Numeric| {
-            let name = probes.name();
-            let _ = writeln!(probes.program.functions, "{ty} {name} = {ty}(0);");
-            Operand { name, ty }
-        };
-        let remembered = types
+
+        let mut remembered = BTreeMap::new();
+        for (key, ty) in subtractions
             .into_iter()
             .filter(|(key, _)| compared.contains(key))
-            .map(|(key, ty)| (key, [remember(ty), remember(ty)]))
-            .collect();
+        {
+            let operands = [(); 2].map(|()| Operand {
+                name: probes.name(),
+                ty,
+            });
+            for Operand { name, .. } in &operands {
+                let _ = writeln!(probes.program.functions, "{ty} {name} = {ty}(0);");
+            }
+            remembered.insert(key, operands);
+        }
         Self { flows, remembered }
     }
 }
 
 impl Check for Wrap {
-    fn operation(&self, &Operation { expr, operands, .. }: &Operation, probes: &mut Probes) {
-        if let (Some([left, right]), [a, b]) = (self.remembered.get(&key(expr)), operands) {
-            let [a, b] = [a, b].map(|side| Operand {
-                name: format!("{}({})", left.ty, side.name),
-                ty: left.ty,
-            });
-            let wraps = Operand::any(left.ty.rows, |i| {
-                format!("{} < {}", a.component(i), b.component(i))
-            });
-            probes.add(format!(
-                "if ({wraps}) {{\n{} = {};\n{} = {};\n}}\n",
-                left.name, a.name, right.name, b.name
-            ));
+    fn operation(&self, operation: &Operation, probes: &mut Probes) {
+        let &Operation { expr, operands, .. } = operation;
+        if let (Some(kept), [left, right]) = (self.remembered.get(&key(expr)), operands) {
+            probes.add(remember(kept, [left, right]));
         }
-        for (side, value) in expr
-            .operands
-            .iter()
-            .zip(operands)
-            .filter(|_| compares(expr) && probes.wants(Code::UnsignedWrap, &expr.tokens))
-            .collect::<Vec<_>>()
-        {
-            let side = side.unconverted();
-            for source in self.flows.sources(side) {
-                let Some([left, right]) = self
-                    .remembered
-                    .get(&source)
-                    .filter(|[left, _]| Some(left.ty.scalar) == side.ty.scalar())
-                else {
-                    continue;
-                };
-                let found = Operand::any(left.ty.rows * value.ty.rows, |i| {
-                    let (a, b) = (
-                        left.component(i % left.ty.rows),
-                        right.component(i % left.ty.rows),
-                    );
-                    format!(
-                        "{a} < {b} && {}({a} - {b}) == {}",
-                        value.ty.scalar,
-                        value.component(i / left.ty.rows)
-                    )
-                });
-                let subtraction: Tokens = source.0..source.1;
-                let (text, ty, comparison) = (
-                    probes.unit.quote(&subtraction),
-                    left.ty,
-                    probes.unit.place(&expr.tokens),
-                );
-                let apart = comparison.line != probes.unit.place(&subtraction).line;
-                probes.check(
-                    Code::UnsignedWrap,
-                    &subtraction,
-                    &found,
-                    &[left.packed(), right.packed()],
-                    move |failure, _| {
-                        let mut finding = Finding::new(
-                            Code::UnsignedWrap,
-                            format!(
-                                "`{text}` wrapped below zero and was then compared, {}",
-                                counted(failure.count, "time")
-                            ),
-                        );
-                        finding.other = apart.then(|| Party { place: comparison.clone(), invocation: None });
-                        finding
-                            .note(format!(
-                                "{}: {} - {} became a huge number",
-                                failure.first(),
-                                show(ty, &failure.values),
-                                show(ty, &failure.values[4..])
-                            ))
-                            .help("add to the other side of the comparison instead, or compute with int")
-                    },
-                );
+        if !compares(expr) || !probes.wants(Code::UnsignedWrap, &expr.tokens) {
+            return;
+        }
+        for (side, value) in expr.operands.iter().map(Expr::unconverted).zip(operands) {
+            for (start, end) in self.flows.sources(side) {
+                if let Some(kept) = self.remembered.get(&(start, end))
+                    && Some(kept[0].ty.scalar) == side.ty.scalar()
+                {
+                    look_for(&(start..end), kept, value, expr, probes);
+                }
             }
         }
     }
+}
+
+fn compares(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Binary(operator) => matches!(&**operator, "<" | "<=" | ">" | ">="),
+        ExprKind::BuiltIn(name) => {
+            matches!(
+                &**name,
+                "lessThan" | "lessThanEqual" | "greaterThan" | "greaterThanEqual"
+            )
+        }
+        _ => false,
+    }
+}
+
+/// The statement that keeps a subtraction's operands if it wraps.
+fn remember(kept: &[Operand; 2], operands: [&Operand; 2]) -> String {
+    let ty = kept[0].ty;
+    let [left, right] = operands.map(|side| Operand {
+        name: format!("{ty}({})", side.name),
+        ty,
+    });
+    let wraps = any(ty.rows, |i| {
+        format!("{} < {}", left.component(i), right.component(i))
+    });
+    let (kept_left, kept_right) = (&kept[0].name, &kept[1].name);
+    format!(
+        "if ({wraps}) {{\n{kept_left} = {};\n{kept_right} = {};\n}}\n",
+        left.name, right.name
+    )
+}
+
+/// Reports a subtraction if one side of a comparison has the result with which it last wrapped.
+fn look_for(
+    subtraction: &Tokens,
+    [left, right]: &[Operand; 2],
+    side: &Operand,
+    comparison: &Expr,
+    probes: &mut Probes,
+) {
+    // A swizzle may have moved any component to any other.
+    let ty = left.ty;
+    let is_found = any(ty.rows * side.ty.rows, |pair| {
+        let (a, b) = (
+            left.component(pair % ty.rows),
+            right.component(pair % ty.rows),
+        );
+        format!(
+            "{a} < {b} && {}({a} - {b}) == {}",
+            side.ty.scalar,
+            side.component(pair / ty.rows)
+        )
+    });
+
+    let unit = probes.shader.unit;
+    let (text, compared_at) = (unit.quote(subtraction), unit.place(&comparison.tokens));
+    let is_elsewhere = compared_at.line != unit.place(subtraction).line;
+    let explain = move |failure: &Failure, _: &DispatchInfo| {
+        let times = counted(failure.count, "time");
+        let message = format!("`{text}` wrapped below zero and was then compared, {times}");
+        let (left, right) = (show(ty, &failure.values), show(ty, &failure.values[4..]));
+        let mut finding = Finding::new(Code::UnsignedWrap, message)
+            .note(format!(
+                "{}: {left} - {right} became a huge number",
+                failure.first()
+            ))
+            .help("add to the other side of the comparison instead, or compute with int");
+        if is_elsewhere {
+            finding = finding.labelled("it wraps here", "and is compared here");
+            finding.other = Some(Party {
+                place: compared_at.clone(),
+                invocation: None,
+            });
+        }
+        finding
+    };
+    let values = [left.packed(), right.packed()];
+    probes.check(Code::UnsignedWrap, subtraction, &is_found, &values, explain);
 }

@@ -1,0 +1,109 @@
+//! The planted bugs of tests/bugs, and the correct kernels of tests/correct.
+//!
+//! Each bug has its code and line in expected.tsv, and the whole text of its findings in a
+//! snapshot. `INSTA_UPDATE=always` rewrites the snapshots; read what changed before you commit it.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::Project;
+use crate::support::cases::next_mesa;
+use crate::support::sanitized::findings;
+
+/// A copy of one folder of tests/, so that findings name files by short paths.
+fn project_of(folder: &str, config: &str) -> Project {
+    let (project, root) = (
+        Project::new(),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"),
+    );
+    for entry in walkdir::WalkDir::new(root.join(folder)) {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            project.write(
+                path.strip_prefix(&root).unwrap(),
+                std::fs::read(&path).unwrap(),
+            );
+        }
+    }
+    project.write("glassay.toml", config);
+    project
+}
+
+#[track_caller]
+fn assert_silent(case: &Value) {
+    let is_silent = findings(case).is_empty() && case["not_checked"][0].is_null();
+    assert!(case["status"] == "pass" && is_silent, "{case:#}");
+}
+
+/// What the terminal shows of one failed case, from its first finding to its verdict.
+fn findings_shown(stdout: &str, case: &str) -> String {
+    let mut lines = stdout
+        .lines()
+        .skip_while(|line| !line.contains(&format!(" {case} (")));
+    lines.next();
+    let is_verdict =
+        |line: &str| line.is_empty() || line.starts_with("found ") || line.starts_with("bugs/");
+    let shown: Vec<&str> = lines.take_while(|line| !is_verdict(line)).collect();
+    shown.join("\n")
+}
+
+fn check_bugs(config: &str) {
+    let (run, report) = project_of("bugs", config).json(&["test", "bugs"]);
+    let cases = report["cases"].as_array().unwrap();
+    let case = |name: &str| cases.iter().find(|case| case["name"] == name).unwrap();
+    for row in include_str!("../bugs/expected.tsv").lines().skip(1) {
+        let [name, status, codes, lines] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        assert_silent(case(&format!("{name}/good")));
+
+        let bad = case(&format!("{name}/bad"));
+        let is_listed = |(code, line): &(&str, u64)| {
+            codes.split('|').any(|listed| listed == *code)
+                && (lines == "-" || lines.split(',').any(|listed| listed == line.to_string()))
+        };
+        let found = findings(bad).into_iter().find(is_listed);
+        let Some((code, _)) = found.filter(|_| bad["status"] == status) else {
+            panic!("{bad:#}")
+        };
+        // A bug whose code depends on the driver has a snapshot for each.
+        let shown = findings_shown(&run.stdout, &format!("{name}/bad"));
+        insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(format!("{name}.{code}"), shown);
+        });
+    }
+}
+
+fn check_correct(config: &str) {
+    let (_, report) = project_of("correct", config).json(&["test", "correct"]);
+    let cases = report["cases"].as_array().unwrap();
+    assert!(cases.len() >= 9, "{report:#}");
+    cases.iter().for_each(assert_silent);
+}
+
+#[test]
+fn each_planted_bug_is_found_and_its_twin_is_silent() {
+    check_bugs("");
+}
+
+#[test]
+fn correct_kernels_are_silent() {
+    check_correct("");
+}
+
+/// A GPU has its barriers verified one at a time, and is read back through pinned memory.
+#[test]
+fn the_same_holds_on_the_paths_that_only_a_gpu_takes() {
+    let config = "driver = 'gpu'\n[drivers.gpu]\nenv = { GLASSAY_TREAT_AS_GPU = '1' }";
+    check_bugs(config);
+    check_correct(config);
+}
+
+#[test]
+#[ignore = "needs a second Mesa: `make test-mesas`"]
+fn the_same_holds_on_the_new_mesa() {
+    let config = format!("driver = 'next'\n{}", next_mesa());
+    check_bugs(&config);
+    check_correct(&config);
+}
