@@ -34,12 +34,13 @@ test-browser:
 	cargo test --locked --test it -- --ignored browser
 
 # piglit's compute tests, against the verdicts of piglit's own runner. The package takes 2 GB.
-# ARGS=--sanitize runs them under the sanitizer too.
+# ARGS=--sanitize runs them under the sanitizer too. The last script judges the GLSL front end.
 conformance:
-	@.ci/install-packages $(RUN_PACKAGES) piglit python3
+	@.ci/install-packages $(RUN_PACKAGES) piglit python3 glslang-tools libopengl0
 	cargo build --locked --release
 	python3 scripts/conformance.py target/release/glassay $(ARGS)
 	python3 scripts/capture_conformance.py target/release/glassay $(ARGS)
+	python3 scripts/front_end.py target/release/glassay
 
 # glassay beside its peers. ARGS names rows; ARGS=--help lists them.
 bench: target/peers/installed

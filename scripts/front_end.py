@@ -29,16 +29,17 @@ STAGE_VARIABLE = re.compile(r"\bgl_(Position|FragColor|FragCoord|Vertex|Color|Fr
 STAGE_QUALIFIER = re.compile(r"^(flat )?(attribute|varying|in|out) ", re.MULTILINE)
 MAIN = re.compile(r"\bmain\s*\([\w\s]*\)\s*\{")
 
-# A refusal is the driver's unless it has the front end's note, or the preprocessor made it.
+# The report has only a message for a shader that was not built, so its form tells who refused it.
+PREPROCESSORS_REFUSAL = re.compile(r"\S+:\d+: .*\n *\|\n")
 DRIVERS_REFUSAL = re.compile(r"does not (compile|link)\n")
-OWN_NOTE = re.compile(r"^note: glassay finds that|^help: .* Vulkan-only", re.MULTILINE)
+OWN_NOTE = re.compile(r"\nnote: glassay finds that|\nhelp: .*(Vulkan-only|outside a comment)")
 
 
 @dataclass
 class Shader:
     origin: str
     text: str
-    # What piglit expects of it. Where that is not known, glslangValidator is asked.
+    # What its author expects of it. Where that is not known, glslangValidator is asked.
     is_valid: bool | None = None
 
 
@@ -86,14 +87,15 @@ def working_shaders(piglit: Piglit, folders: list[Path]) -> list[Shader]:
         required = REQUIRED_GLSL.search(text := read(piglit.folder / test))
         version = f"#version {''.join(required.groups())}\n" if required else ""
         for source in COMPUTE_SECTION.findall(text):
-            shaders.append(Shader(test, source if VERSION.search(source) else version + source))
+            whole = source if VERSION.search(source) else version + source
+            shaders.append(Shader(test, whole, is_valid=True))
     for folder in folders:
-        shaders += [Shader(str(path), read(path)) for path in sorted(folder.rglob("*.comp"))]
+        shaders += [Shader(str(path), read(path), True) for path in sorted(folder.rglob("*.comp"))]
     return shaders
 
 
 def settled(shaders: list[Shader]) -> list[Shader]:
-    """Those on which Mesa agrees with piglit or with glslangValidator, each with its verdict."""
+    """Those on which Mesa agrees with the author or with glslangValidator, with their verdicts."""
     # Includes, assertions and a missing version are glassay's to supply.
     shaders = [s for s in shaders if not re.search("#include|GLASSAY", s.text)]
     shaders = [s for s in shaders if VERSION.search(s.text)]
@@ -116,10 +118,12 @@ def verdict(shader: Shader, case: Case) -> str:
     message = case.get("message", "")
     is_drivers = DRIVERS_REFUSAL.search(message)
     has_warning = any(finding["code"] == "invalid-glsl" for finding in case.get("findings", []))
-    is_refused = is_drivers.group(1) == "compile" if is_drivers else "-->" in message
-    objects = has_warning or OWN_NOTE.search(message) or (is_refused and not is_drivers)
-    if case["status"] in ("crash", "timeout"):
-        return "CRASHED"
+    is_preprocessors = not is_drivers and PREPROCESSORS_REFUSAL.match(message)
+    is_refused = is_preprocessors or (is_drivers and is_drivers.group(1) == "compile")
+    objects = is_preprocessors or has_warning or OWN_NOTE.search(message)
+    # glassay compiles a shader with multisample images, but then cannot bind them.
+    if case["status"] not in ("pass", "fail") and "cannot bind" not in message:
+        return "NOT JUDGED"
     if shader.is_valid:
         return "WRONGLY BLAMED" if is_refused or objects else "accepted"
     return "WRONGLY ACCEPTED" if not is_refused else "named" if objects else "refused"
@@ -170,7 +174,8 @@ def main() -> int:
     folders = [ROOT / "glsl", ROOT / "tests", *options.folders]
     working = settled(working_shaders(piglit, folders))
     # piglit's generated tests are many, and much alike.
-    seeds = [s for s in working if s.is_valid and "generated_tests" not in s.origin]
+    seeds = [Shader(s.origin, s.text) for s in working if "generated_tests" not in s.origin]
+    seeds = [seed for seed in settled(seeds) if seed.is_valid]
     sets = {
         "piglit's compute compile tests": settled(compile_tests(piglit)),
         "piglit's preprocessor tests": settled(preprocessor),

@@ -17,9 +17,7 @@ def run_glassay(glassay: Path, folder: Path, tests: list[str], flags: list[str])
     with tempfile.TemporaryDirectory() as out:
         report = Path(out, "report.json")
         command = [str(glassay), "test", "--json", str(report), "--out", out, *flags, *tests]
-        run = subprocess.run(
-            command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False
-        )
+        run = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, check=False)
         if not report.exists():
-            raise SystemExit(f"glassay wrote no report:\n{run.stderr}")
+            raise SystemExit(f"glassay wrote no report:\n{run.stderr.decode()}")
         return {case["path"]: case for case in json.loads(report.read_text())["cases"]}

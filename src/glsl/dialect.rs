@@ -80,11 +80,13 @@ const KNOWN_EXTENSIONS: &str = "
 
 /// Those that change nothing in a compute shader. A header that all stages share may enable them.
 const EXTENSIONS_OF_OTHER_STAGES: &str = "
-    AMD_conservative_depth ARB_conservative_depth ARB_cull_distance ARB_draw_buffers
-    ARB_draw_instanced ARB_fragment_coord_conventions ARB_fragment_layer_viewport
-    ARB_sample_shading ARB_shader_draw_parameters ARB_shader_stencil_export
-    ARB_shader_viewport_layer_array ARB_tessellation_shader ARB_vertex_attrib_64bit
-    ARB_viewport_array OES_sample_variables OES_standard_derivatives";
+    AMD_conservative_depth AMD_shader_stencil_export AMD_vertex_shader_layer
+    ARB_conservative_depth ARB_cull_distance ARB_draw_buffers ARB_draw_instanced
+    ARB_fragment_coord_conventions ARB_fragment_layer_viewport ARB_sample_shading
+    ARB_shader_draw_parameters ARB_shader_stencil_export ARB_shader_viewport_layer_array
+    ARB_tessellation_shader ARB_vertex_attrib_64bit ARB_viewport_array
+    EXT_separate_shader_objects EXT_shader_io_blocks OES_sample_variables OES_shader_io_blocks
+    OES_standard_derivatives";
 
 const SUBGROUP_BASIC: &str = "GL_KHR_shader_subgroup_basic";
 

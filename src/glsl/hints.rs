@@ -21,9 +21,9 @@ pub fn foreign_text(unit: &Unit) -> Option<String> {
         .find_map(|[before, token, after]| {
             let (text, line) = (&token.text, || unit.sources.line(token.span));
             if !text.is_ascii() && !text.starts_with('"') {
-                let character = text.escape_default().to_string();
+                let code = u32::from(text.chars().next()?);
                 return Some(format!(
-                    "help: {} has the character {character:?} outside a comment",
+                    "help: {} has the character U+{code:04X} outside a comment",
                     line()
                 ));
             }

@@ -1,7 +1,7 @@
 //! A preprocessed source laid out for people: a statement to a line, indented.
 
-use super::Unit;
 use super::token::{Token, lex};
+use super::unit::Unit;
 
 /// What a `{` opens.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,20 +128,18 @@ fn would_merge(first: &str, second: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::Shader;
-
     fn listing(source: &str) -> String {
-        let shader = Shader::source(source);
-        crate::glsl::preprocess(&shader, &shader.sources[0], &|_, _| false, &mut Vec::new())
-            .unwrap()
-            .listing()
+        crate::glsl::testing::unit(source).unwrap().listing()
     }
 
     #[test]
     fn statements_get_lines_of_their_own() {
-        let source = "#version 430\n#extension GL_ARB_gpu_shader_int64 : enable\n#define NEGATIVE -1\n\
-            buffer B { int n; } b; void main() { int a[2] = {1, -NEGATIVE}; for (int i = 0; i < 2; i++) \
-            if (a[i] > 0) { b.n++; } else { do { b.n--; } while (false); } switch (b.n) { case 1: break; } }";
+        let source = "#version 430
+            #extension GL_ARB_gpu_shader_int64 : enable
+            #define NEGATIVE -1
+            buffer B { int n; } b; void main() { int a[2] = {1, -NEGATIVE};
+            for (int i = 0; i < 2; i++) if (a[i] > 0) { b.n++; } else { do { b.n--; }
+            while (false); } switch (b.n) { case 1: break; } }";
         let expected = "#version 430
 #extension GL_ARB_gpu_shader_int64 : enable
 buffer B {

@@ -6,7 +6,7 @@ use super::ast::{Expr, ExprKind, ItemKind, Module, StmtKind};
 use super::number::Number;
 use super::parse::Cause;
 use super::testing::{module, unit};
-use super::{Unit, constant, parse};
+use super::{Program, Unit, constant, parse};
 
 /// Parses `text`, and hands over the initialiser of its last declaration.
 fn with_last_value<T>(text: &str, look: impl FnOnce(&Module, &Expr) -> T) -> T {
@@ -229,6 +229,26 @@ fn arithmetic() -> impl Strategy<Value = (String, u8, i32)> {
         })
 }
 
+/// Whole declarations, for the passes that cut a source up, and pieces that break them.
+const FRAGMENTS: [&str; 16] = [
+    "subroutine int T(int, float x[2]);",
+    "subroutine(T) int f(int a, float x[2]) { return u[a](a, x); }",
+    "subroutine uniform T u[2], v;",
+    "subroutine",
+    "struct S { int a; sampler2D s; } s, t[2];",
+    "struct S { uint a; };",
+    "struct { int b; } w;",
+    "int a[]; int a[3], b;",
+    "buffer B { S s; int c[]; };",
+    "layout(row_major) uniform;",
+    "void main() { v(a[1], s.a); }",
+    "\n#define M(x) x##x v(\n",
+    "M(",
+    "(",
+    ")",
+    ";",
+];
+
 proptest! {
     #![proptest_config(crate::seeded(200))]
 
@@ -236,6 +256,18 @@ proptest! {
     fn constants_follow_precedence_and_wrap((text, _, value) in arithmetic()) {
         let found = with_last_value(&format!("const int x = {text};"), constant::integer);
         prop_assert_eq!(found, Some(value.into()));
+    }
+
+    #[test]
+    fn any_mix_of_fragments_is_judged_without_a_panic(
+        first in prop::collection::vec(prop::sample::select(&FRAGMENTS[..]), 0..12),
+        second in prop::collection::vec(prop::sample::select(&FRAGMENTS[..]), 0..6),
+    ) {
+        let texts = [first, second].map(|parts| parts.join(" "));
+        let units: Vec<Unit> = texts.iter().flat_map(|text| unit(text)).collect();
+        for count in 1..=units.len() {
+            prop_assert!(Program::new(units[..count].to_vec()).is_ok());
+        }
     }
 
     #[test]

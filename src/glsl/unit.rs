@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::builtins::OWN_FUNCTIONS;
 use super::rendered::Rendered;
 use super::sources::Sources;
 use super::token::{Fault, Kind, Span, Token, spell, tokens_at};
 use super::written::Written;
 use crate::model::Place;
 use crate::model::words::joined;
+
+/// The two functions that glassay adds. Any arguments will do for them.
+pub const OWN_FUNCTIONS: [&str; 2] = ["GLASSAY_ASSERT", "GLASSAY_PRINTF"];
 
 /// The uniforms through which one piece of a split dispatch learns of the whole.
 pub const FIRST_GROUP: &str = "glassay_first_group";
@@ -161,7 +163,7 @@ impl Unit {
         let is_format =
             token.kind == Kind::Quoted && index >= 2 && self.tokens[index - 2].is("GLASSAY_PRINTF");
         match &*token.text {
-            "GLASSAY_ASSERT" | "GLASSAY_PRINTF" => "",
+            text if OWN_FUNCTIONS.contains(&text) => "",
             _ if is_format => "0",
             text => text,
         }

@@ -76,6 +76,14 @@ fn a_version_may_come_from_the_first_include() {
 }
 
 #[test]
+fn the_drivers_macros_are_seen_in_a_version_before_compute_shaders() {
+    let source = "#version 330\n#extension GL_ARB_compute_shader : require
+        #ifndef GL_ARB_compute_shader\n#error it is not defined\n#endif
+        layout(local_size_x = 1) in; void main() {}";
+    run(&[source], "").0.exits(0);
+}
+
+#[test]
 fn what_the_driver_forgives_is_invalid_glsl() {
     let source = |declaration: &str| format!("{HEAD}\n{declaration}\nvoid main() {{}}\n");
     let (invalid, case) = run(&[&source("shared uint count = 0u;")], "");
@@ -138,6 +146,23 @@ fn an_error_that_the_driver_cannot_place_is_underlined() {
         !case["message"].as_str().unwrap().contains("#version"),
         "{case:#}"
     );
+}
+
+#[test]
+fn a_version_past_the_drivers_gets_the_way_to_lower_it() {
+    let project = Project::new();
+    project.write(
+        "a.comp",
+        format!("#version 460\n{HEAD}\nvoid main() {{}}\n"),
+    );
+    let mut command = project.command();
+    command
+        .env("MESA_GLSL_VERSION_OVERRIDE", "450")
+        .args(["run", "a.comp"]);
+    Run::of(&mut command)
+        .exits(1)
+        .says("`version = 450`")
+        .says("`--glsl-version 450`");
 }
 
 #[test]
@@ -220,10 +245,11 @@ fn samplers_in_structs_are_checked() {
         "{HEAD}
         struct Material {{ sampler2D wide; int shift; sampler2D narrow; }};
         uniform Material materials[2];
-        float fetch(Material of, int x) {{ return texelFetch(of.narrow, ivec2(x + of.shift, 0), 0).x; }}
+        vec4 get(Material m, int x) {{ return texelFetch(m.narrow, ivec2(x + m.shift, 0), 0); }}
         void main() {{
             int x = int(gl_LocalInvocationIndex);
-            values[x] = uint(fetch(materials[1], x) + texelFetch(materials[0].wide, ivec2(7, 0), 0).x);
+            vec4 last = texelFetch(materials[0].wide, ivec2(7, 0), 0);
+            values[x] = uint(get(materials[1], x).x + last.x);
         }}"
     );
     let step = |shift: u32| {

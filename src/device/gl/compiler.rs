@@ -54,8 +54,12 @@ impl Compiler {
         let mut macros = self.macros.borrow_mut();
         let known = macros.entry((version.to_owned(), name.to_owned()));
         *known.or_insert_with(|| {
-            let test = format!("#version {version}\n#ifndef {name}\n#error\n#endif\n");
-            self.compiles(&(test + "void main() {}\n")).unwrap_or(false)
+            // Before 4.30, no compute shader compiles without the extension.
+            let test = format!(
+                "#version {version}\n#extension GL_ARB_compute_shader : enable\n\
+                 #ifndef {name}\n#error\n#endif\nvoid main() {{}}\n"
+            );
+            self.compiles(&test).unwrap_or(false)
         })
     }
 

@@ -23,13 +23,10 @@ pub struct PlainProgram {
 
 impl PlainProgram {
     pub fn build(compiler: &Compiler, glsl: Rc<glsl::Program>) -> Result<Result<Self, Refusal>> {
-        let whole = match compiler.program(render(&glsl, None))? {
-            Ok(whole) => whole,
-            // GL gives no other sign of this cause.
-            Err(log) if log.text.to_lowercase().contains("shared memory") => {
-                return Ok(Err(Refusal::SharedMemory(log.text)));
-            }
-            Err(log) => return Ok(Err(Refusal::Invalid(log))),
+        // The expanded text comes first, as the columns in its log lead to the very token.
+        let linked = match compiler.program(render(&glsl, None))? {
+            Err(log) if log.source.is_some() => return Ok(Err(refusal(log))),
+            linked => linked,
         };
         let mut logs = Vec::new();
         for (index, source) in glsl.sources.iter().enumerate() {
@@ -40,6 +37,10 @@ impl PlainProgram {
             }
             logs.push(BuildLog { source, text });
         }
+        let whole = match linked {
+            Ok(whole) => whole,
+            Err(log) => return Ok(Err(refusal(log))),
+        };
         if let Some(BuildLog { source: None, text }) = whole.logs().last() {
             logs.push(BuildLog {
                 source: None,
@@ -82,6 +83,14 @@ impl PlainProgram {
             }
             _ => launcher(&self.whole).launch_whole(),
         }
+    }
+}
+
+fn refusal(log: BuildLog) -> Refusal {
+    // GL gives no other sign of this cause.
+    match log.text.to_lowercase().contains("shared memory") {
+        true => Refusal::SharedMemory(log.text),
+        false => Refusal::Invalid(log),
     }
 }
 

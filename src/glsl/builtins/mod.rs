@@ -13,9 +13,6 @@ pub use self::variables::{VARIABLES, driver_value, variable_feature};
 use crate::model::Access;
 use crate::model::interface::root_of;
 
-/// The two functions that glassay adds. Any arguments will do for them.
-pub const OWN_FUNCTIONS: [&str; 2] = ["GLASSAY_ASSERT", "GLASSAY_PRINTF"];
-
 /// Whether any dialect has a function of this name.
 pub fn is_function(name: &str) -> bool {
     table::entry(name).is_some()

@@ -12,6 +12,7 @@ use crate::glsl::builtins::{self, Parameter, Signature};
 use crate::glsl::dialect::Feature;
 use crate::glsl::overloads::{self, Choice};
 use crate::glsl::types::Type;
+use crate::glsl::unit::OWN_FUNCTIONS;
 use crate::model::Access;
 use crate::model::words::joined;
 
@@ -25,7 +26,7 @@ struct Candidate<'a> {
 impl Parser<'_> {
     pub fn call(&mut self, start: usize, name: &Rc<str>) -> Parsed<Expr> {
         let arguments = self.arguments()?;
-        if builtins::OWN_FUNCTIONS.contains(&&**name) {
+        if OWN_FUNCTIONS.contains(&&**name) {
             return self.node(
                 start,
                 ExprKind::BuiltIn(name.clone()),
@@ -199,7 +200,7 @@ impl Parser<'_> {
         let first = fitting[0];
         let are_known = arguments.iter().all(|argument| argument.ty.is_known());
         if are_known && first.function.is_none() {
-            // Compilers settle a tie among built-in functions, and the table has their choice first.
+            // Compilers settle a tie among built-in functions. The table lists their choice first.
             return self.resolved(start, name, first, arguments);
         }
         if are_known {

@@ -183,7 +183,8 @@ impl Declaration<'_> {
         let is_uniform = site == Site::Global && self.has("uniform");
         let takes_format = self.ty.is_image() || (site == Site::Defaults && self.has("uniform"));
         let (is_allowed, feature) = match name {
-            _ if LOCAL_SIZES.contains(&name) => (is_input, Feature::COMPUTE),
+            // Compilers pass over a local size on a uniform.
+            _ if LOCAL_SIZES.contains(&name) => (is_input || is_uniform, Feature::COMPUTE),
             "local_size_variable" => (is_input, Feature::VARIABLE_GROUP_SIZE),
             "derivative_group_quadsnv" | "derivative_group_linearnv" => {
                 (is_input, Feature::DERIVATIVES)
