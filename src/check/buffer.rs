@@ -5,7 +5,7 @@ use std::path::Path;
 use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
 use super::scalars::{number, rank};
 use super::wanted::Wanted;
-use super::{buffer_golden, saving};
+use super::{buffer_golden, poison, saving};
 use crate::files;
 use crate::model::words::counted;
 use crate::model::{Expect, Expected, Layout, Result, Scalar, Value, failed, invalid};
@@ -42,7 +42,7 @@ pub fn buffer_scalars(
 pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> Verdict {
     let selects_texels =
         expect.at.is_some() || expect.rect.is_some() || expect.layer.is_some() || expect.level > 0;
-    let verdict: Verdict = match &expect.expected {
+    let mut verdict: Verdict = match &expect.expected {
         _ if selects_texels => {
             Err(invalid!("`at`, `rect`, `level` and `layer` are for images")).into()
         }
@@ -58,6 +58,16 @@ pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> 
             Err(invalid!("it is a buffer, which takes `values` or `golden`")).into()
         }
     };
+    if judge.suspects_poison {
+        verdict = poison::amend_for_buffer(verdict, expect, bytes, || {
+            let mut offsets = Vec::new();
+            // An expectation that does not fit the layout has failed for that already.
+            _ = buffer_scalars(expect, layout, bytes.len(), &mut |offset| {
+                offsets.push(offset)
+            });
+            offsets
+        });
+    }
     verdict.about(subject(expect))
 }
 

@@ -1,8 +1,8 @@
 //! Judges an expectation about an image: holds the texels that it selects to a colour or a golden.
 
-use super::colour;
 use super::image_golden::ImageGolden;
 use super::judge::{Judge, Verdict};
+use super::{colour, poison};
 use crate::model::{
     Expect, Expected, ImageKind, Pixels, Region, Result, Shape, Tolerance, invalid,
 };
@@ -43,7 +43,12 @@ fn select(expect: &Expect, shape: Shape) -> Result<Region> {
 pub fn image(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Verdict {
     let verdict =
         judge_region(expect, shape, level, judge).unwrap_or_else(|error| Err(error).into());
-    verdict.about(subject(expect))
+    let (true, Ok(region)) = (judge.suspects_poison, select(expect, shape)) else {
+        return verdict.about(subject(expect));
+    };
+    let compared = level.crop(region);
+    let texels = compared.bytes.chunks(level.format.texel_bytes());
+    poison::amend(verdict, expect, texels, "texel").about(subject(expect))
 }
 
 fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Result<Verdict> {

@@ -18,6 +18,8 @@ pub struct Judge {
     /// What to do about a golden that is not matched.
     pub advice: String,
     pub ahead: Option<ReadAhead>,
+    /// Whether poison in the result may be a gap that no finding has named.
+    pub suspects_poison: bool,
 }
 
 /// How one expectation came out.

@@ -16,6 +16,7 @@ mod judge;
 mod likeness;
 mod matching;
 mod mistake;
+mod poison;
 mod resemblance;
 mod saving;
 mod scalars;
@@ -28,7 +29,7 @@ pub use ahead::ReadAhead;
 pub use buffer::{buffer, buffer_scalars};
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
-pub use likeness::{Likeness, outputs};
+pub use likeness::{Likeness, disagreement, outputs};
 #[cfg(capture)]
 pub use saving::save_buffer;
 pub use saving::{difference, save};

@@ -67,6 +67,11 @@ pub trait Workspace {
     /// Reads back a buffer, or one level of an image.
     fn read(&mut self, resource: ResourceId, level: u32) -> Result<Contents>;
 
+    /// The same as the sanitized run left it, on a device that runs each dispatch twice.
+    fn read_sanitized(&mut self, _resource: ResourceId, _level: u32) -> Result<Option<Contents>> {
+        Ok(None)
+    }
+
     /// Reads back the three group counts that lie `offset` bytes into a buffer.
     fn read_group_counts(&mut self, buffer: ResourceId, offset: usize) -> Result<[u32; 3]>;
 

@@ -1,6 +1,7 @@
 //! One dispatch: bound, judged by GL's rules, given to the device, and its report taken in.
 
 use super::aftermath::{self, Aftermath};
+use super::cross_check::CrossCheck;
 use super::grid::GridChoice;
 use super::prepare::PreparedDispatch;
 use super::programs::Built;
@@ -13,7 +14,7 @@ use crate::model::{Code, Extent, Finding, Limits, Place, Result, failed};
 use crate::plan::extent::Grid;
 use crate::plan::hazards::Use;
 use crate::plan::views::{self, Bound};
-use crate::plan::{bindings, groups, mismatches, sampled_bindings};
+use crate::plan::{aliasing, bindings, groups, mismatches, packing, sampled_bindings};
 
 /// Whether the steps after this one should run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub struct Dispatcher<'a> {
     pub queue: &'a mut Queue,
     pub resources: &'a mut Resources,
     pub results: &'a mut Results,
+    pub cross_check: &'a mut CrossCheck,
     pub options: &'a DispatchOptions,
 }
 
@@ -63,6 +65,8 @@ impl Dispatcher<'_> {
             return self.refuse("the application's mistake leaves it undefined");
         };
 
+        self.cross_check
+            .before_dispatch(built, self.queue, self.resources, self.results)?;
         self.note_accesses(&bound, &grid, place);
         if grid.groups.contains(&0) {
             return Ok(Flow::Continue);
@@ -86,6 +90,9 @@ impl Dispatcher<'_> {
         };
         let mut report = Report::default();
         let dispatched = self.queue.workspace.dispatch(&job, &mut report);
+        let changed = job.changed().map(|bound| bound.resource);
+        self.cross_check
+            .after_dispatch(&report, changed.map(|id| (id, self.resources.facts(id))));
         self.relate_to_earlier(&bound, &mut report.findings);
         let flow = self.take_in(report, built);
         dispatched?;
@@ -116,14 +123,19 @@ impl Dispatcher<'_> {
                 name,
                 resource,
                 view,
+                holds_raw_bytes: self.resources.made(resource).holds_raw_bytes,
             };
             if variable.named {
                 let found = mismatches::find(&bound, facts);
                 findings.extend(found.map(|finding| finding.about(name)));
                 findings.extend(sampled_bindings::find(&bound));
             }
+            if bound.holds_raw_bytes && bindings::is_needed(variable) {
+                findings.extend(packing::unspecified(variable, name));
+            }
             all.push(bound);
         }
+        findings.extend(aliasing::find(&all));
         Ok(all)
     }
 

@@ -1,5 +1,6 @@
 //! Reads a resource back, and has `check` judge it.
 
+use super::cross_check::{CrossCheck, PlainResult};
 use super::programs::Programs;
 use super::queue::Queue;
 use super::resources::Resources;
@@ -10,8 +11,8 @@ use crate::device::ResourceId;
 use crate::files;
 use crate::model::region::linear;
 use crate::model::{
-    Class, Contents, ErrorKind, Expect, Expected, Finding, Format, Mismatch, Pixels, Place, Region,
-    Result, Rules, Settings,
+    Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Mismatch, Pixels, Place,
+    Region, Result, Rules, Settings,
 };
 use crate::plan::views::Facts;
 
@@ -22,6 +23,7 @@ pub struct Expectations<'a> {
     pub queue: &'a mut Queue,
     pub resources: &'a mut Resources,
     pub results: &'a mut Results,
+    pub cross_check: &'a mut CrossCheck,
     pub programs: &'a Programs,
     pub rules: &'a Rules,
     pub settings: &'a Settings,
@@ -44,9 +46,12 @@ impl Expectations<'_> {
             return Ok(());
         }
 
-        let judge = self.judge(expect);
-        let facts = self.resources.facts(id);
-        let verdict = match (self.queue.read_back(id, facts, expect.level)?, facts) {
+        let contents = self.read(expect, id)?;
+        let judge = Judge {
+            suspects_poison: self.suspects_poison(expect, id),
+            ..self.judge(expect)
+        };
+        let verdict = match (contents, self.resources.facts(id)) {
             (Contents::Buffer { layout, bytes }, _) => {
                 check::buffer(expect, &layout, &bytes, &judge)
             }
@@ -67,6 +72,31 @@ impl Expectations<'_> {
             Expected::Golden(path) => self.results.goldens.settle(path, verdict.blessed),
             _ => Ok(()),
         }
+    }
+
+    fn read(&mut self, expect: &Expect, id: ResourceId) -> Result<Contents> {
+        let (name, level) = (&expect.resource, expect.level);
+        let contents = self.queue.read_back(id, self.resources.facts(id), level)?;
+        let plain = PlainResult {
+            name,
+            id,
+            level,
+            contents: &contents,
+            expect: Some(expect),
+        };
+        self.cross_check.compare(plain, self.queue, self.results)?;
+        Ok(contents)
+    }
+
+    /// Whether the resource could have gaps that the sanitizer has not seen, and nobody meant.
+    fn suspects_poison(&self, expect: &Expect, id: ResourceId) -> bool {
+        let mut expected = self.rules.expected_findings.iter();
+        let gaps_are_meant = expect.ignore_unwritten
+            || self.rules.lenient
+            || self.results.allows(Code::Unwritten)
+            || self.programs.allow_anywhere(Code::Unwritten)
+            || expected.any(|(code, _)| *code == Code::Unwritten);
+        self.resources.made(id).began_as_poison && !self.cross_check.is_clean() && !gaps_are_meant
     }
 
     /// The finding, if part of what is compared was never written.

@@ -10,10 +10,12 @@
 //!
 //! The state has four parts: `programs`, `resources`, the `queue` through which work reaches the
 //! device after the barriers that it needs, and the `results` that become the outcome.
+//! Beside them, `cross_check` holds a device's two runs of each dispatch to each other.
 
 mod aftermath;
 mod build_messages;
 mod contents;
+mod cross_check;
 mod dispatch;
 mod executor;
 mod expectations;

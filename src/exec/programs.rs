@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::build_messages;
 use crate::device::{Device, ProgramId, Refusal, Workspace};
+use crate::glsl::repeatable::is_repeatable;
 use crate::glsl::{self, Program, Unit};
 use crate::model::{Code, Error, Finding, Interface, Result, Role, Shader, invalid};
 use crate::plan::{self, groups};
@@ -21,9 +22,19 @@ pub struct Built {
     pub program: Result<ProgramId, Vec<Finding>>,
     /// What GLSL forbids in it, and what the driver warned of.
     pub warnings: Vec<Finding>,
+    /// Whether its results are known not to depend on the order of its invocations.
+    pub is_repeatable: bool,
 }
 
 impl Built {
+    /// Whether a comment anywhere in the source silences a code that passes `test`.
+    pub fn allows_anywhere(&self, test: impl Fn(Code) -> bool) -> bool {
+        let units = self.glsl.sources.iter().map(|source| &source.unit);
+        units
+            .flat_map(|unit| unit.sources.allowed_codes())
+            .any(test)
+    }
+
     /// Whether a comment in the source silences the finding.
     pub fn allows(&self, finding: &Finding) -> bool {
         let other = finding.other.as_ref().map(|other| &other.place);
@@ -68,6 +79,12 @@ impl Programs {
     /// Whether a comment in any of the programs silences the finding.
     pub fn allow(&self, finding: &Finding) -> bool {
         self.built.values().any(|built| built.allows(finding))
+    }
+
+    /// Whether a comment in any of them silences this code, on whatever line.
+    pub fn allow_anywhere(&self, code: Code) -> bool {
+        let mut all = self.built.values();
+        all.any(|built| built.allows_anywhere(|allowed| allowed == code))
     }
 }
 
@@ -134,6 +151,7 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         interface: declared.clone(),
         program: Err(findings),
         warnings: Vec::new(),
+        is_repeatable: false,
     };
 
     // The device would refuse these too, but with no advice.
@@ -179,6 +197,7 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         interface: plan::interface::join(declared.clone(), reflection),
         program: Ok(program),
         warnings: build_messages::warnings(&glsl, workspace.logs(program)),
+        is_repeatable: matches!(&glsl.tree, Ok((module, usage)) if is_repeatable(module, usage)),
         glsl,
     })
 }

@@ -153,6 +153,7 @@ impl Runner<'_> {
             self.step(step, None)?;
         }
         self.session.queue.workspace.finish()?;
+        self.session.finish_cross_check()?;
         if self.session.settings.keep_outputs && self.flow == Flow::Continue {
             self.session.keep_outputs(case)?;
         }

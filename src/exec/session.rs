@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::cross_check::{CrossCheck, PlainResult};
 use super::dispatch::{DispatchOptions, Dispatcher, Flow};
 use super::expectations::Expectations;
 use super::outputs;
@@ -19,8 +20,8 @@ use crate::check::ReadAhead;
 use crate::device::{Checks, Device};
 use crate::model::words::joined;
 use crate::model::{
-    Action, Buffer, Case, Code, Contents, Dispatch, ErrorKind, Image, Outcome, Place, Result,
-    Rules, Settings, Shader, failed,
+    Action, Buffer, Case, Code, Contents, Detail, Dispatch, ErrorKind, Image, Outcome, Place,
+    Result, Rules, Settings, Shader, failed,
 };
 use crate::plan::uniforms;
 
@@ -32,19 +33,22 @@ pub struct Session {
     pub(super) queue: Queue,
     pub(super) results: Results,
     pub(super) ahead: Option<ReadAhead>,
+    cross_check: CrossCheck,
     options: DispatchOptions,
 }
 
 impl Session {
     pub(super) fn new(device: &dyn Device, rules: Rules, settings: Settings) -> Self {
         let sanitize = settings.sanitize.unwrap_or(!rules.lenient);
+        let options = dispatch_options(device, &rules, &settings);
         Self {
             programs: Programs::default(),
             resources: Resources::new(sanitize, rules.origin),
             queue: Queue::new(device.workspace(sanitize), rules.manual_barriers),
             results: Results::new(rules.clone(), settings.deny_warnings),
             ahead: None,
-            options: dispatch_options(device, &rules, &settings),
+            cross_check: CrossCheck::new(sanitize, &options.checks),
+            options,
             rules,
             settings,
         }
@@ -81,7 +85,27 @@ impl Session {
     /// glassay's own readback, which is not judged as an access.
     pub fn read(&mut self, name: &str, level: u32) -> Result<Contents> {
         let id = self.resources.make(name, &mut *self.queue.workspace)?;
-        self.queue.read_back(id, self.resources.facts(id), level)
+        let contents = self.queue.read_back(id, self.resources.facts(id), level)?;
+        let plain = PlainResult {
+            name,
+            id,
+            level,
+            contents: &contents,
+            expect: None,
+        };
+        let earlier_notes = self.results.outcome.notes.len();
+        self.cross_check
+            .compare(plain, &mut self.queue, &mut self.results)?;
+        for note in &self.results.outcome.notes[earlier_notes..] {
+            eprintln!("{}", Detail::Note(note));
+        }
+        Ok(contents)
+    }
+
+    /// Compares the two runs wherever no expectation has.
+    pub(super) fn finish_cross_check(&mut self) -> Result<()> {
+        self.cross_check
+            .compare_pending(&mut self.queue, &self.resources, &mut self.results)
     }
 
     pub(super) fn prepare<'a>(&mut self, dispatch: &'a Dispatch) -> Result<PreparedDispatch<'a>> {
@@ -110,6 +134,7 @@ impl Session {
             queue,
             resources,
             results,
+            cross_check,
             options,
             ..
         } = self;
@@ -117,6 +142,7 @@ impl Session {
             queue,
             resources,
             results,
+            cross_check,
             options,
         }
         .dispatch(prepared, place)
@@ -165,6 +191,7 @@ impl Session {
                     queue,
                     resources,
                     results,
+                    cross_check: &mut self.cross_check,
                     programs,
                     rules,
                     settings,

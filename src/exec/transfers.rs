@@ -13,8 +13,8 @@ use super::{contents, uploads};
 use crate::device::{Change, ResourceId};
 use crate::model::words::dimensions;
 use crate::model::{
-    Barriers, DrawUse, Error, Place, Result, SampledFormat, Shape, TracedImage, Upload, Value, Via,
-    Written, invalid,
+    Barriers, DrawUse, Error, Place, Result, SampledFormat, Shape, TracedImage, Upload, UploadData,
+    Value, Via, Written, invalid,
 };
 use crate::plan::hazards::Use;
 use crate::plan::views::Facts;
@@ -140,6 +140,8 @@ impl Transfers<'_> {
             };
             self.mark_written(id, locations);
         }
+        let is_raw = matches!(upload.data, UploadData::Bytes(_) | UploadData::File(_));
+        self.resources.made_mut(id).holds_raw_bytes |= is_raw && !is_image;
         Ok(())
     }
 
@@ -169,6 +171,8 @@ impl Transfers<'_> {
         let target_len = target_facts.locations();
         let copied = source_facts.locations().min(target_len);
         self.mark_written(target, 0..copied);
+        let is_raw = self.resources.made(source).holds_raw_bytes;
+        self.resources.made_mut(target).holds_raw_bytes |= is_raw;
         if let Some(original) = self.resources.written[source].clone() {
             let copy = self.resources.written[target]
                 .get_or_insert_with(|| Written::everything(target_len));

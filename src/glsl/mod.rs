@@ -23,6 +23,7 @@ mod preprocess;
 mod program;
 mod qualifiers;
 pub mod rendered;
+pub mod repeatable;
 pub mod sources;
 mod stack;
 mod subroutines;

@@ -83,6 +83,11 @@ impl Sources {
             .is_some_and(|codes| codes.contains(&code))
     }
 
+    /// The codes that comments allow, on any line.
+    pub fn allowed_codes(&self) -> impl Iterator<Item = Code> {
+        self.allowed.values().flatten().copied()
+    }
+
     pub fn path(&self, file: u32) -> &PathBuf {
         &self.files[file as usize].path
     }

@@ -98,15 +98,6 @@ impl Context {
         current.map_err(|error| self.lose(failed!("the context cannot be made current: {error}")))
     }
 
-    /// Runs `work`, whose calls then need not each ask the window system which context is current.
-    ///
-    /// `work` must not call the code of the library's user, which could change that unseen.
-    #[allow(dead_code, reason = "for runs of many small calls")]
-    pub fn while_current<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _current = self.gl();
-        work()
-    }
-
     /// An object's name means something else, or nothing, in another context.
     pub(super) fn assert_same(&self, other: &Self) {
         assert!(

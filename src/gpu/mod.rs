@@ -44,7 +44,7 @@ pub use context::Context;
 pub use display::device_count;
 pub use faults::die_of_faults;
 pub use program::{Launch, Program};
-#[allow(unused_imports, reason = "for programs that an application linked")]
+#[cfg(capture)]
 pub use reflect::{ProgramResources, reflect};
 pub use texture::Texture;
 pub use timer::Timer;

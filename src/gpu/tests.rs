@@ -116,7 +116,9 @@ fn a_context_that_the_user_makes_current_is_not_mistaken_for_ours() {
 #[test]
 fn a_context_that_cannot_be_made_current_makes_no_call_and_says_so() {
     let (a, b) = (Sum::new(1), Sum::new(2));
-    a.context.while_current(|| b.buffer.fill(0..4, 9));
+    let pinned = a.context.gl().unwrap();
+    b.buffer.fill(0..4, 9);
+    drop(pinned);
     assert_eq!(a.get(), 1);
     let error = b.context.check().unwrap_err().to_string();
     assert!(

@@ -40,6 +40,7 @@ pub struct LevelImage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(dead_code, reason = "only a captured application has the last two")]
 pub enum Unfilterable {
     Integer,
     /// A stencil format, or a depth and stencil one whose stencil is sampled.
@@ -92,10 +93,7 @@ pub fn judge(
     unit: Option<ImageUnit>,
 ) -> Option<Finding> {
     let (cause, help) = texture.explain(texture.check(unit).err()?);
-    let message = format!(
-        "`{}` cannot use `{name}`, which is incomplete: {cause}",
-        variable.name
-    );
+    let message = format!("`{name}` is incomplete: {cause}");
     let effect = match unit {
         Some(_) => "GL makes loads from such an image zero, and drops stores to it",
         None => "GL makes every sample of such a texture (0, 0, 0, 1), even with texelFetch",

@@ -28,7 +28,6 @@ pub fn axes(size: [u32; 3]) -> usize {
 }
 
 /// Whether one call can dispatch that many groups.
-#[allow(dead_code, reason = "for the executor's dispatches")]
 pub fn fit(groups: [u32; 3], limits: &Limits) -> bool {
     (0..3).all(|i| groups[i] <= limits.group_count[i])
 }

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::ordering::{Earlier, History, Moment, Timeline};
-#[allow(unused_imports, reason = "the executor may name it")]
-pub use super::uses::{MIPMAPS, Use};
+pub use super::uses::Use;
 use crate::model::words::joined;
 use crate::model::{Barriers, Code, Finding, Level, Place, StepName};
 
@@ -121,7 +120,7 @@ impl Hazards {
     pub fn judge(&self, access: &Use, name: &str, place: Option<&Place>) -> Option<Finding> {
         let earlier = self.unordered(access)?;
         let step = earlier.by.to_string();
-        let bit = match access.is_unspecified() {
+        let bit = match access.is_unspecified {
             true => "all".to_owned(),
             false => access.needs.names().swap_remove(0),
         };
@@ -164,7 +163,7 @@ pub fn missing_barrier<Who>(
             joined(spell(issued), ", ")
         ));
     }
-    if access.is_unspecified() {
+    if access.is_unspecified {
         finding.level = Level::Warning;
         finding = finding.note("the specification names no bit for glGenerateMipmap");
     }

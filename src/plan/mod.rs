@@ -3,10 +3,8 @@
 //! Nothing here touches a device or keeps a resource's contents. Each rule stands once, and takes
 //! plain data, so that it judges a case and a real application's state alike.
 
-#[allow(dead_code, reason = "for the executor and for captures")]
 pub mod aliasing;
 pub mod bindings;
-#[allow(dead_code, reason = "for the executor and for captures")]
 pub mod completeness;
 pub mod extent;
 pub mod groups;
@@ -14,7 +12,6 @@ pub mod hazards;
 pub mod interface;
 pub mod mismatches;
 pub mod ordering;
-#[allow(dead_code, reason = "for the executor and for captures")]
 pub mod packing;
 mod reflected_layout;
 mod resource_limits;

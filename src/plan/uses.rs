@@ -5,9 +5,6 @@ use std::ops::Range;
 use super::views::{Bound, View};
 use crate::model::{Access, Barriers, DrawUse, Role, Variable};
 
-/// The verb of the one use for which the specification names no bit.
-pub const MIPMAPS: &str = "mipmapped";
-
 /// What an access means for those that come later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aftermath {
@@ -30,12 +27,13 @@ pub struct Use {
     pub observes: bool,
     /// Any one of these bits orders it after earlier shaders.
     pub needs: Barriers,
+    /// Whether `needs` is a guess, as the specification names no bit.
+    pub is_unspecified: bool,
     pub aftermath: Aftermath,
     /// Completes "`name` is …".
     pub verb: &'static str,
 }
 
-#[allow(dead_code, reason = "for the executor's transfers")]
 impl Use {
     /// An access to a whole resource by a GL command.
     pub fn by_command(resource: usize, needs: Barriers, verb: &'static str) -> Self {
@@ -45,6 +43,7 @@ impl Use {
             writes: false,
             observes: true,
             needs,
+            is_unspecified: false,
             aftermath: Aftermath::None,
             verb,
         }
@@ -53,7 +52,10 @@ impl Use {
     /// `glGenerateMipmap`. The specification names no bit for it, so any likely one is accepted.
     pub fn by_mipmapping(resource: usize) -> Self {
         let likely = Barriers::TEXTURE_UPDATE | Barriers::TEXTURE_FETCH | Barriers::FRAMEBUFFER;
-        Self::by_command(resource, likely, MIPMAPS)
+        Self {
+            is_unspecified: true,
+            ..Self::by_command(resource, likely, "mipmapped")
+        }
     }
 
     /// The CPU's access to some bytes through a persistent mapping. No bit alone orders it.
@@ -100,11 +102,6 @@ impl Use {
         self
     }
 
-    /// Whether `needs` is a guess, as the specification names no bit.
-    pub fn is_unspecified(&self) -> bool {
-        self.verb == MIPMAPS
-    }
-
     pub fn by_shader(bound: &Bound) -> Vec<Self> {
         let uses =
             |part, has_levels| Self::by_variable(bound.variable, bound.resource, part, has_levels);
@@ -145,6 +142,7 @@ impl Use {
             writes: access.changes(),
             observes: access.observes(),
             needs,
+            is_unspecified: false,
             aftermath,
             verb,
         };

@@ -25,7 +25,6 @@ pub enum Facts {
     },
 }
 
-#[allow(dead_code, reason = "for the executor's resources")]
 impl Facts {
     /// How many texels, through all levels, or 32-bit words it has.
     pub fn locations(&self) -> usize {
@@ -112,6 +111,8 @@ pub struct Bound<'a> {
     pub name: &'a str,
     pub resource: usize,
     pub view: View,
+    /// Whether it is a buffer that the application packed, and glassay did not.
+    pub holds_raw_bytes: bool,
 }
 
 pub fn view(

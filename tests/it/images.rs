@@ -278,3 +278,18 @@ fn a_colour_that_the_format_cannot_hold_matches_nothing() -> Result<()> {
     assert!(refusal(&mut gpu, [1, 1, 1, 1]).ends_with("it has no blue channel, which loads as 0"));
     Ok(())
 }
+
+#[test]
+fn large_results_are_read_back_whole_on_the_path_that_a_gpu_takes() {
+    let declaration = "layout(rgba32ui) writeonly uniform uimage2D target;";
+    let shader = shader(declaration, "imageStore(target, p.xy, uvec4(p, 7));");
+    let case = "[images.target]\nsize = [300, 256]\n[[step]]\nshader = 'main.comp'\n\
+                [[expect]]\nimage = 'target'\nat = [299, 255]\nvalue = [299, 255, 0, 7]\n\
+                [[expect]]\nimage = 'target'\ngolden = 'target.npy'";
+    let project = Project::single(&shader, case);
+    project.bless().exits(0);
+    let mut command = project.command();
+    command.args(["test", "."]).env("GLASSAY_TREAT_AS_GPU", "1");
+    let run = crate::support::Run::of(&mut command);
+    assert!(!run.exits(0).stdout.contains("disagree"), "{run:?}");
+}

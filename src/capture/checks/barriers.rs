@@ -84,7 +84,7 @@ fn word(context: &Context, touch: &Touch, earlier: &Earlier<Actor>) -> Finding {
         finding.level = Level::Warning;
         finding = finding.note("many programs rely on this order, but GL does not promise it");
     }
-    let bits = match access.is_unspecified() {
+    let bits = match access.is_unspecified {
         true => joined(bit_names(access.needs), " | "),
         false => bit_names(access.needs).swap_remove(0),
     };

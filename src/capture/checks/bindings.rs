@@ -206,6 +206,7 @@ fn of_buffer(connection: &Connection, span: std::ops::Range<usize>) -> Vec<Findi
         variable: connection.variable,
         name: &title,
         resource: 0,
+        holds_raw_bytes: true,
         view: View::Buffer(span),
     };
     let layout = connection.variable.role.layout();

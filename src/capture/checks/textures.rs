@@ -187,6 +187,7 @@ fn compare(
         variable: connection.variable,
         name: &connection.given.title(),
         resource: 0,
+        holds_raw_bytes: false,
         view: View::Image {
             shape,
             seen: SettledView::whole(shape),

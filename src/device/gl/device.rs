@@ -152,6 +152,12 @@ impl Workspace for GlWorkspace {
         resource.copy(self.judged).read(&resource.facts, level)
     }
 
+    fn read_sanitized(&mut self, resource: ResourceId, level: u32) -> Result<Option<Contents>> {
+        let resource = self.resources.get(resource);
+        let read = || resource.copy(Run::Sanitized).read(&resource.facts, level);
+        self.sanitizer.is_some().then(read).transpose()
+    }
+
     fn read_group_counts(&mut self, buffer: ResourceId, offset: usize) -> Result<[u32; 3]> {
         let Some(buffer) = self.resources.get(buffer).copy(self.judged).buffer() else {
             return Ok([0; 3]);

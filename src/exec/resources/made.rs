@@ -10,6 +10,10 @@ pub struct Made {
     pub facts: Facts,
     /// Whether any step may have changed it.
     pub changed: bool,
+    /// Whether any of it was given no contents.
+    pub began_as_poison: bool,
+    /// Whether it is a buffer that the application packed, and glassay did not.
+    pub holds_raw_bytes: bool,
     /// Who last stored each texel, for the preview.
     pub traced: Option<TracedImage>,
     /// Who is to blame for a gap in it.
@@ -30,6 +34,8 @@ impl Made {
         Self {
             facts,
             changed: false,
+            began_as_poison: false,
+            holds_raw_bytes: false,
             traced: None,
             last_writer: None,
             aftermath: Aftermath::default(),

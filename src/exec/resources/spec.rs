@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::hints::Hints;
-use crate::model::{Buffer, Format, Image, Place};
+use crate::model::{Buffer, BufferContents, Format, Image, Place};
 
 pub enum Spec {
     Image(Image),
@@ -17,6 +17,17 @@ impl Spec {
             Self::Image(image) => image.contents.files().to_vec(),
             Self::Buffer(buffer) => Vec::from_iter(buffer.contents.file().map(PathBuf::from)),
         }
+    }
+
+    /// Whether it is a buffer whose contents come already packed.
+    pub fn gives_raw_bytes(&self) -> bool {
+        let Self::Buffer(buffer) = self else {
+            return false;
+        };
+        matches!(
+            buffer.contents,
+            BufferContents::Bytes(_) | BufferContents::File(_)
+        )
     }
 
     pub fn place(&self) -> &Option<Place> {

@@ -169,9 +169,14 @@ impl Resources {
         }
         .map_err(|error| error.about(format_args!("`{name}`")).at(spec.place()))?;
 
-        self.written[id] = written.filter(|written| self.tracks_writes && !written.is_complete());
+        let partly_written = written.filter(|written| !written.is_complete());
         self.total_bytes += facts.bytes();
-        *made = Some(Made::new(facts));
+        *made = Some(Made {
+            began_as_poison: partly_written.is_some(),
+            holds_raw_bytes: spec.gives_raw_bytes(),
+            ..Made::new(facts)
+        });
+        self.written[id] = partly_written.filter(|_| self.tracks_writes);
         Ok(id)
     }
 

@@ -198,7 +198,7 @@ impl Site {
 
 /// Typed contents are always padded rightly, so only raw bytes can lack it.
 fn missing_padding(slot: usize, elements: usize, dispatch: &DispatchInfo) -> Option<String> {
-    let bound = dispatch.bound(slot)?;
+    let bound = dispatch.bound(slot).filter(|bound| bound.holds_raw_bytes)?;
     let View::Buffer(range) = &bound.view else {
         return None;
     };
