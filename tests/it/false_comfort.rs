@@ -21,7 +21,8 @@ fn bless_unsanitized(project: &Project) -> Run {
 
 #[test]
 fn the_dropped_store_of_an_unset_value_is_never_blessed() {
-    for format in ["rgba8", "r8", "rgba32f"] {
+    // To a format that needs converting, llvmpipe stores zeros in place of dropping the store.
+    for format in ["r32f", "rgba32f"] {
         let body = "vec4 colour; imageStore(target, p.xy, colour);";
         let project = painting(format, body, "", "");
         bless_unsanitized(&project)
