@@ -135,6 +135,12 @@ hooks! { hook;
     glMultiDrawMeshTasksIndirectNV(offset: Pointer, draws: i32, stride: i32) -> ()
         => hook.unchecked(Call::Draw { draw: Draw { indirect: Some(offset), ..BARE } });
     glBegin | glCallList(mode_or_list: u32) -> () => hook.unchecked(Call::Draw { draw: BARE });
+    glCallLists(count: i32, kind: u32, lists: Pointer) -> ()
+        => hook.unchecked(Call::Draw { draw: BARE });
+    glDrawPixels(width: i32, height: i32, format: u32, kind: u32, data: Pointer) -> ()
+        => hook.unchecked(Call::Draw { draw: BARE });
+    glCopyPixels(x: i32, y: i32, width: i32, height: i32, kind: u32) -> ()
+        => hook.unchecked(Call::Draw { draw: BARE });
     glRectf(x0: f32, y0: f32, x1: f32, y1: f32) -> () => hook.unchecked(Call::Draw { draw: BARE });
     glRecti(x0: i32, y0: i32, x1: i32, y1: i32) -> () => hook.unchecked(Call::Draw { draw: BARE });
 }

@@ -7,6 +7,8 @@ use crate::protocol::{Call, NO_SITE, ObjectKind, Origin, Span, Texels, WhichText
 
 const TEXTURE_2D: u32 = 0x0DE1;
 const TEXTURE_RECTANGLE: u32 = 0x84F5;
+const EGL_GL_TEXTURE_2D: u32 = 0x30B1;
+const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: u32 = 0x30B8;
 
 fn sized(texture: WhichTexture, level: i32, size: [i32; 3]) -> Texels {
     part(texture, level, [0; 3], size)
@@ -323,6 +325,13 @@ hooks! { hook;
         (hook.real)()
     };
 
+    eglCreateImage | eglCreateImageKHR(
+        display: Pointer, context: Pointer, target: u32, buffer: Pointer, list: Pointer,
+    ) -> Pointer => match target {
+        EGL_GL_TEXTURE_2D..=EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z
+            => hook.unchecked(Call::ExposeTexture { texture: buffer as u32 }),
+        _ => (hook.real)(),
+    };
     glGetTextureHandleARB | glGetTextureHandleNV(texture: u32) -> u64
         => hook.state(Call::ExposeTexture { texture });
     glGetImageHandleARB | glGetImageHandleNV(

@@ -111,6 +111,7 @@ impl Capture<'_> {
             command: &joined(command.iter().map(|word| shell_word(word)), " "),
             lacks_barriers,
             footprints: Footprints::default(),
+            unsanitizable: HashMap::default(),
         };
         let mut replays = Replays::default();
         for recording in std::mem::take(&mut seen.recorder.finished) {

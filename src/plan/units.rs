@@ -107,7 +107,7 @@ pub fn access_mismatch(variable: &Variable, name: &str, granted: Access) -> Find
 /// A texture is on an image unit, but has a format that no image can have (section 8.26).
 pub fn not_an_image(variable: &Variable, name: &str, format: &str) -> Finding {
     let message = format!(
-        "`{name}` is bound to the image `{}`, but its internal format, {format}, is no image format",
+        "`{name}` is bound to the image `{}`, but its format, {format}, is no image format",
         variable.name
     );
     Finding::new(Code::FormatMismatch, message)

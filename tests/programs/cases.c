@@ -170,6 +170,17 @@ static void turns(void) {
     }
 }
 
+static void two_sources(void) {
+    GLuint program = glCreateProgram();
+    glAttachShader(program, compile_shader(GL_COMPUTE_SHADER, SHADER("void store();\nvoid main() { store(); }")));
+    glAttachShader(program, compile_shader(GL_COMPUTE_SHADER, "#version 450 core\n" WORDS
+                                           "void store() { word[" ID "] = 3u; }\n"));
+    glLinkProgram(program);
+    glUseProgram(program);
+    garbage(0, 8);
+    dispatch();
+}
+
 static void large(void) {
     zeros(0, 1 << 19);
     glObjectLabel(GL_PROGRAM, use(SHADER(WORDS "void main() { word[" ID "] = 1u; }")), -1, "../big one");
@@ -178,4 +189,4 @@ static void large(void) {
 
 MAIN(SCENE(uniforms), SCENE(rgb), SCENE(srgb), SCENE(levels), SCENE(shadow), SCENE(compressed),
      SCENE(cube), SCENE(downsample), SCENE(append), SCENE(allocate), SCENE(half_written),
-     SCENE(race), SCENE(turns), SCENE(large))
+     SCENE(race), SCENE(turns), SCENE(two_sources), SCENE(large))

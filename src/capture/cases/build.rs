@@ -70,7 +70,7 @@ impl Draft {
     fn add_resource(&mut self, resource: &Resource, footprints: &Footprints) {
         let filled = |piece: &Piece| {
             let cells = footprints.complete(piece.grid, piece.first_filled.clone(), &piece.writers);
-            match cells.is_complete() {
+            match cells.is_complete() || lacks_only_padding(resource, &cells) {
                 true => vec![Region::whole(piece.grid.size)],
                 false => piece.grid.boxes(&cells, MOST_BOXES),
             }
@@ -158,6 +158,24 @@ impl Draft {
         };
         self.case.images.push((name, image));
     }
+}
+
+fn lacks_only_padding(resource: &Resource, filled: &Written) -> bool {
+    let Form::Buffer {
+        layout,
+        is_plain: true,
+    } = &resource.form
+    else {
+        return false;
+    };
+    // Most buffers that are not wholly filled are wholly empty, and may be large.
+    if filled.count(0..filled.len) == 0 {
+        return false;
+    }
+    let mut has_all = true;
+    let len = resource.pieces[0].first.len();
+    layout.for_each_scalar(0, len, &mut |offset, _| has_all &= filled.get(offset / 4));
+    has_all
 }
 
 fn upload(resource: &Resource, piece: usize, region: Region, bytes: Bytes) -> Action {

@@ -29,7 +29,7 @@ pub struct Produced<'a> {
 pub enum Golden {
     Agreed(Expect),
     /// The replay got something else, or nothing.
-    Disputed(Expect),
+    Disputed,
     /// Nothing in it is the same in every order of the invocations.
     Unordered,
     Unwritten,
@@ -114,9 +114,9 @@ impl<'a> Produced<'a> {
         }
         // Once a list is full, the order decides which elements got in.
         if order == Order::Appends && *is_plain && self.has_room(layout) {
-            match self.judged(self.save(folder)?.any_order()) {
-                Golden::Disputed(expect) => discard(&expect),
-                agreed => return Ok(agreed),
+            let golden = self.judged(self.save(folder)?.any_order());
+            if matches!(golden, Golden::Agreed(_)) {
+                return Ok(golden);
             }
         }
         Ok(self
@@ -185,7 +185,7 @@ impl<'a> Produced<'a> {
         })
     }
 
-    /// Holds the replay to the expectation, as `glassay test` will.
+    /// Holds the replay to the expectation, as `glassay test` will. If it fails, it is dropped.
     fn judged(&self, expect: Expect) -> Golden {
         let judge = Judge::default();
         let verdict = match (self.replayed.map(|it| &it.contents), &self.resource.form) {
@@ -204,15 +204,16 @@ impl<'a> Produced<'a> {
             }
             _ => None,
         };
-        match verdict.is_some_and(|verdict| verdict.result.is_ok()) {
-            true => Golden::Agreed(expect),
-            false => Golden::Disputed(expect),
+        if verdict.is_some_and(|verdict| verdict.result.is_ok()) {
+            return Golden::Agreed(expect);
         }
+        discard(&expect);
+        Golden::Disputed
     }
 }
 
 /// Removes the file of a golden that no case will name, and its folder if that is then empty.
-pub fn discard(expect: &Expect) {
+fn discard(expect: &Expect) {
     if let Expected::Golden(path) = &expect.expected {
         // A file that stays does no harm.
         let _ = std::fs::remove_file(path);

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use foldhash::HashMap;
+
 use super::build::{Draft, build};
 use super::footprint::{Footprint, Footprints};
-use super::goldens::{self, Golden, Produced};
+use super::goldens::{Golden, Produced};
 use super::list::List;
 use crate::capture::kernel::Kernel;
 use crate::capture::record::recording::{Form, RecordedDispatch, Recording};
@@ -28,6 +30,8 @@ pub struct Replayer<'a> {
     /// Whether the application's own calls have an error of `missing-barrier`.
     pub lacks_barriers: bool,
     pub footprints: Footprints,
+    /// Why the sanitizer gave out on each kernel, so that it is not waited for twice.
+    pub unsanitizable: HashMap<usize, String>,
 }
 
 pub enum Replay {
@@ -53,7 +57,7 @@ impl Replayer<'_> {
         let (name, heading) = self.describe(&dispatches, symbols);
         let mut draft = build(recording, &self.footprints);
         draft.case.path = self.folder.join(format!("{name}.case.toml"));
-        let mut outcome = self.run(&mut draft)?;
+        let mut outcome = self.run(&mut draft, dispatches[0].kernel.id)?;
         let outputs = std::mem::take(&mut outcome.outputs);
         if self.touches_unbound(recording, &outcome, &outputs) {
             return Ok(Replay::TouchesUnbound);
@@ -99,37 +103,49 @@ impl Replayer<'_> {
         }
     }
 
-    fn run(&mut self, draft: &mut Draft) -> Result<Outcome> {
-        let mut settings = Settings {
+    /// Runs the case under the sanitizer, or without it if that crashes or takes too long.
+    fn run(&mut self, draft: &mut Draft, kernel: usize) -> Result<Outcome> {
+        let sanitize = self.settings.sanitize;
+        if !self.unsanitizable.contains_key(&kernel) {
+            let outcome = self.run_excusing(draft, sanitize)?;
+            if sanitize == Some(false) || !matches!(outcome.status, Status::Crash | Status::Timeout)
+            {
+                return Ok(outcome);
+            }
+            self.unsanitizable
+                .insert(kernel, outcome.message.unwrap_or_default());
+        }
+        let mut outcome = self.run_excusing(draft, Some(false))?;
+        let reason = format!(
+            "this shader ran only without the sanitizer: {}",
+            self.unsanitizable[&kernel]
+        );
+        outcome.not_checked.push(NotChecked::new("all", reason));
+        Ok(outcome)
+    }
+
+    /// Allows in the case what is no fault of the application's. That asks the driver where a
+    /// block's members lie, and its barriers have been judged with more to go by.
+    fn run_excusing(&mut self, draft: &mut Draft, sanitize: Option<bool>) -> Result<Outcome> {
+        let settings = Settings {
             keep_outputs: true,
+            sanitize,
             ..self.settings.clone()
         };
-        let mut run = |draft: &Draft, settings: &Settings| {
-            let job = Job::Case(Box::new(draft.case.clone()));
-            self.worker.run(&job, settings, self.timeout)
-        };
-        let mut outcome = run(draft, &settings)?;
-        // An application asks the driver where a block's members lie. And what is only a warning
-        // in its calls, or needs no barrier as they were made, must not fail its case.
-        let is_excused = |code: &Code| {
-            *code == Code::UnspecifiedLayout
-                || (*code == Code::MissingBarrier && !self.lacks_barriers)
-        };
-        let codes = outcome.findings.iter().map(|finding| finding.code);
-        let excused: std::collections::BTreeSet<Code> = codes.filter(is_excused).collect();
-        if !excused.is_empty() {
-            draft.case.rules.allow.extend(excused);
-            outcome = run(draft, &settings)?;
+        let job = Job::Case(Box::new(draft.case.clone()));
+        let outcome = self.worker.run(&job, &settings, self.timeout)?;
+        let allowed = &mut draft.case.rules.allow;
+        let mut codes = outcome.findings.iter().map(|finding| finding.code);
+        let excused = codes.find(|code| match code {
+            _ if allowed.contains(code) => false,
+            Code::MissingBarrier => !self.lacks_barriers,
+            code => *code == Code::UnspecifiedLayout,
+        });
+        match excused {
+            Some(code) => allowed.push(code),
+            None => return Ok(outcome),
         }
-        let gave_out = matches!(outcome.status, Status::Crash | Status::Timeout);
-        if gave_out && settings.sanitize != Some(false) {
-            let reason = outcome.message.unwrap_or_default();
-            settings.sanitize = Some(false);
-            outcome = run(draft, &settings)?;
-            let reason = format!("it ran only without the sanitizer: {reason}");
-            outcome.not_checked.push(NotChecked::new("all", reason));
-        }
-        Ok(outcome)
+        self.run_excusing(draft, sanitize)
     }
 
     /// A stand-in is tiny and uninitialised, so an access is out of bounds, reads poison or
@@ -183,13 +199,13 @@ impl Replayer<'_> {
                 let subject = format!("`{}` is not compared", resource.name);
                 match produced.golden(&folder, has_race)? {
                     Golden::Agreed(expect) => expectations.push(expect),
-                    // The finding is reason enough for the two to differ, and fails the case.
-                    Golden::Disputed(expect) if has_error(outcome) => expectations.push(expect),
-                    Golden::Disputed(expect) => {
-                        goldens::discard(&expect);
+                    Golden::Disputed => {
                         let reason = format!("{subject}: the replay differs from the application");
                         remarks.push(format!("{reason}."));
-                        outcome.not_checked.push(NotChecked::new("golden", reason));
+                        // An error is reason enough for the two to differ.
+                        if !has_error(outcome) {
+                            outcome.not_checked.push(NotChecked::new("golden", reason));
+                        }
                     }
                     Golden::Unordered => {
                         remarks.push(format!(

@@ -134,8 +134,10 @@ pub fn before_wait(context: &Context, site: SiteId, faults: &mut Faults) {
                 "`{title}` is mapped for reading, but no {bit} follows the dispatch that wrote it"
             );
             let mut finding = Finding::new(Code::MissingBarrier, message)
-                .note("without GL_MAP_COHERENT_BIT, a wait alone does not bring the mapping up to date")
-                .help(format!("call glMemoryBarrier({bit}) before the fence or glFinish"));
+                .note("without GL_MAP_COHERENT_BIT, a wait alone does not update the mapping")
+                .help(format!(
+                    "call glMemoryBarrier({bit}) before the fence or glFinish"
+                ));
             // Whether the program does read the mapping cannot be seen.
             finding.level = Level::Warning;
             let fault = Fault::new(finding)

@@ -1,8 +1,8 @@
 //! All the checks of one dispatch.
 
+use super::accesses::{self, Command};
 use super::barriers::{self, Touch};
 use super::bindings::Review;
-use super::commands::{self, Command};
 use super::errors;
 use super::faults::{Fault, Faults};
 use crate::capture::kernel::{Kernel, Kernels};
@@ -151,8 +151,8 @@ impl DispatchCheck<'_> {
         };
         if let Groups::Indirect { offset } = self.groups {
             let target = glow::DISPATCH_INDIRECT_BUFFER;
-            let arguments = commands::bound_bytes(context, target, offset as usize, 12);
-            command.touch(arguments, commands::indirect_arguments());
+            let arguments = accesses::bound_bytes(context, target, offset as usize, 12);
+            command.touch(arguments, accesses::indirect_arguments());
         }
         let kernel = &**running.kernel;
         for connection in connections {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::binding::{binding, is_whole};
 use super::needs::{Need, Object};
 use super::reading::Reading;
 use super::recording::{Form, Piece, Recorded, RecordedDispatch, Recording, Resource};
@@ -11,14 +12,10 @@ use crate::capture::paused::Paused;
 use crate::capture::protocol::{Groups, SiteId};
 use crate::capture::source::Order;
 use crate::capture::state::context::Context;
-use crate::capture::state::given::{self, Connection, Given};
+use crate::capture::state::given::{self, Connection};
 use crate::capture::state::running::Running;
-use crate::capture::state::{formats, sampling};
 use crate::model::words::thousands;
-use crate::model::{
-    Access, Binding, Dispatch, Extent, ImageKind, InternalFormat, Region, SampledFormat, Shader,
-    Slot, Source, TextureView,
-};
+use crate::model::{Access, Binding, Dispatch, Extent, Region, Shader, Slot, Source};
 
 /// A piece that the dispatch may change, to be read again after it.
 pub struct Output {
@@ -113,7 +110,13 @@ impl Taking<'_> {
                     let resource = (self.resource(connection, need, &all, &mut read))
                         .map_err(|problem| format!("`{title}` {problem}"))?;
                     used.push((connection, need, resource));
-                    self.binding(connection, need, resource)
+                    let is_seamless = self.is_seamless(need);
+                    binding(
+                        connection,
+                        need,
+                        &mut self.recording.resources[resource],
+                        is_seamless,
+                    )
                 }
                 None => {
                     let name = self.free_name(&variable.name);
@@ -259,63 +262,10 @@ impl Taking<'_> {
         Ok(())
     }
 
-    fn binding(&mut self, connection: &Connection, need: &Need, resource: usize) -> Binding {
-        let is_seamless = match need.image_form() {
-            Some((kind, ..)) if kind.is_cube() && !self.running.is_es() => {
-                self.paused.is_enabled(glow::TEXTURE_CUBE_MAP_SEAMLESS)
-            }
-            _ => true,
-        };
-        let resource = &mut self.recording.resources[resource];
-        let (start, len) = (need.range.start - resource.range.start, need.range.len());
-        let is_all = len == resource.range.len();
-        let mut binding = Binding::new(&resource.name);
-        match (&mut resource.form, &connection.given) {
-            (Form::Buffer { layout, is_plain }, _) => {
-                *is_plain &= is_all && connection.variable.role.layout() == Some(layout);
-                (binding.offset, binding.size) = (start, (!is_all).then_some(len));
-            }
-            (Form::Image { kind, format, .. }, Given::Image(image)) => {
-                binding.level = start as u32;
-                binding.layer = image.layer.filter(|_| kind.layer_kind().is_some());
-                binding.format =
-                    formats::of_image(image.format).filter(|it| *it != format.texels());
-            }
-            // A buffer texture has no parameters.
-            (
-                Form::Image {
-                    kind: ImageKind::Buffer,
-                    ..
-                },
-                _,
-            ) => {}
-            (
-                Form::Image {
-                    sampling: own,
-                    format,
-                    ..
-                },
-                Given::Sampled(texture, sampler),
-            ) => {
-                let stored = need.image_form().map(|form| form.2).unwrap_or_default();
-                let parameters = texture.borrow().parameters;
-                let mut wanted = sampling::sampling(sampler, &parameters, stored, is_seamless);
-                let is_depth = format.sampled().is_some_and(SampledFormat::is_depth);
-                wanted.compare = wanted.compare.filter(|_| is_depth);
-                if *own.get_or_insert(wanted) != wanted {
-                    (binding.sampler, binding.swizzle) = (Some(wanted), Some(wanted.swizzle));
-                }
-                let mut view =
-                    (!is_all).then(|| TextureView::new().levels(start as u32, len as u32));
-                if !sampler.decodes_srgb && *format == SampledFormat::Srgb8Alpha8.into() {
-                    let encoded = InternalFormat::from(format.texels());
-                    view = Some(view.unwrap_or_default().format(encoded));
-                }
-                binding.view = view;
-            }
-            (Form::Image { .. }, Given::Nothing | Given::Buffer(_)) => {}
-        }
-        binding
+    /// Whether the context filters across a cube's edges. OpenGL ES always does.
+    fn is_seamless(&mut self, need: &Need) -> bool {
+        let is_cube = need.image_form().is_some_and(|(kind, ..)| kind.is_cube());
+        !is_cube || self.running.is_es() || self.paused.is_enabled(glow::TEXTURE_CUBE_MAP_SEAMLESS)
     }
 
     /// Marks what the dispatch may change, and how far that depends on the order of invocations.
@@ -373,9 +323,4 @@ fn stored(connection: &Connection, start: usize) -> Vec<Range<usize>> {
     let members = variable.member_access.iter().cloned().chain(whole);
     let stored = members.filter(|(_, access)| access.contains(Access::WRITE));
     (stored.map(|(range, _)| start + range.start..start.saturating_add(range.end))).collect()
-}
-
-fn is_whole(binding: &Binding) -> bool {
-    let selects = binding.level > 0 || binding.layer.is_some() || binding.size.is_some();
-    !selects && binding.format.is_none() && binding.view.is_none() && binding.sampler.is_none()
 }

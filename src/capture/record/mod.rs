@@ -3,6 +3,7 @@
 //! The program is paused before and after each of them. Everything is held in memory, within
 //! limits, and nothing is replayed until the program has ended.
 
+mod binding;
 pub mod cells;
 mod dispatch;
 mod needs;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::reading::Reading;
 use super::recording::ReadBack;
-use crate::capture::checks::commands::{READ, is_colour};
+use crate::capture::checks::draws::{READ, is_colour};
 use crate::capture::paused::Paused;
 use crate::capture::protocol::{Call, Event};
 use crate::capture::state::context::{Context, Selection};

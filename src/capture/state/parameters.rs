@@ -18,9 +18,12 @@ pub struct Parameters {
     pub max_level: u32,
     pub swizzle: [u32; 4],
     pub reads_stencil: bool,
+    /// The compatibility profile's way to keep mipmaps up to date.
+    pub generates_mipmaps: bool,
 }
 
 const TEXTURE_SRGB_DECODE_EXT: u32 = 0x8A48;
+const GENERATE_MIPMAP: u32 = 0x8191;
 const DECODE_EXT: u32 = 0x8A49;
 
 impl Default for Parameters {
@@ -41,6 +44,7 @@ impl Default for Parameters {
             max_level: 1000,
             swizzle: [glow::RED, glow::GREEN, glow::BLUE, glow::ALPHA],
             reads_stencil: false,
+            generates_mipmaps: false,
         }
     }
 }
@@ -81,6 +85,7 @@ impl Parameters {
             }
             glow::TEXTURE_SWIZZLE_RGBA => self.swizzle = values.map(|value| value as u32),
             glow::DEPTH_STENCIL_TEXTURE_MODE => self.reads_stencil = number == glow::STENCIL_INDEX,
+            GENERATE_MIPMAP => self.generates_mipmaps = number != 0,
             _ => {}
         }
     }

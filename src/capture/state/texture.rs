@@ -129,6 +129,9 @@ impl Texture {
         if let Some(part) = self.layer(level, face) {
             self.memory.borrow_mut().renew(part.span);
         }
+        if self.parameters.generates_mipmaps {
+            self.generate_mipmaps();
+        }
     }
 
     fn set_level(&mut self, level: u32, new: Level) {
@@ -184,16 +187,17 @@ impl Texture {
         (kind.layer_kind().is_some() && kind != ImageKind::D3).then(|| kind.axes() - 1)
     }
 
-    /// `glGenerateMipmap`: defines the levels below the base, and gives the base and those.
-    pub fn extend_mipmaps(&mut self) -> RangeInclusive<u32> {
+    /// `glGenerateMipmap`: defines the levels below the base, and fills them.
+    pub fn generate_mipmaps(&mut self) {
         let levels = self.mipmap_levels();
-        if let Some(base) = self.level(*levels.start()).filter(|_| !self.is_immutable) {
-            for (down, level) in (0..).zip(levels.clone()) {
-                let size = self.shrunk(base.size, down);
-                self.set_level(level, Level { size, ..base });
-            }
+        let Some(base) = self.level(*levels.start()) else {
+            return;
+        };
+        for (down, level) in (0..).zip(levels).skip(1) {
+            let size = self.shrunk(base.size, down);
+            self.set_level(level, Level { size, ..base });
+            self.fill(level, Region::whole(size));
         }
-        levels
     }
 
     /// From the base level to the last that a mipmap filter would use (section 8.14.3).

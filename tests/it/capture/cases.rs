@@ -137,6 +137,29 @@ fn a_dispatch_that_cannot_be_a_case_is_named() {
 }
 
 #[test]
+fn the_other_commands_and_reports_take_a_capture() {
+    let app = App::new("cases");
+    app.assert_clean(&app.capture("two_sources"));
+    app.0.run(&["record", "moved", "--out", "before"]).exits(0);
+
+    app.capture_with("--junit junit.xml --html page", "./app turns wrong");
+    for report in ["junit.xml", "page/index.html"] {
+        assert!(app.0.read(report).contains("glDispatchCompute"), "{report}");
+    }
+}
+
+#[test]
+fn what_was_computed_from_garbage_is_no_golden() {
+    let app = App::built("tests/programs/histogram_uncleared.c", &["-DBUG"]);
+    app.capture("").run.exits(1).says("uninit-read");
+    assert!(
+        app.case_file("shader-1-dispatch-0")
+            .contains("is not compared")
+    );
+    app.0.run(&["test", FOLDER]).exits(1).says("uninit-read");
+}
+
+#[test]
 fn an_earlier_capture_is_never_overwritten() {
     let app = App::new("cases");
     let mine = format!("{FOLDER}/shader-1.comp");

@@ -67,7 +67,7 @@ pub fn textures(context: &mut Context, call: &Call, site: SiteId) -> Option<()> 
             (texture.id, texture.allocated_at) = (unique(), site);
         }
         Call::GenerateMipmaps { texture } => {
-            (whole_texture(context, texture)?.borrow_mut()).extend_mipmaps();
+            (whole_texture(context, texture)?.borrow_mut()).generate_mipmaps();
         }
         Call::TextureParameter {
             texture,
