@@ -1,8 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-// The command uses parts of the lower layers that the library does not.
-#![cfg_attr(not(feature = "preview"), allow(dead_code, unused_imports))]
 
 mod api;
 #[cfg(capture)]
