@@ -7,5 +7,7 @@ pub mod npy_image;
 mod paths;
 pub mod picture;
 
-pub use disk::{is_lfs_pointer, read, read_text, unreadable, unwritable, write};
+#[cfg(feature = "cli")]
+pub use disk::unwritable;
+pub use disk::{is_lfs_pointer, read, read_text, unreadable, write};
 pub use paths::{beside, extension, find_same, resolved, safe_name};

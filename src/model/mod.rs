@@ -43,7 +43,9 @@ pub mod written;
 pub use barriers::Barriers;
 pub use buffer::{Buffer, BufferContents};
 pub use bytes::Bytes;
-pub use call::{Call, Caller};
+pub use call::Call;
+#[cfg(feature = "cli")]
+pub use call::Caller;
 pub use case::{Action, Case, KnownFailure, Rules, Step};
 pub use code::{Code, Level};
 pub use dispatch::{Binding, Dispatch, Extent, Setting, Slot};
@@ -57,7 +59,9 @@ pub use image::{Image, ImageContents, ImageKind, Origin, Shape};
 pub use interface::{Access, Addressing, Interface, Role, Uniform, Variable};
 pub use layout::{Field, Layout, Leaf};
 pub use numeric::{Numeric, Scalar};
-pub use outcome::{Coverage, Detail, Mismatch, Outcome, Phase, Status};
+#[cfg(feature = "cli")]
+pub use outcome::{Coverage, Detail};
+pub use outcome::{Mismatch, Outcome, Phase, Status};
 pub use output::{Contents, Output, Store, Trace, TracedImage};
 pub use pixels::Pixels;
 pub use place::Place;

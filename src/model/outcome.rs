@@ -24,6 +24,7 @@ named_enum! {
     }
 }
 
+#[cfg(feature = "cli")]
 impl Status {
     pub fn is_ok(self) -> bool {
         matches!(self, Self::Pass | Self::Skip)

@@ -17,7 +17,9 @@ mod serve;
 mod shell;
 mod worker;
 
-pub use config::{Config, DriverChoice, timeout_from_seconds};
+#[cfg(feature = "cli")]
+pub use config::timeout_from_seconds;
+pub use config::{Config, DriverChoice};
 pub use discover::{Found, discover};
 pub use protocol::Job;
 pub use results::Verdict;

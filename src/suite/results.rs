@@ -1,6 +1,8 @@
 //! What happened to the cases of a run, and what that means for the run.
 
-use crate::model::{Driver, Outcome, Status};
+#[cfg(feature = "cli")]
+use crate::model::Driver;
+use crate::model::{Outcome, Status};
 
 /// An outcome, held against what its case expects of this driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

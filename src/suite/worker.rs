@@ -13,8 +13,10 @@ use super::process::{Event, Process, signal_name};
 use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
 use crate::model::{
-    Driver, Error, ErrorKind, Interface, Outcome, Phase, Result, Settings, Shader, Status, failed,
+    Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed,
 };
+#[cfg(feature = "cli")]
+use crate::model::{Interface, Shader};
 
 /// How long a driver may take to start, or to build one shader outside any case.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
