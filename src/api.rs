@@ -62,7 +62,8 @@ impl Options {
         self
     }
 
-    /// Makes [`Gpu::barrier`] stand for the application's barriers, and reports those that are missing.
+    /// Makes [`Gpu::barrier`] stand for the application's barriers, and reports those that are
+    /// missing.
     pub fn manual_barriers(mut self) -> Self {
         self.rules.manual_barriers = true;
         self
@@ -142,7 +143,8 @@ impl Gpu {
         self.device.driver().meets(requirement)
     }
 
-    /// Compiles and links a shader. [`Self::dispatch`] does so too, the first time that it meets one.
+    /// Compiles and links a shader. [`Self::dispatch`] does so too, the first time that it meets
+    /// one.
     pub fn compile(&mut self, shader: &Shader) -> Result<()> {
         self.session.perform(&Action::Build {
             shader: shader.clone().into(),
@@ -165,7 +167,8 @@ impl Gpu {
         self.session.perform(&Action::Dispatch(dispatch))
     }
 
-    /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or `"all"`.
+    /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or
+    /// `"all"`.
     pub fn barrier(&mut self, bits: &[&str]) -> Result<()> {
         self.session.perform(&Action::Barrier(
             bits.iter()

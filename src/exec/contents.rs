@@ -26,7 +26,8 @@ fn fraction(noise: u64) -> f64 {
     (noise >> 40) as f64 / f64::from(1 << 24)
 }
 
-/// One output for each channel of each texel: its top bits as the stored ones, or a fraction for floats.
+/// One output for each channel of each texel: its top bits as the stored ones, or a fraction for
+/// floats.
 pub fn random_pixels(format: Format, size: [u32; 3], seed: u64) -> Pixels {
     Pixels::from_fn(format, size, |at| {
         std::array::from_fn(|c| {
@@ -43,7 +44,8 @@ pub fn random_pixels(format: Format, size: [u32; 3], seed: u64) -> Pixels {
     })
 }
 
-/// Red rises along x and green along y; blue is a checkerboard of 16-texel squares that shifts with z.
+/// Red rises along x and green along y; blue is a checkerboard of 16-texel squares that shifts with
+/// z.
 pub fn pattern(format: Format, size: [u32; 3]) -> Pixels {
     Pixels::from_fn(format, size, |[x, y, z]| {
         let ramp = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);
@@ -140,7 +142,8 @@ pub fn filled(layout: &Layout, len: usize, value: &Value) -> Result<Vec<u8>> {
     }
 }
 
-/// One output for each scalar, in member order: a fraction for floats, the top bit for booleans, else the top bits.
+/// One output for each scalar, in member order: a fraction for floats, the top bit for booleans,
+/// else the top bits.
 fn random_block(layout: &Layout, len: usize, seed: u64) -> Vec<u8> {
     let mut outputs = (0..).map(|index| noise(seed, index));
     let bits = |scalar: Scalar| match scalar {

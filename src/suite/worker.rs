@@ -12,9 +12,7 @@ use super::config::DriverChoice;
 use super::process::{Event, Process, signal_name};
 use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
-use crate::model::{
-    Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed,
-};
+use crate::model::{Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed};
 #[cfg(feature = "cli")]
 use crate::model::{Interface, Shader};
 

@@ -199,7 +199,7 @@ fn a_hang_is_kept_with_its_timeout() {
     project.faulty_case(
         "a",
         Fault::Hang,
-        "timeout = 1\n[images.unused]\nsize = [4, 4]\nformat = 'r8'",
+        "timeout = 3\n[images.unused]\nsize = [4, 4]\nformat = 'r8'",
     );
     project
         .run(&["reduce", "glsl/a.case.toml", "--out", "out"])

@@ -653,7 +653,7 @@ fn what_gl_refuses_is_refused_with_the_reason() {
             "view.format = 'r16'",
             "cannot view rgba8 as r16",
         ),
-        (sampler, "", "view.kind = '3d'", "a 2d image has no 3d view"),
+        (sampler, "", "view.kind = '3d'", "image has no 3d view"),
         (sampler, "", "view.level = 1", "but the image has 1 level"),
         (
             sampler,

@@ -1,6 +1,9 @@
 //! What an application does between dispatches: uploads, draws, mappings, fences and waits.
 
-use glassay::{Code, Expect, Format, Gpu, Image, ImageKind, Pixels, Upload};
+use glassay::{
+    Buffer, Code, Dispatch, DrawUse, Expect, Format, Gpu, Image, ImageKind, Options, Pixels,
+    Shader, Upload, Via,
+};
 
 use crate::support::Project;
 use crate::support::single::shader;
@@ -49,11 +52,11 @@ fn an_upload_changes_only_what_it_names() {
 
 #[test]
 fn a_box_of_texels_lands_in_its_place_in_every_kind() {
-    use ImageKind::*;
+    use ImageKind::{Cube, CubeArray, D1, D1Array, D2, D3, Rectangle};
     let mut gpu = Gpu::new().unwrap();
     for (kind, size, level, at, part) in [
         (D1, [8, 1, 1], 1, [1, 0, 0], [2, 1, 1]),
-        (Buffer, [8, 1, 1], 0, [5, 0, 0], [3, 1, 1]),
+        (ImageKind::Buffer, [8, 1, 1], 0, [5, 0, 0], [3, 1, 1]),
         (D1Array, [8, 3, 1], 1, [1, 1, 0], [3, 2, 1]),
         (D2, [8, 8, 1], 1, [1, 2, 0], [3, 2, 1]),
         (Rectangle, [5, 3, 1], 0, [2, 1, 0], [3, 1, 1]),
@@ -250,6 +253,30 @@ fn a_persistent_mapping_needs_a_wait_and_unless_coherent_a_barrier_before_it() {
     ] {
         assert_judged(&steps, wanted);
     }
+}
+
+#[test]
+fn the_library_judges_draws_mappings_and_fences_alike() -> glassay::Result<()> {
+    let double = Shader::source(shader("layout(std430) buffer A { uint a; };", "a *= 2u;"));
+    let mut gpu = Options::new().manual_barriers().open()?;
+    gpu.buffer("A", Buffer::slice(&[1u32]))?;
+    gpu.dispatch(Dispatch::new(&double).groups([1]))?;
+    assert!(gpu.draw(&[(DrawUse::Indices, "A")]).is_err());
+    assert!(gpu.read_mapped("A", true).is_err());
+    gpu.barrier(&["all"])?;
+    gpu.fence("frame")?;
+    gpu.draw(&[(DrawUse::Indices, "A")])?;
+    gpu.wait("frame")?;
+    gpu.read_mapped("A", false)?;
+
+    // The draw came after the fence.
+    let write = || Upload::values("A", [("a", 21.into())]).via(Via::Mapping);
+    assert!(gpu.write(write()).is_err());
+    gpu.finish()?;
+    gpu.write(write())?;
+    gpu.dispatch(Dispatch::new(&double).groups([1]))?;
+    assert_eq!(gpu.slice::<u32>("A")?, [42]);
+    Ok(())
 }
 
 #[test]

@@ -244,6 +244,34 @@ fn any_layer_level_or_buffer_can_be_shown() {
 }
 
 #[test]
+fn shows_a_compressed_texture_and_steps_through_its_uploads() {
+    let project = Project::new();
+    let case = "images.tile = { size = [4, 4], format = 'bc7_srgb', file = 'red.bin' }
+        step = [{ finish = true }, { upload = 'tile', file = 'green.bin' }]";
+    // A block of mode 6 whose texels all have its first colour. That has seven bits a channel, and
+    // a low bit, which is set here.
+    let block = |[red, green, blue]: Colour| {
+        let high = |channel: u8| u128::from(channel >> 1);
+        let colour = high(red) << 7 | high(green) << 21 | high(blue) << 35 | high(255) << 49;
+        (1 << 6 | colour | 1 << 63).to_le_bytes()
+    };
+    let (red, green) = ([205, 1, 51], [1, 205, 51]);
+    project
+        .write("a.case.toml", case)
+        .write("red.bin", block(red))
+        .write("green.bin", block(green));
+    let desktop = Desktop::open(&project, &["a.case.toml"], 1);
+    desktop.sees(green);
+    desktop.wait_for_status("pass");
+    desktop.press("Left");
+    desktop.sees(red);
+    desktop.press("End");
+    project.write("green.bin", block([1, 51, 205]));
+    desktop.sees([1, 51, 205]);
+    desktop.quit();
+}
+
+#[test]
 fn dragging_a_uniform_runs_the_shader_with_it() {
     let project = project(
         "amount > 1.0 ? GREEN : RED",
