@@ -10,9 +10,11 @@ mod assertions;
 mod buffer;
 mod buffer_golden;
 mod colour;
+mod disagreement;
 mod image;
 mod image_golden;
 mod judge;
+#[cfg(feature = "cli")]
 mod likeness;
 mod matching;
 mod mistake;
@@ -27,11 +29,14 @@ mod wanted;
 
 pub use ahead::ReadAhead;
 pub use buffer::{buffer, buffer_scalars};
+pub use disagreement::disagreement;
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
-pub use likeness::{Likeness, disagreement, outputs};
+#[cfg(feature = "cli")]
+pub use likeness::{Likeness, outputs};
 #[cfg(capture)]
 pub use saving::save_buffer;
+#[cfg(feature = "cli")]
 pub use saving::{difference, save};
 
 #[cfg(feature = "cli")]

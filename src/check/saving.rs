@@ -6,7 +6,9 @@ use super::buffer_golden;
 use super::texels::Comparison;
 use crate::files::npy::Array;
 use crate::files::{self, picture};
-use crate::model::{Contents, Format, Layout, Origin, Output, Pixels, Result, Tolerance};
+#[cfg(feature = "cli")]
+use crate::model::{Contents, Output};
+use crate::model::{Format, Layout, Origin, Pixels, Result, Tolerance};
 
 const BEYOND: [f64; 4] = [1.0, 0.0, 1.0, 1.0];
 const WITHIN: [f64; 4] = [0.1, 0.3, 0.7, 1.0];
@@ -35,6 +37,7 @@ pub fn difference(actual: &Pixels, expected: &Pixels, tolerance: Option<Toleranc
 }
 
 /// Writes `NAME.png` for an image, and `NAME.npy` for a buffer or for what a PNG cannot hold.
+#[cfg(feature = "cli")]
 pub fn save(output: &Output, folder: &Path) -> Result<Vec<PathBuf>> {
     let stem = match output.level {
         0 => files::safe_name(&output.name),

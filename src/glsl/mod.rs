@@ -39,6 +39,7 @@ pub mod usage;
 mod validate;
 mod written;
 
+#[cfg(any(feature = "cli", test))]
 pub use parse::parse;
 pub use preprocess::preprocess;
 pub use program::{Program, Source};

@@ -60,8 +60,8 @@ pub use interface::{Access, Addressing, Interface, Role, Uniform, Variable};
 pub use layout::{Field, Layout, Leaf};
 pub use numeric::{Numeric, Scalar};
 #[cfg(feature = "cli")]
-pub use outcome::{Coverage, Detail};
-pub use outcome::{Mismatch, Outcome, Phase, Status};
+pub use outcome::Coverage;
+pub use outcome::{Detail, Mismatch, Outcome, Phase, Status};
 pub use output::{Contents, Output, Store, Trace, TracedImage};
 pub use pixels::Pixels;
 pub use place::Place;
