@@ -36,7 +36,18 @@ pub struct Dependence {
 
 impl Dependence {
     pub fn on(shader: Shader, through: Through, is_source: &dyn Fn(&Expr) -> bool) -> Self {
+        Self::except_through(shader, through, is_source, &HashSet::new())
+    }
+
+    /// `unaffected` are mentions of variables that carry nothing, whatever was assigned to them.
+    pub fn except_through(
+        shader: Shader,
+        through: Through,
+        is_source: &dyn Fn(&Expr) -> bool,
+        unaffected: &HashSet<Tokens>,
+    ) -> Self {
         let mut walk = Walk {
+            unaffected,
             module: shader.module,
             through,
             is_source,
@@ -115,6 +126,7 @@ struct Walk<'a> {
     module: &'a Module,
     through: Through,
     is_source: &'a dyn Fn(&Expr) -> bool,
+    unaffected: &'a HashSet<Tokens>,
     facts: HashSet<Fact>,
     function: Option<FunctionId>,
     found: Dependence,
@@ -286,6 +298,11 @@ impl Walk<'_> {
     fn derive(&mut self, expr: &Expr, operands: &mut [bool], controlled: bool) -> bool {
         let any = operands.contains(&true);
         match expr.kind {
+            ExprKind::Variable(_) | ExprKind::Member(_)
+                if self.unaffected.contains(&expr.chain().0.tokens) =>
+            {
+                any
+            }
             ExprKind::Variable(_) | ExprKind::Member(_) => {
                 any || self
                     .holder(expr)

@@ -37,6 +37,7 @@ pub mod recorders;
 pub mod records;
 mod rewrite;
 mod runtime;
+mod settled;
 pub mod setup;
 mod shader;
 mod uniformity;

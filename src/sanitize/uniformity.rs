@@ -7,6 +7,7 @@
 use std::collections::HashSet;
 
 use super::dependence::{Dependence, Through};
+use super::settled::settled_reads;
 use super::shader::Shader;
 use crate::glsl::ast::{Expr, ExprKind, FunctionId, Stmt, Storage, VarId};
 use crate::glsl::builtins;
@@ -41,10 +42,16 @@ impl Uniformity {
                 }
             });
         }
-        let differs = |expr: &Expr| can_differ(shader, expr, &is_unstable);
+
         let varying = match barriers.is_empty() {
             true => Dependence::default(),
-            false => Dependence::on(shader, Through::Conditions, &differs),
+            false => {
+                let settled = settled_reads(shader);
+                let differs = |expr: &Expr| {
+                    !settled.contains(&expr.tokens) && can_differ(shader, expr, &is_unstable)
+                };
+                Dependence::except_through(shader, Through::Conditions, &differs, &settled)
+            }
         };
         let is_proved = !barriers.iter().any(|barrier| varying.controls(barrier));
         Self {
@@ -136,6 +143,12 @@ mod tests {
             "switch (L) { case 0u: break; default: tile[L] = 1u; } barrier();",
             "if (same(n) > 0u) barrier();",
             "uint x = choose(); barrier();",
+            // A shared value that a barrier has settled.
+            "if (L == 0u) tile[0] = atomicAdd(total, 1u); sync(); if (tile[0] == n) sync();",
+            "for (;;) { if (L == 0u) tile[0] = atomicAdd(total, 1u); barrier(); \
+             uint job = tile[0]; barrier(); if (job >= n) break; }",
+            "do { if (L == 0u) tile[0] = 0u; sync(); atomicOr(tile[0], data[L]); sync(); \
+             global = tile[0]; sync(); } while (global != 0u);",
         ] {
             assert!(is_proved(main), "{main}");
         }
@@ -148,12 +161,26 @@ mod tests {
             "if (L == 0u) barrier();",
             "if (gl_GlobalInvocationID.x < n) barrier();",
             "if (gl_LocalInvocationID.y == 0u) barrier();",
-            "if (tile[0] == 0u) barrier();",
+            "tile[L] = L; if (tile[0] == 0u) barrier();",
             "if (total == 0u) barrier();",
             "if (data[L] == 0u) barrier();",
             "if (atomicAdd(total, 1u) == 0u) barrier();",
             "if (atomicCounterIncrement(counter) == 0u) barrier();",
             "if (imageLoad(image, ivec2(0)).x == 0u) barrier();",
+            // A shared value that is not settled.
+            "tile[L] = L; barrier(); if (tile[L] == 0u) barrier();",
+            "barrier(); uint x = tile[0]; tile[L] = L; if (x == 0u) barrier();",
+            "uint x = 0u; if (n > 0u) x = tile[0]; else tile[L] = L; if (x == 0u) barrier();",
+            "tile[L] = L; if (n > 0u) barrier(); if (tile[0] == 0u) barrier();",
+            "tile[L] = L; bool b = n > 0u && synced(); if (tile[0] == 0u) barrier();",
+            "tile[L] = L; for (uint i = 0u; i < n; i++) barrier(); if (tile[0] == 0u) sync();",
+            "tile[L] = L; switch (n) { case 0u: barrier(); } if (tile[0] == 0u) barrier();",
+            "barrier(); set(tile[L]); if (tile[0] == 0u) barrier();",
+            "barrier(); atomicAdd(tile[0], 1u); if (tile[0] == 0u) barrier();",
+            "tile[L] = uint(synced()); if (tile[0] == 0u) barrier();",
+            "for (;;) { if (L == 0u) tile[0]++; barrier(); if (tile[0] >= n) break; }",
+            "for (;;) { tile[L]++; barrier(); uint x = tile[0]; if (n > 0u) continue; \
+             barrier(); if (x > 0u) break; }",
             // How it reaches a condition.
             "uint x = L, y = x + 1u; if (y > 2u) barrier();",
             "uint x = 0u; if (L > 3u) x = 1u; if (x == 0u) barrier();",
