@@ -17,9 +17,13 @@ pub struct Executor {
 impl Executor {
     /// Opens the GL device with this index, or else the first that is usable.
     pub fn open(index: Option<usize>) -> Result<Self> {
-        Ok(Self {
-            device: Box::new(GlDevice::open(index)?),
-        })
+        Ok(Self::on(GlDevice::open(index)?))
+    }
+
+    pub fn on(device: impl Device + 'static) -> Self {
+        Self {
+            device: Box::new(device),
+        }
     }
 
     pub fn driver(&self) -> &Driver {

@@ -30,6 +30,8 @@ mod resources;
 mod results;
 mod runner;
 mod session;
+#[cfg(test)]
+mod tests;
 mod transfers;
 mod unwritten;
 mod uploads;

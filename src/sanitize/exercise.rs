@@ -101,6 +101,8 @@ mod tests {
             include_str!("../../tests/twins/values.glsl"),
             include_str!("../../tests/twins/memory.glsl"),
             include_str!("../../tests/twins/control.glsl"),
+            include_str!("../../tests/twins/unset.glsl"),
+            include_str!("../../tests/twins/infinities.glsl"),
         ];
         let words = |twin: &str| {
             tokens_at(&format!("{prelude}//{}", code(twin)), Span::default())
@@ -123,7 +125,8 @@ mod tests {
                 .iter()
                 .all(|words| exercise(&joined(words, " ")).is_some())
         );
-        proptest!(crate::seeded(600), |(sample: Index, edits in prop::collection::vec(any::<(Index, Index, bool)>(), 1..4))| {
+        let edits = prop::collection::vec(any::<(Index, Index, bool)>(), 1..4);
+        proptest!(crate::seeded(600), |(sample in any::<Index>(), edits in edits)| {
             let mut words = sample.get(&samples).clone();
             for (at, from, replaces) in edits {
                 let (at, word) = (at.index(words.len()), from.get(&words).clone());

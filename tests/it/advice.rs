@@ -111,7 +111,8 @@ fn a_barrier_that_is_meant_to_order_groups_is_told_that_it_cannot() {
         "sums[i] = i; memoryBarrier(); barrier(); sums[8u + i] = sums[7u - i];",
         "if (i == 0u) sums[0] = 0u; memoryBarrier(); barrier(); atomicAdd(sums[0], i);",
         "atomicAdd(sums[0], i); memoryBarrier(); barrier(); sums[1u + i] = sums[0];",
-        "for (uint g = 0u; g < 2u; g++) { if (i == 4u * g) sums[0] += 1u; memoryBarrier(); barrier(); }",
+        "for (uint g = 0u; g < 2u; g++) { if (i == 4u * g) sums[0] += 1u; memoryBarrier(); \
+         barrier(); }",
     ] {
         assert_advice(
             ROW,
@@ -201,7 +202,8 @@ fn undefined_math_is_not_told_to_do_what_it_already_does() {
 #[test]
 fn a_barrier_that_one_invocation_misses_names_that_one() {
     let main = "void main() { for (int k = 0; k < 2; k++) \
-                if (k > 0 || gl_GlobalInvocationID.x > 0u) barrier(); sums[gl_GlobalInvocationID.x] = 1u; }";
+                if (k > 0 || gl_GlobalInvocationID.x > 0u) barrier(); \
+                sums[gl_GlobalInvocationID.x] = 1u; }";
     let (run, _) = crate::support::sanitized::run(main, "", "groups = 1", &[]);
     run.says("3 of 4 reached it; invocation (0, 0, 0)");
 }

@@ -25,7 +25,8 @@ fn cause(case: &Value, index: usize) -> Value {
 #[test]
 fn an_effect_is_folded_beneath_its_cause_even_on_an_earlier_line() {
     let body = format!(
-        "uint at(uint row) {{ return sums[row + 8u]; }}\n{MAIN}\nuint row = min(i / sums[i], 5u);\nuint x = at(row); }}"
+        "uint at(uint row) {{ return sums[row + 8u]; }}\n{MAIN}\n\
+         uint row = min(i / sums[i], 5u);\nuint x = at(row); }}"
     );
     let (run, case) = run(&body, "", "groups = 1", &[]);
     assert_eq!(shown(&run), ["division-by-zero"]);
@@ -86,7 +87,8 @@ fn one_invocation_too_many_is_one_finding_with_one_size() {
 #[test]
 fn one_missing_barrier_is_one_finding() {
     let body = format!(
-        "shared uint tile[4];\n{MAIN}\ntile[i] = i;\nuint a = tile[i ^ 1u];\nuint b = tile[i ^ 2u];\nsums[i] = a + b; }}"
+        "shared uint tile[4];\n{MAIN}\ntile[i] = i;\nuint a = tile[i ^ 1u];\n\
+         uint b = tile[i ^ 2u];\nsums[i] = a + b; }}"
     );
     let (run, case) = run(&body, "", "groups = 1", &[]);
     assert_eq!(shown(&run), ["race"]);
@@ -111,7 +113,8 @@ fn a_fault_in_a_helper_names_the_calls_that_led_to_it() {
     let body = format!(
         "uint divide(uint by) {{ return 8u / by; }}\n\
          uint twice(uint by) {{ return divide(1u) +\ndivide(by); }}\n\
-         {MAIN}\nuint a = twice(divide(1u));\nuint b = twice(twice(1u) * sums[i]);\nsums[i] = twice(2u); }}"
+         {MAIN}\nuint a = twice(divide(1u));\nuint b = twice(twice(1u) * sums[i]);\n\
+         sums[i] = twice(2u); }}"
     );
     let (_, case) = run(&body, "", "", &[]);
     let callers = json!([{ "file": "a.comp", "line": 6 }, { "file": "a.comp", "line": 9 }]);
@@ -139,7 +142,8 @@ fn a_value_too_large_for_a_half_float_is_one_finding() {
 fn what_a_later_step_meets_is_folded_beneath_the_step_that_caused_it() {
     let body = format!(
         "layout(std430) buffer Real {{ float reals[]; }};\n{MAIN}\n\
-         #ifdef LATER\nreals[i] *= 2.0;\n#else\nreals[i] = float(sums[i]) / float(sums[i]);\n#endif\n}}"
+         #ifdef LATER\nreals[i] *= 2.0;\n#else\nreals[i] = float(sums[i]) / float(sums[i]);\n\
+         #endif\n}}"
     );
     let rest = "[[step]]\nshader = 'a.comp'\ndefines = { LATER = 1 }\n[buffers.Real]\nlen = 8";
     let (run, case) = run(&body, "", rest, &[]);

@@ -35,7 +35,13 @@ fn a_finding_names_the_included_line_the_step_and_the_iteration() {
         "lib/divide.glsl",
         "// One line.\nuint divide(uint by) { return 8u / by; }\n",
     );
-    project.write("a.comp", format!("{HEAD}#include <divide.glsl>\nuniform uint at;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = divide(gl_GlobalInvocationID.x ^ at); }}"));
+    project.write(
+        "a.comp",
+        format!(
+            "{HEAD}#include <divide.glsl>\nuniform uint at;\n\
+        void main() {{ sums[gl_GlobalInvocationID.x] = divide(gl_GlobalInvocationID.x ^ at); }}"
+        ),
+    );
     let each =
         "each = [{ uniforms = { at = 9 } }, { uniforms = { at = 5 } }, { uniforms = { at = 2 } }]";
     project.write(
@@ -53,7 +59,8 @@ fn a_finding_names_the_included_line_the_step_and_the_iteration() {
 
 #[test]
 fn a_race_names_both_parties() {
-    let body = "shared uint tile[4];\nvoid main() {\ntile[gl_LocalInvocationIndex] = 1u;\nsums[gl_GlobalInvocationID.x] = tile[2];\n}";
+    let body = "shared uint tile[4];\nvoid main() {\ntile[gl_LocalInvocationIndex] = 1u;\n\
+        sums[gl_GlobalInvocationID.x] = tile[2];\n}";
     let (run, case) = run(body, "", "", &[]);
     run.exits(1).says("reads `tile[2]`");
     assert_eq!(findings(&case), [("race", 7)]);
@@ -70,7 +77,8 @@ fn a_race_names_both_parties() {
 
 #[test]
 fn two_bindings_of_one_buffer_share_a_shadow() {
-    let body = "layout(std430) readonly buffer In { uint data[]; };\nvoid main() { sums[gl_GlobalInvocationID.x] = data[gl_GlobalInvocationID.x ^ 1u]; }";
+    let body = "layout(std430) readonly buffer In { uint data[]; };\n\
+        void main() { sums[gl_GlobalInvocationID.x] = data[gl_GlobalInvocationID.x ^ 1u]; }";
     assert_eq!(
         findings(&run(body, "", "bind = { In = 'Out' }", &[]).1),
         [("race", 5)]
@@ -152,7 +160,8 @@ fn an_unsafe_plain_run_is_withheld_even_when_allowed() {
 
 #[test]
 fn prints_are_ordered_formatted_and_filtered() {
-    let body = "void main() {\nuint i = gl_GlobalInvocationID.x;\nGLASSAY_PRINTF(\"%02x: %.1v2f %d%%\\n\", i + 9u, vec2(i, -0.5), -int(sums[i]++) - 1);\n}";
+    let body = "void main() {\nuint i = gl_GlobalInvocationID.x;\n\
+        GLASSAY_PRINTF(\"%02x: %.1v2f %d%%\\n\", i + 9u, vec2(i, -0.5), -int(sums[i]++) - 1);\n}";
     let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 1, 1, 1, 1, 1, 1, 1] }";
     run(body, "", expect, &[])
         .0
@@ -171,7 +180,9 @@ fn prints_are_ordered_formatted_and_filtered() {
 #[test]
 fn coverage_tells_the_lines_that_ran() {
     let project = Project::new();
-    let body = "void unused() { sums[0] = 3u; }\nvoid main() {\nif (sums[gl_GlobalInvocationID.x] == 0u)\nsums[gl_GlobalInvocationID.x] = 1u;\nelse\nreturn;\n}";
+    let body = "void unused() { sums[0] = 3u; }\nvoid main() {\n\
+        if (sums[gl_GlobalInvocationID.x] == 0u)\nsums[gl_GlobalInvocationID.x] = 1u;\nelse\n\
+        return;\n}";
     project
         .write("a.comp", format!("{HEAD}{body}"))
         .write("a.case.toml", CASE)
@@ -188,7 +199,8 @@ fn coverage_tells_the_lines_that_ran() {
 
 #[test]
 fn what_cannot_be_checked_is_named() {
-    let body = "shared uint odd[gl_MaxComputeImageUniforms];\nvoid main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
+    let body = "shared uint odd[gl_MaxComputeImageUniforms];\n\
+        void main() { odd[0] = 1u; sums[gl_GlobalInvocationID.x] = 1u; }";
     let (run, case) = run(body, "", "", &["--deny-warnings"]);
     run.exits(1).says("not checked[race]: `odd` at a.comp:4");
     assert_eq!(case["not_checked"][0]["check"], "race");
@@ -196,7 +208,8 @@ fn what_cannot_be_checked_is_named() {
 
 #[test]
 fn limits_and_unset_uniforms_need_no_sanitizer() {
-    let body = "shared uint big[5000];\nuniform uint at;\nvoid main() { big[at] = 1u; sums[0] = big[at + 1u]; }";
+    let body = "shared uint big[5000];\nuniform uint at;\n\
+        void main() { big[at] = 1u; sums[0] = big[at + 1u]; }";
     let (_, case) = run(body, "", "", &["--no-sanitize", "--limits", "es31"]);
     assert_eq!(findings(&case), [("over-limit", 4), ("unset-uniform", 5)]);
 }
@@ -210,10 +223,14 @@ fn a_large_race_is_still_named() {
 
 #[test]
 fn arrays_of_images_and_blocks_are_told_apart() {
-    let body = "writeonly uniform image2D tiles[2];\nlayout(std430) buffer Part { uint words[]; } parts[2];\n\
-        void put(writeonly image2D to, float x) { imageStore(to, ivec2(gl_GlobalInvocationID.x, 0), vec4(x)); }\n\
-        void main() { for (int i = 0; i < 2; i++) {\nput(tiles[i], float(2 * i));\nparts[i].words[gl_GlobalInvocationID.x] = 1u; } }";
-    let rest = "bind = { 'tiles[0]' = 'a', 'tiles[1]' = 'b', 'Part[0]' = 'Out', 'Part[1]' = 'Short' }\n\
+    let body = "writeonly uniform image2D tiles[2];\n\
+        layout(std430) buffer Part { uint words[]; } parts[2];\n\
+        void put(writeonly image2D to, float x) { imageStore(to, ivec2(gl_GlobalInvocationID.x, \
+        0), vec4(x)); }\n\
+        void main() { for (int i = 0; i < 2; i++) {\nput(tiles[i], float(2 * i));\n\
+        parts[i].words[gl_GlobalInvocationID.x] = 1u; } }";
+    let rest = "bind = { 'tiles[0]' = 'a', 'tiles[1]' = 'b', 'Part[0]' = 'Out', \
+        'Part[1]' = 'Short' }\n\
         [images.a]\nsize = [8, 1]\n[images.b]\nsize = [8, 1]\n[buffers.Short]\nlen = 6";
     let (run, case) = run(body, "", rest, &[]);
     run.says("8 of 8 stores to `b`")
@@ -226,7 +243,8 @@ fn arrays_of_images_and_blocks_are_told_apart() {
 
 #[test]
 fn gles_shaders_are_instrumented_too() {
-    let body = "shared uint tile[4];\nvoid main() { for (uint i = 0u; i < sums[0] + 1u; i++) tile[gl_LocalInvocationIndex + 1u] = i; }";
+    let body = "shared uint tile[4];\nvoid main() { for (uint i = 0u; i < sums[0] + 1u; \
+        i++) tile[gl_LocalInvocationIndex + 1u] = i; }";
     let (_, case) = run(body, "", "version = '310 es'\ngroups = [1]", &[]);
     assert_eq!(findings(&case), [("array-bounds", 5)], "{case:#}");
 }
@@ -256,7 +274,8 @@ fn every_way_to_sample_a_blank_texture_is_found() {
         ("Cube", "texture(blank, vec3(1, 0, 0))"),
     ] {
         let body = format!(
-            "uniform sampler{ty} blank;\nvoid main() {{ sums[gl_GlobalInvocationID.x] = uint({call}.x); }}"
+            "uniform sampler{ty} blank;\n\
+             void main() {{ sums[gl_GlobalInvocationID.x] = uint({call}.x); }}"
         );
         let image = format!(
             "[images.blank]\nsize = [4, 4, {}]\n",
@@ -275,7 +294,8 @@ fn every_way_to_sample_a_blank_texture_is_found() {
 
 #[test]
 fn blending_reads_the_next_level_too() {
-    let body = "uniform sampler2D mips;\nvoid main() { sums[gl_GlobalInvocationID.x] = uint(textureLod(mips, vec2(0.3), 0.25).x); }";
+    let body = "uniform sampler2D mips;\nvoid main() { sums[gl_GlobalInvocationID.x] = \
+        uint(textureLod(mips, vec2(0.3), 0.25).x); }";
     let with = |filter| {
         run(
             body,
@@ -296,7 +316,8 @@ fn blending_reads_the_next_level_too() {
 
 #[test]
 fn a_macro_gives_one_finding_from_its_lowest_invocation() {
-    let body = "#define BOX(i) (sums[i + 1u] + sums[i + 2u])\nvoid main() { uint x = BOX(gl_GlobalInvocationID.x); }";
+    let body = "#define BOX(i) (sums[i + 1u] + sums[i + 2u])\n\
+        void main() { uint x = BOX(gl_GlobalInvocationID.x); }";
     let (run, case) = run(body, "", "threads = 8", &[]);
     assert_eq!(findings(&case), [("buffer-bounds", 5)]);
     run.says("at invocation (6, 0, 0)")
@@ -308,7 +329,8 @@ fn a_macro_gives_one_finding_from_its_lowest_invocation() {
 #[test]
 fn a_race_that_steers_the_barriers_is_found_on_every_run() {
     let body = "shared uint job;\nvoid main() { for (;;) {\n\
-        if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\nuint j = job;\nif (j >= 4u) break;\nsums[1u + j * 16u + gl_LocalInvocationIndex] = 1u; } }";
+        if (gl_LocalInvocationIndex == 0u) job = atomicAdd(sums[0], 1u);\nbarrier();\n\
+        uint j = job;\nif (j >= 4u) break;\nsums[1u + j * 16u + gl_LocalInvocationIndex] = 1u; } }";
     let project = Project::new();
     project.write("a.comp", format!("{HEAD}{body}").replace("x = 4", "x = 16"));
     (0..60).for_each(|i| {

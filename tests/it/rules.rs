@@ -217,7 +217,8 @@ fn a_stated_filter_is_taken_as_it_is() {
         ("filter = 'linear_mipmap_linear'", 0.5),
     ] {
         let image = format!(
-            "[images.source]\nsize = [2, 2]\nformat = 'rgba32f'\nlevels = 2\npattern = true\n{filter}\n"
+            "[images.source]\nsize = [2, 2]\nformat = 'rgba32f'\nlevels = 2\npattern = true\n\
+             {filter}\n"
         );
         // Without a mipmap filter, the level that nothing wrote is never read.
         let mipmaps = if value == 0.5 {

@@ -105,7 +105,8 @@ fn control() {
     check(include_str!("../twins/control.glsl"));
 }
 
-/// Valid, but llvmpipe suspends at a barrier even where no invocation reaches it, and then loses some.
+/// Valid, but llvmpipe suspends at a barrier even where no invocation reaches it, and then loses
+/// some.
 #[test]
 fn a_barrier_that_no_one_reaches_is_not_blamed() -> Result<()> {
     let body = "void main() { for (uint i = 0u; i < L; i++) if (zero == 1) barrier(); barrier(); }";

@@ -20,6 +20,8 @@ use crate::plan::views::Facts;
 pub struct GlDevice {
     context: Context,
     compiler: Rc<Compiler>,
+    /// The run whose results a workspace starts by reading back.
+    judged: Run,
 }
 
 impl GlDevice {
@@ -27,7 +29,20 @@ impl GlDevice {
     pub fn open(index: Option<usize>) -> Result<Self> {
         let context = Context::open(index)?;
         let compiler = Rc::new(Compiler::new(&context));
-        Ok(Self { context, compiler })
+        Ok(Self {
+            context,
+            compiler,
+            judged: Run::Plain,
+        })
+    }
+
+    /// For tests that hold the results of the two runs against each other.
+    #[cfg(test)]
+    pub fn judging_sanitized_runs(self) -> Self {
+        Self {
+            judged: Run::Sanitized,
+            ..self
+        }
     }
 }
 
@@ -55,7 +70,7 @@ impl Device for GlDevice {
             programs: Vec::new(),
             resources: Resources::new(&self.context, sanitize),
             sanitizer: sanitize.then(|| Sanitizer::new(&self.context, &self.compiler)),
-            judged: Run::Plain,
+            judged: self.judged,
         })
     }
 
@@ -116,7 +131,9 @@ impl Workspace for GlWorkspace {
     }
 
     fn dispatch(&mut self, job: &Job, report: &mut Report) -> Result<()> {
-        let GlDevice { context, compiler } = &self.device;
+        let GlDevice {
+            context, compiler, ..
+        } = &self.device;
         let (program, resources) = (&mut self.programs[job.program.0], &self.resources);
 
         // The sanitized run goes first, since it tells whether the plain one is safe.

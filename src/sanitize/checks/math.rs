@@ -25,7 +25,7 @@ struct Rule {
 #[rustfmt::skip]
 fn rule(name: &str, operands: &[Operand]) -> Option<Rule> {
     let first = operands.first()?.ty.scalar;
-    let is_signed_integer = first.is_integer() && operands.iter().all(|of| !of.ty.scalar.is_unsigned());
+    let is_signed = operands.iter().all(|operand| !operand.ty.scalar.is_unsigned());
     let (operands, test, fault, help): (&[usize], _, _, _) = match (name, operands.len()) {
         ("sqrt", 1) => (&[0], "$a < $T(0)",
             "a negative argument",
@@ -66,7 +66,7 @@ fn rule(name: &str, operands: &[Operand]) -> Option<Rule> {
             "uint($a) > 32u || uint($b) > 32u || uint($a) + uint($b) > 32u",
             "an offset and bit count outside the 32 bits",
             "keep offset + bits within 0..32"),
-        ("%", 2) if is_signed_integer => (&[0, 1], "$a < $T(0) || $b < $T(0)",
+        ("%", 2) if first.is_integer() && is_signed => (&[0, 1], "$a < $T(0) || $b < $T(0)",
             "a negative operand",
             "add the modulus before taking it, as in (x + n) % n, or use unsigned values"),
         ("<<" | ">>", 2) => (&[1], "$a < $T(0) || $a >= $T($bits)",

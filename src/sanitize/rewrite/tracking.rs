@@ -296,7 +296,8 @@ impl Array {
             .collect();
         let len = self.len;
         format!(
-            "for (uint glassay_i = 0u; glassay_i < {len}u; glassay_i += {UNROLLED_WORDS}u) {{\n{turn}}}\n"
+            "for (uint glassay_i = 0u; glassay_i < {len}u; glassay_i += {UNROLLED_WORDS}u) {{\n\
+             {turn}}}\n"
         )
     }
 }

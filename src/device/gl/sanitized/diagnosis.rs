@@ -33,7 +33,8 @@ pub struct Diagnosis {
     pub is_incomplete: bool,
     /// Why the barriers could not be followed to the end. Only races can be trusted then.
     pub obstacle: Option<Obstacle>,
-    /// An infinity was stored. It takes another variant to judge that, so nothing else is filled in.
+    /// An infinity was stored. It takes another variant to judge that, so nothing else is filled
+    /// in.
     pub must_follow_infinities: bool,
 }
 
