@@ -31,22 +31,24 @@ fn the_sanitized_and_the_plain_run_give_equal_outputs() {
     let plain = Executor::on(device.clone());
     let sanitized = Executor::on(device.judging_sanitized_runs());
     let artifacts = tempfile::tempdir().unwrap();
-    let settings = |sanitize| Settings {
-        sanitize: Some(sanitize),
+    let settings = Settings {
         keep_outputs: true,
         artifacts: artifacts.path().into(),
         ..Settings::default()
     };
     for path in correct_cases() {
         let (case, name) = (case::read(&path).unwrap(), path.display());
-        let expected = plain.run(&case, &settings(false));
-        let actual = sanitized.run(&case, &settings(true));
+        let expected = plain.run(&case, &settings);
+        let actual = sanitized.run(&case, &settings);
         assert_eq!(
             [expected.status, actual.status],
             [Status::Pass; 2],
             "{name}"
         );
-        assert_eq!(actual.not_checked, [], "{name}");
+        assert!(
+            actual.not_checked.is_empty() && !expected.plain_run_withheld,
+            "{name}"
+        );
         assert_eq!(actual.outputs.len(), expected.outputs.len(), "{name}");
         assert!(actual.outputs.iter().any(|output| output.changed), "{name}");
         for (actual, expected) in actual.outputs.iter().zip(&expected.outputs) {

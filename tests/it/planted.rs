@@ -37,15 +37,14 @@ fn assert_silent(case: &Value) {
 }
 
 /// What the terminal shows of one failed case, from its first finding to its verdict.
-fn findings_shown(stdout: &str, case: &str) -> String {
+fn findings_shown<'a>(stdout: &'a str, case: &str) -> Vec<&'a str> {
     let mut lines = stdout
         .lines()
         .skip_while(|line| !line.contains(&format!(" {case} (")));
     lines.next();
     let is_verdict =
         |line: &str| line.is_empty() || line.starts_with("found ") || line.starts_with("bugs/");
-    let shown: Vec<&str> = lines.take_while(|line| !is_verdict(line)).collect();
-    shown.join("\n")
+    lines.take_while(|line| !is_verdict(line)).collect()
 }
 
 fn check_bugs(config: &str) {
@@ -68,7 +67,10 @@ fn check_bugs(config: &str) {
             panic!("{bad:#}")
         };
         // A bug whose code depends on the driver has a snapshot for each.
-        let shown = findings_shown(&run.stdout, &format!("{name}/bad"));
+        let mut shown = findings_shown(&run.stdout, &format!("{name}/bad"));
+        // What an unset value leads to depends on what the driver leaves there.
+        shown.retain(|line| code != "uninit-value" || !line.contains("= it leads to "));
+        let shown = shown.join("\n");
         insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(format!("{name}.{code}"), shown);
         });

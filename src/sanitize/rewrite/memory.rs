@@ -42,11 +42,7 @@ impl Rewriter<'_> {
 
     /// The call that writes `value`, which has these labels, to the place.
     pub fn write_from(&mut self, located: &Located, value: &str, labels: &[Labels]) -> String {
-        let details = AccessDetails {
-            value: Some(value),
-            ..Default::default()
-        };
-        self.raise_access(located, Access::WRITE, details);
+        // An unset value comes first, as the cause of whatever else is wrong with the store.
         let scalars = located.expr.ty.scalars().unwrap_or(0);
         for target in &located.targets {
             let purpose = Use::Store {
@@ -56,6 +52,11 @@ impl Rewriter<'_> {
             let when = format!("{} && {}", located.within, target.when);
             self.raise_use(&located.expr.tokens, labels, scalars, purpose, &when);
         }
+        let details = AccessDetails {
+            value: Some(value),
+            ..Default::default()
+        };
+        self.raise_access(located, Access::WRITE, details);
         self.probes.add(format!(
             "if ({}) {} = {value};\n",
             located.within, located.path

@@ -177,7 +177,7 @@ impl Rewriter<'_> {
                 location,
                 value,
             };
-            self.notify(|check, probes| check.image_store(&event, probes));
+
             let labels = self.labels(&call.operands[call.operands.len() - 1]);
             let purpose = Use::Store {
                 memory,
@@ -190,6 +190,7 @@ impl Rewriter<'_> {
                 purpose,
                 when,
             );
+            self.notify(|check, probes| check.image_store(&event, probes));
         }
         self.probes.add("}\n");
     }
