@@ -92,6 +92,7 @@ functions! {
     glPixelStorei(name: u32, value: i32);
     glGetTexLevelParameteriv(target: u32, level: i32, name: u32, value: *mut i32);
     glGetTexImage(target: u32, level: i32, format: u32, pixel_type: u32, pixels: *mut u8);
+    glGetCompressedTexImage(target: u32, level: i32, blocks: *mut u8);
     glGenFramebuffers(count: i32, framebuffers: *mut u32);
     glDeleteFramebuffers(count: i32, framebuffers: *const u32);
     glBindFramebuffer(target: u32, framebuffer: u32);

@@ -301,3 +301,7 @@ fn driver_facts() -> DriverFacts {
 pub fn is_es() -> bool {
     string(VERSION).starts_with("OpenGL ES")
 }
+
+pub fn is_nvidia() -> bool {
+    string(VENDOR).starts_with("NVIDIA")
+}

@@ -4,7 +4,7 @@
 //! so there a buffer is copied to one that can be mapped, and a texture is read as a framebuffer.
 
 use crate::driver::*;
-use crate::inspect::is_es;
+use crate::inspect::{is_es, is_nvidia};
 use crate::protocol::{LevelRead, Span, UNIFORM_BYTES, UniformKind, UniformRead};
 
 const ALL_BARRIER_BITS: u32 = u32::MAX;
@@ -22,6 +22,7 @@ const DEPTH_ATTACHMENT: u32 = 0x8D00;
 const DEPTH_COMPONENT: u32 = 0x1902;
 const TEXTURE_2D: u32 = 0x0DE1;
 const TEXTURE_CUBE_MAP: u32 = 0x8513;
+const TEXTURE_COMPRESSED_IMAGE_SIZE: u32 = 0x86A0;
 const FIRST_CUBE_FACE: u32 = 0x8515;
 /// `GL_TEXTURE_WIDTH`, `GL_TEXTURE_HEIGHT` and `GL_TEXTURE_DEPTH`.
 const TEXTURE_SIZE: [u32; 3] = [0x1000, 0x1001, 0x8071];
@@ -123,7 +124,8 @@ pub fn buffer(buffer: u32, Span { offset, size }: Span) -> Option<Vec<u8>> {
         }
         glMemoryBarrier(ALL_BARRIER_BITS);
         let _source = Rebound::new(glBindBuffer, COPY_READ_BUFFER, COPY_READ_BUFFER, buffer);
-        if !is_es() {
+        // NVIDIA moves a buffer that is read directly to the host's memory, and logs that.
+        if !is_es() && !is_nvidia() {
             glGetBufferSubData(COPY_READ_BUFFER, offset, size, bytes.as_mut_ptr());
             return Some(bytes);
         }
@@ -144,7 +146,11 @@ pub fn buffer(buffer: u32, Span { offset, size }: Span) -> Option<Vec<u8>> {
 
 pub fn level(read: &LevelRead) -> Option<Vec<u8>> {
     let [width, height, depth] = read.size.map(|side| side as usize);
-    let slice_bytes = width * height * read.texel_bytes;
+    let slice_bytes = match read.compressed_bytes {
+        Some(_) if is_es() => return None,
+        Some(bytes) => bytes.checked_div(depth)?,
+        None => width * height * read.texel_bytes,
+    };
     let mut bytes = zeroed(slice_bytes * depth).filter(|bytes| !bytes.is_empty())?;
     let (_, binding) = TEXTURE_BINDINGS
         .into_iter()
@@ -186,6 +192,11 @@ fn get_image(read: &LevelRead, target: u32, bytes: &mut [u8]) -> Option<()> {
         side as usize
     };
     // GL is told of no room, so the size that glassay believes in is checked.
+    if read.compressed_bytes.is_some() {
+        // SAFETY: the packing is tight, and `bytes` has the size that GL gives the image.
+        return (side(TEXTURE_COMPRESSED_IMAGE_SIZE) == bytes.len())
+            .then(|| unsafe { glGetCompressedTexImage(target, read.level, bytes.as_mut_ptr()) });
+    }
     let texels: usize = TEXTURE_SIZE.map(side).iter().product();
     // SAFETY: the packing is tight, and `bytes` has room for every texel of the level.
     (texels * read.texel_bytes == bytes.len()).then(|| unsafe {

@@ -60,6 +60,8 @@ wire_struct! {
         pub pixel_format: u32,
         pub pixel_type: u32,
         pub texel_bytes: usize,
+        /// The bytes of all its blocks, if it is to be read as it is compressed.
+        pub compressed_bytes: Option<usize>,
     }
 }
 

@@ -97,7 +97,7 @@ impl Capture<'_> {
         let mut symbols = Symbols::new(&seen.sites);
         let faults = std::mem::take(&mut seen.faults.all);
         let mut evidence = Evidence {
-            changes: &seen.recorder.changes,
+            changes: std::mem::take(&mut seen.recorder.changes),
             touches_unbound: HashMap::default(),
             faults: &seen.faults,
         };
@@ -129,6 +129,7 @@ impl Capture<'_> {
             }
         }
 
+        evidence.changes.extend(replayer.footprints.changes());
         evidence.touches_unbound = std::mem::take(&mut replays.touches_unbound);
         let read_backs = seen.recorder.read_backs.iter();
         let gaps = read_backs.filter_map(|read| cases::unwritten(read, &replayer.footprints));

@@ -13,7 +13,7 @@ use crate::model::{Finding, Level, Region};
 /// What came to be known after a finding was raised.
 pub struct Evidence<'a> {
     /// The box that each recorded dispatch changed in each memory.
-    pub changes: &'a HashMap<(u64, usize), (Grid, Region)>,
+    pub changes: HashMap<(u64, usize), (Grid, Region)>,
     /// For each kernel that was replayed with nothing bound to a variable: whether it touched that.
     pub touches_unbound: HashMap<usize, bool>,
     pub faults: &'a Faults,

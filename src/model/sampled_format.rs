@@ -152,15 +152,6 @@ impl SampledFormat {
         })
     }
 
-    /// An uncompressed format that a sampler reads alike, given the texels that GL reads back.
-    pub fn decompressed(self) -> InternalFormat {
-        match (self.without_srgb(), self.block_bytes()) {
-            (Some(_), _) => Self::Srgb8Alpha8.into(),
-            (None, Some(_)) => self.texels().into(),
-            (None, None) => self.into(),
-        }
-    }
-
     /// The extension that a driver needs for it, unless it is in GL 4.3.
     pub(crate) fn extension(self) -> Option<&'static str> {
         let linear = self.without_srgb().unwrap_or(self);

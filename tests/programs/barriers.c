@@ -138,9 +138,9 @@ static void mapping(void) {
 
 /* No barrier at all: the dispatches keep to their own parts, unless the twin makes them overlap. */
 static void tiles(void) {
-    zeros(0, 32);
+    garbage(0, 32);
     use(SHADER(WORDS "layout(location = 0) uniform uint first;\n"
-                     "void main() { word[first + " ID "] += 1u; }"));
+                     "void main() { word[first + " ID "] = first; }"));
     for (GLuint tile = 0; tile < 4; tile++) {
         glUniform1ui(0, tile * (wrong ? 4 : 8));
         glDispatchCompute(1, 1, 1);

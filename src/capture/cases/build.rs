@@ -5,7 +5,7 @@ use crate::capture::record::recording::{Form, Piece, Recorded, Recording, Resour
 use crate::model::transfer::{Upload, UploadData};
 use crate::model::{
     Action, Barriers, Buffer, BufferContents, Bytes, Case, Class, Format, Image, ImageContents,
-    Layout, Pixels, Region, Role, Scalar, Value, Written,
+    InternalFormat, Layout, Pixels, Region, Role, Scalar, Value, Written,
 };
 
 /// A buffer of at most so many bytes is written out by its members' names.
@@ -112,6 +112,7 @@ impl Draft {
             }
             &Form::Image {
                 kind,
+                size,
                 format,
                 sampling,
             } => {
@@ -121,12 +122,15 @@ impl Draft {
                     bytes: piece.first.clone(),
                 };
                 let image = Image {
-                    size: base.grid.size[..kind.axes()].to_vec(),
+                    size: size[..kind.axes()].to_vec(),
                     kind: Some(kind),
                     levels: Some(resource.pieces.len() as u32).filter(|levels| *levels > 1),
                     sampling: sampling.unwrap_or_default(),
                     contents: match filled {
                         [] => ImageContents::Uninitialised,
+                        _ if is_compressed(format) => ImageContents::Blocks(
+                            filled.iter().map(|piece| piece.first.clone()).collect(),
+                        ),
                         _ => ImageContents::Levels(filled.iter().map(level).collect()),
                     },
                     ..Image::default()
@@ -160,6 +164,12 @@ impl Draft {
     }
 }
 
+fn is_compressed(format: InternalFormat) -> bool {
+    format
+        .sampled()
+        .is_some_and(|format| format.block_bytes().is_some())
+}
+
 fn lacks_only_padding(resource: &Resource, filled: &Written) -> bool {
     let Form::Buffer {
         layout,
@@ -183,6 +193,9 @@ fn upload(resource: &Resource, piece: usize, region: Region, bytes: Bytes) -> Ac
         Form::Buffer { .. } => {
             let offset = region.start[0] as usize * resource.pieces[piece].grid.cell_bytes;
             Upload::new(&resource.name, UploadData::Bytes(bytes)).offset(offset)
+        }
+        Form::Image { format, .. } if is_compressed(format) => {
+            Upload::new(&resource.name, UploadData::Bytes(bytes)).level(piece as u32)
         }
         Form::Image { format, .. } => {
             let pixels = Pixels {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::capture::protocol::SiteId;
 use crate::capture::record::cells::{Grid, runs};
 use crate::capture::state::memory::Writers;
-use crate::model::{Bytes, Written};
+use crate::model::{Bytes, Region, Written};
 
 pub struct Footprint {
     pub grid: Grid,
@@ -14,6 +14,8 @@ pub struct Footprint {
     /// The same by whole elements, and with all that a reader may rightly find unwritten: padding,
     /// and the end of a list that invocations append to.
     pub accounted: Written,
+    /// The box around what the dispatch itself filled or changed.
+    pub changed: Option<Region>,
     /// The application's contents afterwards.
     pub after: Bytes,
     pub site: SiteId,
@@ -35,6 +37,14 @@ impl Footprints {
             all.find(|it| !it.grid.cells(&writers.span).is_empty())
         };
         writers.recorded.iter().map(of_one).collect()
+    }
+
+    /// The box that each dispatch changed, by its number and the memory.
+    pub fn changes(&self) -> impl Iterator<Item = ((u64, usize), (Grid, Region))> {
+        (self.0.iter()).filter_map(|(key, all)| match &all[..] {
+            [only] => Some((*key, (only.grid, only.changed?))),
+            _ => None,
+        })
     }
 
     /// Adds to `filled` what `writers` have written, or may have.

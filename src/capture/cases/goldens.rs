@@ -9,8 +9,8 @@ use crate::check::{self, Judge};
 use crate::files::npy::Array;
 use crate::files::{self, picture};
 use crate::model::{
-    Contents, Expect, Expected, Layout, Origin, Output, Pixels, Result, Shape, Value, Written,
-    bounds,
+    Contents, Expect, Expected, Layout, Origin, Output, Pixels, Region, Result, Shape, Value,
+    Written, bounds,
 };
 
 /// A member of more bytes than this is not written out as values.
@@ -22,6 +22,7 @@ pub struct Produced<'a> {
     pub piece: &'a Piece,
     /// What the replay got, if it ran to its end.
     pub replayed: Option<&'a Output>,
+    given: &'a Written,
     /// The cells that have a value afterwards.
     pub written: Written,
 }
@@ -44,31 +45,31 @@ fn bytes_of(output: &Output) -> &[u8] {
 
 impl<'a> Produced<'a> {
     /// `given` are the cells that the case fills itself. Of the rest, one is unwritten if the
-    /// replay left it as poison and the application's dispatch did not change it.
+    /// replay left it as poison, unless the application's holds those very bytes. What else the
+    /// application's holds proves nothing: on NVIDIA, garbage differs from one read to the next.
     pub fn new(
         resource: &'a Resource,
         level: usize,
-        given: &Written,
+        given: &'a Written,
         outputs: &'a [Output],
     ) -> Self {
         let (piece, level) = (&resource.pieces[level], level as u32);
         let replayed = (outputs.iter()).find(|it| it.name == resource.name && it.level == level);
-        let cell = |bytes: &'a [u8], cell| piece.grid.bytes(bytes, cell..cell + 1);
-        let is_poison = |at| {
-            cell(replayed.map_or(&[], bytes_of), at)
-                .iter()
-                .all(|it| *it == bounds::POISON)
+        let is_poison = |bytes: &[u8], at| {
+            let cell = piece.grid.bytes(bytes, at..at + 1);
+            cell.iter().all(|byte| *byte == bounds::POISON)
         };
-        // Where the order decides which places are written, only the replay's are of use.
-        let is_changed = |at| {
-            (resource.order == Order::Irrelevant || replayed.is_none())
-                && cell(&piece.first, at) != cell(&piece.latest, at)
+        let is_written = |at| {
+            given.get(at)
+                || !is_poison(replayed.map_or(&[], bytes_of), at)
+                || is_poison(&piece.latest, at)
         };
         let written = match given.is_complete() {
             true => given.clone(),
-            false => (piece.grid).choose(|at| given.get(at) || !is_poison(at) || is_changed(at)),
+            false => piece.grid.choose(is_written),
         };
         Self {
+            given,
             resource,
             level,
             piece,
@@ -132,7 +133,26 @@ impl<'a> Produced<'a> {
             return false;
         };
         let last = list.element(list.len.saturating_sub(1));
-        first.get(last.clone()) == latest.get(last)
+        self.written.count(last.start / 4..last.end / 4) == 0
+            || first.get(last.clone()) == latest.get(last)
+    }
+
+    /// The box around the cells that the dispatch filled, or changed.
+    pub fn changed(&self) -> Option<Region> {
+        let Piece {
+            grid,
+            first,
+            latest,
+            ..
+        } = self.piece;
+        if self.given.is_complete() {
+            return grid.difference(first, latest);
+        }
+        let is_changed = |at| match self.given.get(at) {
+            true => grid.bytes(first, at..at + 1) != grid.bytes(latest, at..at + 1),
+            false => self.written.get(at),
+        };
+        grid.boxes(&grid.choose(is_changed), 1).pop()
     }
 
     /// The members that only atomics change.
@@ -192,12 +212,17 @@ impl<'a> Produced<'a> {
             (Some(Contents::Buffer { layout, bytes }), _) => {
                 Some(check::buffer(&expect, layout, bytes, &judge))
             }
-            (Some(Contents::Image(pixels)), &Form::Image { kind, format, .. }) => {
+            (
+                Some(Contents::Image(pixels)),
+                &Form::Image {
+                    kind, size, format, ..
+                },
+            ) => {
                 let shape = Shape {
                     kind,
                     format: format.texels(),
                     sampled: format.sampled(),
-                    size: self.resource.pieces[0].grid.size,
+                    size,
                     levels: self.resource.pieces.len() as u32,
                 };
                 Some(check::image(&expect, shape, pixels, &judge))

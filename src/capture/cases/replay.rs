@@ -197,7 +197,14 @@ impl Replayer<'_> {
             for level in (0..given.len()).filter(|level| resource.pieces[*level].is_output) {
                 let produced = Produced::new(resource, level, &given[level], outputs);
                 let subject = format!("`{}` is not compared", resource.name);
-                match produced.golden(&folder, has_race)? {
+                let golden = produced.golden(&folder, has_race)?;
+                if !recording.is_run
+                    && produced.replayed.is_some()
+                    && !matches!(golden, Golden::Disputed)
+                {
+                    self.note_footprint(recording, produced);
+                }
+                match golden {
                     Golden::Agreed(expect) => expectations.push(expect),
                     Golden::Disputed => {
                         let reason = format!("{subject}: the replay differs from the application");
@@ -213,9 +220,6 @@ impl Replayer<'_> {
                         ));
                     }
                     Golden::Unwritten => remarks.push(format!("{subject}: nothing wrote it.")),
-                }
-                if !recording.is_run && produced.replayed.is_some() {
-                    self.note_footprint(recording, produced);
                 }
             }
         }
@@ -247,6 +251,7 @@ impl Replayer<'_> {
                 (accounted, [len as u32, 1, 1])
             }
         };
+        let changed = produced.changed();
         // Which places an unordered dispatch wrote in the application, the replay cannot tell.
         let written = match resource.order {
             Order::Irrelevant => produced.written,
@@ -257,6 +262,7 @@ impl Replayer<'_> {
             grid,
             written,
             accounted,
+            changed,
             after: produced.piece.latest.clone(),
             site: dispatch.site,
             groups: dispatch.groups,

@@ -36,7 +36,8 @@ pub fn unwritten(read: &ReadBack, footprints: &Footprints) -> Option<Fault> {
         then.len() != gap.len()
             || last.grid.bytes(&last.after, then) == grid.bytes(&read.bytes, gap)
     });
-    is_as_it_was.then(|| word(read, &gaps, last))?
+    let is_guessed = read.writers.iter().any(|writers| writers.has_unrecorded);
+    (is_as_it_was || !is_guessed).then(|| word(read, &gaps, last))?
 }
 
 fn word(read: &ReadBack, gaps: &Written, last: &Footprint) -> Option<Fault> {

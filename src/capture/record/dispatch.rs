@@ -193,6 +193,7 @@ impl Taking<'_> {
             },
             (None, Some((kind, format, _))) => Form::Image {
                 kind,
+                size: readings[0].size(),
                 format,
                 sampling: None,
             },
@@ -245,6 +246,9 @@ impl Taking<'_> {
             let region = regions
                 .chain(grid.difference(&piece.latest, &bytes))
                 .reduce(Region::union);
+            // Compressed blocks are uploaded a level at a time.
+            let whole = reading.is_compressed().then(|| Region::whole(grid.size));
+            let region = region.map(|region| whole.unwrap_or(region));
             let change = region.map(|region| (region, grid.crop(&bytes, region)));
             (piece.latest, piece.latest_filled) = (bytes, filled);
             if let Some((region, bytes)) = change {

@@ -246,7 +246,10 @@ impl Recorder {
             };
             let piece = &mut recording.resources[output.resource].pieces[output.piece];
             if let Some(region) = piece.grid.difference(&piece.latest, &bytes) {
-                (self.changes).insert((open.number, piece.grid.memory), (piece.grid, region));
+                // Garbage may change by itself, so there only a replay tells what was written.
+                if piece.latest_filled.is_complete() {
+                    (self.changes).insert((open.number, piece.grid.memory), (piece.grid, region));
+                }
                 piece.latest = bytes;
             }
             self.has_open_memory |= !recording.is_run && !piece.first_filled.is_complete();

@@ -81,7 +81,10 @@ fn pixels(context: &Context, start: [i32; 2], size: [i32; 2]) -> Option<Selectio
 fn of_texels(texels: Selection, is_es: bool) -> Option<Intent> {
     let texture = texels.texture.borrow();
     let reading = Reading::of_level(&texture, texels.level, is_es).ok()?;
-    texels.region.check_within(reading.grid.size).ok()?;
+    let is_within = texels.region.check_within(reading.grid.size).is_ok();
+    if reading.is_compressed() || !is_within {
+        return None;
+    }
     Some(Intent {
         reading,
         title: Rc::clone(&texture.title),

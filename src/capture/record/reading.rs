@@ -10,12 +10,15 @@ use crate::capture::state::formats;
 use crate::capture::state::memory::{Memory, Shared};
 use crate::capture::state::texture::Texture;
 use crate::gpu::enums;
+use crate::model::sampled_format::BLOCK_SIDE;
 use crate::model::{Bytes, Class, Format, Pixels, Written};
 
 enum Way {
     Buffer(u32, Range<usize>),
     /// The format in which the texels come, and that in which they are kept.
     Level(LevelRead, Format, Format),
+    /// A compressed level. Its cells are blocks, and all count as filled.
+    Blocks(LevelRead),
 }
 
 pub struct Reading {
@@ -76,7 +79,11 @@ impl Reading {
             pixel_format,
             pixel_type,
             texel_bytes: sent.texel_bytes(),
+            compressed_bytes: None,
         };
+        if let Some(bytes) = stand_in.sampled().and_then(|format| format.block_bytes()) {
+            return Ok(Self::of_blocks(texture, read, bytes));
+        }
         Ok(Self {
             grid: Grid {
                 memory: texture.memory.borrow().id,
@@ -90,6 +97,39 @@ impl Reading {
         })
     }
 
+    fn of_blocks(texture: &Texture, mut read: LevelRead, block_bytes: usize) -> Self {
+        let [width, height, depth] = read.size;
+        let grid = Grid {
+            memory: texture.memory.borrow().id,
+            start: texture.level_start(read.level as u32),
+            size: [
+                width.div_ceil(BLOCK_SIDE),
+                height.div_ceil(BLOCK_SIDE),
+                depth,
+            ],
+            cell_bytes: block_bytes,
+            cell_locations: 1,
+        };
+        read.compressed_bytes = Some(grid.len() * block_bytes);
+        Self {
+            grid,
+            memory: texture.memory.clone(),
+            way: Way::Blocks(read),
+        }
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        matches!(self.way, Way::Blocks(_))
+    }
+
+    /// In texels, or in words.
+    pub fn size(&self) -> [u32; 3] {
+        match &self.way {
+            Way::Blocks(read) => read.size,
+            Way::Buffer(..) | Way::Level(..) => self.grid.size,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.grid.len() * self.grid.cell_bytes
     }
@@ -97,6 +137,7 @@ impl Reading {
     pub fn read(&self, paused: &mut Paused) -> Result<Bytes, &'static str> {
         let bytes = match &self.way {
             Way::Buffer(name, range) => paused.read_buffer(*name, range).map(Bytes::from),
+            Way::Blocks(read) => paused.read_level(read.clone()).map(Bytes::from),
             Way::Level(read, sent, kept) => paused.read_level(read.clone()).map(|bytes| {
                 let pixels = Pixels {
                     format: *sent,
@@ -111,6 +152,9 @@ impl Reading {
 
     /// The cells that the program may have given a value, other than by recorded dispatches.
     pub fn filled(&self) -> Written {
+        if self.is_compressed() {
+            return Written::everything(self.grid.len());
+        }
         let mut filled = Written::nothing(self.grid.len());
         let all = self.grid.locations(&(0..self.grid.len()));
         for range in self.memory.borrow().filled.overlapping(&all) {

@@ -75,6 +75,7 @@ pub enum Form {
     /// `sampling` is that of the first sampler.
     Image {
         kind: ImageKind,
+        size: [u32; 3],
         format: InternalFormat,
         sampling: Option<Sampling>,
     },

@@ -92,10 +92,9 @@ pub fn name(number: u32) -> Option<String> {
 }
 
 /// A format that a case can give a texture, and the swizzle under which it samples as this level
-/// does. The driver decompresses what it reads back.
+/// does.
 pub fn stand_in(level: &Level) -> Option<(InternalFormat, Swizzle)> {
     match named(level.format) {
-        Some(InternalFormat::Sampled(format)) => Some((format.decompressed(), Swizzle(PLAIN))),
         Some(format) => Some((format, Swizzle(PLAIN))),
         None => {
             let unnamed = unnamed(level.format)?;
