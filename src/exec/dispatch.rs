@@ -67,7 +67,7 @@ impl Dispatcher<'_> {
 
         self.cross_check
             .before_dispatch(built, self.queue, self.resources, self.results)?;
-        self.note_accesses(&bound, &grid, place);
+        self.order_accesses(&bound, &grid, place);
         if grid.groups.contains(&0) {
             return Ok(Flow::Continue);
         }
@@ -158,7 +158,7 @@ impl Dispatcher<'_> {
     }
 
     /// Issues the barriers that the dispatch needs, and notes what it may change.
-    fn note_accesses(&mut self, bound: &[Bound], grid: &Grid, place: Option<&Place>) {
+    fn order_accesses(&mut self, bound: &[Bound], grid: &Grid, place: Option<&Place>) {
         let mut uses = Vec::new();
         for bound in bound {
             uses.extend(

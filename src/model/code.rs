@@ -131,6 +131,85 @@ impl Code {
         }
     }
 
+    /// Whether the expression at fault gives a value that can cause other findings.
+    pub(crate) fn leaves_a_bad_value(self) -> bool {
+        match self {
+            Self::BufferBounds
+            | Self::ArrayBounds
+            | Self::ImageBounds
+            | Self::DivisionByZero
+            | Self::UndefinedMath
+            | Self::UninitRead
+            | Self::UninitValue
+            | Self::UnsignedWrap => true,
+            Self::ClampedStore
+            | Self::NanStore
+            | Self::Unwritten
+            | Self::Race
+            | Self::PossibleRace
+            | Self::DivergentBarrier
+            | Self::RunawayLoop
+            | Self::LoopTruncated
+            | Self::AssertFailed
+            | Self::FormatMismatch
+            | Self::LayerMismatch
+            | Self::LayoutMismatch
+            | Self::MissingBarrier
+            | Self::OverLimit
+            | Self::UnsetUniform
+            | Self::InfiniteStore
+            | Self::UnspecifiedLayout
+            | Self::IncompleteTexture
+            | Self::RestrictAlias
+            | Self::DriverWarning
+            | Self::InvalidGlsl
+            | Self::GlError
+            | Self::UnboundResource
+            | Self::SharedBinding
+            | Self::AccessMismatch => false,
+        }
+    }
+
+    /// Whether the specification then lets drivers give different results.
+    #[cfg(feature = "cli")]
+    pub(crate) fn lets_drivers_differ(self) -> bool {
+        match self {
+            Self::Race
+            | Self::PossibleRace
+            | Self::UninitRead
+            | Self::UninitValue
+            | Self::BufferBounds
+            | Self::ArrayBounds
+            | Self::DivergentBarrier
+            | Self::DivisionByZero
+            | Self::UndefinedMath
+            | Self::MissingBarrier
+            | Self::FormatMismatch
+            | Self::LayerMismatch
+            | Self::LayoutMismatch
+            | Self::NanStore
+            | Self::Unwritten
+            | Self::RestrictAlias
+            | Self::UnspecifiedLayout
+            | Self::UnboundResource
+            | Self::AccessMismatch => true,
+            Self::ClampedStore
+            | Self::ImageBounds
+            | Self::UnsignedWrap
+            | Self::RunawayLoop
+            | Self::LoopTruncated
+            | Self::AssertFailed
+            | Self::OverLimit
+            | Self::UnsetUniform
+            | Self::InfiniteStore
+            | Self::IncompleteTexture
+            | Self::DriverWarning
+            | Self::InvalidGlsl
+            | Self::GlError
+            | Self::SharedBinding => false,
+        }
+    }
+
     /// Whether the uninstrumented shader could hang or fault the GPU.
     pub(crate) fn makes_plain_run_unsafe(self) -> bool {
         match self {

@@ -225,7 +225,7 @@ impl Finding {
             Some(label) => format!("{call}: {label}"),
             None => call.to_string(),
         });
-        let mut remarks: Vec<String> = described.chain(self.notes.clone()).collect();
+        let mut remarks: Vec<String> = described.collect();
         for call in &self.callers {
             let text = call
                 .excerpt
@@ -233,6 +233,7 @@ impl Finding {
                 .map_or("the call", |excerpt| &excerpt.marked);
             remarks.push(format!("called by `{text}` at {call}"));
         }
+        remarks.extend(self.notes.clone());
         if let Some(index) = self.step {
             let step = StepName {
                 index,

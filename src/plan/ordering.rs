@@ -3,7 +3,6 @@
 //! A context has one [`Timeline`], which knows when each barrier bit was last issued. A resource
 //! has a [`History`] of the accesses that may still matter, each with its moment. So a barrier
 //! costs the same however many resources there are, and a history goes away with its resource.
-#![allow(dead_code, reason = "for an application's calls, and a case's fences")]
 
 use std::ops::Range;
 

@@ -20,24 +20,6 @@ named_enum! {
     }
 }
 
-/// Findings after which the specification lets drivers give different results.
-const UNDEFINED: [Code; 14] = [
-    Code::Race,
-    Code::PossibleRace,
-    Code::UninitRead,
-    Code::BufferBounds,
-    Code::ArrayBounds,
-    Code::DivergentBarrier,
-    Code::DivisionByZero,
-    Code::UndefinedMath,
-    Code::MissingBarrier,
-    Code::FormatMismatch,
-    Code::LayerMismatch,
-    Code::LayoutMismatch,
-    Code::NanStore,
-    Code::Unwritten,
-];
-
 pub struct Blame {
     pub cause: Cause,
     /// The same as a sentence, with its evidence.
@@ -68,7 +50,16 @@ pub fn blame(before: Recorded, after: Recorded) -> Blame {
         let reason = format!("the driver is the likely cause: it cut a loop short ({finding})");
         return because(Cause::Driver, &reason);
     }
-    if let Some(finding) = first_finding(&UNDEFINED, old, new) {
+    let mut undefined: Vec<Code> = Code::NAMED.iter().map(|(_, code)| *code).collect();
+    undefined.retain(|code| code.lets_drivers_differ());
+    // A race explains the most, and these two are often only effects.
+    undefined.sort_by_key(|code| {
+        (
+            *code != Code::Race,
+            matches!(code, Code::NanStore | Code::Unwritten),
+        )
+    });
+    if let Some(finding) = first_finding(&undefined, old, new) {
         let reason =
             format!("the shader is the likely cause: its behaviour is undefined ({finding})");
         return because(Cause::Shader, &reason);

@@ -28,6 +28,10 @@ pub struct Found {
     tokens: Tokens,
     /// For the finding of a site.
     pub example: Option<Example>,
+    /// The number of the calls that led there, where it is known.
+    pub call_path: Option<u32>,
+    /// Whether stores went to one location, or to none, that were meant for others.
+    pub misplaces_stores: bool,
     /// Whether the uninstrumented shader could hang or fault the GPU.
     pub makes_plain_run_unsafe: bool,
 }
@@ -39,6 +43,8 @@ impl Found {
             finding,
             tokens: tokens.clone(),
             example: None,
+            call_path: None,
+            misplaces_stores: false,
             makes_plain_run_unsafe,
         }
     }
@@ -70,8 +76,7 @@ pub fn collate(dispatch: &DispatchInfo, mut found: Vec<Found>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for index in 0..found.len() {
         let mut finding = found[index].finding.clone();
-        let path = found[index].example.map(|example| example.call_path);
-        let path = path.filter(|path| *path != Example::NO_CALL_PATH);
+        let path = found[index].call_path;
         let callers = dispatch
             .program
             .call_paths
@@ -130,7 +135,7 @@ fn parents(shader: Shader, found: &[Found]) -> Vec<Parent> {
         }
     };
     let compared = || found.iter().enumerate().take(MOST_COMPARED);
-    for (index, cause) in compared().filter(|(_, cause)| leaves_a_bad_value(cause.finding.code)) {
+    for (index, cause) in compared().filter(|(_, cause)| cause.finding.code.leaves_a_bad_value()) {
         let mut value = None;
         adopt(index, Relation::Follows, &mut |effect| {
             let follow = || Dependence::on_expression(shader, Through::Values, &cause.tokens);
@@ -141,22 +146,11 @@ fn parents(shader: Shader, found: &[Found]) -> Vec<Parent> {
         adopt(index, Relation::Alike, &mut |other| {
             is_the_same_fault(first, other)
                 || is_its_countdown(first, other)
+                || leaves_the_gap(first, other)
                 || goes_out_of_range_with(shader, first, other)
         });
     }
     parents
-}
-
-fn leaves_a_bad_value(code: Code) -> bool {
-    is_out_of_range(code)
-        || matches!(
-            code,
-            Code::DivisionByZero
-                | Code::UndefinedMath
-                | Code::UninitRead
-                | Code::UninitValue
-                | Code::UnsignedWrap
-        )
 }
 
 fn is_out_of_range(code: Code) -> bool {
@@ -194,6 +188,14 @@ fn is_the_same_fault(first: &Found, other: &Found) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a shared array has unwritten elements because its stores went astray.
+fn leaves_the_gap(stores: &Found, read: &Found) -> bool {
+    stores.misplaces_stores
+        && stores.tokens.start < read.tokens.start
+        && read.finding.code == Code::UninitRead
+        && read.finding.subject == stores.finding.subject
 }
 
 /// Whether a loop does not end because the counter in its head wraps.

@@ -51,6 +51,8 @@ pub fn findings(
             &site.tokens,
         );
         found.example = Some(**example);
+        found.call_path = Some(example.call_path).filter(|path| *path != Example::NO_CALL_PATH);
+        found.misplaces_stores = found.finding.code == Code::ArrayBounds;
         found.makes_plain_run_unsafe |= site.makes_plain_run_unsafe;
         decoded.push(Decoded { found, unwritten });
     }

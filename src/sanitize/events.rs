@@ -31,6 +31,9 @@ pub trait Check {
 }
 
 /// An operator, a built-in function or a constructor is about to be applied to scalars or vectors.
+///
+/// It is not raised for a constant expression, nor where an operand is a matrix. A constructor may
+/// drop the last components of its last operand.
 pub struct Operation<'a> {
     pub expr: &'a Expr,
     /// The operator or function. A constructor has its scalar's name, and `x /= y` has `/`.
@@ -152,5 +155,6 @@ pub enum Use {
     Store {
         memory: usize,
         slot: Option<usize>,
+        is_struct: bool,
     },
 }

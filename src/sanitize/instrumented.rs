@@ -146,8 +146,18 @@ pub struct AtomicSite {
     pub tokens: Tokens,
     /// `None` for an atomic counter.
     pub memory: Option<usize>,
-    /// Whether it adds a small constant, and logs the count that it found.
-    pub counts_up: bool,
+    pub change: Change,
+    /// Whether its entry in the log has the count that it found.
+    pub logs_count: bool,
+}
+
+/// What an access does to a signal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
+    None,
+    /// It adds a small constant.
+    Counts,
+    Sets,
 }
 
 pub struct SharedVariable {

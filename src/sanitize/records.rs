@@ -229,7 +229,8 @@ record! {
         invocation: u32,
         /// The barriers that the invocation has passed.
         epoch: u32,
-        /// The bits that a write stores or a hash of them, or the count that an atomic found.
+        /// The bits that a write stores or a hash of them, the count that an atomic found, or the
+/// number of the calls that led to a read.
         value: u32,
     }
 }

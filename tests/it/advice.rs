@@ -52,6 +52,13 @@ fn a_race_on_data_that_is_meant_to_be_shared_is_told_how_to_share_it() {
             "atomic",
         ),
         (
+            "1",
+            "tile[l] = i; barrier(); for (uint o = 1u; o < 4u; o *= 2u) \
+             { if (l >= o) tile[l] += tile[l - o]; barrier(); }",
+            "read into a variable",
+            "atomic",
+        ),
+        (
             "2",
             "sums[i] += sums[(i + 1u) % 8u];",
             "use two dispatches",
@@ -155,6 +162,14 @@ fn a_bad_index_is_explained_by_how_it_arose() {
     for (groups, main, right, wrong) in [
         ("1", "sums[i - 1u] = 1u;", "wrapped around", "room"),
         ("1", "sums[~i] = 1u;", "far too large", "subtracting"),
+        ("4", "tile[i] = 1u;", "gl_LocalInvocationID", "loop"),
+        ("64", "if (l == 0u) sums[i] = 1u;", "gl_WorkGroupID", "room"),
+        (
+            "1",
+            "for (uint k = 0u; k <= 64u; k++) l += sums[k];",
+            "use `<`",
+            "room",
+        ),
         (
             "1",
             "sums[sums[i] + 0xCDCDCDCDu] = 1u;",

@@ -164,3 +164,13 @@ fn a_gap_is_folded_beneath_the_stores_that_went_astray() {
     assert_eq!(findings(&case), [("buffer-bounds", 5), ("unwritten", 4)]);
     assert_eq!(shown(&run), ["buffer-bounds"]);
 }
+
+#[test]
+fn a_race_in_a_helper_names_the_call_that_reads() {
+    let body = format!(
+        "shared uint tile[4];\nuint get(uint at) {{ return tile[at]; }}\n{MAIN}\n\
+         tile[i] = i;\nuint own = get(i);\nsums[i] = own + get(i ^ 1u); }}"
+    );
+    let (_, case) = run(&body, "", "groups = 1", &[]);
+    assert_eq!(case["findings"][0]["callers"][0]["line"], 9, "{case:#}");
+}

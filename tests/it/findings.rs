@@ -346,3 +346,22 @@ fn a_race_that_steers_the_barriers_is_found_on_every_run() {
         .iter()
         .for_each(|case| assert!(findings(case).contains(&("race", 8)), "{case:#}"));
 }
+
+#[test]
+fn waiting_on_another_atomic_counter_is_a_race() {
+    let body = "layout(binding = 0) uniform atomic_uint done;\n\
+                layout(binding = 1) uniform atomic_uint other;\n\
+                layout(std430) coherent buffer Data { uint data; };\n\
+                void main() { uint i = gl_GlobalInvocationID.x;\n\
+                if (i == 0u) { data = 1u; memoryBarrier(); atomicCounterIncrement(done); }\n\
+                if (i == 1u && WAIT) sums[0] = data; }";
+    let rest = "groups = 1\n[buffers.done]\nu32 = [0]\n[buffers.other]\nu32 = [0]\n\
+                [buffers.Data]\nfill = 0";
+    let found = |wait| run(&body.replace("WAIT", wait), "", rest, &[]);
+    let (right, case) = found("atomicCounter(other) + 1u == atomicCounter(done)");
+    assert_eq!((findings(&case), right.code), (vec![], 0), "{right:?}");
+    assert_eq!(
+        findings(&found("atomicCounter(other) == 0u").1),
+        [("race", 9)]
+    );
+}

@@ -123,3 +123,31 @@ void main() {
     barrier();
     reals[G] = float(BAD == 1 ? sums[gl_WorkGroupID.x] : spare[gl_WorkGroupID.x]); // <- possible-race
 }
+//// a guess that is kept as data
+void main() {
+    uint old = sums[0], mine = old, seen; // <- possible-race
+    while ((seen = atomicCompSwap(sums[0], old, old + 1u)) != old) {
+        old = seen;
+#if !BAD
+        mine = seen;
+#endif
+    }
+    reals[G] = float(mine);
+}
+//// a ticket that only guards against overflow waits for no one
+layout(std430) coherent buffer Spare { uint spare[]; };
+void main() {
+    spare[G] = 7u;
+    memoryBarrierBuffer();
+    uint ticket = atomicAdd(sums[0], 1u);
+    if (BAD == 1 ? ticket == 70u : ticket == 127u) reals[0] = float(spare[0] + spare[1]); // <- race
+}
+//// a count of reservations says nothing of what has been written
+layout(std430) coherent buffer Spare { uint spare[]; };
+void main() {
+    if (L != 0u) return;
+    spare[atomicAdd(sums[0], 1u)] = G + 1u;
+    memoryBarrierBuffer();
+    uint done = BAD == 1 ? atomicAdd(sums[0], 0u) : atomicAdd(sums[1], 1u) + 1u;
+    if (done == 2u) reals[G] = float(spare[0] + spare[1]); // <- race
+}

@@ -39,3 +39,8 @@ void main() {
     sums[G] = floatBitsToUint(x);
     reals[G] = BAD == 1 ? x : 1.0 / 0.0; // <- infinite-store
 }
+//// the nearest hit stays the constant, even against a division by zero
+void main() {
+    float zero_ = 0.0, far = 1.0 / zero_, t = 1.0 / float(data[G]);
+    reals[G] = BAD == 1 ? max(-far, t) : min(far, t); // <- infinite-store
+}

@@ -123,12 +123,22 @@ void main() {
     float part = modf(float(G) / 2.0, whole);
     reals[G] = BAD == 1 ? other : whole + part; // <- uninit-value
 }
-//// shared memory may be given a part, but not nothing
-shared vec4 tile[64];
+//// shared memory may be given part of a struct, but not of a vector
+struct Item { vec4 colour; float unused; };
+shared Item items[64];
 void main() {
-    vec4 v;
-    if (G >= BAD) v.xyz = vec3(G);
-    tile[L] = v; // <- uninit-value
+    Item item;
+    item.colour.xyz = vec3(G);
+    if (BAD == 0) item.colour.w = 1.0;
+    items[L] = item;
+    items[L].colour = item.colour; // <- uninit-value
+}
+//// a selection takes only the labels of what it selects
+void main() {
+    vec2 t;
+    bool is_hit = data[G] > 9u;
+    if (is_hit) t = vec2(G);
+    reals[G] = mix(vec2(0.0), t, bvec2(is_hit, is_hit || BAD == 1))[BAD]; // <- uninit-value
 }
 //// the first turn of a do loop always runs
 void main() {

@@ -2,6 +2,8 @@
 void main() { imageStore(colour, P, vec4(1.0 + (0.4 + 0.2 * BAD) / 255.0, -0.4 / 255.0, 0, 1)); } // <- clamped-store
 //// only the channels that the format has
 void main() { imageStore(bytes, P, ivec4(127, -128 - BAD, 1000, -1000)); } // <- clamped-store
+//// a constructor drops what it does not need
+void main() { sums[G] = uvec3(vec2(G), BAD == 1 ? vec2(-5.0, G) : vec2(G, -5.0)).x; } // <- undefined-math
 //// half floats overflow
 void main() { imageStore(fresh, P, vec4(65504.0 + 100.0 * BAD)); } // <- clamped-store, infinite-store
 //// NaN in a buffer

@@ -149,6 +149,7 @@ impl Workspace for GlWorkspace {
                 }
             }
         }
+        // The plain copies then lack this dispatch's results, so no later plain run is made either.
         if report.plain_run_withheld.is_some() {
             self.judged = Run::Sanitized;
         }

@@ -3,7 +3,7 @@
 //! The rewriter keeps such an access from happening. This reports it, and works out from the index
 //! and from who else failed which of the usual mistakes it is.
 
-use crate::glsl::ast::{Expr, ExprKind, Tokens};
+use crate::glsl::ast::{Expr, ExprKind, Loop, Storage, Tokens, VarId};
 use crate::model::bounds::POISON;
 use crate::model::region::linear;
 use crate::model::words::{counted, thousands, tuple};
@@ -13,7 +13,7 @@ use crate::plan::packing;
 use crate::plan::views::View;
 use crate::sanitize::dependence::{Dependence, Through};
 use crate::sanitize::events::{Check, Indexing};
-use crate::sanitize::ids;
+use crate::sanitize::ids::{self, Id};
 use crate::sanitize::instrumented::{DispatchInfo, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::uvec4;
@@ -52,6 +52,10 @@ impl Check for Bounds {
             array: probes.quote(&expr.operands[0].tokens),
             is_signed: expr.operands[1].ty.scalar() == Some(Scalar::Int),
 
+            is_shared: expr
+                .root_variable()
+                .is_some_and(|id| probes.shader.module.variables[id].storage == Storage::Shared),
+            index_variable: expr.operands[1].root_variable(),
             slot,
             highest_index: probes.statistics(1),
             last_invocation: probes.statistics(1),
@@ -85,6 +89,9 @@ struct Site {
     tokens: Tokens,
     array: String,
     is_signed: bool,
+    is_shared: bool,
+    /// If the index is nothing but a variable.
+    index_variable: Option<VarId>,
 
     slot: Option<usize>,
     /// The numbers of its statistics.
@@ -143,7 +150,10 @@ impl Site {
         if as_signed < 0 {
             return "the index is far too large to be meant; look at where it comes from".into();
         }
-        if let Some(help) = ids::misuse(dispatch.shader, &self.tokens) {
+        let mistake = ids::misuse(dispatch.shader, &self.tokens)
+            .or_else(|| self.global_id_for_another(failure, dispatch))
+            .or_else(|| self.inclusive_loop(failure, dispatch));
+        if let Some(help) = mistake {
             return help;
         }
         if is_asked_for == 0 {
@@ -159,6 +169,59 @@ impl Site {
                 len.saturating_sub(1)
             ),
         }
+    }
+
+    /// The index is the global id itself, in an array that is sized for a group or for the groups.
+    fn global_id_for_another(&self, failure: &Failure, dispatch: &DispatchInfo) -> Option<String> {
+        let ([index, len, ..], grid) = (failure.values, dispatch.grid);
+        let axis = (0..3).find(|&axis| {
+            failure.invocation[axis] == index && grid.groups[axis] > 1 && grid.local_size[axis] > 1
+        })?;
+        let (groups, size) = (grid.groups[axis], grid.local_size[axis]);
+        let uses = |id| ids::addresses(dispatch.shader, id, &self.tokens);
+        if !uses(Id::Global) || uses(Id::Group) || uses(Id::Local) {
+            return None;
+        }
+        let array = &self.array;
+        if self.is_shared {
+            return Some(format!(
+                "each work group has its own `{array}`, but the index is a global id; use \
+                 gl_LocalInvocationID or gl_LocalInvocationIndex"
+            ));
+        }
+        let is_one_of_each_group = index % size == 0
+            && failure.statistics[self.highest_index] == (groups - 1) * size
+            && failure.count < volume(grid.groups);
+        (is_one_of_each_group && len >= groups && len < 2 * groups).then(|| {
+            format!(
+                "`{array}` has an element for each work group, but the index is a global id; use \
+                 gl_WorkGroupID"
+            )
+        })
+    }
+
+    /// The index is the counter of a loop that ends with `<=`, and is only ever one too high.
+    fn inclusive_loop(&self, failure: &Failure, dispatch: &DispatchInfo) -> Option<String> {
+        let (shader, len) = (dispatch.shader, failure.values[1]);
+        let is_inclusive =
+            |repeat: &&Loop| match (&repeat.condition.kind, &repeat.condition.operands[..]) {
+                (ExprKind::Binary(operator), [counter, _]) => {
+                    &**operator == "<="
+                        && counter.root_variable().is_some()
+                        && counter.root_variable() == self.index_variable
+                }
+                _ => false,
+            };
+        let repeat = shader
+            .loops_around(&self.tokens)
+            .into_iter()
+            .find(is_inclusive)?;
+        (failure.statistics[self.highest_index] == len).then(|| {
+            format!(
+                "`{}` lets the loop run once more than there are elements; use `<`",
+                shader.unit.quote(&repeat.condition.tokens)
+            )
+        })
     }
 
     /// Whether a subtraction, or anything signed, goes into the index.

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use crate::glsl::ast::{Expr, Stmt, Tokens};
+use crate::glsl::ast::{Expr, ExprKind, Stmt, StmtKind, Tokens};
 use crate::sanitize::dependence::{Dependence, Through};
 use crate::sanitize::shader::Shader;
 
@@ -25,7 +25,11 @@ pub fn first_guesses(shader: Shader) -> HashSet<Tokens> {
                 let reads = reads_of(code, &swap.operands[0]).into_iter();
                 guesses.extend(
                     reads
-                        .filter(|read| follow(read).carries(&compared.tokens))
+                        .filter(|read| {
+                            let guess = follow(read);
+                            guess.carries(&compared.tokens)
+                                && is_replaced(shader, code, read, &guess, swap)
+                        })
                         .cloned(),
                 );
             }
@@ -60,4 +64,47 @@ fn reads_of<'a>(function: &'a Stmt, target: &Expr) -> Vec<&'a Tokens> {
         }
     });
     reads
+}
+
+/// Whether all that is made of a guess before the loop is made again within it. Anything else
+/// keeps the stale value.
+fn is_replaced(
+    shader: Shader,
+    function: &Stmt,
+    read: &Tokens,
+    guess: &Dependence,
+    swap: &Expr,
+) -> bool {
+    let Some(repeat) = shader.loops_around(&swap.tokens).pop() else {
+        // One try, with its result tested, claims something for whoever wins.
+        return true;
+    };
+    // The head of a `for` runs once, before the loop proper.
+    let loop_start = repeat.condition.tokens.start.min(repeat.body.tokens.start);
+    let loop_end = repeat.header.end.max(repeat.body.tokens.end);
+    let is_before = |value: &Expr| {
+        (read.end..=loop_start).contains(&value.tokens.end) && guess.carries(&value.tokens)
+    };
+
+    let (mut made_before, mut made_within) = (HashSet::new(), HashSet::new());
+    function.walk(&mut |statement| {
+        if let StmtKind::Declare(variables) = &statement.kind {
+            let made = variables
+                .iter()
+                .filter(|(_, value)| value.as_ref().is_some_and(is_before));
+            made_before.extend(made.map(|(id, _)| Some(*id)));
+        }
+    });
+    function.walk_exprs(&mut |expr| match (&expr.kind, &expr.operands[..]) {
+        (ExprKind::Assign(_), [target, _])
+            if (loop_start..loop_end).contains(&expr.tokens.start) =>
+        {
+            made_within.insert(target.root_variable());
+        }
+        (ExprKind::Assign(_), [target, value]) if is_before(value) => {
+            made_before.insert(target.root_variable());
+        }
+        _ => {}
+    });
+    made_before.is_subset(&made_within)
 }

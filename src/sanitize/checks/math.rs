@@ -91,7 +91,7 @@ impl Check for Math {
             return check(operation, 4, probes);
         }
         // A constructor converts each of its arguments, and only as many components as it needs.
-        let needed = expr.ty.numeric().map_or(4, |ty| ty.rows);
+        let mut needed = expr.ty.numeric().map_or(4, |ty| ty.components());
         for operands in operands.chunks(1) {
             check(
                 &Operation {
@@ -99,9 +99,10 @@ impl Check for Math {
                     name,
                     operands,
                 },
-                needed,
+                needed.max(1),
                 probes,
             );
+            needed = needed.saturating_sub(operands[0].ty.rows);
         }
     }
 }

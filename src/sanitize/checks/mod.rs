@@ -27,7 +27,7 @@ pub fn all(probes: &mut Probes) -> Vec<Box<dyn Check>> {
         Box::new(image_bounds::ImageBounds),
         Box::new(uninit_read::UninitRead),
         Box::new(uninit_value::UninitValue),
-        Box::new(race::Race::new(probes.shader)),
+        Box::new(race::RaceCheck::new(probes.shader)),
         // The next two mark the texel that this one has just traced.
         Box::new(trace::Trace),
         Box::new(clamped::Clamped),

@@ -29,30 +29,44 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::first_guess::first_guesses;
-use crate::glsl::ast::{Expr, Tokens};
+use crate::glsl::ast::{Expr, Tokens, VarId};
 use crate::glsl::constant;
 use crate::model::{Access, Scalar};
 use crate::sanitize::events::{Check, MemoryAccess};
-use crate::sanitize::instrumented::{AccessSite, AtomicSite};
+use crate::sanitize::instrumented::{AccessSite, AtomicSite, Change};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::recorders::Recorder;
 use crate::sanitize::records::{Fences, Logged};
 use crate::sanitize::setup::{Memory, Space};
 use crate::sanitize::shader::Shader;
 
-pub struct Race {
+pub struct RaceCheck {
     first_guesses: HashSet<Tokens>,
+    /// Whether one call serves several atomic counters, so that all must count as one signal.
+    mixes_counters: bool,
 }
 
-impl Race {
+impl RaceCheck {
     pub fn new(shader: Shader) -> Self {
+        let mut mixes_counters = false;
+        for code in shader.usage.code(shader.module) {
+            code.walk_exprs(&mut |expr| {
+                let takes_counter = expr
+                    .operands
+                    .first()
+                    .is_some_and(|first| first.ty.is_counter());
+                mixes_counters |=
+                    expr.built_in().is_some() && takes_counter && counters(shader, expr).len() > 1;
+            });
+        }
         Self {
             first_guesses: first_guesses(shader),
+            mixes_counters,
         }
     }
 }
 
-impl Check for Race {
+impl Check for RaceCheck {
     fn functions(&self, id: usize, memory: &Memory) -> String {
         let is_watched = memory.race_words().count > 0;
         let kinds = memory.access.iter().filter(|_| is_watched);
@@ -84,9 +98,16 @@ impl Check for Race {
             let index = probes.program.accesses.len();
             let tag = Logged::Access(index).tag();
             probes.program.accesses.push(site);
+            let call_path = probes.call_path.as_deref().unwrap_or("0u");
             let calls = access.for_each_cell(shadow.by_vector, &|cell| {
-                let (location, bits) = (cell.location, cell.bits);
-                format!("{function}({index}u, {tag}u, {location}, {bits}, {coherent});\n")
+                // A read has no value to log, which leaves room for the calls that led to it.
+                let value = if kind == Access::READ {
+                    call_path
+                } else {
+                    cell.bits
+                };
+                let location = cell.location;
+                format!("{function}({index}u, {tag}u, {location}, {value}, {coherent});\n")
             });
             probes.add(format!("if ({when} && GLASSAY_TRUSTED) {{\n{calls}}}\n"));
         }
@@ -96,7 +117,9 @@ impl Check for Race {
     }
 
     fn counter(&self, call: &Expr, probes: &mut Probes) {
-        log_atomic(call, None, "true", "0u", probes);
+        let variable = counters(probes.shader, call).into_iter().next();
+        let location = variable.filter(|_| !self.mixes_counters).unwrap_or(0);
+        log_atomic(call, None, "true", &format!("{location}u"), probes);
     }
 
     fn atomic_result(&self, call: &Expr, result: &str, probes: &mut Probes) {
@@ -117,18 +140,33 @@ impl Check for Race {
 /// Any atomic may be the signal of a hand-off, so it is logged whether it is suspect or not.
 fn log_atomic(call: &Expr, memory: Option<usize>, when: &str, location: &str, probes: &mut Probes) {
     let increment = increment(call, probes);
+    let amount = call
+        .operands
+        .last()
+        .and_then(|last| constant::integer(probes.shader.module, last));
+    let change = match (call.built_in().unwrap_or_default(), amount) {
+        ("atomicCounter", _)
+        | ("atomicAdd" | "atomicOr" | "imageAtomicAdd" | "imageAtomicOr", Some(0)) => Change::None,
+        _ if increment.is_some() => Change::Counts,
+        _ => Change::Sets,
+    };
     let tag = Logged::Atomic(probes.program.atomics.len()).tag();
-    let site = AtomicSite {
+    probes.program.atomics.push(AtomicSite {
         tokens: call.tokens.clone(),
         memory,
-        counts_up: increment.is_some(),
-    };
-    probes.program.atomics.push(site);
+        change,
+        logs_count: increment.is_some(),
+    });
     // Each count is kept, but a wait may repeat any other atomic without end.
-    let may_repeat = increment.unwrap_or(0) == 0;
-    probes.add(format!(
-        "if (glassay_records_races) glassay_log_atomic({when}, {tag}u, {location}, {may_repeat});\n"
-    ));
+    let may_repeat = change != Change::Counts;
+    let log = format!("glassay_log_atomic({when}, {tag}u, {location}, {may_repeat});");
+    probes.add(format!("if (glassay_records_races) {log}\n"));
+}
+
+/// The variables that a call on an atomic counter may be given.
+fn counters(shader: Shader, call: &Expr) -> HashSet<VarId> {
+    let handles = shader.usage.handles(shader.module, &call.operands[0]);
+    handles.into_iter().map(|(variable, _)| variable).collect()
 }
 
 /// What an atomic adds to a 32-bit counter, if that is a small constant.

@@ -25,9 +25,16 @@ impl Check for UninitValue {
         if !may_be_unset || !probes.wants(Code::UninitValue, tokens) {
             return;
         }
-        // As with a read of it, shared memory may be given something that is only partly set.
-        let is_shared = matches!(purpose, Use::Store { slot: None, .. });
-        let label = if is_shared { lowest } else { highest };
+        // A struct is often copied through shared memory with members that no one needs.
+        let may_be_partial = matches!(
+            purpose,
+            Use::Store {
+                slot: None,
+                is_struct: true,
+                ..
+            }
+        );
+        let label = if may_be_partial { lowest } else { highest };
         let site = probes.site(tokens, move |failure, dispatch| {
             explain(purpose, failure, dispatch)
         });
@@ -44,7 +51,7 @@ fn explain(purpose: Use, failure: &Failure, dispatch: &DispatchInfo) -> Finding 
         Use::Index => ("went into an index".to_owned(), "it goes into this index"),
         Use::Coordinate => ("chose a texel".to_owned(), "it goes into this"),
         Use::AtomicOperand => ("went into an atomic update".to_owned(), "it goes into this"),
-        Use::Store { memory, slot } => {
+        Use::Store { memory, slot, .. } => {
             let name = dispatch.memory_name(memory, slot);
             (
                 format!("went into a value stored to `{name}`"),

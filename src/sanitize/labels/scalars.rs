@@ -163,17 +163,19 @@ impl<L: Label> Rule<'_, L> {
             }
             // An integer is often filled field by field, so its old bits do not count.
             "bitfieldInsert" => self.of_operands(1..self.operands.len()),
-            // Which one `mix` picks is not followed, but one that it cannot pick does not count.
-            "mix" => match constant::evaluate(module, &self.expr.operands[2]).as_deref() {
-                Some([weight, rest @ ..]) if rest.iter().all(|other| other == weight) => {
-                    match weight.real() {
-                        0.0 => self.of_operands(0..1),
-                        1.0 => self.of_operands(1..2),
-                        _ => self.componentwise(),
+            // What a constant weight leaves out does not count.
+            "mix" if self.operands.len() == 3 => {
+                match constant::evaluate(module, &self.expr.operands[2]).as_deref() {
+                    Some(weights) => {
+                        self.each(|index| match weights[index % weights.len()].real() {
+                            0.0 => self.component(0, index),
+                            1.0 => self.component(1, index),
+                            _ => join_all(&[self.component(0, index), self.component(1, index)]),
+                        })
                     }
+                    None => self.componentwise(),
                 }
-                _ => self.componentwise(),
-            },
+            }
             "normalize" | "cross" | "reflect" | "refract" | "faceforward" | "inverse"
             | "outerProduct" => self.of_everything(),
             _ => {

@@ -5,6 +5,7 @@
 
 use super::conflicts::{Conflict, Race};
 use super::handoffs::Order;
+use crate::glsl::ast::{Stmt, StmtKind};
 use crate::model::Access;
 use crate::plan::groups::volume;
 use crate::sanitize::ids::{self, Id};
@@ -26,7 +27,7 @@ pub fn help(dispatch: &DispatchInfo, race: &Race, is_partial: bool) -> String {
     };
     let fence = case.fence();
     match race.conflict {
-        Conflict::Unordered(order) => (case.repeated_work())
+        Conflict::Race(order) => (case.repeated_work())
             .or_else(|| case.broken_handoff(order))
             .or_else(|| case.barrier_between_groups())
             .or_else(|| case.wrong_index())
@@ -83,6 +84,29 @@ impl Case<'_> {
             && unit.quote(own) == unit.quote(other)
     }
 
+    /// A barrier already parts the iterations, so the two accesses are of one.
+    fn is_one_statement_of_a_loop_with_a_barrier(&self) -> bool {
+        let shader = self.dispatch.shader;
+        let Some(repeat) = shader.loops_around(&self.own.tokens).pop() else {
+            return false;
+        };
+        let mut has_both = false;
+        repeat.body.walk_roots(&mut |root| {
+            has_both |= [self.own, self.other]
+                .iter()
+                .all(|site| root.tokens.contains(&site.tokens.start));
+        });
+        // A barrier under a condition may be skipped, and is then the one that is missing.
+        let StmtKind::Block(body) = &repeat.body.kind else {
+            return false;
+        };
+        let is_barrier = |inner: &Stmt| match &inner.kind {
+            StmtKind::Expr(call) => call.built_in() == Some("barrier"),
+            _ => false,
+        };
+        has_both && body.iter().any(is_barrier)
+    }
+
     /// The axes along which the parties differed, as in "y" or "y and z".
     fn axes(&self) -> String {
         let differing = ["x", "y", "z"].into_iter().zip(self.race.pattern.axes);
@@ -133,7 +157,7 @@ impl Case<'_> {
             ", and declare the variable `coherent`"
         };
         Some(match order {
-            Order::HandedOver | Order::FencedByAnother => {
+            Order::Signalled | Order::FencedByAnother => {
                 "an atomic hands it over, but only a `coherent` variable is sure to show the \
                  write; declare it so"
                     .into()
@@ -152,8 +176,9 @@ impl Case<'_> {
                 format!("call {fence} between the write and the atomic that announces it{also}")
             }
             Order::NotAwaited | Order::Unknown if self.is_meant_as_handoff() => {
-                "the reader does not wait for this writer; read only once an atomic's result shows \
-                 that the write is done, or use two dispatches"
+                "the reader does not wait for this write: the writer must signal after it, with a \
+                 barrier() between if another invocation signals, and the reader must read only \
+                 once an atomic's result shows that; or use two dispatches"
                     .into()
             }
             Order::NotAwaited | Order::Unknown => return None,
@@ -239,6 +264,9 @@ impl Case<'_> {
              function"
         } else if self.updates_in_place() {
             "use an atomic function, such as atomicAdd or atomicMax"
+        } else if own.is_shared() && self.is_one_statement_of_a_loop_with_a_barrier() {
+            "one statement both reads and writes it: read into a variable, call barrier() outside \
+             any condition, and then write"
         } else if own.is_shared() {
             "call barrier() between the two accesses, in every iteration"
         } else if own.slot != other.slot {

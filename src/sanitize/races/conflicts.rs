@@ -11,8 +11,8 @@ use crate::sanitize::instrumented::{AccessSite, DispatchInfo};
 /// From the gravest down. The first is a `race`, and the others are a `possible-race`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Conflict {
-    /// With what a hand-off between them lacks. `HandedOver` means that it lacks only `coherent`.
-    Unordered(Order),
+    /// With the nearest that they come to a hand-off. One that is signalled lacks only `coherent`.
+    Race(Order),
     SameValue,
     ReadAgainstAtomics,
     /// A plain write announces data to another invocation.
@@ -25,60 +25,107 @@ pub enum Conflict {
     Unfenced,
 }
 
+/// The verdict on two accesses to one location. `None` if they are safe.
 pub fn classify(
     sites: &[AccessSite],
     handoffs: &HandOffs,
-    pair: [Accessed; 2],
+    mut accesses: [Accessed; 2],
 ) -> Option<Conflict> {
-    let [earlier, later] = match pair[0].event.at.time < pair[1].event.at.time {
-        true => [&pair[0], &pair[1]],
-        false => [&pair[1], &pair[0]],
-    };
+    accesses.sort_by_key(|access| access.event.at.time);
+    let [earlier, later] = &accesses;
     let (first, second) = (&sites[earlier.site], &sites[later.site]);
-    let kinds = first.kind_for_races() | second.kind_for_races();
+    let pair = Pair {
+        earlier,
+        later,
+        first,
+        second,
+        handoffs,
+    };
+
     let only_reads = first.kind | second.kind == Access::READ;
-    if earlier.event.by == later.event.by || only_reads || kinds == Access::ATOMIC {
+    if earlier.event.by == later.event.by || only_reads || pair.kinds() == Access::ATOMIC {
         return None;
     }
-    // Whether the second would see what the first left, given a fence.
-    let can_see = first.kind == Access::READ || (first.is_coherent() && second.is_coherent());
-
     let same_group = earlier.event.by.group == later.event.by.group;
-    if same_group && earlier.event.at.epoch != later.event.at.epoch {
-        let fence = || handoffs.fence_after(earlier, later);
-        let is_fenced = first.kind != Access::WRITE
-            || first.is_shared()
-            || fence().is_some_and(|fence| fence.epoch < later.event.at.epoch);
-        let overwrites_atomic = first.kind == Access::ATOMIC && second.kind == Access::WRITE;
-        return (!(overwrites_atomic || (can_see && is_fenced))).then_some(Conflict::Unfenced);
+    match same_group && earlier.event.at.epoch != later.event.at.epoch {
+        true => pair.across_a_barrier(),
+        false => pair.concurrent(),
+    }
+}
+
+/// Two accesses that conflict, in the order in which they were made, and their places.
+struct Pair<'a> {
+    earlier: &'a Accessed,
+    later: &'a Accessed,
+    first: &'a AccessSite,
+    second: &'a AccessSite,
+    handoffs: &'a HandOffs<'a>,
+}
+
+impl Pair<'_> {
+    fn kinds(&self) -> Access {
+        self.first.kind_for_races() | self.second.kind_for_races()
     }
 
-    let order = handoffs.order(earlier, later);
-    let overwrites_atomic = first.kind == Access::ATOMIC && second.kind == Access::WRITE;
-    if order == Order::HandedOver && (can_see || overwrites_atomic) {
-        return None;
+    fn are_coherent(&self) -> bool {
+        self.first.is_coherent() && self.second.is_coherent()
     }
-    let is_fenced = |write: &Accessed, other| {
-        sites[write.site].kind != Access::WRITE || handoffs.fence_after(write, other).is_some()
-    };
-    let is_flag = |write: &Accessed, reader| {
-        sites[write.site].kind == Access::WRITE && handoffs.is_flag(write, reader)
-    };
-    let are_coherent = first.is_coherent() && second.is_coherent();
-    let lacks_fence = matches!(order, Order::NotFenced | Order::FenceTooNarrow);
-    Some(match order {
-        _ if first.kind == Access::ATOMIC && lacks_fence => Conflict::UnfencedAtomic,
-        _ if !kinds.contains(Access::WRITE) => Conflict::ReadAgainstAtomics,
-        _ if kinds == Access::WRITE && earlier.event.value == later.event.value => {
-            Conflict::SameValue
+
+    /// Whether order is enough for the second to find what it should. A read leaves nothing to
+    /// see, and an atomic goes straight to memory, where a later write replaces it.
+    fn is_visible(&self) -> bool {
+        match (self.first.kind, self.second.kind) {
+            (Access::READ, _) | (Access::ATOMIC, Access::WRITE) => true,
+            _ => self.are_coherent(),
         }
-        Order::FencedByAnother if can_see => Conflict::Unfenced,
-        Order::Unknown if are_coherent && is_fenced(earlier, later) => Conflict::UnfollowedHandOff,
-        _ if are_coherent && (is_flag(earlier, later) || is_flag(later, earlier)) => {
-            Conflict::PlainFlag
+    }
+
+    /// A barrier orders them, but a write outside shared memory needs a fence before it.
+    fn across_a_barrier(&self) -> Option<Conflict> {
+        let needs_fence = self.first.kind == Access::WRITE && !self.first.is_shared();
+        let fence = self.handoffs.fence_after(self.earlier, self.later);
+        let has_fence = fence.is_some_and(|fence| fence.epoch < self.later.event.at.epoch);
+        let is_safe = self.is_visible() && (has_fence || !needs_fence);
+        (!is_safe).then_some(Conflict::Unfenced)
+    }
+
+    /// Only a hand-off can order them. Without one it is a race, unless a milder name fits.
+    fn concurrent(&self) -> Option<Conflict> {
+        let Self {
+            earlier,
+            later,
+            first,
+            second,
+            handoffs,
+        } = *self;
+        let order = handoffs.order(earlier, later);
+        if order == Order::Signalled && self.is_visible() {
+            return None;
         }
-        _ => Conflict::Unordered(order),
-    })
+        // An atomic is whole whatever the order, so only the time of a look at it is in doubt.
+        if first.kind == Access::ATOMIC && matches!(order, Order::NotFenced | Order::FenceTooNarrow)
+        {
+            return Some(Conflict::UnfencedAtomic);
+        }
+        if !self.kinds().contains(Access::WRITE) {
+            return Some(Conflict::ReadAgainstAtomics);
+        }
+        if self.kinds() == Access::WRITE && earlier.event.value == later.event.value {
+            return Some(Conflict::SameValue);
+        }
+        // What is left can be a hand-off that is not quite right, if it is coherent.
+        let is_fenced =
+            first.kind != Access::WRITE || handoffs.fence_after(earlier, later).is_some();
+        let is_flag = (first.kind == Access::WRITE && handoffs.is_flag(earlier, later))
+            || (second.kind == Access::WRITE && handoffs.is_flag(later, earlier));
+        Some(match order {
+            _ if !self.are_coherent() => Conflict::Race(order),
+            Order::FencedByAnother => Conflict::Unfenced,
+            Order::Unknown if is_fenced => Conflict::UnfollowedHandOff,
+            _ if is_flag => Conflict::PlainFlag,
+            _ => Conflict::Race(order),
+        })
+    }
 }
 
 /// Visits enough of the pairs of one location's accesses to find a conflict at each site that has
@@ -223,7 +270,7 @@ impl Race {
     pub fn absorb(&mut self, dispatch: &DispatchInfo, other: Self) {
         let are_both_races = matches!(
             [self.conflict, other.conflict],
-            [Conflict::Unordered(_), Conflict::Unordered(_)]
+            [Conflict::Race(_), Conflict::Race(_)]
         );
         if other.conflict < self.conflict {
             // A race whose hand-off lacks less is the better example, but all of them count.

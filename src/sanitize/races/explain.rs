@@ -46,12 +46,15 @@ pub fn explain(dispatch: &DispatchInfo, race: &Race, is_partial: bool) -> Found 
         place: other_place,
         invocation: Some(other_id),
     });
-    Found::at(finding.about(name), &own.tokens)
+    let mut found = Found::at(finding.about(name), &own.tokens);
+    found.call_path = (own.kind == Access::READ).then_some(race.parties[0].event.value);
+    found.misplaces_stores = own.kind == Access::WRITE;
+    found
 }
 
 fn headline(conflict: Conflict, locations: &str) -> (Code, String) {
     let message = match conflict {
-        Conflict::Unordered(_) => {
+        Conflict::Race(_) => {
             return (Code::Race, format!("invocations race on {locations}"));
         }
         Conflict::SameValue => format!("several invocations write the same value to {locations}"),

@@ -2,22 +2,27 @@
 //!
 //! The writer *releases* its data: it writes, runs a fence, and then makes an atomic on some
 //! location, the *signal*. The reader *acquires* it: it makes a later atomic on that signal, and
-//! lets the result decide whether or where it reads. On either side, a barrier can pass the part
-//! on to another invocation of the same group.
+//! lets the result decide whether or where it reads. On either side, the atomic may be
+//! another invocation's of the same group, if a barrier lies between it and the access.
 //!
 //! That the result decides is taken from the source, since a reader that does not wait may still
 //! happen to come later. That the reader's atomic came later is taken from the log. A plain access
 //! to a `coherent` flag can serve as a signal too, but is then reported itself.
+//!
+//! The source tells only that a result *may* decide, and not that the condition is the right one.
+//! So for a counter the values are looked at too: one that is seen before everyone has arrived
+//! does not tell who has.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::knowledge::{Group, Knowledge, Sighting, Sightings, Signal, merge};
 use super::log::{Accessed, Completeness, Event, Invocation, Location, Log, Moment};
 use crate::glsl::ast::Tokens;
 use crate::model::Access;
 use crate::sanitize::dependence::{Dependence, Through};
-use crate::sanitize::instrumented::DispatchInfo;
+use crate::sanitize::instrumented::{Change, DispatchInfo};
 use crate::sanitize::records::{Fences, Logged};
 
 /// Steps of work after which hand-offs are no longer followed. A chain through every group is
@@ -27,7 +32,8 @@ const WORK_LIMIT: usize = 20_000_000;
 /// Whether a hand-off orders one access before another, and if not, what it lacks.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
-    HandedOver,
+    /// It is fenced, signalled and awaited.
+    Signalled,
     /// The only fence is another invocation's, after a barrier.
     FencedByAnother,
     /// The reader waits, but the writer's fence reaches only its own group.
@@ -40,26 +46,15 @@ pub enum Order {
     Unknown,
 }
 
-/// The last time that a signal was looked at.
-#[derive(Clone, Copy)]
-struct Sighting {
-    time: usize,
-    /// What an atomic found there, if the signal is a counter that only rises.
-    count: Option<u32>,
-}
-
-/// The signals that have been acquired, directly or through a chain of hand-offs.
-type Sightings = HashMap<Location, Sighting>;
-
-/// By the place whose result told of them, since only what that decides comes after them.
-type Knowledge = BTreeMap<Logged, Rc<Sightings>>;
-
+/// A change of a signal, which releases what its invocation has fenced.
 #[derive(Clone, Copy)]
 struct Release {
-    local: u32,
-    at: Moment,
+    event: Event,
     count: Option<u32>,
-    fenced_in_epoch: Fences,
+    /// It adds nothing, so no one can tell that it was made.
+    is_only_a_look: bool,
+    /// Its invocation had waited for nothing, so only chance put it before other such arrivals.
+    is_arrival: bool,
 }
 
 pub struct HandOffs<'a> {
@@ -73,6 +68,8 @@ pub struct HandOffs<'a> {
     acquired: HashMap<usize, Rc<Knowledge>>,
     /// For each group, when it first fenced a logged write.
     first_fences: HashMap<u32, usize>,
+    /// For each counter and each place that counts on it, the arrival that found the highest count.
+    last_arrivals: HashMap<(Location, Logged), (u32, Invocation)>,
     work_left: Cell<usize>,
 }
 
@@ -96,6 +93,7 @@ impl<'a> HandOffs<'a> {
             releases: HashMap::new(),
             acquired: HashMap::new(),
             first_fences: HashMap::new(),
+            last_arrivals: HashMap::new(),
             work_left: Cell::new(work),
         };
         if handoffs.are_possible() {
@@ -158,7 +156,7 @@ impl<'a> HandOffs<'a> {
             .map(|(_, sightings)| self.order_by(sightings, earlier, later))
             .min();
         match best {
-            Some(Order::HandedOver) => Order::HandedOver,
+            Some(Order::Signalled) => Order::Signalled,
             _ if !self.spend(1) => Order::Unknown,
             best => best.unwrap_or(Order::NotAwaited),
         }
@@ -179,25 +177,33 @@ impl<'a> HandOffs<'a> {
                 self.spend(1);
                 continue;
             };
-            let first = releases.partition_point(|release| release.at.time < earlier.event.at.time);
+            let time = |release: &Release| release.event.at.time;
+            let first = releases.partition_point(|made| time(made) < earlier.event.at.time);
             for release in releases[first..]
                 .iter()
-                .take_while(|made| made.at.time < seen.time)
+                .take_while(|made| time(made) < seen.time)
             {
-                // A counter tells the exact order, where the log only bounds it.
-                let came_after = release
-                    .count
-                    .zip(seen.count)
-                    .is_some_and(|(at, seen)| at >= seen);
-                if !came_after {
+                if self.is_told_by_count(release, signal, seen) {
                     best = best.min(self.released_by(release, signal, earlier, later));
                 }
-                if best == Order::HandedOver || !self.spend(1) {
+                if best == Order::Signalled || !self.spend(1) {
                     return best;
                 }
             }
         }
         best
+    }
+
+    /// Whether the count that was seen, if there is one, shows that the release had been made.
+    fn is_told_by_count(&self, release: &Release, signal: &Location, seen: &Sighting) -> bool {
+        let Some((found, seen)) = release.count.zip(seen.count) else {
+            return true;
+        };
+        // Had a later arrival come first, the count would be the same without this one.
+        let last = self.last_arrivals.get(&(*signal, release.event.what));
+        let could_be_another =
+            last.is_some_and(|&(count, by)| count > seen && by != release.event.by);
+        found < seen && !(release.is_arrival && could_be_another)
     }
 
     /// How well a signal that the reader has seen releases the earlier access.
@@ -212,17 +218,17 @@ impl<'a> HandOffs<'a> {
             &earlier.event,
             &self.dispatch.program.accesses[earlier.site],
         );
-        let follows = |moment: Moment| match release.local == access.by.local {
-            true => release.at.time >= moment.time,
-            false => release.at.epoch > moment.epoch,
+        let follows = |moment: Moment| match release.event.by == access.by {
+            true => release.event.at.time >= moment.time,
+            false => release.event.at.epoch > moment.epoch,
         };
-        if !follows(access.at) {
+        let is_the_signal = *signal == Location::of(self.dispatch, site.memory, access);
+        if !follows(access.at) || (release.is_only_a_look && !is_the_signal) {
             return Order::NotAwaited;
         }
         // A read leaves nothing to fence, and atomics on one location are ordered as they are.
-        let is_the_signal = *signal == Location::of(self.dispatch, site.memory, access);
         if site.kind == Access::READ || (site.kind == Access::ATOMIC && is_the_signal) {
-            return Order::HandedOver;
+            return Order::Signalled;
         }
         let needed = self.fence_needed(earlier, later);
         let space = self.dispatch.program.memories[site.memory].space;
@@ -230,12 +236,12 @@ impl<'a> HandOffs<'a> {
             .log
             .fence_after(access, Fences::covering(space) & Fences::WITHIN_GROUP);
         let is_fenced_after_barrier = |moment: Moment| {
-            release.at.epoch > moment.epoch && release.fenced_in_epoch.contains(needed)
+            release.event.at.epoch > moment.epoch && release.event.fenced_in_epoch.contains(needed)
         };
         if self.log.fence_after(access, needed).is_some_and(follows)
             || narrow.is_some_and(is_fenced_after_barrier)
         {
-            Order::HandedOver
+            Order::Signalled
         } else if is_fenced_after_barrier(access.at) {
             Order::FencedByAnother
         } else if narrow.is_some_and(follows) {
@@ -266,56 +272,68 @@ impl<'a> HandOffs<'a> {
             }
             if let Some(used) = self.signal_use(event) {
                 let signal = signals.entry(used.location).or_default();
-                signal.was_set |= used.changes && !used.counts;
-                let count = (used.counts && !signal.was_set).then_some(event.value);
+                signal.was_set |= used.change == Change::Sets;
+                let count = (used.logs_count && !signal.was_set).then_some(event.value);
                 if used.releases {
                     for sightings in known.values() {
                         work += merge(&mut signal.passes_on, sightings);
                     }
-                    let Event {
-                        by: Invocation { group, local },
-                        at,
-                        fenced_in_epoch,
-                        ..
-                    } = *event;
-                    let releases = self.releases.entry(group).or_default();
                     let release = Release {
-                        local,
-                        at,
+                        event: *event,
                         count,
-                        fenced_in_epoch,
+                        is_only_a_look: used.change == Change::None,
+                        is_arrival: used.change == Change::Counts && known.is_empty(),
                     };
-                    releases.entry(used.location).or_default().push(release);
+                    self.add_release(used.location, release);
                 }
                 if self.waits.contains_key(&event.what) {
-                    let member = group.members.entry(event.by.local).or_default();
-                    member.pending = Some((event.what, used.location, count));
+                    group.look(event, used.location, count);
                 }
             }
             self.spend(work);
         }
     }
 
+    fn add_release(&mut self, signal: Location, release: Release) {
+        let Event { what, by, .. } = release.event;
+        if let Some(count) = release.count.filter(|_| release.is_arrival) {
+            let last = self
+                .last_arrivals
+                .entry((signal, what))
+                .or_insert((count, by));
+            if count > last.0 {
+                *last = (count, by);
+            }
+        }
+        self.releases
+            .entry(by.group)
+            .or_default()
+            .entry(signal)
+            .or_default()
+            .push(release);
+    }
+
     fn signal_use(&self, event: &Event) -> Option<SignalUse> {
         let program = self.dispatch.program;
         let location = |memory| Location::of(self.dispatch, memory, event);
         match event.what {
-            Logged::Atomic(site) => Some(SignalUse {
-                location: program.atomics[site]
-                    .memory
-                    .map_or(Location::COUNTERS, location),
-                changes: true,
-                releases: true,
-                counts: program.atomics[site].counts_up,
-            }),
+            Logged::Atomic(site) => {
+                let site = &program.atomics[site];
+                Some(SignalUse {
+                    location: site.memory.map_or(Location::counter(event), location),
+                    change: site.change,
+                    releases: true,
+                    logs_count: site.logs_count,
+                })
+            }
             Logged::Access(site) => {
                 let site = &program.accesses[site];
                 let writes = site.kind == Access::WRITE;
                 (site.kind != Access::ATOMIC).then(|| SignalUse {
                     location: location(site.memory),
-                    changes: writes,
+                    change: if writes { Change::Sets } else { Change::None },
                     releases: writes && site.coherent,
-                    counts: false,
+                    logs_count: false,
                 })
             }
             Logged::Fence => None,
@@ -326,99 +344,9 @@ impl<'a> HandOffs<'a> {
 /// What one event does to a location that may be a signal.
 struct SignalUse {
     location: Location,
-    changes: bool,
+    change: Change,
     releases: bool,
-    /// Whether it adds a small constant, and logged what it found.
-    counts: bool,
-}
-
-#[derive(Default)]
-struct Signal {
-    /// What those who released on it had acquired.
-    passes_on: Rc<Sightings>,
-    /// Whether anything but counting has changed it, so that its values tell no order.
-    was_set: bool,
-}
-
-#[derive(Default)]
-struct Group {
-    epoch: u32,
-    /// What any of its invocations had acquired before the last barrier.
-    known: Rc<Knowledge>,
-    /// Those that have looked at a signal since.
-    members: HashMap<u32, Member>,
-}
-
-#[derive(Default)]
-struct Member {
-    /// `None` while it knows only what its group does.
-    known: Option<Rc<Knowledge>>,
-    /// A look at a signal is logged before it is made, and only once however often it is repeated.
-    /// It is sure to be over at the invocation's next entry, and takes effect then.
-    pending: Option<(Logged, Location, Option<u32>)>,
-}
-
-impl Group {
-    /// What the invocation of an event knows as it makes it.
-    fn advance(
-        &mut self,
-        event: &Event,
-        signals: &HashMap<Location, Signal>,
-        work: &mut usize,
-    ) -> Rc<Knowledge> {
-        let time = event.at.time;
-        if event.at.epoch > self.epoch {
-            self.epoch = event.at.epoch;
-            let before = Rc::clone(&self.known);
-            for (_, mut member) in self.members.drain() {
-                for (wait, sightings) in member.settle(&before, time, signals, work).iter() {
-                    let known = Rc::make_mut(&mut self.known).entry(*wait).or_default();
-                    *work += merge(known, sightings);
-                }
-            }
-        }
-        match self.members.get_mut(&event.by.local) {
-            Some(member) => member.settle(&self.known, time, signals, work),
-            None => Rc::clone(&self.known),
-        }
-    }
-}
-
-impl Member {
-    fn settle(
-        &mut self,
-        of_group: &Rc<Knowledge>,
-        time: usize,
-        signals: &HashMap<Location, Signal>,
-        work: &mut usize,
-    ) -> Rc<Knowledge> {
-        let known = self.known.get_or_insert_with(|| Rc::clone(of_group));
-        if let Some((wait, location, count)) = self.pending.take() {
-            let signal = &signals[&location];
-            let sightings = Rc::make_mut(known).entry(wait).or_default();
-            *work += merge(sightings, &signal.passes_on) + sightings.len();
-            let count = count.filter(|_| !signal.was_set);
-            Rc::make_mut(sightings).insert(location, Sighting { time, count });
-        }
-        Rc::clone(known)
-    }
-}
-
-/// Keeps the most that either has seen of each signal, and gives the work that it took.
-fn merge(into: &mut Rc<Sightings>, more: &Rc<Sightings>) -> usize {
-    if Rc::ptr_eq(into, more) || more.is_empty() {
-        return 0;
-    }
-    let into = Rc::make_mut(into);
-    for (signal, seen) in more.iter() {
-        let kept = into.entry(*signal).or_insert(*seen);
-        kept.time = kept.time.max(seen.time);
-        kept.count = kept
-            .count
-            .zip(seen.count)
-            .map(|(kept, seen)| kept.max(seen));
-    }
-    into.len()
+    logs_count: bool,
 }
 
 fn decides(wait: &Dependence, access: &Tokens) -> bool {

@@ -59,12 +59,14 @@ pub struct Location {
 }
 
 impl Location {
-    /// All atomic counters count as one location, in no memory.
-    pub const COUNTERS: Self = Self {
-        memory: usize::MAX,
-        group: 0,
-        index: 0,
-    };
+    /// Atomic counters are in no memory, and are known by their variables.
+    pub fn counter(event: &Event) -> Self {
+        Self {
+            memory: usize::MAX,
+            group: 0,
+            index: event.location,
+        }
+    }
 
     pub fn of(dispatch: &DispatchInfo, memory: usize, event: &Event) -> Self {
         let is_shared = dispatch.program.memories[memory].space == Space::Shared;

@@ -11,20 +11,24 @@
 //!   Outside shared memory, a write also needs `coherent` and a fence before the barrier.
 //! - **A hand-off** through an atomic leads from one to the other. `handoffs` follows those.
 //!
-//! # Why it cannot miss
+//! # Why it cannot miss a missing barrier
 //!
 //! The verdict on a barrier does not depend on the order in which the driver ran the invocations.
 //! It needs only that both accesses are logged, and the shader's half, in `checks::race`, marks
 //! every location that has a conflict with no barrier between. That half may mark too much, which
 //! costs only time.
 //!
-//! Like any check by running, it sees only the accesses that this input leads to. A hand-off is
-//! judged as it happened, so a wait that is wrong only in other orders can pass.
+//! # What it can miss
+//!
+//! Like any check by running, it sees only the accesses that this input leads to. And a hand-off is
+//! judged as it happened: where an atomic's result decides the read, but by a wrong condition, the
+//! race is found only in a run in which the signal does come too late.
 
 mod advice;
 mod conflicts;
 mod explain;
 mod handoffs;
+mod knowledge;
 mod log;
 mod suspects;
 
@@ -58,7 +62,7 @@ pub fn judge(dispatch: &DispatchInfo, entries: &[LogEntry], holds: Completeness)
             let Some(conflict) = classify(sites, &handoffs, pair) else {
                 return;
             };
-            if let Conflict::Unordered(_) = conflict {
+            if let Conflict::Race(_) = conflict {
                 raced.insert((location.memory, location.index));
             }
             let new = Race::new(sites, conflict, location, pair);

@@ -3,7 +3,7 @@
 use super::rewriter::{Purpose, Rewriter, sequence};
 use crate::glsl::ast::{Expr, ExprKind};
 use crate::glsl::types::Type;
-use crate::model::Code;
+use crate::model::{Code, Scalar};
 use crate::sanitize::events::{Operation, Use};
 use crate::sanitize::values::Operand;
 
@@ -75,6 +75,12 @@ impl Rewriter<'_> {
     /// An operator, constructor or built-in function that only reads its operands.
     pub fn operation(&mut self, expr: &Expr, name: &str, purpose: Purpose) -> String {
         let mut texts = self.operands(&expr.operands, purpose);
+        if let ("mix", [_, _, selector]) = (name, &expr.operands[..])
+            && selector.ty.scalar() == Some(Scalar::Bool)
+            && !selector.is_constant
+        {
+            texts[2] = self.select_labels(expr, std::mem::take(&mut texts[2]));
+        }
         let types: Vec<&Type> = expr.operands.iter().map(|operand| &operand.ty).collect();
         let Some(kept) = self.observe(expr, name, &types) else {
             return self.around(expr, texts);

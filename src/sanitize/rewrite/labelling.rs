@@ -9,10 +9,11 @@ use super::tracking::{Holder, LabelledPart, Labels};
 use crate::glsl::ast::{Expr, ExprKind, Tokens};
 use crate::glsl::{builtins, constant};
 use crate::model::Leaf;
+use crate::model::words::joined;
 use crate::sanitize::events::{LabelledUse, Use};
 use crate::sanitize::labels::origins::{DELIBERATE, FIRST_UNSET};
-use crate::sanitize::labels::scalars::{self, Selected};
-use crate::sanitize::values::is_infinite;
+use crate::sanitize::labels::scalars::{self, Label, Selected};
+use crate::sanitize::values::{Operand, is_infinite};
 
 /// A copy of more scalars than this counts as set, as each would take a statement.
 const MOST_COPIED: usize = 1024;
@@ -154,13 +155,13 @@ impl Rewriter<'_> {
         };
         let len = if_true.len().max(if_false.len());
         let kept = (len > 0).then(|| self.probes.temporary("bool"));
-        let label = |at: usize| match (&kept, scalars::at(&if_true, at), scalars::at(&if_false, at))
-        {
-            (Some(kept), a, b) if !a.is_empty() || !b.is_empty() => {
-                let chosen = format!("({kept} ? {} : {})", a.glsl(), b.glsl());
-                Labels::one(chosen, a.may_be_unset() || b.may_be_unset())
-            }
-            _ => Labels::default(),
+        let label = |at: usize| {
+            let condition = kept.as_deref().unwrap_or_default();
+            Labels::chosen(
+                condition,
+                &scalars::at(&if_true, at),
+                &scalars::at(&if_false, at),
+            )
         };
         if !self.tracking.is_idle() {
             self.tracking
@@ -170,6 +171,36 @@ impl Rewriter<'_> {
         kept.map_or(condition.clone(), |kept| {
             format!("({kept} = ({condition}))")
         })
+    }
+
+    /// The same for a `mix` with a boolean selector, which leaves what it does not select unused.
+    pub fn select_labels(&mut self, mix: &Expr, selector: String) -> String {
+        let [if_false, if_true, of_selector] =
+            [0, 1, 2].map(|index| self.labels(&mix.operands[index]));
+        let Some(ty) = mix.operands[2]
+            .ty
+            .numeric()
+            .filter(|_| !if_false.is_empty() || !if_true.is_empty())
+        else {
+            return selector;
+        };
+        let kept = Operand {
+            name: self.probes.temporary(ty),
+            ty,
+        };
+        let label = |at: usize| {
+            let mut label = Labels::chosen(
+                &kept.component(at),
+                &scalars::at(&if_true, at),
+                &scalars::at(&if_false, at),
+            );
+            label.join(&scalars::at(&of_selector, at));
+            label
+        };
+        self.tracking
+            .captured
+            .insert(mix.tokens.clone(), (0..ty.rows).map(label).collect());
+        format!("({} = ({selector}))", kept.name)
     }
 
     /// Labels each infinite component of a float: as its operands are, or else as its own doing.
@@ -187,7 +218,8 @@ impl Rewriter<'_> {
         };
         // One that is read, or made from bits, did not arise here.
         let is_float = |operand: &Expr| operand.ty.scalar().is_some_and(|of| of.is_float());
-        let own = match computes && expr.operands.iter().any(is_float) {
+        let can_arise = computes && expr.operands.iter().any(is_float);
+        let own = match can_arise && !self.tracking.is_fixed(expr) {
             true => self.probes.program.origins.add_operation(&expr.tokens),
             false => DELIBERATE,
         };
@@ -198,7 +230,11 @@ impl Rewriter<'_> {
             let component = format!("{value}{}", Leaf::tight(ty).selector(at));
             let test = is_infinite(ty.scalar, &component).unwrap_or_default();
             let (inherited, label) = (scalars::at(&inherited, at), self.probes.temporary("uint"));
-            let given = inherited.glsl();
+            let mut given = inherited.glsl();
+            let tie = self.tie_with_deliberate(expr, at, &component);
+            if let Some(is_tie) = tie.filter(|_| !inherited.may_be_unset()) {
+                given = format!("({is_tie} ? {DELIBERATE}u : {given})");
+            }
             self.probes.add(format!(
                 "{label} = glassay_label_float({test}, {given}, {own}u);\n"
             ));
@@ -207,6 +243,22 @@ impl Rewriter<'_> {
         self.tracking.captured.insert(expr.tokens.clone(), labels);
         self.close_probe(&mut steps);
         sequence(steps, value)
+    }
+
+    /// `min(x, INFINITY)` is infinite only if both are, and it is then the constant that is meant.
+    fn tie_with_deliberate(&self, call: &Expr, at: usize, result: &str) -> Option<String> {
+        let sign = match call.built_in()? {
+            "min" => ">",
+            "max" => "<",
+            _ => return None,
+        };
+        let is_deliberate = |operand: &Expr| {
+            let labels = self.labels(operand);
+            let label = scalars::at(&labels, if labels.len() == 1 { 0 } else { at });
+            format!("{} == {DELIBERATE}u", label.glsl())
+        };
+        let either = joined(call.operands.iter().map(is_deliberate), " || ");
+        Some(format!("{result} {sign} 0.0 && ({either})"))
     }
 
     /// Rewrites a value that is used in some way other than being stored.

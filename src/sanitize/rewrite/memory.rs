@@ -48,6 +48,7 @@ impl Rewriter<'_> {
             let purpose = Use::Store {
                 memory: target.memory,
                 slot: target.slot,
+                is_struct: !located.expr.ty.innermost().members().is_empty(),
             };
             let when = format!("{} && {}", located.within, target.when);
             self.raise_use(&located.expr.tokens, labels, scalars, purpose, &when);

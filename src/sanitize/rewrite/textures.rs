@@ -182,6 +182,7 @@ impl Rewriter<'_> {
             let purpose = Use::Store {
                 memory,
                 slot: Some(slot),
+                is_struct: false,
             };
             self.raise_use(
                 event.value_tokens(),

@@ -5,10 +5,11 @@
 //! larger expression are then a matter of `max` over such temporaries, and need no code until they
 //! are stored or used.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
-use crate::glsl::ast::{Expr, FunctionId, Module, Storage, Tokens, VarId};
+use crate::glsl::ast::{Expr, ExprKind, FunctionId, Module, StmtKind, Storage, Tokens, VarId};
+use crate::glsl::constant;
 use crate::glsl::types::Type;
 use crate::model::words::{joined, thousands};
 use crate::model::{Access, Code, NotChecked};
@@ -17,6 +18,7 @@ use crate::sanitize::labels::scalars::{self, Label, MOST_SCALARS};
 use crate::sanitize::labels::unset::{Doubts, is_private};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::setup::Space;
+use crate::sanitize::shader::Shader;
 
 /// An array longer than this is filled by a loop, so many words to a turn. Few turns spend little
 /// of llvmpipe's iteration cap.
@@ -36,6 +38,14 @@ impl Label for Labels {
 impl Labels {
     pub fn one(expression: String, may_be_unset: bool) -> Self {
         Self(BTreeMap::from([(expression, may_be_unset)]))
+    }
+
+    pub fn chosen(condition: &str, if_true: &Self, if_false: &Self) -> Self {
+        if if_true.is_empty() && if_false.is_empty() {
+            return Self::default();
+        }
+        let chosen = format!("({condition} ? {} : {})", if_true.glsl(), if_false.glsl());
+        Self::one(chosen, if_true.may_be_unset() || if_false.may_be_unset())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -109,6 +119,8 @@ pub struct Tracking {
     /// For each read, which of its scalars may be unset.
     pub doubted: HashMap<Tokens, Vec<bool>>,
     arrays: HashMap<Holder, Array>,
+    /// Variables that start as zero and are never changed.
+    fixed: HashSet<VarId>,
     /// For each shared memory, the statistic that holds the highest label stored to it.
     shared: HashMap<usize, usize>,
     /// The labels of the expressions that have been rewritten, where code has worked them out.
@@ -129,6 +141,7 @@ impl Tracking {
             follows_infinities,
             doubted: doubts.values,
             arrays: HashMap::new(),
+            fixed: fixed_variables(probes.shader),
             shared: HashMap::new(),
             captured: HashMap::new(),
             kept_indices: HashMap::new(),
@@ -196,6 +209,16 @@ impl Tracking {
                 first_unset,
             },
         );
+    }
+
+    /// Whether it is a constant in all but name, as `1.0 / zero` is after `float zero = 0.0;`.
+    pub fn is_fixed(&self, expr: &Expr) -> bool {
+        match expr.kind {
+            _ if expr.is_constant => true,
+            ExprKind::Variable(id) => self.fixed.contains(&id),
+            ExprKind::Call(_) => false,
+            _ => !expr.operands.is_empty() && expr.operands.iter().all(|of| self.is_fixed(of)),
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -331,6 +354,28 @@ fn describe(module: &Module, holder: Holder) -> Unset {
         tokens: token..token + 1,
         ty: ty.clone(),
     }
+}
+
+fn fixed_variables(Shader { module, usage, .. }: Shader) -> HashSet<VarId> {
+    let mut fixed = HashSet::new();
+    for code in usage.code(module) {
+        code.walk(&mut |statement| {
+            let StmtKind::Declare(variables) = &statement.kind else {
+                return;
+            };
+            for (id, value) in variables {
+                // Only a zero, as any other value that overflows is likely a mistake.
+                let start = value
+                    .as_ref()
+                    .and_then(|value| constant::evaluate(module, value));
+                let is_zero = start.is_some_and(|all| all.iter().all(|one| one.real() == 0.0));
+                if is_zero && is_private(module, *id) && !usage.access((*id, 0)).changes() {
+                    fixed.insert(*id);
+                }
+            }
+        });
+    }
+    fixed
 }
 
 fn holds_floats(ty: &Type) -> bool {

@@ -24,14 +24,14 @@ pub struct Races {
 }
 
 /// What one logging pass recorded.
-struct Log {
+struct LoggedPass {
     entries: Vec<LogEntry>,
     flags: Flags,
     overflowed: bool,
     holds: Completeness,
 }
 
-impl Log {
+impl LoggedPass {
     /// Where atomics decide who touches what, the suspects of one pass are not those of the next.
     fn is_stale(&self) -> bool {
         self.flags.contains(Flags::UNLOGGED_SUSPECT) || !self.flags.contains(Flags::SUSPECT)
@@ -46,7 +46,7 @@ impl Log {
 /// Judges the suspects that the last pass left in the arena.
 pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
     let around = passes.around;
-    let judge = |log: &Log| races::judge(&around.dispatch_info(), &log.entries, log.holds);
+    let judge = |log: &LoggedPass| races::judge(&around.dispatch_info(), &log.entries, log.holds);
     let suspects = Suspects::new(passes.read(&around.arena.suspects)?);
     let mut log = log_what_fits(passes, pass, &suspects)?;
     let mut judgement = judge(&log);
@@ -56,7 +56,9 @@ pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
         }
         log = log_accesses(passes, pass, Suspects::all(), log.holds)?;
         let fuller = judge(&log);
-        if fuller.found.len() >= judgement.found.len() {
+        // A race that either pass shows is real, so the graver judgement stands.
+        let gravity = |of: &Judgement| (!of.raced.is_empty(), of.found.len());
+        if gravity(&fuller) >= gravity(&judgement) {
             judgement = fuller;
         }
     }
@@ -67,7 +69,7 @@ pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
              examined",
             thousands(suspects.count())
         ))
-    } else if judgement.found.is_empty() && log.is_stale() {
+    } else if judgement.raced.is_empty() && log.is_stale() {
         let reason = "invocations met at a location, but not when the dispatch was repeated to \
                       name them";
         Some(reason.to_owned())
@@ -82,7 +84,11 @@ pub fn judge(passes: &mut Passes, pass: &Pass) -> Result<Races, Obstacle> {
 }
 
 /// Leaves out the atomics, or more and more of the suspects, until the log holds the rest.
-fn log_what_fits(passes: &mut Passes, pass: &Pass, suspects: &Suspects) -> Result<Log, Obstacle> {
+fn log_what_fits(
+    passes: &mut Passes,
+    pass: &Pass,
+    suspects: &Suspects,
+) -> Result<LoggedPass, Obstacle> {
     let lowest_of_each_site = passes.read(&passes.around.arena.lowest_suspects)?;
     // The first guess is eight accesses a location.
     let mut kept = suspects.count().min(MOST_LOGGED as u32 / 8);
@@ -111,7 +117,7 @@ fn log_accesses(
     pass: &Pass,
     suspects: Suspects,
     mut holds: Completeness,
-) -> Result<Log, Obstacle> {
+) -> Result<LoggedPass, Obstacle> {
     let arena = passes.around.arena;
     let mut pass = pass.starting_with(&arena.suspects, suspects.into_words());
     pass.options.logs_accesses = 1;
@@ -121,7 +127,7 @@ fn log_accesses(
     let overflowed = count > MOST_LOGGED;
     holds.every_suspect &= !overflowed;
     let entries = passes.read_records(&arena.log, count)?;
-    Ok(Log {
+    Ok(LoggedPass {
         entries,
         flags: summary.flags,
         overflowed,
