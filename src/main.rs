@@ -1,3 +1,5 @@
+//! The `glassay` command.
+
 fn main() -> std::process::ExitCode {
     glassay::command_line()
 }

@@ -107,12 +107,23 @@ pub fn warnings(source: &Source, rendered: &Rendered, log: &str) -> Vec<(Option<
     let mut warnings = Vec::new();
     for entry in entries {
         let span = entry.origin(rendered);
-        if !span.is_some_and(|span| is_optional_extension(&source.unit, span)) {
+        let is_noise =
+            |span| is_optional_extension(&source.unit, span) || is_print(&source.unit, span);
+        if !span.is_some_and(is_noise) {
             let place = span.map(|span| source.unit.sources.place(span));
             warnings.push((place, entry.text.to_owned()));
         }
     }
     warnings
+}
+
+/// The driver is given a `GLASSAY_PRINTF` as a list of values with no effect, which is no fault of
+/// the user's.
+fn is_print(unit: &Unit, line: Span) -> bool {
+    let statements = unit.tokens.split_inclusive(|token| token.is(";"));
+    let mut prints =
+        statements.flat_map(|all| all.iter().skip_while(|token| !token.is("GLASSAY_PRINTF")));
+    prints.any(|token| (token.span.file, token.span.line) == (line.file, line.line))
 }
 
 /// Whether the line enables an extension that the shader also tests for, and so can do without.

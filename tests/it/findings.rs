@@ -163,7 +163,7 @@ fn prints_are_ordered_formatted_and_filtered() {
     let body = "void main() {\nuint i = gl_GlobalInvocationID.x;\n\
         GLASSAY_PRINTF(\"%02x: %.1v2f %d%%\\n\", i + 9u, vec2(i, -0.5), -int(sums[i]++) - 1);\n}";
     let expect = "[[expect]]\nbuffer = 'Out'\nvalues = { sums = [1, 1, 1, 1, 1, 1, 1, 1] }";
-    run(body, "", expect, &[])
+    run(body, "", expect, &["--deny-warnings"])
         .0
         .exits(0)
         .says("(0, 0, 0): 09: (0.0, -0.5) -1%\n(1, 0, 0): 0a: (1.0, -0.5) -1%");

@@ -1,3 +1,5 @@
+//! A case that is written reads back as it was.
+
 use std::fs;
 
 use super::write;

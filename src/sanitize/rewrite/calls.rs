@@ -1,8 +1,9 @@
 //! Calls: the user's functions, barriers and fences, and which method takes each other built-in.
 
+use super::label_terms::LabelledPart;
 use super::locate::Located;
 use super::rewriter::{Purpose, Rewriter, sequence};
-use super::tracking::{Holder, LabelledPart};
+use super::tracking::Holder;
 use crate::glsl::ast::{Expr, ExprKind, FunctionId, Storage};
 use crate::glsl::builtins;
 use crate::model::Access;

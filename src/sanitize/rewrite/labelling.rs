@@ -4,8 +4,9 @@
 
 use std::collections::BTreeSet;
 
+use super::label_terms::{LabelledPart, Labels};
 use super::rewriter::{Purpose, Rewriter, sequence};
-use super::tracking::{Holder, LabelledPart, Labels};
+use super::tracking::Holder;
 use crate::glsl::ast::{Expr, ExprKind, Tokens};
 use crate::glsl::{builtins, constant};
 use crate::model::Leaf;

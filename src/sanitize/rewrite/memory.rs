@@ -2,9 +2,9 @@
 //!
 //! The access itself moves into the probe, where it is skipped if an index is out of range.
 
+use super::label_terms::Labels;
 use super::locate::Located;
 use super::rewriter::{Purpose, Rewriter, sequence};
-use super::tracking::Labels;
 use crate::glsl::ast::Expr;
 use crate::model::Access;
 use crate::sanitize::events::{AccessDetails, MemoryAccess, Use};

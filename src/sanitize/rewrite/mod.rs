@@ -12,6 +12,7 @@ mod assignments;
 mod calls;
 mod expressions;
 mod functions;
+mod label_terms;
 mod labelling;
 mod locate;
 mod memory;
