@@ -1,6 +1,6 @@
 /* Makes one kind of GL call in a loop, and prints the nanoseconds that each took in the quickest round.
  *
- *     ./calls dispatch|uniform|unhooked COUNT ROUNDS
+ *     ./calls dispatch|uniform|bind|drawing|unhooked COUNT ROUNDS
  */
 #include "../tests/programs/scenes.h"
 #include <time.h>
@@ -28,6 +28,10 @@ int main(int argc, char **argv) {
     glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R32UI);
     glUniform1ui(0, 1);
     for (int i = 0; i < 3; i++) glDispatchCompute(1, 1, 1), glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    if (!strcmp(argv[1], "drawing"))
+        glUseProgram(graphics_program(FULL_SCREEN_VERTEX, "#version 450 core\n"
+                                      "layout(location = 0) uniform uint shade;\n"
+                                      "out vec4 colour;\nvoid main() { colour = vec4(shade); }\n"));
 
     double best = 1e18;
     for (int round = atoi(argv[3]); round > 0; round--) {
@@ -35,7 +39,9 @@ int main(int argc, char **argv) {
         double start = now();
         if (!strcmp(argv[1], "dispatch"))
             for (int i = 0; i < count; i++) glDispatchCompute(1, 1, 1), glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-        else if (!strcmp(argv[1], "uniform"))
+        else if (!strcmp(argv[1], "bind"))
+            for (int i = 0; i < count; i++) glBindTexture(GL_TEXTURE_2D, i & 1 ? texture : 0);
+        else if (!strcmp(argv[1], "uniform") || !strcmp(argv[1], "drawing"))
             for (int i = 0; i < count; i++) glUniform1ui(0, i);
         else
             for (int i = 0; i < count; i++) glDepthMask(i & 1);

@@ -8,6 +8,7 @@
 //! Whatever goes wrong here, the program must run on as it would have: if glassay cannot be
 //! reached, the hooks only pass calls through.
 
+mod computing;
 mod context;
 mod driver;
 mod hooks;

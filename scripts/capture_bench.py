@@ -14,8 +14,10 @@ ROUNDS = "8"
 # Each kind of call, with how many make a round, and what it is.
 CALLS = [
     ("dispatch", 20_000, "a dispatch with three resources, and its barrier"),
-    ("uniform", 500_000, "glUniform, which is followed"),
-    ("unhooked", 500_000, "glDepthMask, which is not"),
+    ("uniform", 500_000, "glUniform of a compute program, which is followed"),
+    ("bind", 500_000, "glBindTexture, which is followed"),
+    ("drawing", 500_000, "glUniform of a program that draws"),
+    ("unhooked", 500_000, "glDepthMask, which has no hook"),
 ]
 
 

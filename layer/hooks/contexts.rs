@@ -6,7 +6,7 @@ use super::arguments::{Pointer, list};
 use super::table::hooks;
 use crate::intercept::record;
 use crate::protocol::{Call, NO_SITE};
-use crate::{context, driver};
+use crate::{computing, context, driver};
 
 fn created(context: Pointer, shares_with: Pointer) -> Pointer {
     if context != 0 {
@@ -26,6 +26,7 @@ fn created(context: Pointer, shares_with: Pointer) -> Pointer {
 fn made_current(succeeded: u32, context: Pointer) -> u32 {
     if succeeded != 0 {
         context::switch_to(context);
+        computing::set_current(0);
     }
     succeeded
 }

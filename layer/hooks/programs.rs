@@ -13,7 +13,7 @@ use super::table::hooks;
 use crate::context::unnoticed;
 use crate::intercept::{Entry, Hook, record};
 use crate::protocol::{Call, Ingredients, NO_SITE, ObjectKind};
-use crate::{driver, inspect, pause};
+use crate::{computing, driver, inspect, pause};
 
 const UNIFORM: u32 = 0x92E1;
 const UNIFORM_BLOCK: u32 = 0x92E2;
@@ -51,6 +51,9 @@ fn record_link(entry: Entry, error: u32, program: u32, from: Ingredients) {
         Ingredients::Shaders { .. } | Ingredients::Binary { .. } => None,
     };
     let linked = Box::new(unnoticed(|| inspect::linked(program, stage)));
+    if linked.driver.is_some() {
+        computing::add(program);
+    }
     record(
         entry.site(),
         error,
@@ -139,6 +142,16 @@ unsafe fn locate(hook: Hook<impl FnOnce() -> i32>, program: u32, name: *const c_
     location
 }
 
+fn use_program(hook: Hook<impl FnOnce()>, program: u32) {
+    let entry = hook.entry;
+    let ((), error) = hook.attempt();
+    if error == 0 {
+        computing::set_current(program);
+    }
+    let site = if error == 0 { NO_SITE } else { entry.site() };
+    record(site, error, Call::UseProgram { program });
+}
+
 fn block_binding(program: u32, interface: u32, index: u32, binding: u32) -> Call {
     Call::BlockBinding {
         program,
@@ -171,8 +184,7 @@ hooks! { hook;
         hook.deleting(delete(ObjectKind::Program, 1, &program))
     };
 
-    glUseProgram | glUseProgramObjectARB(program: u32) -> ()
-        => hook.state(Call::UseProgram { program });
+    glUseProgram | glUseProgramObjectARB(program: u32) -> () => use_program(hook, program);
     glBindProgramPipeline | glBindProgramPipelineEXT(pipeline: u32) -> ()
         => hook.state(Call::BindPipeline { pipeline });
     glUseProgramStages | glUseProgramStagesEXT(pipeline: u32, stages: u32, program: u32) -> ()

@@ -1,18 +1,28 @@
 //! The calls that set uniforms.
 //!
-//! Only which uniform was set is recorded. Values are read from the driver where a case needs
-//! them, except for single integers, which may choose the unit of an image or a sampler.
+//! Only which uniform of a compute program was set is recorded. Values are read from the driver
+//! where a case needs them. Single integers are recorded for any program, with their values, since
+//! they may choose the unit of an image or a sampler.
 
 use super::arguments::{Pointer, list};
 use super::table::hooks;
+use crate::computing;
 use crate::intercept::{Hook, record};
 use crate::protocol::{Call, NO_SITE};
 
-fn set(program: Option<u32>, location: i32, count: i32) -> Call {
+fn describe(program: Option<u32>, location: i32, count: i32) -> Call {
     Call::SetUniform {
         program,
         location,
         count,
+    }
+}
+
+#[inline]
+fn set(hook: Hook<impl FnOnce()>, program: Option<u32>, location: i32, count: i32) {
+    match computing::may_compute(program) {
+        true => hook.state(describe(program, location, count)),
+        false => (hook.real)(),
     }
 }
 
@@ -44,7 +54,7 @@ unsafe fn set_integers(
                 },
             );
         }
-        ((), error) => record(entry.site(), error, set(program, location, count)),
+        ((), error) => record(entry.site(), error, describe(program, location, count)),
     }
 }
 
@@ -54,41 +64,41 @@ hooks! { hook;
     glUniform1iv | glUniform1ivARB(location: i32, count: i32, values: *const i32) -> ()
         => set_integers(hook, None, location, count, values);
     glUniform1ui | glUniform1uiEXT(location: i32, x: u32) -> ()
-        => hook.state(set(None, location, 1));
+        => set(hook, None, location, 1);
     glUniform2i | glUniform2iARB | glUniform2ui | glUniform2uiEXT(
         location: i32, x: u32, y: u32,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform3i | glUniform3iARB | glUniform3ui | glUniform3uiEXT(
         location: i32, x: u32, y: u32, z: u32,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform4i | glUniform4iARB | glUniform4ui | glUniform4uiEXT(
         location: i32, x: u32, y: u32, z: u32, w: u32,
-    ) -> () => hook.state(set(None, location, 1));
-    glUniform1f | glUniform1fARB(location: i32, x: f32) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
+    glUniform1f | glUniform1fARB(location: i32, x: f32) -> () => set(hook, None, location, 1);
     glUniform2f | glUniform2fARB(location: i32, x: f32, y: f32) -> ()
-        => hook.state(set(None, location, 1));
+        => set(hook, None, location, 1);
     glUniform3f | glUniform3fARB(location: i32, x: f32, y: f32, z: f32) -> ()
-        => hook.state(set(None, location, 1));
+        => set(hook, None, location, 1);
     glUniform4f | glUniform4fARB(location: i32, x: f32, y: f32, z: f32, w: f32) -> ()
-        => hook.state(set(None, location, 1));
-    glUniform1d(location: i32, x: f64) -> () => hook.state(set(None, location, 1));
-    glUniform2d(location: i32, x: f64, y: f64) -> () => hook.state(set(None, location, 1));
-    glUniform3d(location: i32, x: f64, y: f64, z: f64) -> () => hook.state(set(None, location, 1));
+        => set(hook, None, location, 1);
+    glUniform1d(location: i32, x: f64) -> () => set(hook, None, location, 1);
+    glUniform2d(location: i32, x: f64, y: f64) -> () => set(hook, None, location, 1);
+    glUniform3d(location: i32, x: f64, y: f64, z: f64) -> () => set(hook, None, location, 1);
     glUniform4d(location: i32, x: f64, y: f64, z: f64, w: f64) -> ()
-        => hook.state(set(None, location, 1));
+        => set(hook, None, location, 1);
     glUniform1i64ARB | glUniform1i64NV | glUniform1ui64ARB | glUniform1ui64NV
     | glUniformHandleui64ARB | glUniformHandleui64NV(
         location: i32, x: u64,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform2i64ARB | glUniform2i64NV | glUniform2ui64ARB | glUniform2ui64NV(
         location: i32, x: u64, y: u64,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform3i64ARB | glUniform3i64NV | glUniform3ui64ARB | glUniform3ui64NV(
         location: i32, x: u64, y: u64, z: u64,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform4i64ARB | glUniform4i64NV | glUniform4ui64ARB | glUniform4ui64NV(
         location: i32, x: u64, y: u64, z: u64, w: u64,
-    ) -> () => hook.state(set(None, location, 1));
+    ) -> () => set(hook, None, location, 1);
     glUniform1fv | glUniform1fvARB | glUniform2fv | glUniform2fvARB | glUniform3fv
     | glUniform3fvARB | glUniform4fv | glUniform4fvARB | glUniform2iv | glUniform2ivARB
     | glUniform3iv | glUniform3ivARB | glUniform4iv | glUniform4ivARB | glUniform1uiv
@@ -100,7 +110,7 @@ hooks! { hook;
     | glUniform3ui64vARB | glUniform3ui64vNV | glUniform4ui64vARB | glUniform4ui64vNV
     | glUniformHandleui64vARB | glUniformHandleui64vNV(
         location: i32, count: i32, values: Pointer,
-    ) -> () => hook.state(set(None, location, count));
+    ) -> () => set(hook, None, location, count);
     glUniformMatrix2fv | glUniformMatrix2fvARB | glUniformMatrix3fv | glUniformMatrix3fvARB
     | glUniformMatrix4fv | glUniformMatrix4fvARB | glUniformMatrix2x3fv | glUniformMatrix2x3fvNV
     | glUniformMatrix2x4fv | glUniformMatrix2x4fvNV | glUniformMatrix3x2fv | glUniformMatrix3x2fvNV
@@ -109,7 +119,7 @@ hooks! { hook;
     | glUniformMatrix4dv | glUniformMatrix2x3dv | glUniformMatrix2x4dv | glUniformMatrix3x2dv
     | glUniformMatrix3x4dv | glUniformMatrix4x2dv | glUniformMatrix4x3dv(
         location: i32, count: i32, transpose: u8, values: Pointer,
-    ) -> () => hook.state(set(None, location, count));
+    ) -> () => set(hook, None, location, count);
 
     glProgramUniform1i | glProgramUniform1iEXT(program: u32, location: i32, value: i32) -> ()
         => hook.state(Call::SetInteger { program: Some(program), location, value });
@@ -117,52 +127,52 @@ hooks! { hook;
         program: u32, location: i32, count: i32, values: *const i32,
     ) -> () => set_integers(hook, Some(program), location, count, values);
     glProgramUniform1ui | glProgramUniform1uiEXT(program: u32, location: i32, x: u32) -> ()
-        => hook.state(set(Some(program), location, 1));
+        => set(hook, Some(program), location, 1);
     glProgramUniform2i | glProgramUniform2iEXT | glProgramUniform2ui | glProgramUniform2uiEXT(
         program: u32, location: i32, x: u32, y: u32,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform3i | glProgramUniform3iEXT | glProgramUniform3ui | glProgramUniform3uiEXT(
         program: u32, location: i32, x: u32, y: u32, z: u32,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform4i | glProgramUniform4iEXT | glProgramUniform4ui | glProgramUniform4uiEXT(
         program: u32, location: i32, x: u32, y: u32, z: u32, w: u32,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform1f | glProgramUniform1fEXT(program: u32, location: i32, x: f32) -> ()
-        => hook.state(set(Some(program), location, 1));
+        => set(hook, Some(program), location, 1);
     glProgramUniform2f | glProgramUniform2fEXT(program: u32, location: i32, x: f32, y: f32) -> ()
-        => hook.state(set(Some(program), location, 1));
+        => set(hook, Some(program), location, 1);
     glProgramUniform3f | glProgramUniform3fEXT(
         program: u32, location: i32, x: f32, y: f32, z: f32,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform4f | glProgramUniform4fEXT(
         program: u32, location: i32, x: f32, y: f32, z: f32, w: f32,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform1d | glProgramUniform1dEXT(program: u32, location: i32, x: f64) -> ()
-        => hook.state(set(Some(program), location, 1));
+        => set(hook, Some(program), location, 1);
     glProgramUniform2d | glProgramUniform2dEXT(program: u32, location: i32, x: f64, y: f64) -> ()
-        => hook.state(set(Some(program), location, 1));
+        => set(hook, Some(program), location, 1);
     glProgramUniform3d | glProgramUniform3dEXT(
         program: u32, location: i32, x: f64, y: f64, z: f64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform4d | glProgramUniform4dEXT(
         program: u32, location: i32, x: f64, y: f64, z: f64, w: f64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform1i64ARB | glProgramUniform1i64NV | glProgramUniform1ui64ARB
     | glProgramUniform1ui64NV | glProgramUniformHandleui64ARB | glProgramUniformHandleui64NV(
         program: u32, location: i32, x: u64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform2i64ARB | glProgramUniform2i64NV | glProgramUniform2ui64ARB
     | glProgramUniform2ui64NV(
         program: u32, location: i32, x: u64, y: u64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform3i64ARB | glProgramUniform3i64NV | glProgramUniform3ui64ARB
     | glProgramUniform3ui64NV(
         program: u32, location: i32, x: u64, y: u64, z: u64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform4i64ARB | glProgramUniform4i64NV | glProgramUniform4ui64ARB
     | glProgramUniform4ui64NV(
         program: u32, location: i32, x: u64, y: u64, z: u64, w: u64,
-    ) -> () => hook.state(set(Some(program), location, 1));
+    ) -> () => set(hook, Some(program), location, 1);
     glProgramUniform1fv | glProgramUniform1fvEXT | glProgramUniform2fv | glProgramUniform2fvEXT
     | glProgramUniform3fv | glProgramUniform3fvEXT | glProgramUniform4fv | glProgramUniform4fvEXT
     | glProgramUniform2iv | glProgramUniform2ivEXT | glProgramUniform3iv | glProgramUniform3ivEXT
@@ -178,7 +188,7 @@ hooks! { hook;
     | glProgramUniform3ui64vARB | glProgramUniform3ui64vNV | glProgramUniform4ui64vARB
     | glProgramUniform4ui64vNV | glProgramUniformHandleui64vARB | glProgramUniformHandleui64vNV(
         program: u32, location: i32, count: i32, values: Pointer,
-    ) -> () => hook.state(set(Some(program), location, count));
+    ) -> () => set(hook, Some(program), location, count);
     glProgramUniformMatrix2fv | glProgramUniformMatrix2fvEXT | glProgramUniformMatrix3fv
     | glProgramUniformMatrix3fvEXT | glProgramUniformMatrix4fv | glProgramUniformMatrix4fvEXT
     | glProgramUniformMatrix2x3fv | glProgramUniformMatrix2x3fvEXT | glProgramUniformMatrix2x4fv
@@ -192,5 +202,5 @@ hooks! { hook;
     | glProgramUniformMatrix3x4dv | glProgramUniformMatrix3x4dvEXT | glProgramUniformMatrix4x2dv
     | glProgramUniformMatrix4x2dvEXT | glProgramUniformMatrix4x3dv | glProgramUniformMatrix4x3dvEXT(
         program: u32, location: i32, count: i32, transpose: u8, values: Pointer,
-    ) -> () => hook.state(set(Some(program), location, count));
+    ) -> () => set(hook, Some(program), location, count);
 }

@@ -191,6 +191,7 @@ macro_rules! wire_enum {
                     }
                 }
 
+                #[inline]
                 fn take(bytes: &mut &[u8]) -> Option<Self> {
                     const TAGS: &[Tag] = &[$(Tag::$variant),*];
                     Some(match TAGS.get(usize::from(u8::take(bytes)?))? {

@@ -10,7 +10,7 @@ use super::checks::faults::Faults;
 use super::checks::{barriers, commands, errors};
 use super::kernel::Kernels;
 use super::paused::Paused;
-use super::protocol::{Call, Event, Groups, Message, Resume};
+use super::protocol::{Call, Event, Groups, Message, NO_SITE, Resume};
 use super::record::{Choice, Recorder, Thread};
 use super::sites::{Site, Sites};
 use super::state::containers::Pipeline;
@@ -99,14 +99,11 @@ impl Observer {
 
 impl Seen {
     fn happened(&mut self, process: &mut Process, event: &Event) {
-        if event.error == 0 {
-            process.apply(event);
-        }
+        let context = process.apply(event);
         // With no current context, a call does nothing.
         if event.context == 0 {
             return;
         }
-        let context = process.context(event.context);
         match event.call {
             Call::Dispatch { groups } => self.dispatch(context, event, groups),
             _ if context.lost.is_some() => {}
@@ -133,7 +130,11 @@ impl Seen {
                 // The layer has the driver refuse binaries, and those have no log.
                 self.link_log = Some(linked.log.clone()).filter(|log| !log.trim().is_empty());
             }
-            ref call => commands::check(context, call, event.site, &mut self.faults),
+            // Only a call that a finding may name can touch memory.
+            ref call if event.site != NO_SITE => {
+                commands::check(context, call, event.site, &mut self.faults)
+            }
+            _ => {}
         }
     }
 

@@ -65,6 +65,17 @@ static void uniform_too_early(void) {
     glDispatchCompute(1, 1, 1);
 }
 
+/* The uniforms of a program that draws are none of glassay's business, but the next one's are. */
+static void after_drawing(void) {
+    GLuint program = compute_program(SHADER(SCALED));
+    glUseProgram(graphics_program(FULL_SCREEN_VERTEX, WHITE_FRAGMENT));
+    glUniform1f(0, 3.0f);
+    glUseProgram(program);
+    if (!wrong) glUniform1f(0, 3.0f);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
 static void no_program(void) {
     GLuint program = compute_program(SHADER(STORE));
     glUseProgram(wrong ? 0 : program);
@@ -155,4 +166,4 @@ static void unsized_storage(void) {
 MAIN(SCENE(multi_bind), SCENE(reused_name), SCENE(untouched), SCENE(pipeline),
      SCENE(block_binding), SCENE(uniform_too_early), SCENE(no_program), SCENE(failed_link),
      SCENE(misaligned), SCENE(probing), SCENE(short_block), SCENE(restricted),
-     SCENE(sampler_object), SCENE(late_filter), SCENE(unsized_storage))
+     SCENE(sampler_object), SCENE(after_drawing), SCENE(late_filter), SCENE(unsized_storage))

@@ -15,7 +15,7 @@ const DESTROYED_CONTEXTS: usize = 16;
 
 #[derive(Default)]
 pub struct Process {
-    contexts: HashMap<usize, Context>,
+    contexts: HashMap<usize, Box<Context>>,
     /// The handle and the id of each.
     destroyed: VecDeque<(usize, usize)>,
     binaries: Binaries,
@@ -23,35 +23,33 @@ pub struct Process {
 
 impl Process {
     pub fn context(&mut self, handle: usize) -> &mut Context {
-        self.contexts.entry(handle).or_insert_with(|| Context {
-            lost: Some("its context was made where glassay could not see it, as before a fork"),
-            ..Context::new(Rc::default())
-        })
+        find(&mut self.contexts, handle)
     }
 
-    /// Follows a call that succeeded.
-    pub fn apply(&mut self, event: &Event) {
+    /// Follows a call, if it succeeded, and gives the context in which it was made.
+    pub fn apply(&mut self, event: &Event) -> &mut Context {
         match event.call {
             Call::CreateContext {
                 context,
                 shares_with,
-            } => {
-                let mut new = Context::new(Rc::default());
-                if shares_with != 0 {
-                    let other = self.context(shares_with);
-                    (new.objects, new.lost) = (Rc::clone(&other.objects), other.lost);
-                }
-                self.contexts.insert(context, new);
-            }
+            } => self.create(context, shares_with),
             Call::DestroyContext { context } => self.destroy(context),
-            ref call => {
-                self.context(event.context);
-                let context = self.contexts.get_mut(&event.context);
-                if let Some(context) = context.filter(|context| context.lost.is_none()) {
-                    follow(context, &mut self.binaries, call, event);
-                }
-            }
+            _ => {}
         }
+        let context = find(&mut self.contexts, event.context);
+        if event.error == 0 && context.lost.is_none() {
+            follow(context, &mut self.binaries, &event.call, event);
+        }
+        context
+    }
+
+    fn create(&mut self, handle: usize, shares_with: usize) {
+        let mut new = Context::new(Rc::default());
+        if shares_with != 0 {
+            let other = self.context(shares_with);
+            (new.objects, new.lost) = (Rc::clone(&other.objects), other.lost);
+        }
+        self.contexts.insert(handle, Box::new(new));
     }
 
     fn destroy(&mut self, handle: usize) {
@@ -64,6 +62,17 @@ impl Process {
             self.contexts.remove(&handle);
         }
     }
+}
+
+fn find(contexts: &mut HashMap<usize, Box<Context>>, handle: usize) -> &mut Context {
+    #[cold]
+    fn unseen() -> Box<Context> {
+        Box::new(Context {
+            lost: Some("its context was made where glassay could not see it, as before a fork"),
+            ..Context::new(Rc::default())
+        })
+    }
+    contexts.entry(handle).or_insert_with(unseen)
 }
 
 fn follow(context: &mut Context, binaries: &mut Binaries, call: &Call, event: &Event) {

@@ -64,6 +64,11 @@ fn each_use_of_a_dispatchs_writes_needs_its_own_bit() {
 fn each_way_to_set_a_dispatch_up_is_followed() {
     let unbound = "error unbound-resource glDispatchCompute";
     let rows = [
+        (
+            "after_drawing",
+            "warning unset-uniform glDispatchCompute",
+            "`scale`",
+        ),
         ("multi_bind", unbound, "`Given` is on storage binding 1"),
         ("reused_name", unbound, "this binds to 3"),
         (
