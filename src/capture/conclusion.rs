@@ -17,7 +17,7 @@ use super::record::recording::Recording;
 use super::server;
 use super::supervise::Supervisor;
 use super::symbols::Symbols;
-use crate::model::words::{counted, joined};
+use crate::model::words::{counted, joined, tuple};
 use crate::model::{Code, Error, Level, NotChecked, Outcome, Result, Role, Settings, Status};
 use crate::suite::{Application, CaseReport, Worker, shell_word};
 
@@ -140,6 +140,11 @@ impl Capture<'_> {
             ..Outcome::default()
         };
         for kernel in &seen.kernels.all {
+            if let Some((site, groups)) = kernel.idle.get().filter(|_| !kernel.has_run.get()) {
+                let (name, call) = (&kernel.name, symbols.trace(site, "").call);
+                let reason = format!("`{name}` never ran: {call} has {} groups", tuple(groups));
+                outcome.not_checked.push(NotChecked::new("all", reason));
+            }
             if let Err(reason) = &kernel.understood {
                 let what = match kernel.obstacle {
                     Some(_) => "all but the limits",

@@ -3,11 +3,13 @@
 //! A kernel is a source text, however often it is linked and in however many processes. So a
 //! program that builds its shaders anew for each level gets no more cases or findings for that.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::protocol::SiteId;
 use super::source::{self, Order, Understood};
 use crate::model::{BlockTarget, Driver, Finding, Interface, Reflection, Role, Variable};
 use crate::plan;
@@ -34,6 +36,10 @@ pub struct Kernel {
     pub understood: Result<Understood, String>,
     /// Why no case can be made of it.
     pub obstacle: Option<String>,
+    /// Whether any of its dispatches may have had groups to run.
+    pub has_run: Cell<bool>,
+    /// The last dispatch that had none, and its counts.
+    pub idle: Cell<Option<(SiteId, [u32; 3])>>,
 }
 
 impl Kernel {
@@ -96,6 +102,8 @@ impl Kernels {
             files,
             understood,
             obstacle,
+            has_run: Cell::new(false),
+            idle: Cell::new(None),
         }));
         Rc::clone(&self.all[id])
     }

@@ -147,6 +147,20 @@ static void tiles(void) {
     }
 }
 
+/* Which levels a sampler reads cannot be known. */
+static void lower_level(void) {
+    GLuint texture = blank(GL_RGBA8, 3);
+    glClearTexImage(texture, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glBindTextureUnit(0, texture);
+    use(SHADER("uniform sampler2D above;\nlayout(rgba8) writeonly uniform image2D below;\n"
+               "void main() { if (" ID " == 0u) imageStore(below, ivec2(0), texelFetch(above, ivec2(0), 0)); }"));
+    for (int level = 1; level < 3; level++) {
+        glBindImageTexture(0, texture, level, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+        glDispatchCompute(1, 1, 1);
+        barrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+    }
+}
+
 static void allowed(void) {
     GLuint buffer = written_buffer();
     /* glassay: allow(missing-barrier) */
@@ -155,4 +169,4 @@ static void allowed(void) {
 
 MAIN(SCENE(indices), SCENE(draw_arguments), SCENE(map), SCENE(copy), SCENE(unpack),
      SCENE(uniform_block), SCENE(buffer_texture), SCENE(read_pixels), SCENE(view), SCENE(finish),
-     SCENE(write_after_read), SCENE(mapping), SCENE(tiles), SCENE(allowed))
+     SCENE(write_after_read), SCENE(mapping), SCENE(tiles), SCENE(lower_level), SCENE(allowed))

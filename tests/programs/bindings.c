@@ -76,6 +76,36 @@ static void after_drawing(void) {
     glDispatchCompute(1, 1, 1);
 }
 
+static void relinked(void) {
+    GLuint program = use(SHADER(SCALED));
+    glUniform1f(0, 3.0f);
+    if (wrong) glLinkProgram(program);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void long_upload(void) {
+    glNamedBufferSubData(zeros(0, 8), 0, wrong ? 36 : 32, (GLuint[9]){1});
+    use(SHADER(STORE));
+    glDispatchCompute(1, 1, 1);
+}
+
+static void resized(void) {
+    GLuint texture = blank(GL_RGBA8, 1);
+    if (wrong) glTextureStorage2D(texture, 1, GL_RGBA8, 16, 16);
+    glBindImageTexture(0, texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+    use(SHADER(PAINT));
+    glDispatchCompute(1, 8, 1);
+}
+
+static void no_groups(void) {
+    GLuint buffer = garbage(0, 8), words[8];
+    use(SHADER(STORE));
+    glDispatchCompute(1, 1, wrong ? 0 : 1);
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glGetNamedBufferSubData(buffer, 0, sizeof words, words);
+}
+
 static void no_program(void) {
     GLuint program = compute_program(SHADER(STORE));
     glUseProgram(wrong ? 0 : program);
@@ -166,4 +196,5 @@ static void unsized_storage(void) {
 MAIN(SCENE(multi_bind), SCENE(reused_name), SCENE(untouched), SCENE(pipeline),
      SCENE(block_binding), SCENE(uniform_too_early), SCENE(no_program), SCENE(failed_link),
      SCENE(misaligned), SCENE(probing), SCENE(short_block), SCENE(restricted),
-     SCENE(sampler_object), SCENE(after_drawing), SCENE(late_filter), SCENE(unsized_storage))
+     SCENE(sampler_object), SCENE(relinked), SCENE(long_upload), SCENE(resized), SCENE(no_groups),
+     SCENE(after_drawing), SCENE(late_filter), SCENE(unsized_storage))

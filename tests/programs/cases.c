@@ -142,6 +142,15 @@ static void half_written(void) {
     glGetNamedBufferSubData(buffer, 0, wrong ? 64 : 32, bytes);
 }
 
+static void copied_garbage(void) {
+    GLuint copy = garbage(1, 8);
+    garbage(0, 8);
+    use(SHADER(WORDS "layout(std430, binding = 1) buffer Copy { uint copy[]; };\n"
+                     "void main() { copy[" ID "] = word[" ID "]; }"));
+    dispatch();
+    glGetNamedBufferSubData(copy, 0, 32, bytes);
+}
+
 static void race(void) {
     zeros(0, 8);
     use(SHADER(WORDS "void main() {\n"
@@ -189,4 +198,4 @@ static void large(void) {
 
 MAIN(SCENE(uniforms), SCENE(rgb), SCENE(srgb), SCENE(levels), SCENE(shadow), SCENE(compressed),
      SCENE(cube), SCENE(downsample), SCENE(append), SCENE(allocate), SCENE(half_written),
-     SCENE(race), SCENE(turns), SCENE(two_sources), SCENE(large))
+     SCENE(copied_garbage), SCENE(race), SCENE(turns), SCENE(two_sources), SCENE(large))

@@ -58,6 +58,14 @@ pub fn build(recording: &Recording, footprints: &Footprints) -> Draft {
 }
 
 impl Draft {
+    /// The resources that a shader reads, and that the case leaves partly uninitialised.
+    pub fn with_garbage<'a>(&self, recording: &'a Recording) -> Vec<&'a Resource> {
+        let all = recording.resources.iter().zip(&self.given);
+        all.filter(|(resource, given)| resource.is_read && !given.iter().all(Written::is_complete))
+            .map(|(resource, _)| resource)
+            .collect()
+    }
+
     pub fn push(&mut self, action: Action) {
         let last = self.case.steps.last_mut().map(|step| &mut step.action);
         match (last, action) {

@@ -10,7 +10,7 @@ use super::footprint::{Footprint, Footprints};
 use super::goldens::{Golden, Produced};
 use super::list::List;
 use crate::capture::kernel::Kernel;
-use crate::capture::record::recording::{Form, RecordedDispatch, Recording};
+use crate::capture::record::recording::{Form, RecordedDispatch, Recording, Resource};
 use crate::capture::source::Order;
 use crate::capture::symbols::Symbols;
 use crate::model::{
@@ -66,6 +66,7 @@ impl Replayer<'_> {
             return Ok(Replay::Refused(outcome.message.unwrap_or_default()));
         }
         add_calls(&mut outcome, &draft, &dispatches, symbols);
+        add_allocations(&mut outcome, &draft.with_garbage(recording), symbols);
         let remarks = self.expect(recording, &name, &mut draft, &mut outcome, &outputs)?;
         let comment = [heading].into_iter().chain(remarks).collect::<Vec<_>>();
         case::write(&draft.case, &comment.join("\n"), &draft.case.path)?;
@@ -192,6 +193,11 @@ impl Replayer<'_> {
     ) -> Result<Vec<String>> {
         let folder: PathBuf = self.folder.join("golden").join(name);
         let has_race = outcome.findings.iter().any(|it| it.code == Code::Race);
+        let reads_garbage = outcome
+            .findings
+            .iter()
+            .any(|it| it.code == Code::UninitRead);
+        let with_garbage = draft.with_garbage(recording);
         let (mut remarks, mut expectations) = (Vec::new(), Vec::new());
         for (resource, given) in recording.resources.iter().zip(&draft.given) {
             for level in (0..given.len()).filter(|level| resource.pieces[*level].is_output) {
@@ -202,7 +208,10 @@ impl Replayer<'_> {
                     && produced.replayed.is_some()
                     && !matches!(golden, Golden::Disputed)
                 {
-                    self.note_footprint(recording, produced);
+                    // Poison that was copied from elsewhere looks like poison that was left.
+                    let may_copy =
+                        reads_garbage || with_garbage.iter().any(|it| it.name != resource.name);
+                    self.note_footprint(recording, produced, may_copy);
                 }
                 match golden {
                     Golden::Agreed(expect) => expectations.push(expect),
@@ -231,14 +240,14 @@ impl Replayer<'_> {
         Ok(remarks)
     }
 
-    fn note_footprint(&mut self, recording: &Recording, produced: Produced) {
+    fn note_footprint(&mut self, recording: &Recording, produced: Produced, may_copy_poison: bool) {
         let Some(dispatch) = recording.dispatches().next() else {
             return;
         };
         let (grid, resource) = (produced.piece.grid, produced.resource);
         let everything = Written::everything(grid.len());
         let (accounted, extent) = match &resource.form {
-            _ if resource.order != Order::Irrelevant => (everything, grid.size),
+            _ if may_copy_poison || resource.order != Order::Irrelevant => (everything, grid.size),
             Form::Image { .. } => (produced.written.clone(), grid.size),
             Form::Buffer { layout, is_plain } => {
                 let list = List::of(layout, produced.piece.latest.len()).filter(|_| *is_plain);
@@ -289,5 +298,21 @@ fn add_calls(
         let count = (so_far.filter(|step| matches!(step.action, Action::Dispatch(_)))).count();
         let site = dispatches[count.saturating_sub(1)].site;
         finding.calls = vec![symbols.trace(site, "dispatched here").call];
+    }
+}
+
+/// The sanitizer's help for `uninit-read` is about the case. This says what the application lacks.
+fn add_allocations(outcome: &mut Outcome, with_garbage: &[&Resource], symbols: &mut Symbols) {
+    let findings = outcome.findings.iter_mut();
+    for finding in findings.filter(|finding| finding.code == Code::UninitRead) {
+        for resource in with_garbage {
+            let (name, call) = (
+                &resource.name,
+                symbols.trace(resource.allocated_at, "").call,
+            );
+            finding.notes.push(format!(
+                "the application must clear or fill what is read of `{name}`, which came from {call}"
+            ));
+        }
     }
 }

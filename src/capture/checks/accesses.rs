@@ -50,6 +50,7 @@ impl Command<'_> {
             },
             part,
             by: self.by,
+            is_sure: true,
             through: None,
         }));
     }

@@ -19,6 +19,8 @@ pub struct Touch<'a> {
     pub part: Part,
     pub access: Use,
     pub by: Actor,
+    /// False for a level below a sampler's base, which the shader may never read.
+    pub is_sure: bool,
     /// Where it is a compute shader's.
     pub through: Option<(&'a Kernel, &'a Variable)>,
 }
@@ -51,7 +53,7 @@ fn judge(context: &Context, touch: &Touch, faults: &mut Faults) {
         return;
     };
     let variable = (touch.through).map(|(kernel, variable)| (kernel.id, &variable.name));
-    let subject = (access.needs.bits(), earlier.writes, variable);
+    let subject = (access.needs.bits(), earlier.writes, touch.is_sure, variable);
     faults.report(Code::MissingBarrier, touch.by.site, subject, || {
         let finding = word(context, touch, earlier);
         let did = if earlier.writes { "written" } else { "read" };
@@ -83,6 +85,11 @@ fn word(context: &Context, touch: &Touch, earlier: &Earlier<Actor>) -> Finding {
     if !earlier.writes {
         finding.level = Level::Warning;
         finding = finding.note("many programs rely on this order, but GL does not promise it");
+    }
+    if !touch.is_sure {
+        finding.level = Level::Warning;
+        finding = finding
+            .note("if the shader never samples the level that was written, no barrier is needed");
     }
     let bits = match access.is_unspecified {
         true => joined(bit_names(access.needs), " | "),
@@ -128,7 +135,7 @@ pub fn before_wait(context: &Context, site: SiteId, faults: &mut Faults) {
         let Some(earlier) = conflicts.find(|_| memory.context == context.id) else {
             continue;
         };
-        faults.report(Code::MissingBarrier, site, needs.bits(), || {
+        faults.report(Code::MissingBarrier, mapping.site, needs.bits(), || {
             let (title, bit) = (&buffer.title, needs.gl_names());
             let message = format!(
                 "`{title}` is mapped for reading, but no {bit} follows the dispatch that wrote it"

@@ -108,17 +108,23 @@ impl Review<'_> {
     /// Whether there is anything on the variable's unit. If not, that is reported.
     fn has_storage(&mut self, connection: &Connection) -> bool {
         let (given, variable) = (&connection.given, connection.variable);
-        let failure = match (given, given.texture()) {
-            (Given::Buffer(range), _) if range.buffer.borrow().size > 0 => return true,
-            (Given::Buffer(range), _) => range.buffer.borrow().failure.clone(),
-            (_, Some(texture)) if texture.borrow().has_storage() => return true,
-            (_, Some(texture)) => texture.borrow().failure.clone(),
-            (_, None) => None,
+        let (has_storage, failure) = match (given, given.texture()) {
+            (Given::Buffer(range), _) => {
+                let buffer = range.buffer.borrow();
+                (buffer.size > 0, buffer.failure.clone())
+            }
+            (_, Some(texture)) => (
+                texture.borrow().has_storage(),
+                texture.borrow().failure.clone(),
+            ),
+            (_, None) => (false, None),
         };
-        if let Some(failure) = failure {
-            errors::report(&failure, self.sites.function(failure.site), self.faults);
+        if let Some(failure) = &failure {
+            errors::report(failure, self.sites.function(failure.site), self.faults);
             self.undefined_by.get_or_insert(Code::GlError);
-            return false;
+        }
+        if has_storage || failure.is_some() {
+            return has_storage;
         }
         let (context, connections, kernel) = (self.context, self.connections, self.kernel.id);
         self.report(Code::UnboundResource, connection, false, || {
@@ -156,7 +162,15 @@ impl Review<'_> {
             Given::Buffer(range) => of_buffer(connection, range.part().span),
             _ => textures::check(connection),
         };
-        for finding in findings {
+        let has_sampler = matches!(given, Given::Sampled(..))
+            && self.context.samplers.contains_key(&connection.unit.index);
+        for mut finding in findings {
+            if has_sampler && finding.code == Code::IncompleteTexture {
+                finding = finding.note(
+                    "a sampler object is bound to the unit, so its filters count, not the \
+                     texture's: they are set with glSamplerParameteri",
+                );
+            }
             // Mesa ignores an image's filters, so engines ship with this, and their stores arrive.
             let unfiltered = textures::incomplete_by_filters(connection)
                 .filter(|_| finding.code == Code::IncompleteTexture);

@@ -7,12 +7,13 @@
 use super::accesses::{Command, bound_bytes, reading, writing};
 use super::barriers;
 use super::draws::READ;
-use super::faults::Faults;
+use super::faults::{Fault, Faults};
 use crate::capture::protocol::{Call, Origin, SiteId, Span, WhichTexture};
 use crate::capture::state::context::{Context, Selection};
 use crate::capture::state::formats;
 use crate::capture::state::memory::{Actor, Part};
-use crate::model::Barriers;
+use crate::model::words::tuple;
+use crate::model::{Barriers, Code, Finding};
 use crate::plan::uses::Use;
 
 /// Judges a call that succeeded, once the state has followed it, and notes what it fills.
@@ -28,6 +29,39 @@ pub fn check(context: &mut Context, call: &Call, site: SiteId, faults: &mut Faul
     command.of_textures(context, call);
     command.of_framebuffers(context, call);
     barriers::order(context, &command.touches, faults);
+    let reads_back = matches!(
+        call,
+        Call::ReadBuffer { .. } | Call::ReadTexture { .. } | Call::ReadPixels { .. }
+    );
+    if let Some(read) = command.touches.first().filter(|_| reads_back) {
+        never_written(&read.part, site, faults);
+    }
+}
+
+/// The program reads back what only a dispatch of no groups was to write.
+fn never_written(part: &Part, site: SiteId, faults: &mut Faults) {
+    let memory = part.memory.borrow();
+    let is_empty = memory.filled.is_empty() && memory.writers.is_empty();
+    let Some((dispatch, groups)) = memory
+        .idle_writer
+        .filter(|_| is_empty && !part.span.is_empty())
+    else {
+        return;
+    };
+    faults.report(Code::Unwritten, site, (), || {
+        let message = format!("`{}` is read back, but was never written", part.title);
+        let finding = Finding::new(Code::Unwritten, message)
+            .note(format!(
+                "the group count was {}, so no invocation ran",
+                tuple(groups)
+            ))
+            .help("round each division up, and give 1 for an axis that is not used");
+        Some(
+            Fault::new(finding)
+                .call(site, "read back here")
+                .call(dispatch, "dispatched here"),
+        )
+    });
 }
 
 impl Command<'_> {

@@ -57,10 +57,12 @@ impl DispatchCheck<'_> {
         if let Some(failure) = stray_uniform {
             errors::report(&failure, self.sites.function(failure.site), self.faults);
         }
-        if self.count().is_some_and(|count| count.contains(&0)) {
+        let connections = given::connections(context, running.executable, running.analysed);
+        if let Some(count) = self.count().filter(|count| count.contains(&0)) {
+            note_idle(&running, &connections, (self.site, count));
             return None;
         }
-        let connections = given::connections(context, running.executable, running.analysed);
+        running.kernel.has_run.set(true);
         self.order(context, &running, &connections);
         running.kernel.understood.as_ref().ok()?;
         self.uniforms(&running);
@@ -170,7 +172,9 @@ impl DispatchCheck<'_> {
                     uses_own_id: variable.addressing.own_axes > 0,
                 }),
             };
+            let mut is_base = true;
             connection.given.for_each_part(|part, has_levels| {
+                let is_sure = std::mem::take(&mut is_base);
                 if variable.access.changes() {
                     let recorded = self.is_recorded.then_some(self.number);
                     let mut memory = part.memory.borrow_mut();
@@ -181,11 +185,21 @@ impl DispatchCheck<'_> {
                     part: part.clone(),
                     access,
                     by,
+                    is_sure,
                     through: Some((kernel, variable)),
                 }));
             });
         }
         barriers::order(context, &command.touches, self.faults);
+    }
+}
+
+/// A dispatch of no groups is legal, but may be why something is found empty later.
+fn note_idle(running: &Running, connections: &[Connection], dispatch: (SiteId, [u32; 3])) {
+    running.kernel.idle.set(Some(dispatch));
+    for connection in connections.iter().filter(|it| it.variable.access.changes()) {
+        (connection.given)
+            .for_each_part(|part, _| part.memory.borrow_mut().idle_writer = Some(dispatch));
     }
 }
 
@@ -202,6 +216,11 @@ fn unset(finding: Finding, name: &str, executable: &Executable, dispatch: SiteId
                     format!("the program has no `{misspelt}`, so this gives -1"),
                 )
                 .call(dispatch, "dispatched here")
+        }
+        None if let Some(link) = executable.reset_at => {
+            Fault::new(finding.help("set it after the last link"))
+                .call(dispatch, "dispatched here")
+                .call(link, "this link reset the program's uniforms")
         }
         None => {
             let help = "set it with glUniform while this program is current, or give it an \

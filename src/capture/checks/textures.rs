@@ -7,7 +7,8 @@ use crate::capture::state::texture::{Level, Texture};
 use crate::capture::state::{formats, sampling};
 use crate::model::texture_view::SettledView;
 use crate::model::{
-    Code, Finding, Format, ImageKind, InternalFormat, Region, Role, Sampling, Shape, Swizzle,
+    Code, Filter, Finding, Format, ImageKind, InternalFormat, Region, Role, Sampling, Shape,
+    Swizzle,
 };
 use crate::plan::completeness::{self, ImageUnit, LevelImage, TextureState, Unfilterable};
 use crate::plan::views::{Bound, Facts, View};
@@ -26,7 +27,14 @@ pub fn check(connection: &Connection) -> Vec<Finding> {
         Given::Nothing | Given::Buffer(_) => return Vec::new(),
     };
     let (state, unit) = (state_of(&texture, kind, sampler), image.map(unit_of));
-    let incomplete = completeness::judge(connection.variable, &texture.title, &state, unit);
+    let mut incomplete = completeness::judge(connection.variable, &texture.title, &state, unit);
+    if incomplete.is_some()
+        && state.unfilterable.is_some()
+        && passes_unfiltered(connection, &state, unit)
+    {
+        let help = "set both GL_TEXTURE_MIN_FILTER and GL_TEXTURE_MAG_FILTER to GL_NEAREST";
+        incomplete = incomplete.map(|finding| finding.help(help));
+    }
     let mismatched = match image {
         Some(image) => as_image(connection, &texture, kind, image),
         None => as_sampled(connection, &texture, kind, sampler),
@@ -40,14 +48,21 @@ pub fn incomplete_by_filters(connection: &Connection) -> Option<usize> {
         return None;
     };
     let texture = image.texture.borrow();
-    let nearest = Parameters {
-        min_filter: glow::NEAREST,
-        mag_filter: glow::NEAREST,
-        ..texture.parameters
+    let state = state_of(&texture, texture.kind?, &texture.parameters);
+    passes_unfiltered(connection, &state, Some(unit_of(image))).then(|| texture.memory.borrow().id)
+}
+
+fn passes_unfiltered(
+    connection: &Connection,
+    state: &TextureState,
+    unit: Option<ImageUnit>,
+) -> bool {
+    let nearest = TextureState {
+        min_filter: Filter::Nearest,
+        mag_filter: Filter::Nearest,
+        ..state.clone()
     };
-    let state = state_of(&texture, texture.kind?, &nearest);
-    let flaw = completeness::judge(connection.variable, "", &state, Some(unit_of(image)));
-    flaw.is_none().then(|| texture.memory.borrow().id)
+    completeness::judge(connection.variable, "", &nearest, unit).is_none()
 }
 
 fn unit_of(image: &ImageBinding) -> ImageUnit {

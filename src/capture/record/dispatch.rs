@@ -218,6 +218,8 @@ impl Taking<'_> {
             range: need.range.clone(),
             form,
             pieces,
+            is_read: false,
+            allocated_at: connection.given.allocated_at(),
             order: Order::Irrelevant,
             stored: Vec::new(),
         });
@@ -288,6 +290,7 @@ impl Taking<'_> {
         };
         let mut outputs: Vec<Output> = Vec::new();
         for &(connection, need, index) in used {
+            resources[index].is_read |= connection.variable.access.observes();
             if !connection.variable.access.changes() {
                 continue;
             }

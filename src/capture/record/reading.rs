@@ -36,6 +36,9 @@ impl Reading {
     }
 
     fn of_bytes(buffer: &Buffer, bytes: Range<usize>, cell: usize) -> Result<Self, &'static str> {
+        if buffer.is_locked() {
+            return Err("is still mapped, and GL forbids a shader to use it until it is unmapped");
+        }
         let cells = bytes.len().div_ceil(cell).try_into();
         Ok(Self {
             grid: Grid {
@@ -58,7 +61,10 @@ impl Reading {
             let whole_texels = bytes.start..bytes.end - bytes.len() % texel;
             return Self::of_bytes(&range.buffer.borrow(), whole_texels, texel);
         }
-        let defined = (texture.level(level)).ok_or("got its storage from outside OpenGL")?;
+        let defined = texture.level(level).ok_or(match texture.is_imported {
+            true => "got its storage from outside OpenGL",
+            false => "lacks the level that is bound",
+        })?;
         let (stand_in, _) = formats::stand_in(&defined).ok_or(UNKNOWN)?;
         let kept = stand_in.texels();
         let is_depth = stand_in.sampled().is_some_and(|format| format.is_depth());

@@ -63,6 +63,8 @@ pub struct Resource {
     pub form: Form,
     /// A buffer has one, and an image one for each level.
     pub pieces: Vec<Piece>,
+    pub is_read: bool,
+    pub allocated_at: SiteId,
     /// How far what was written to it depends on the order of invocations.
     pub order: Order,
     /// The bytes that were stored to, other than by atomics. For an image, any range will do.

@@ -28,7 +28,7 @@ pub struct Buffer {
     pub size: usize,
     pub memory: Shared<Memory>,
     pub allocated_at: SiteId,
-    /// The last allocation, if it failed.
+    /// The last allocation or upload, if it failed.
     pub failure: Option<Failure>,
     pub mapping: Option<Mapping>,
     /// Whether something that the layer does not follow may write it.

@@ -64,6 +64,8 @@ pub struct Memory {
     /// What the program may have given a value, apart from `writers`.
     pub filled: RangeSet<usize>,
     pub writers: Vec<Writers>,
+    /// A dispatch that would have written it, had it had any groups, and its counts.
+    pub idle_writer: Option<(SiteId, [u32; 3])>,
     /// Barriers order the commands of one context, so only the last one's history is kept.
     pub context: usize,
     pub history: History<Actor>,
@@ -75,6 +77,7 @@ impl Memory {
             id: unique(),
             filled: RangeSet::new(),
             writers: Vec::new(),
+            idle_writer: None,
             context: 0,
             history: History::default(),
         })

@@ -75,6 +75,8 @@ pub struct Executable {
     pub changes: u64,
     /// The names for which `glGetUniformLocation` gave -1.
     pub missing_names: Vec<(String, SiteId)>,
+    /// The link that made it, if that undid the uniforms of an earlier one.
+    pub reset_at: Option<SiteId>,
     /// The locations of its vertex attributes.
     pub inputs: Vec<u32>,
     /// Filled in when it first runs.
@@ -119,6 +121,7 @@ impl Executable {
             locations,
             changes: 0,
             missing_names: Vec::new(),
+            reset_at: None,
             inputs: inputs.filter_map(|at| at.try_into().ok()).collect(),
             reflection,
             analysed: OnceCell::new(),

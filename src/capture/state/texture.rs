@@ -52,7 +52,7 @@ pub struct Texture {
     /// What lies under a buffer texture, and its format.
     pub buffer: Option<(BoundRange, u32)>,
     pub allocated_at: SiteId,
-    /// The last allocation, if it failed.
+    /// The last allocation or upload, if it failed.
     pub failure: Option<Failure>,
 }
 

@@ -33,6 +33,12 @@ fn each_use_of_a_dispatchs_writes_needs_its_own_bit() {
         ),
         ("read_pixels", "error", "glReadPixels", "FRAMEBUFFER"),
         ("view", "error", "glGetTextureImage", "TEXTURE_UPDATE"),
+        (
+            "lower_level",
+            "warning",
+            "glDispatchCompute",
+            "TEXTURE_FETCH",
+        ),
         ("tiles", "error", "glDispatchCompute", "SHADER_STORAGE"),
         (
             "finish",
@@ -64,6 +70,26 @@ fn each_use_of_a_dispatchs_writes_needs_its_own_bit() {
 fn each_way_to_set_a_dispatch_up_is_followed() {
     let unbound = "error unbound-resource glDispatchCompute";
     let rows = [
+        (
+            "relinked",
+            "warning unset-uniform glDispatchCompute",
+            "this link reset",
+        ),
+        (
+            "long_upload",
+            "error gl-error glNamedBufferSubData",
+            "beyond the 32 bytes",
+        ),
+        (
+            "resized",
+            "error gl-error glTextureStorage2D",
+            "immutable storage",
+        ),
+        (
+            "no_groups",
+            "error unwritten glGetNamedBufferSubData",
+            "never ran",
+        ),
         (
             "after_drawing",
             "warning unset-uniform glDispatchCompute",

@@ -160,6 +160,15 @@ fn what_was_computed_from_garbage_is_no_golden() {
 }
 
 #[test]
+fn garbage_that_is_copied_counts_as_written() {
+    let captured = App::new("cases").capture("copied_garbage");
+    captured.only("error uninit-read glDispatchCompute");
+    captured
+        .run
+        .says("`Words`, which came from glNamedBufferData");
+}
+
+#[test]
 fn an_earlier_capture_is_never_overwritten() {
     let app = App::new("cases");
     let mine = format!("{FOLDER}/shader-1.comp");

@@ -1,9 +1,11 @@
-//! Why a bind or an allocation failed.
+//! Why a bind, an allocation or an upload failed.
 
 use crate::capture::protocol::{BufferRange, Call, ImageUnit, Span};
 use crate::capture::state::context::{Context, Point};
 use crate::capture::state::failure::{Failure, Reason};
 use crate::capture::state::formats;
+use crate::capture::state::texture::Texture;
+use crate::model::words::counted;
 
 /// No more failed binds than this are kept for one context.
 const MOST_KEPT: usize = 1024;
@@ -63,20 +65,41 @@ pub fn keep(
             context.buffer(buffer)?.borrow_mut().failure = Some(failure(None));
             return None;
         }
+        Call::WriteBuffer { buffer, span } => {
+            let buffer = context.buffer(buffer)?;
+            let mut buffer = buffer.borrow_mut();
+            let is_beyond =
+                span.is_some_and(|it| it.offset.saturating_add(it.size) > buffer.size as isize);
+            let reason = Reason::some(
+                format!(
+                    "the range goes beyond the {} of `{}`",
+                    counted(buffer.size, "byte"),
+                    buffer.title
+                ),
+                "allocate more, or upload less; the offset and the size are in bytes",
+            );
+            buffer.failure = Some(failure(reason.filter(|_| is_beyond)));
+            return None;
+        }
         Call::AllocateTexture {
             texture, format, ..
         } => {
-            let reason = Reason::some(
+            let (texture, _) = context.texture(texture)?;
+            let mut texture = texture.borrow_mut();
+            let not_sized = Reason::some(
                 format!("{} is not a sized internal format", format_name(format)),
                 "give a sized format, such as GL_RGBA8 or GL_RGBA32F",
             );
-            let is_sized = formats::named(format).is_some();
-            let failure = failure(reason.filter(|_| !is_sized));
-            context.texture(texture)?.0.borrow_mut().failure = Some(failure);
+            let reason =
+                immutable(&texture).or(not_sized.filter(|_| formats::named(format).is_none()));
+            texture.failure = Some(failure(reason));
             return None;
         }
-        Call::DefineLevel { texels, .. } => {
-            context.texture(texels.texture)?.0.borrow_mut().failure = Some(failure(None));
+        Call::DefineLevel { texels, .. } | Call::WriteTexture { texels, .. } => {
+            let (texture, _) = context.texture(texels.texture)?;
+            let mut texture = texture.borrow_mut();
+            let reason = immutable(&texture).filter(|_| matches!(call, Call::DefineLevel { .. }));
+            texture.failure = Some(failure(reason));
             return None;
         }
         _ => return None,
@@ -88,6 +111,14 @@ pub fn keep(
         context.failed_binds.insert(point, failure(reason.clone()));
     }
     Some(())
+}
+
+fn immutable(texture: &Texture) -> Option<Reason> {
+    let reason = Reason::some(
+        format!("`{}` already has immutable storage", texture.title),
+        "to resize it, delete it and make a new texture",
+    );
+    reason.filter(|_| texture.is_immutable)
 }
 
 fn format_name(format: u32) -> String {

@@ -40,7 +40,10 @@ pub fn buffers(context: &mut Context, call: &Call, site: SiteId) -> Option<()> {
             let buffer = context.buffer(buffer)?;
             (buffer.borrow_mut()).allocate(size.max(0) as usize, filled, site);
         }
-        Call::WriteBuffer { .. } | Call::CopyBuffer { .. } => context.changes += 1,
+        Call::WriteBuffer { buffer, .. } | Call::CopyBuffer { to: buffer, .. } => {
+            context.changes += 1;
+            context.buffer(buffer)?.borrow_mut().failure = None;
+        }
         Call::MapBuffer {
             buffer,
             span,

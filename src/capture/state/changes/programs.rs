@@ -109,9 +109,14 @@ fn link(
             .unwrap_or(Err("it was loaded from a binary, with no source")),
     };
     if std::mem::take(&mut program.is_deleted) {
-        program.label = None;
+        (program.label, program.executable) = (None, None);
     }
-    program.failed_link = None;
-    program.executable = Some(Executable::new(linked, computes.then_some(sources)));
+    let had_values = program
+        .executable
+        .as_ref()
+        .is_some_and(|old| old.changes > 0);
+    let mut executable = Executable::new(linked, computes.then_some(sources));
+    executable.reset_at = had_values.then_some(site);
+    (program.executable, program.failed_link) = (Some(executable), None);
     Some(())
 }

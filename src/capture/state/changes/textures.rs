@@ -36,6 +36,10 @@ pub fn textures(context: &mut Context, call: &Call, site: SiteId) -> Option<()> 
             let texture = whole_texture(context, texture)?;
             (texture.borrow_mut()).allocate(levels as u32, format, unsigned(size), site);
         }
+        Call::WriteTexture { texels, .. } => {
+            let texture = whole_texture(context, texels.texture)?;
+            texture.borrow_mut().failure = None;
+        }
         Call::ImportTexture { texture } => {
             let texture = whole_texture(context, texture)?;
             let mut texture = texture.borrow_mut();
