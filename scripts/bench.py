@@ -39,8 +39,20 @@ def piglit_row(bench: Bench) -> None:
     piglit = Piglit(bench.piglit)
 
     def statuses(tests: list[str], jobs: int) -> dict[str, str]:
-        command = [bench.glassay, "test", "--jobs", str(jobs), "--json", "-", "--out", str(bench.scratch), *tests]
-        done = subprocess.run(command, cwd=piglit.folder, env=ENVIRONMENT, capture_output=True, check=False)
+        command = [
+            bench.glassay,
+            "test",
+            "--jobs",
+            str(jobs),
+            "--json",
+            "-",
+            "--out",
+            str(bench.scratch),
+            *tests,
+        ]
+        done = subprocess.run(
+            command, cwd=piglit.folder, env=ENVIRONMENT, capture_output=True, check=False
+        )
         return {case["path"]: case["status"] for case in json.loads(done.stdout)["cases"]}
 
     # Only tests that pass are timed, so that no runner gains by skipping.
@@ -62,26 +74,43 @@ def piglit_row(bench: Bench) -> None:
     parts = [tests[start::PIGLIT_TURNS] for start in range(min(PIGLIT_TURNS, len(tests)))]
     turns = [[seconds(partial(all_pass, runner, part)) for runner in runners] for part in parts]
     one_job, two_jobs, apart, together = (sum(times) for times in zip(*turns, strict=True))
-    report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, a process a test", apart)
+    report(
+        f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, a process a test", apart
+    )
     report(f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, one process", together)
     report(f"{len(tests)} piglit tests, --jobs 2", two_jobs, "shader_runner, one process", together)
 
 
 def gradient_case(side: int, expectation: str) -> str:
     step = "[[step]]\nshader = 'gradient.comp'"
-    return f"[images.target]\nsize = [{side}, {side}]\n{step}\n[[expect]]\nimage = 'target'\n{expectation}\n"
+    image = f"[images.target]\nsize = [{side}, {side}]"
+    return f"{image}\n{step}\n[[expect]]\nimage = 'target'\n{expectation}\n"
 
 
 def golden_row(bench: Bench) -> None:
     side = 4096 // bench.shrink
     (bench.scratch / "large.case.toml").write_text(gradient_case(side, "golden = 'large.png'"))
     ours = [bench.glassay, "test", "--no-sanitize", "large.case.toml"]
-    peer = [bench.python, str(REPOSITORY / "benches/golden_peer.py"), "gradient.comp", "large.png", str(side)]
+    peer = [
+        bench.python,
+        str(REPOSITORY / "benches/golden_peer.py"),
+        "gradient.comp",
+        "large.png",
+        str(side),
+    ]
     run([*ours, "--bless"], bench.scratch)
-    our_time, peer_time = (seconds(partial(run, command, bench.scratch), runs=5) for command in (ours, peer))
+    our_time, peer_time = (
+        seconds(partial(run, command, bench.scratch), runs=5) for command in (ours, peer)
+    )
     report(f"a {side}x{side} golden check", our_time, "moderngl, numpy and Pillow", peer_time)
     own, workers = peak_mebibytes(ours, bench.scratch)
-    report("its peak memory, with workers", own + sum(workers), "theirs", peak_mebibytes(peer, bench.scratch)[0], "MiB")
+    report(
+        "its peak memory, with workers",
+        own + sum(workers),
+        "theirs",
+        peak_mebibytes(peer, bench.scratch)[0],
+        "MiB",
+    )
 
 
 def scaling_row(bench: Bench) -> None:
@@ -107,39 +136,72 @@ def capture_row(bench: Bench) -> None:
     capture_bench.measure(bench.glassay, bench.scratch, bench.shrink)
 
 
-PROCESS_ROWS = {"piglit": piglit_row, "golden": golden_row, "scaling": scaling_row, "capture": capture_row}
+PROCESS_ROWS = {
+    "piglit": piglit_row,
+    "golden": golden_row,
+    "scaling": scaling_row,
+    "capture": capture_row,
+}
 
 
 def build(profile: str) -> dict[str, str]:
     """Builds the command and the in-process rows, and gives each one's path."""
     targets = ["--bin", "glassay", "--bench", "in_process"]
-    command = ["cargo", "build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics", *targets]
-    output = subprocess.run(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True, check=True).stdout
+    command = [
+        "cargo",
+        "build",
+        "--locked",
+        "--profile",
+        profile,
+        "--message-format=json-render-diagnostics",
+        *targets,
+    ]
+    output = subprocess.run(
+        command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
     messages = [json.loads(line) for line in output.splitlines()]
-    return {message["target"]["name"]: message["executable"] for message in messages if message.get("executable")}
+    return {
+        message["target"]["name"]: message["executable"]
+        for message in messages
+        if message.get("executable")
+    }
 
 
 def main() -> None:
     all_rows = [*PROCESS_ROWS, *IN_PROCESS_ROWS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(all_rows)} (default: all)")
-    parser.add_argument("--profile", default="release", help="cargo's profile; `dev` is what `cargo test` uses")
-    parser.add_argument("--binaries", type=Path, help="a folder with `glassay` and `in_process`, to build nothing")
-    parser.add_argument("--python", default=sys.executable, help="a Python with benches/requirements.txt installed")
+    parser.add_argument(
+        "rows", nargs="*", metavar="ROW", help=f"{', '.join(all_rows)} (default: all)"
+    )
+    parser.add_argument(
+        "--profile", default="release", help="cargo's profile; `dev` is what `cargo test` uses"
+    )
+    parser.add_argument(
+        "--binaries", type=Path, help="a folder with `glassay` and `in_process`, to build nothing"
+    )
+    parser.add_argument(
+        "--python", default=sys.executable, help="a Python with benches/requirements.txt installed"
+    )
     parser.add_argument("--piglit", type=Path, help="piglit's folder, if it is not the package's")
-    parser.add_argument("--shrink", type=int, default=1, metavar="N", help="divide sizes and counts by N")
+    parser.add_argument(
+        "--shrink", type=int, default=1, metavar="N", help="divide sizes and counts by N"
+    )
     options = parser.parse_args()
     if unknown := set(options.rows) - set(all_rows):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
     rows = options.rows or all_rows
     if options.binaries:
-        binaries = {name: str(options.binaries.resolve() / name) for name in ("glassay", "in_process")}
+        binaries = {
+            name: str(options.binaries.resolve() / name) for name in ("glassay", "in_process")
+        }
     else:
         binaries = build(options.profile)
 
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(REPOSITORY / "glsl/gradient.comp", scratch)
-        bench = Bench(binaries["glassay"], options.python, options.piglit, options.shrink, Path(scratch))
+        bench = Bench(
+            binaries["glassay"], options.python, options.piglit, options.shrink, Path(scratch)
+        )
         for row in rows:
             if row in PROCESS_ROWS:
                 PROCESS_ROWS[row](bench)

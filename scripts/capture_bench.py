@@ -1,4 +1,4 @@
-"""What `glassay capture` adds to a program's calls, beside what apitrace does. It is a row of bench.py."""
+"""What `glassay capture` adds to a program's calls, beside apitrace. It is a row of bench.py."""
 
 import shutil
 import subprocess
@@ -40,8 +40,11 @@ def measure(glassay: str, scratch: Path, shrink: int) -> None:
         print(f"{words}: {alone:.0f} ns alone; {added}", flush=True)
 
     for count in (40_000 // shrink, 400_000 // shrink):
-        own, children = peak_mebibytes([*ways["glassay"], "./calls", "dispatch", str(count), "1"], scratch)
-        print(f"peak memory over {count} dispatches: glassay {own:.1f} MiB, the program {max(children):.1f} MiB")
+        own, children = peak_mebibytes(
+            [*ways["glassay"], "./calls", "dispatch", str(count), "1"], scratch
+        )
+        peaks = f"glassay {own:.1f} MiB, the program {max(children):.1f} MiB"
+        print(f"peak memory over {count} dispatches: {peaks}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs piglit's own programs alone and under `glassay capture`, and then replays the captured cases."""
+"""Runs piglit's own programs alone and under `glassay capture`, and replays the captured cases."""
 
 import argparse
 import gzip
@@ -16,7 +16,12 @@ from xml.etree import ElementTree
 
 from piglit import ENVIRONMENT, GLES, RESULT, Piglit
 
-C_TESTS = ("arb_compute_", "arb_shader_storage_buffer_object-", "arb_shader_image_load_store-", "ext_shader_image_")
+C_TESTS = (
+    "arb_compute_",
+    "arb_shader_storage_buffer_object-",
+    "arb_shader_image_load_store-",
+    "ext_shader_image_",
+)
 LEAST_REPLAYED = 0.99
 TIMEOUT_SECONDS = 1800
 
@@ -31,7 +36,11 @@ class Trial:
 
 def shader_tests(piglit: Piglit) -> list[list[str]]:
     def runner(test: str) -> str:
-        return "shader_runner_gles3" if GLES.search((piglit.folder / test).read_bytes()) else "shader_runner"
+        return (
+            "shader_runner_gles3"
+            if GLES.search((piglit.folder / test).read_bytes())
+            else "shader_runner"
+        )
 
     return [[runner(test), test] for test in piglit.compute_tests()]
 
@@ -40,7 +49,11 @@ def c_tests(piglit: Piglit) -> list[list[str]]:
     """The commands that piglit's own profile lists, in their quick form where they have one."""
     with gzip.open(piglit.folder / "tests/quick_gl.xml.gz") as file:
         options = ElementTree.parse(file).iterfind(".//option[@name='command']")
-    commands = (json.loads(option.attrib["value"].replace("'", '"')) for option in options if is_wanted(option))
+    commands = (
+        json.loads(option.attrib["value"].replace("'", '"'))
+        for option in options
+        if is_wanted(option)
+    )
     return sorted(commands)
 
 
@@ -51,7 +64,12 @@ def is_wanted(option: ElementTree.Element) -> bool:
 def verdict(command: list[str], folder: Path) -> str:
     try:
         done = subprocess.run(
-            command, cwd=folder, env=ENVIRONMENT, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
+            command,
+            cwd=folder,
+            env=ENVIRONMENT,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+            check=False,
         )
     except subprocess.TimeoutExpired:
         return "timeout"
@@ -64,7 +82,9 @@ def attempt(glassay: Path, piglit: Piglit, test: list[str], out: Path, flags: li
     report = out.with_suffix(".json")
     capture = [str(glassay), "capture", "--out", str(out), "--json", str(report), *flags, "--"]
     verdicts = verdict(command, piglit.folder), verdict([*capture, *command], piglit.folder)
-    return Trial(" ".join(test), *verdicts, json.loads(report.read_text()) if report.exists() else {})
+    return Trial(
+        " ".join(test), *verdicts, json.loads(report.read_text()) if report.exists() else {}
+    )
 
 
 def compare(trials: list[Trial]) -> bool:
@@ -80,8 +100,16 @@ def list_findings(trials: list[Trial], verbose: bool) -> None:
     counts: Counter[str] = Counter()
     for trial in trials:
         parts = [trial.report.get("application", {}), *trial.report.get("cases", [])]
-        found = {f"{it['level']}[{it['code']}]": it["message"] for part in parts for it in part.get("findings", [])}
-        found |= {f"not checked[{it['check']}]": it["reason"] for part in parts for it in part.get("not_checked", [])}
+        found = {
+            f"{it['level']}[{it['code']}]": it["message"]
+            for part in parts
+            for it in part.get("findings", [])
+        }
+        found |= {
+            f"not checked[{it['check']}]": it["reason"]
+            for part in parts
+            for it in part.get("not_checked", [])
+        }
         counts.update(found.keys())
         for kind, message in found.items() if verbose else []:
             print(f"{trial.name}: {kind}: {message}")
@@ -94,7 +122,16 @@ def replay(glassay: Path, trials: list[Trial], folder: Path) -> bool:
     if not cases:
         print("no case was captured")
         return False
-    command = [str(glassay), "test", "--no-sanitize", "--json", "-", "--out", str(folder / "out"), str(folder)]
+    command = [
+        str(glassay),
+        "test",
+        "--no-sanitize",
+        "--json",
+        "-",
+        "--out",
+        str(folder / "out"),
+        str(folder),
+    ]
     done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
     statuses = {case["path"]: case["status"] for case in json.loads(done.stdout)["cases"]}
     replayed = 0
@@ -114,8 +151,12 @@ def main() -> int:
     parser.add_argument("glassay", type=Path, help="the glassay binary")
     parser.add_argument("--piglit", type=Path, help="piglit's folder, if it is not the package's")
     parser.add_argument("--sanitize", action="store_true", help="sanitize the captured cases too")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every N-th test")
-    parser.add_argument("--only", choices=["shader", "c"], help="run only shader_runner's tests, or those in C")
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="run only every N-th test"
+    )
+    parser.add_argument(
+        "--only", choices=["shader", "c"], help="run only shader_runner's tests, or those in C"
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N")
     parser.add_argument("--verbose", action="store_true", help="print each test's findings")
     options = parser.parse_args()
@@ -125,7 +166,9 @@ def main() -> int:
     def check(tests: list[list[str]], must_replay: bool) -> bool:
         with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
             outs = [Path(scratch, str(index)) for index in range(len(tests))]
-            trials = list(pool.map(lambda test, out: attempt(glassay, piglit, test, out, flags), tests, outs))
+            trials = list(
+                pool.map(lambda test, out: attempt(glassay, piglit, test, out, flags), tests, outs)
+            )
             agrees = compare(trials)
             list_findings(trials, options.verbose)
             return (replay(glassay, trials, Path(scratch)) or not must_replay) and agrees
@@ -135,7 +178,7 @@ def main() -> int:
         if options.only in (None, kind):
             tests = find(piglit)[:: options.every]
             print(f"capturing {len(tests)} {kind} tests from {piglit.folder}", flush=True)
-            # Many of the tests in C do what is undefined on purpose, so their cases need not replay.
+            # Many tests in C do what is undefined on purpose, so their cases need not replay.
             results.append(check(tests, must_replay=kind == "shader"))
     return 0 if all(results) else 1
 

@@ -41,7 +41,9 @@ class Piglit:
     def verdict(self, test: str) -> str:
         """Runs one test in a process of its own."""
         is_gles = GLES.search((self.folder / test).read_bytes())
-        results = RESULT.findall(self._run("shader_runner_gles3" if is_gles else "shader_runner", [test]))
+        results = RESULT.findall(
+            self._run("shader_runner_gles3" if is_gles else "shader_runner", [test])
+        )
         return str(results[-1]) if results else "crash"
 
     def verdicts_in_one_process(self, tests: list[str]) -> list[str]:
@@ -50,5 +52,11 @@ class Piglit:
     def _run(self, runner: str, arguments: list[str]) -> str:
         command = [str(self.folder / "bin" / runner), *arguments, "-auto", "-fbo"]
         return subprocess.run(
-            command, cwd=self.folder, env=ENVIRONMENT, capture_output=True, text=True, errors="replace", check=False
+            command,
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
         ).stdout

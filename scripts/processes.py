@@ -19,20 +19,33 @@ def seconds(work: Callable[[], object], runs: int = 1) -> float:
 
 def run(command: list[str], folder: Path, environment: Mapping[str, str] | None = None) -> None:
     """Runs a command that must succeed."""
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise SystemExit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
 
 
 def peak_mebibytes(command: list[str], folder: Path) -> tuple[float, list[float]]:
-    """The peak resident memory of a process, and of each of its children. Watching slows it, so it is not timed."""
+    """The peak resident memory of a process, and of each of its children.
+
+    Watching slows it, so it is not timed.
+    """
     peaks: dict[int, float] = {}
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
             for path in Path("/proc").glob("[0-9]*/status"):
                 status = read_status(path)
-                if str(process.pid) in (status.get("Pid"), status.get("PPid")) and "VmRSS" in status:
-                    pid, kibibytes = int(status["Pid"]), status.get("VmHWM", status["VmRSS"]).split()[0]
+                if (
+                    str(process.pid) in (status.get("Pid"), status.get("PPid"))
+                    and "VmRSS" in status
+                ):
+                    pid, kibibytes = (
+                        int(status["Pid"]),
+                        status.get("VmHWM", status["VmRSS"]).split()[0],
+                    )
                     peaks[pid] = max(peaks.get(pid, 0), int(kibibytes) / 1024)
             time.sleep(0.002)
     if process.returncode != 0:
