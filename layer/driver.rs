@@ -76,6 +76,9 @@ functions! {
     glGetUniformuiv(program: u32, location: i32, values: *mut c_void);
     glGetUniformi64vARB(program: u32, location: i32, values: *mut c_void);
     glGetUniformui64vARB(program: u32, location: i32, values: *mut c_void);
+    glGetSubroutineUniformLocation(program: u32, stage: u32, name: *const c_char) -> i32;
+    glGetSubroutineIndex(program: u32, stage: u32, name: *const c_char) -> u32;
+    glGetUniformSubroutineuiv(stage: u32, location: i32, index: *mut u32);
 
     glIsBuffer(buffer: u32) -> u8;
     glGenBuffers(count: i32, buffers: *mut u32);

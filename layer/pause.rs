@@ -87,6 +87,11 @@ fn serve(connection: &mut UnixStream) -> io::Result<Resume> {
             Request::ReadBuffer { buffer, span } => readback::buffer(buffer, span),
             Request::ReadLevel { read } => readback::level(&read),
             Request::ReadUniforms { program, uniforms } => readback::uniforms(program, &uniforms),
+            Request::ReadSubroutine {
+                program,
+                uniform,
+                functions,
+            } => readback::subroutine(program, &uniform, &functions),
             Request::IsEnabled { capability } => Some(vec![driver::is_enabled(capability).into()]),
         };
         let succeeded = driver::take_error() == 0;

@@ -3,8 +3,10 @@
 //! Desktop GL has a call for each. OpenGL ES has neither `glGetBufferSubData` nor `glGetTexImage`,
 //! so there a buffer is copied to one that can be mapped, and a texture is read as a framebuffer.
 
+use std::ffi::CString;
+
 use crate::driver::*;
-use crate::inspect::{is_es, is_nvidia};
+use crate::inspect::{COMPUTE_SHADER, is_es, is_nvidia};
 use crate::protocol::{LevelRead, Span, UNIFORM_BYTES, UniformKind, UniformRead};
 
 const ALL_BARRIER_BITS: u32 = u32::MAX;
@@ -274,4 +276,25 @@ pub fn uniforms(program: u32, uniforms: &[UniformRead]) -> Option<Vec<u8>> {
         bytes.extend(words.into_iter().flat_map(u64::to_ne_bytes));
     }
     Some(bytes)
+}
+
+/// The place among `functions` of the one that a subroutine uniform selects.
+pub fn subroutine(program: u32, uniform: &str, functions: &[String]) -> Option<Vec<u8>> {
+    let uniform = CString::new(uniform).ok()?;
+    // SAFETY: the name is a C string.
+    let location =
+        unsafe { glGetSubroutineUniformLocation(program, COMPUTE_SHADER, uniform.as_ptr()) };
+    if location < 0 {
+        return Some(Vec::new());
+    }
+    let mut selected = 0;
+    // SAFETY: the answer is one integer.
+    unsafe { glGetUniformSubroutineuiv(COMPUTE_SHADER, location, &raw mut selected) };
+    let index_of = |function: &String| {
+        let name = CString::new(function.as_str()).ok()?;
+        // SAFETY: the name is a C string.
+        Some(unsafe { glGetSubroutineIndex(program, COMPUTE_SHADER, name.as_ptr()) })
+    };
+    let place = (functions.iter()).position(|function| index_of(function) == Some(selected))?;
+    Some((place as u32).to_ne_bytes().to_vec())
 }

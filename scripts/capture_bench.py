@@ -40,10 +40,10 @@ def measure(glassay: str, scratch: Path, shrink: int) -> None:
         print(f"{words}: {alone:.0f} ns alone; {added}", flush=True)
 
     for count in (40_000 // shrink, 400_000 // shrink):
-        own, children = peak_mebibytes(
-            [*ways["glassay"], "./calls", "dispatch", str(count), "1"], scratch
-        )
-        peaks = f"glassay {own:.1f} MiB, the program {max(children):.1f} MiB"
+        program = ["./calls", "dispatch", str(count), "1"]
+        own, children = peak_mebibytes([*ways["glassay"], *program], scratch)
+        alone, _ = peak_mebibytes(program, scratch)
+        peaks = f"glassay {own:.1f} MiB, the program {max(children):.1f} MiB ({alone:.1f} alone)"
         print(f"peak memory over {count} dispatches: {peaks}")
 
 

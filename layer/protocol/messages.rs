@@ -116,6 +116,9 @@ wire_enum! {
         ReadBuffer { buffer: u32, span: Span },
         ReadLevel { read: LevelRead },
         ReadUniforms { program: u32, uniforms: Vec<UniformRead> },
+        /// Which of `functions` a subroutine uniform of the current compute program selects, as a
+        /// `u32`. The answer is empty if the uniform is not active.
+        ReadSubroutine { program: u32, uniform: String, functions: Vec<String> },
         IsEnabled { capability: u32 },
         Resume { resume: Resume },
     }

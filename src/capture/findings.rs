@@ -67,6 +67,7 @@ pub fn trace(faults: Vec<Fault>, symbols: &mut Symbols) -> Vec<Finding> {
     let mut known = std::collections::BTreeMap::new();
     for fault in faults {
         let mut finding = fault.finding;
+        finding.help = finding.application_help.take().or(finding.help);
         for (index, (site, label)) in fault.calls.iter().enumerate() {
             let traced = symbols.trace(*site, label);
             let callers = traced.called_from.iter().filter(|_| index == 0);

@@ -26,6 +26,7 @@ mod source;
 mod state;
 mod supervise;
 mod symbols;
+mod uniform_parts;
 
 pub use conclusion::Capture;
 pub use record::Choice;

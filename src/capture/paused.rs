@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::os::unix::net::UnixStream;
+use std::rc::Rc;
 
 use super::protocol::wire::{self, Blob};
 use super::protocol::{LevelRead, Request, Resume, Span, UniformRead};
@@ -30,6 +31,19 @@ impl Paused {
 
     pub fn read_uniforms(&mut self, program: u32, uniforms: Vec<UniformRead>) -> Option<Vec<u8>> {
         self.ask(&Request::ReadUniforms { program, uniforms })
+    }
+
+    pub fn read_subroutine(
+        &mut self,
+        program: u32,
+        uniform: &str,
+        functions: &[Rc<str>],
+    ) -> Option<Vec<u8>> {
+        self.ask(&Request::ReadSubroutine {
+            program,
+            uniform: uniform.to_owned(),
+            functions: functions.iter().map(|name| name.to_string()).collect(),
+        })
     }
 
     pub fn is_enabled(&mut self, capability: u32) -> bool {

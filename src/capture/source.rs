@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::uniform_parts::{self, UniformPart};
 use crate::glsl::ast::{Expr, Module, Stmt, StmtKind};
+use crate::glsl::subroutines::Selector;
 use crate::glsl::{self, Unit, builtins, constant};
 use crate::model::{Driver, Finding, Interface, Shader, Source};
 
@@ -23,6 +25,9 @@ pub enum Order {
 pub struct Understood {
     pub declared: Interface,
     pub order: Order,
+    pub selectors: Vec<Selector>,
+    /// The members and elements of uniforms that its code reads.
+    pub uniform_parts: Vec<UniformPart>,
     units: Vec<Unit>,
 }
 
@@ -65,6 +70,8 @@ pub fn understand(files: &[(PathBuf, Rc<str>)], driver: &Driver) -> Result<Under
     Ok(Understood {
         declared: program.interface,
         order: glsl::on_deep_stack(|| orders.max()).unwrap_or(Order::Irrelevant),
+        selectors: program.selectors,
+        uniform_parts: glsl::on_deep_stack(|| uniform_parts::read_by(&module, &usage)),
         units: program.sources.into_iter().map(|it| it.unit).collect(),
     })
 }

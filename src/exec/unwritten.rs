@@ -247,6 +247,7 @@ pub fn check_unprobed(
             let message = format!("{subject} is used before anything wrote it");
             let finding = Finding::new(Code::UninitRead, message)
                 .at(&variable.place)
+                .about(*name)
                 .help("give it contents in the case, such as `fill = 0`");
             if !built.allows(&finding) {
                 results.report(finding);

@@ -26,7 +26,7 @@ pub mod rendered;
 pub mod repeatable;
 pub mod sources;
 mod stack;
-mod subroutines;
+pub mod subroutines;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

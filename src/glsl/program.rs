@@ -2,13 +2,12 @@
 //!
 //! A driver may know syntax that the front end does not, so a program with no tree can still run.
 
-use std::rc::Rc;
-
 use super::ast::Module;
 use super::dialect::Dialect;
 use super::parse::{Cause, ParseError, parse};
 use super::rendered::Rendered;
 use super::stack::on_deep_stack;
+use super::subroutines::Selector;
 use super::token::Fault;
 use super::unit::Unit;
 use super::usage::Usage;
@@ -26,6 +25,8 @@ pub struct Program {
     pub tree: Result<(Module, Usage), String>,
     /// What the sources declare. It is empty where there is no tree.
     pub interface: Interface,
+    /// The subroutine uniforms. The interface lists each as a `uint`.
+    pub selectors: Vec<Selector>,
 }
 
 pub struct Source {
@@ -75,8 +76,9 @@ impl Program {
                 joined,
                 tree,
                 interface,
+                selectors,
             };
-            program.describe_interface(&selectors);
+            program.describe_interface();
             Ok(program)
         })
     }
@@ -86,13 +88,13 @@ impl Program {
         self.joined.as_ref().unwrap_or(&self.sources[0].unit)
     }
 
-    /// `selectors` are the subroutine uniforms, which select a function even when unset.
-    fn describe_interface(&mut self, selectors: &[Rc<str>]) {
+    fn describe_interface(&mut self) {
         if let Ok((module, usage)) = &self.tree {
             self.interface = declared::interface(self.unit(), module, usage);
         }
+        // A subroutine uniform selects a function even when it is unset.
         for uniform in &mut self.interface.uniforms {
-            uniform.has_initialiser |= selectors.iter().any(|name| **name == uniform.name);
+            uniform.has_initialiser |= self.selectors.iter().any(|it| *it.name == uniform.name);
         }
     }
 }

@@ -19,6 +19,14 @@ use super::token::{Kind, Token, group_len, spell, split_at_commas, tokens_at};
 use super::unit::Unit;
 use crate::model::words::joined;
 
+/// A subroutine uniform, or an array of them.
+#[derive(Clone)]
+pub struct Selector {
+    pub name: Rc<str>,
+    /// The function that each of its values stands for.
+    pub functions: Vec<Rc<str>>,
+}
+
 struct SubroutineType {
     name: Token,
     /// The function that stands for it, up to its `)`.
@@ -36,9 +44,9 @@ struct Lowering {
     output: Vec<Token>,
 }
 
-/// Gives the names of the subroutine uniforms. A unit in which a use of `subroutine` makes no
-/// sense is left as it is, for the driver to judge.
-pub fn lower(unit: &mut Unit) -> Vec<Rc<str>> {
+/// Gives the subroutine uniforms. A unit in which a use of `subroutine` makes no sense is left as
+/// it is, for the driver to judge.
+pub fn lower(unit: &mut Unit) -> Vec<Selector> {
     if !unit.mentions("subroutine") || unit.is_es() {
         return Vec::new();
     }
@@ -51,7 +59,12 @@ pub fn lower(unit: &mut Unit) -> Vec<Rc<str>> {
     unit.directives
         .iter_mut()
         .for_each(|directive| directive.before = 0);
-    lowering.uniforms.into_keys().collect()
+    let selector = |(name, ty): (Rc<str>, Rc<str>)| {
+        let ty = lowering.types.iter().find(|known| known.name.text == ty);
+        let functions = ty.map(|ty| ty.functions.clone()).unwrap_or_default();
+        Selector { name, functions }
+    };
+    lowering.uniforms.into_iter().map(selector).collect()
 }
 
 impl Lowering {

@@ -88,6 +88,9 @@ pub struct Finding {
     pub(crate) texel: Option<(String, u32, [u32; 3])>,
     pub(crate) notes: Vec<String>,
     pub(crate) help: Option<String>,
+    /// What takes the place of `help` if the finding is about a captured application's calls.
+    #[serde(default)]
+    pub(crate) application_help: Option<String>,
     /// The resource, variable or array concerned.
     #[serde(default)]
     pub(crate) subject: Option<String>,
@@ -120,6 +123,7 @@ impl Finding {
             texel: None,
             notes: Vec::new(),
             help: None,
+            application_help: None,
             subject: None,
             callers: Vec::new(),
             cause: None,
@@ -170,6 +174,14 @@ impl Finding {
         Self {
             help: Some(help.into()),
             ..self
+        }
+    }
+
+    /// Help that says what to change in a case file, and what in the application.
+    pub(crate) fn help_each(self, in_case: &str, in_application: &str) -> Self {
+        Self {
+            application_help: Some(in_application.to_owned()),
+            ..self.help(format!("{in_case}; in the application, {in_application}"))
         }
     }
 

@@ -47,16 +47,14 @@ impl Finding {
 pub fn folded(findings: &[Finding]) -> Vec<Finding> {
     let is_shown = |finding: &&Finding| !findings.iter().any(|other| finding.is_beneath(other));
     let with_notes = |leader: &Finding| {
-        let beneath: Vec<&Finding> = findings.iter().filter(|it| it.is_beneath(leader)).collect();
+        let beneath = findings.iter().filter(|it| it.is_beneath(leader));
+        let mut lines: Vec<String> = beneath.map(line).collect();
+        // Several places on one line of the shader read the same.
+        lines.dedup();
         let mut shown = leader.clone();
-        shown.notes.extend(
-            beneath
-                .iter()
-                .take(MOST_BENEATH)
-                .map(|finding| line(finding)),
-        );
-        if beneath.len() > MOST_BENEATH {
-            let more = counted(beneath.len() - MOST_BENEATH, "more finding");
+        shown.notes.extend(lines.iter().take(MOST_BENEATH).cloned());
+        if lines.len() > MOST_BENEATH {
+            let more = counted(lines.len() - MOST_BENEATH, "more finding");
             shown
                 .notes
                 .push(format!("and {more} with this cause, which `--json` lists"));

@@ -105,19 +105,20 @@ fn layer_mismatch(
         format!("the {stored} image `{name}`")
     };
     let is_image = matches!(variable.role, Role::Image { .. });
-    let help = if stored == declared {
-        "leave `layer` out; in the application, pass GL_TRUE as `layered` to glBindImageTexture"
-            .to_owned()
-    } else if is_image && stored.layer_kind() == Some(declared) {
-        "choose a `layer`; in the application, pass GL_FALSE as `layered` to glBindImageTexture"
-            .to_owned()
-    } else {
-        let suffix = stored.suffix();
-        format!("make the texture {declared}, or declare the variable as a …{suffix}")
-    };
     let (variable, role) = (&variable.name, variable.role.describe());
     let message = format!("`{variable}` is {role}, but it is given {seen}");
-    Some(Finding::new(Code::LayerMismatch, message).help(help))
+    let finding = Finding::new(Code::LayerMismatch, message);
+    let pass = |layered| format!("pass {layered} as `layered` to glBindImageTexture");
+    Some(if stored == declared {
+        finding.help_each("leave `layer` out", &pass("GL_TRUE"))
+    } else if is_image && stored.layer_kind() == Some(declared) {
+        finding.help_each("choose a `layer`", &pass("GL_FALSE"))
+    } else {
+        let suffix = stored.suffix();
+        finding.help(format!(
+            "make the texture {declared}, or declare the variable as a …{suffix}"
+        ))
+    })
 }
 
 /// Whether the bytes end before the block's fixed members do, so that the shader would stray.

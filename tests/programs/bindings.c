@@ -90,6 +90,45 @@ static void long_upload(void) {
     glDispatchCompute(1, 1, 1);
 }
 
+static void static_upload(void) {
+    GLuint buffer, words[8] = {0};
+    glCreateBuffers(1, &buffer);
+    glNamedBufferStorage(buffer, sizeof words, words, wrong ? 0 : GL_DYNAMIC_STORAGE_BIT);
+    glNamedBufferSubData(buffer, 0, sizeof words, words);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+    use(SHADER(STORE));
+    glDispatchCompute(1, 1, 1);
+}
+
+/* A member that nothing reads, and the end of an array, may stay unset. */
+static void member(void) {
+    GLuint program = use(SHADER(
+        WORDS "struct Light { float power, colour, spare; };\nuniform Light lights[4];\n"
+              "void main() { word[" ID "] = uint(lights[" ID " / 8u].power * "
+              "lights[" ID " / 8u].colour); }"));
+    glUniform1f(glGetUniformLocation(program, "lights[0].power"), 2);
+    glUniform1f(glGetUniformLocation(program, wrong ? "lights[0].color" : "lights[0].colour"), 3);
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void element(void) {
+    use(SHADER(WORDS "layout(location = 0) uniform vec2 weights[3];\n"
+                     "void main() { word[" ID "] = uint(weights[0].x + weights[2][1]); }"));
+    glUniform2fv(0, wrong ? 2 : 3, (float[]){1, 2, 3, 4, 5, 6});
+    zeros(0, 8);
+    glDispatchCompute(1, 1, 1);
+}
+
+static void one_layer(void) {
+    GLuint texture;
+    glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &texture);
+    glTextureStorage3D(texture, 1, GL_RGBA8, 8, 8, 2);
+    glBindImageTexture(0, texture, 0, wrong, 0, GL_WRITE_ONLY, GL_RGBA8);
+    use(SHADER(PAINT));
+    glDispatchCompute(1, 8, 1);
+}
+
 static void resized(void) {
     GLuint texture = blank(GL_RGBA8, 1);
     if (wrong) glTextureStorage2D(texture, 1, GL_RGBA8, 16, 16);
@@ -159,18 +198,26 @@ static void restricted(void) {
 }
 
 /* The texture's own filters would leave it incomplete, but a sampler object replaces them. */
-static void sampler_object(void) {
+static void sample_integers(GLuint unit_of_sampler, GLenum filter) {
     GLuint texture = blank(GL_R32UI, 1), sampler;
     glClearTexImage(texture, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
     glCreateSamplers(1, &sampler);
     glSamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, filter);
     glBindTextures(2, 1, &texture);
-    glBindSampler(wrong ? 0 : 2, sampler);
+    glBindSampler(unit_of_sampler, sampler);
     zeros(0, 8);
     use(SHADER(WORDS "layout(binding = 2) uniform usampler2D given;\n"
                      "void main() { word[" ID "] = texelFetch(given, ivec2(0), 0).r; }"));
     glDispatchCompute(1, 1, 1);
+}
+
+static void sampler_object(void) {
+    sample_integers(wrong ? 0 : 2, GL_NEAREST);
+}
+
+static void sampler_filter(void) {
+    sample_integers(2, wrong ? GL_LINEAR : GL_NEAREST);
 }
 
 /* The twin sets the filter only when it comes to sample the texture. */
@@ -197,4 +244,6 @@ MAIN(SCENE(multi_bind), SCENE(reused_name), SCENE(untouched), SCENE(pipeline),
      SCENE(block_binding), SCENE(uniform_too_early), SCENE(no_program), SCENE(failed_link),
      SCENE(misaligned), SCENE(probing), SCENE(short_block), SCENE(restricted),
      SCENE(sampler_object), SCENE(relinked), SCENE(long_upload), SCENE(resized), SCENE(no_groups),
-     SCENE(after_drawing), SCENE(late_filter), SCENE(unsized_storage))
+     SCENE(after_drawing), SCENE(late_filter), SCENE(unsized_storage),
+     SCENE(static_upload), SCENE(member), SCENE(element), SCENE(one_layer),
+     SCENE(sampler_filter))

@@ -151,6 +151,38 @@ static void copied_garbage(void) {
     glGetNamedBufferSubData(copy, 0, 32, bytes);
 }
 
+static void empty_block(void) {
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, garbage(1, 4));
+    zeros(0, 8);
+    use(SHADER(WORDS "layout(std140, binding = 0) uniform Frame { uint time; };\n"
+                     "void main() { word[" ID "] = time; }"));
+    dispatch();
+}
+
+static void still_mapped(void) {
+    glMapNamedBuffer(zeros(0, 8), GL_READ_ONLY);
+    use(SHADER(WORDS "void main() { word[" ID "] = 1u; }"));
+    dispatch();
+}
+
+static void subroutines(void) {
+    GLuint program = use(SHADER(
+        WORDS "subroutine uint Step(uint x);\n"
+              "subroutine(Step) uint twice(uint x) { return 2u * x; }\n"
+              "subroutine(Step) uint next(uint x) { return x + 1u; }\n"
+              "subroutine(Step) uint square(uint x) { return x * x; }\n"
+              "layout(location = 0) subroutine uniform Step first;\n"
+              "layout(location = 1) subroutine uniform Step then[2];\n"
+              "void main() { word[" ID "] = then[1](then[0](first(" ID "))); }"));
+    const char *names[] = {"next", "square", "twice"};
+    GLuint chosen[3];
+    for (int i = 0; i < 3; i++)
+        chosen[i] = glGetSubroutineIndex(program, GL_COMPUTE_SHADER, names[i]);
+    glUniformSubroutinesuiv(GL_COMPUTE_SHADER, 3, chosen);
+    zeros(0, 8);
+    dispatch();
+}
+
 static void race(void) {
     zeros(0, 8);
     use(SHADER(WORDS "void main() {\n"
@@ -198,4 +230,5 @@ static void large(void) {
 
 MAIN(SCENE(uniforms), SCENE(rgb), SCENE(srgb), SCENE(levels), SCENE(shadow), SCENE(compressed),
      SCENE(cube), SCENE(downsample), SCENE(append), SCENE(allocate), SCENE(half_written),
-     SCENE(copied_garbage), SCENE(race), SCENE(turns), SCENE(two_sources), SCENE(large))
+     SCENE(copied_garbage), SCENE(race), SCENE(turns), SCENE(two_sources), SCENE(large),
+     SCENE(empty_block), SCENE(still_mapped), SCENE(subroutines))

@@ -10,7 +10,7 @@ use super::footprint::{Footprint, Footprints};
 use super::goldens::{Golden, Produced};
 use super::list::List;
 use crate::capture::kernel::Kernel;
-use crate::capture::record::recording::{Form, RecordedDispatch, Recording, Resource};
+use crate::capture::record::recording::{Form, RecordedDispatch, Recording};
 use crate::capture::source::Order;
 use crate::capture::symbols::Symbols;
 use crate::model::{
@@ -66,7 +66,7 @@ impl Replayer<'_> {
             return Ok(Replay::Refused(outcome.message.unwrap_or_default()));
         }
         add_calls(&mut outcome, &draft, &dispatches, symbols);
-        add_allocations(&mut outcome, &draft.with_garbage(recording), symbols);
+        add_allocations(&mut outcome, recording, symbols);
         let remarks = self.expect(recording, &name, &mut draft, &mut outcome, &outputs)?;
         let comment = [heading].into_iter().chain(remarks).collect::<Vec<_>>();
         case::write(&draft.case, &comment.join("\n"), &draft.case.path)?;
@@ -302,17 +302,25 @@ fn add_calls(
 }
 
 /// The sanitizer's help for `uninit-read` is about the case. This says what the application lacks.
-fn add_allocations(outcome: &mut Outcome, with_garbage: &[&Resource], symbols: &mut Symbols) {
+fn add_allocations(outcome: &mut Outcome, recording: &Recording, symbols: &mut Symbols) {
     let findings = outcome.findings.iter_mut();
     for finding in findings.filter(|finding| finding.code == Code::UninitRead) {
-        for resource in with_garbage {
-            let (name, call) = (
-                &resource.name,
-                symbols.trace(resource.allocated_at, "").call,
-            );
-            finding.notes.push(format!(
-                "the application must clear or fill what is read of `{name}`, which came from {call}"
-            ));
+        let mut resources = recording.resources.iter();
+        let Some(resource) = resources.find(|it| Some(&it.name) == finding.subject.as_ref()) else {
+            continue;
+        };
+        let (name, call) = (
+            &resource.name,
+            symbols.trace(resource.allocated_at, "").call,
+        );
+        (finding.notes).push(format!("`{name}` got its storage from {call}"));
+        let mut help =
+            "new storage is undefined: clear it, upload to it or write it in an earlier \
+                        dispatch"
+                .to_owned();
+        if resource.pieces.len() > 1 {
+            help += "; glGenerateMipmap fills the levels below the base";
         }
+        finding.help = Some(help);
     }
 }

@@ -3,8 +3,8 @@
 use super::accesses::{self, Command};
 use super::barriers::{self, Touch};
 use super::bindings::Review;
-use super::errors;
 use super::faults::{Fault, Faults};
+use super::{errors, uniforms};
 use crate::capture::kernel::{Kernel, Kernels};
 use crate::capture::protocol::{Groups, SiteId};
 use crate::capture::sites::Sites;
@@ -13,13 +13,10 @@ use crate::capture::state::context::Context;
 use crate::capture::state::failure::Failure;
 use crate::capture::state::given::{self, Connection};
 use crate::capture::state::memory::{Actor, Dispatcher};
-use crate::capture::state::program::Executable;
 use crate::capture::state::running::Running;
-use crate::model::interface::root_of;
-use crate::model::words::near_match;
-use crate::model::{Code, Finding, Profile};
+use crate::model::{Code, Profile};
+use crate::plan::groups;
 use crate::plan::uses::Use;
-use crate::plan::{groups, uniforms};
 
 pub struct DispatchCheck<'a> {
     pub number: u64,
@@ -65,7 +62,7 @@ impl DispatchCheck<'_> {
         running.kernel.has_run.set(true);
         self.order(context, &running, &connections);
         running.kernel.understood.as_ref().ok()?;
-        self.uniforms(&running);
+        uniforms::check(&running, self.site, self.faults);
         let mut review = Review {
             context,
             kernel: running.kernel,
@@ -116,30 +113,6 @@ impl DispatchCheck<'_> {
         let finding = finding.help("use larger groups or another axis, or split the dispatch");
         self.report(running.kernel, "groups", dispatched(finding));
         true
-    }
-
-    fn uniforms(&mut self, running: &Running) {
-        let (executable, interface) = (running.executable, &running.analysed.interface);
-        if executable.uniforms.iter().all(|uniform| uniform.is_set) {
-            return;
-        }
-        let is_set = |name: &str| {
-            let mut all = executable.uniforms.iter();
-            all.any(|uniform| uniform.is_set && root_of(&uniform.member.name) == name)
-        };
-        let (kernel, site) = (running.kernel, self.site);
-        for uniform in uniforms::without_value(interface, is_set) {
-            let subject = (kernel.id, &uniform.name);
-            self.faults.report(Code::UnsetUniform, site, subject, || {
-                let fault = unset(
-                    uniforms::unset_finding(uniform),
-                    &uniform.name,
-                    executable,
-                    site,
-                );
-                (!kernel.allows(&fault.finding)).then_some(fault)
-            });
-        }
     }
 
     /// Judges the barriers before the dispatch, and notes what it may write.
@@ -200,32 +173,5 @@ fn note_idle(running: &Running, connections: &[Connection], dispatch: (SiteId, [
     for connection in connections.iter().filter(|it| it.variable.access.changes()) {
         (connection.given)
             .for_each_part(|part, _| part.memory.borrow_mut().idle_writer = Some(dispatch));
-    }
-}
-
-/// Adds the likely cause: a lookup of the name, misspelt, that gave -1.
-fn unset(finding: Finding, name: &str, executable: &Executable, dispatch: SiteId) -> Fault {
-    let asked = &executable.missing_names;
-    let near = near_match(name, asked.iter().map(|(name, _)| name));
-    match asked.iter().find(|(asked, _)| Some(asked) == near.as_ref()) {
-        Some((misspelt, site)) => {
-            let help = format!("ask for `{name}`: GL ignores a value for the location -1");
-            Fault::new(finding.help(help))
-                .call(
-                    *site,
-                    format!("the program has no `{misspelt}`, so this gives -1"),
-                )
-                .call(dispatch, "dispatched here")
-        }
-        None if let Some(link) = executable.reset_at => {
-            Fault::new(finding.help("set it after the last link"))
-                .call(dispatch, "dispatched here")
-                .call(link, "this link reset the program's uniforms")
-        }
-        None => {
-            let help = "set it with glUniform while this program is current, or give it an \
-                        initialiser";
-            Fault::new(finding.help(help)).call(dispatch, "dispatched here")
-        }
     }
 }

@@ -13,3 +13,4 @@ pub mod draws;
 pub mod errors;
 pub mod faults;
 mod textures;
+mod uniforms;

@@ -22,7 +22,43 @@ pub fn read(running: &Running, paused: &mut Paused) -> Option<Vec<Setting>> {
         let values = own.map(|bytes| layout.unpack(bytes, 0)).collect();
         settings.extend(name_values(uniform, values, &running.analysed.interface));
     }
+    settings.extend(subroutines(running, paused)?);
     Some(settings)
+}
+
+/// A case selects a subroutine by its place in the source, where GL has numbers of its own.
+fn subroutines(running: &Running, paused: &mut Paused) -> Option<Vec<Setting>> {
+    let selectors = (running.kernel.understood.iter()).flat_map(|source| &source.selectors);
+    let mut settings = Vec::new();
+    for selector in selectors {
+        let mut uniforms = running.analysed.interface.uniforms.iter();
+        let uniform = uniforms.find(|uniform| uniform.name == *selector.name)?;
+        for name in element_names(&uniform.name, &uniform.layout) {
+            let answer = paused.read_subroutine(running.name, &name, &selector.functions)?;
+            if let Ok(place) = answer.try_into().map(u32::from_ne_bytes) {
+                settings.push(setting(name, Value::Int(place.into())));
+            }
+        }
+    }
+    settings.sort_by(|one, other| one.name.cmp(&other.name));
+    Some(settings)
+}
+
+fn element_names(name: &str, layout: &Layout) -> Vec<String> {
+    let Layout::Array { element, len, .. } = layout else {
+        return vec![name.to_owned()];
+    };
+    let of_element = |index| element_names(&format!("{name}[{index}]"), element);
+    (0..len.unwrap_or(0)).flat_map(of_element).collect()
+}
+
+fn setting(name: String, value: Value) -> Setting {
+    Setting {
+        name,
+        value,
+        place: None,
+        from_group: false,
+    }
 }
 
 fn kind(scalar: Scalar) -> UniformKind {
@@ -38,12 +74,6 @@ fn kind(scalar: Scalar) -> UniformKind {
 
 /// An array is one list, unless the driver has dropped its last elements.
 fn name_values(uniform: &LooseUniform, values: Vec<Value>, interface: &Interface) -> Vec<Setting> {
-    let setting = |name: String, value| Setting {
-        name,
-        value,
-        place: None,
-        from_group: false,
-    };
     let name = &uniform.member.name;
     let Some(array) = name.strip_suffix("[0]") else {
         return (values.into_iter().map(|it| setting(name.clone(), it))).collect();

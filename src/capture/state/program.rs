@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::capture::kernel::{Analysed, Sources};
 use crate::capture::protocol::{DriverFacts, Linked, Resource, SiteId};
 use crate::gpu::{self, ProgramResources};
-use crate::model::{BlockTarget, Driver, Identity, Limits, Member, Reflection};
+use crate::model::{BlockTarget, Driver, Identity, Limits, Member, Reflection, Uniform};
 
 /// No more names than this are kept of those that a program was asked for in vain.
 const MOST_MISSING_NAMES: usize = 64;
@@ -52,7 +52,19 @@ pub struct Unit {
 pub struct LooseUniform {
     pub member: Member,
     pub locations: Range<i32>,
-    pub is_set: bool,
+    /// For each element.
+    pub are_set: Vec<bool>,
+}
+
+impl LooseUniform {
+    /// The name of each element, and whether a call has set it.
+    pub fn elements(&self) -> impl Iterator<Item = (String, bool)> {
+        let name = |index| match self.member.name.strip_suffix("[0]") {
+            Some(array) => format!("{array}[{index}]"),
+            None => self.member.name.clone(),
+        };
+        (0..).map(name).zip(self.are_set.iter().copied())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +82,8 @@ pub struct Executable {
     /// For each of the reflection's images and samplers, and then each of its blocks.
     pub units: Vec<Unit>,
     pub uniforms: Vec<LooseUniform>,
+    /// The uniforms, or parts of them, that lack a value. Setting another one empties the cell.
+    pub unset: OnceCell<Vec<Uniform>>,
     locations: HashMap<i32, AtLocation>,
     /// Counts the calls that set a uniform.
     pub changes: u64,
@@ -101,8 +115,8 @@ impl Executable {
             locations.extend((own.clone()).map(|at| (at, AtLocation::Uniform(uniforms.len()))));
             uniforms.push(LooseUniform {
                 member: member.clone(),
+                are_set: vec![false; own.len()],
                 locations: own,
-                is_set: false,
             });
         }
         let inputs = (0..resources.count(glow::PROGRAM_INPUT))
@@ -118,6 +132,7 @@ impl Executable {
             driver: driver.map(Rc::new),
             units: indices.into_iter().map(unassigned).collect(),
             uniforms,
+            unset: OnceCell::new(),
             locations,
             changes: 0,
             missing_names: Vec::new(),
@@ -129,10 +144,16 @@ impl Executable {
     }
 
     /// `integers` are the values, where the call is one that can choose units.
-    pub fn set_uniform(&mut self, location: i32, integers: &[i32]) {
+    pub fn set_uniform(&mut self, location: i32, count: usize, integers: &[i32]) {
         self.changes += 1;
         if let Some(&AtLocation::Uniform(index)) = self.locations.get(&location) {
-            self.uniforms[index].is_set = true;
+            let uniform = &mut self.uniforms[index];
+            let first = (location - uniform.locations.start) as usize;
+            for is_set in uniform.are_set.iter_mut().skip(first).take(count) {
+                if !std::mem::replace(is_set, true) {
+                    self.unset.take();
+                }
+            }
             return;
         }
         for (location, &unit) in (location..=i32::MAX).zip(integers) {

@@ -95,6 +95,21 @@ fn each_way_to_set_a_dispatch_up_is_followed() {
             "warning unset-uniform glDispatchCompute",
             "`scale`",
         ),
+        (
+            "member",
+            "warning unset-uniform glGetUniformLocation",
+            "ask for `lights[0].colour`",
+        ),
+        (
+            "element",
+            "warning unset-uniform glDispatchCompute",
+            "`weights[2]`",
+        ),
+        (
+            "one_layer",
+            "error layer-mismatch glBindImageTexture",
+            "help: pass GL_FALSE",
+        ),
         ("multi_bind", unbound, "`Given` is on storage binding 1"),
         ("reused_name", unbound, "this binds to 3"),
         (
@@ -128,6 +143,11 @@ fn each_way_to_set_a_dispatch_up_is_followed() {
             "integer format",
         ),
         (
+            "sampler_filter",
+            "error incomplete-texture glTextureStorage2D",
+            "a sampler object is bound",
+        ),
+        (
             "late_filter",
             "warning incomplete-texture glBindImageTexture",
             "sets its filters later",
@@ -148,6 +168,11 @@ fn a_gl_error_is_explained_if_it_matters_to_a_dispatch() {
             "no_program",
             "error gl-error glDispatchCompute",
             "no compute program is current",
+        ),
+        (
+            "static_upload",
+            "error gl-error glNamedBufferSubData",
+            "GL_DYNAMIC_STORAGE_BIT",
         ),
         ("failed_link", "error gl-error glUseProgram", "misspelt"),
         (

@@ -128,6 +128,8 @@ fn a_dispatch_that_cannot_be_a_case_is_named() {
         .says("--max-size");
     assert!(captured.cases().is_empty());
 
+    App::new("cases").capture("still_mapped").run.says("mapped");
+
     let app = App::new("processes");
     let captured = app.capture("spirv");
     captured.run.exits(0).says("`precompiled`").says("SPIR-V");
@@ -165,7 +167,23 @@ fn garbage_that_is_copied_counts_as_written() {
     captured.only("error uninit-read glDispatchCompute");
     captured
         .run
-        .says("`Words`, which came from glNamedBufferData");
+        .says("`Words` got its storage from glNamedBufferData");
+}
+
+#[test]
+fn help_for_an_empty_uniform_block_is_about_the_application() {
+    let captured = App::new("cases").capture("empty_block");
+    let finding = captured.only("error uninit-read glDispatchCompute");
+    assert!(finding["help"].as_str().unwrap().contains("upload to it"));
+}
+
+#[test]
+fn a_case_selects_the_subroutines_that_the_application_did() {
+    let app = App::new("cases");
+    let captured = app.capture("subroutines");
+    let expected: Vec<u32> = (1..=8).map(|next| 2 * next * next).collect();
+    assert_eq!(app.golden("shader-1-dispatch-0/Words"), expected);
+    app.assert_clean(&captured);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Why a bind, an allocation or an upload failed.
 
 use crate::capture::protocol::{BufferRange, Call, ImageUnit, Span};
+use crate::capture::state::buffer::Buffer;
 use crate::capture::state::context::{Context, Point};
 use crate::capture::state::failure::{Failure, Reason};
 use crate::capture::state::formats;
@@ -14,6 +15,7 @@ const MOST_KEPT: usize = 1024;
 pub fn keep(
     context: &mut Context,
     call: &Call,
+    function: &str,
     failure: impl Fn(Option<Reason>) -> Failure,
 ) -> Option<()> {
     let many = |first: u32, count: usize| (first..=u32::MAX).take(count);
@@ -68,17 +70,7 @@ pub fn keep(
         Call::WriteBuffer { buffer, span } => {
             let buffer = context.buffer(buffer)?;
             let mut buffer = buffer.borrow_mut();
-            let is_beyond =
-                span.is_some_and(|it| it.offset.saturating_add(it.size) > buffer.size as isize);
-            let reason = Reason::some(
-                format!(
-                    "the range goes beyond the {} of `{}`",
-                    counted(buffer.size, "byte"),
-                    buffer.title
-                ),
-                "allocate more, or upload less; the offset and the size are in bytes",
-            );
-            buffer.failure = Some(failure(reason.filter(|_| is_beyond)));
+            buffer.failure = Some(failure(of_upload(&buffer, span, function)));
             return None;
         }
         Call::AllocateTexture {
@@ -111,6 +103,27 @@ pub fn keep(
         context.failed_binds.insert(point, failure(reason.clone()));
     }
     Some(())
+}
+
+fn of_upload(buffer: &Buffer, span: Option<Span>, function: &str) -> Option<Reason> {
+    let title = &buffer.title;
+    let Span { offset, size } = span.filter(|span| span.offset >= 0 && span.size >= 0)?;
+    if offset.saturating_add(size) > buffer.size as isize {
+        let size = counted(buffer.size, "byte");
+        Reason::some(
+            format!("the range goes beyond the {size} of `{title}`"),
+            "allocate more, or upload less; the offset and the size are in bytes",
+        )
+    } else if buffer.is_locked() {
+        Reason::some(format!("`{title}` is mapped"), "unmap it first")
+    } else {
+        // An upload can fail in no other way (section 6.2), but a clear can.
+        let reason = Reason::some(
+            format!("`{title}` has immutable storage without GL_DYNAMIC_STORAGE_BIT"),
+            "add that bit to the flags of glBufferStorage",
+        );
+        reason.filter(|_| !function.starts_with("glClear"))
+    }
 }
 
 fn immutable(texture: &Texture) -> Option<Reason> {

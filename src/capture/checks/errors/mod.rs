@@ -67,6 +67,6 @@ pub fn note(context: &mut Context, event: &Event, function: &str, faults: &mut F
             );
             report(&failure(reason), function, faults);
         }
-        _ => drop(keep(context, &event.call, failure)),
+        _ => drop(keep(context, &event.call, function, failure)),
     }
 }

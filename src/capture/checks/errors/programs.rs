@@ -32,7 +32,7 @@ pub fn uniform(
         let reason = of_uniform(executable, location, count, function);
         report(&failure(reason), function, faults);
         // That it then has no value would say nothing more.
-        executable.set_uniform(location, &[]);
+        executable.set_uniform(location, count as usize, &[]);
     }
 }
 

@@ -59,18 +59,24 @@ pub fn programs(context: &mut Context, binaries: &mut Binaries, call: &Call, sit
             it.bind_block(interface, index, binding)
         }),
         Call::SetUniform {
-            program, location, ..
-        } => change(program, &mut |it| it.set_uniform(location, &[])),
+            program,
+            location,
+            count,
+        } => change(program, &mut |it| {
+            it.set_uniform(location, count as usize, &[])
+        }),
         Call::SetInteger {
             program,
             location,
             value,
-        } => change(program, &mut |it| it.set_uniform(location, &[value])),
+        } => change(program, &mut |it| it.set_uniform(location, 1, &[value])),
         Call::SetIntegers {
             program,
             location,
             ref values,
-        } => change(program, &mut |it| it.set_uniform(location, values)),
+        } => change(program, &mut |it| {
+            it.set_uniform(location, values.len(), values)
+        }),
         Call::NoSuchUniform { program, ref name } => {
             change(Some(program), &mut |it| it.note_missing(name, site));
         }
