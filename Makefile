@@ -2,11 +2,12 @@
 
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) libegl-dev libgl-dev libgl1 libglx-mesa0 xvfb xauth xdotool \
-	libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0
+	libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0 \
+	weston
 NEW_MESA := 26.2.3
 NEW_MESA_PREFIX ?= $(CURDIR)/target/mesa-$(NEW_MESA)
 
-.PHONY: run conformance bench test test-mesas test-browser
+.PHONY: run conformance bench test test-mesas test-browser test-windows check-macos
 
 # Runs the example cases in glsl/ against golden/.
 run:
@@ -32,6 +33,16 @@ test-browser:
 	@command -v npm >/dev/null || .ci/install-packages npm
 	cd tests/browser && npm ci && npm run lint
 	cargo test --locked --test it -- --ignored browser
+
+# The Windows build, under Wine.
+test-windows:
+	@.ci/install-packages $(TEST_PACKAGES) gcc-mingw-w64-x86-64-win32 wine wine64
+	.ci/test-windows $(ARGS)
+
+# Whether the crate compiles for macOS. Nothing is linked, so `true` stands in for Apple's tools.
+check-macos:
+	CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true SDKROOT=/ \
+		.ci/cross aarch64-apple-darwin check
 
 # piglit's compute tests, against the verdicts of piglit's own runner. The package takes 2 GB.
 # ARGS=--sanitize runs them under the sanitizer too. The last script judges the GLSL front end.

@@ -12,7 +12,7 @@ from pathlib import Path
 from piglit import Piglit
 from reports import Cases, run_glassay
 
-OUT_OF_SCOPE = re.compile("GLES|SPIR-V|bindless")
+OUT_OF_SCOPE = re.compile("SPIR-V|bindless")
 
 # For each kind of probe: the first number that it expects, after what leads up to it.
 PROBES = [

@@ -4,16 +4,18 @@ use crate::exec::{Executor, Session};
 use crate::files;
 use crate::model::settings::bless_requested;
 use crate::model::{
-    Action, Barriers, Buffer, Bytes, Code, Contents, Dispatch, DrawUse, Expect, Finding, Identity,
-    Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader, Upload,
-    Value, invalid,
+    Action, Api, Barriers, Buffer, Bytes, Code, Contents, Dispatch, DrawUse, Expect, Finding,
+    Identity, Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader,
+    Upload, Value, invalid,
 };
+use crate::suite::cargo_test_with;
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
     device: Option<usize>,
+    api: Option<Api>,
     rules: Rules,
     settings: Settings,
 }
@@ -28,6 +30,14 @@ impl Options {
     pub fn device(self, index: usize) -> Self {
         Self {
             device: Some(index),
+            ..self
+        }
+    }
+
+    /// Runs on OpenGL ES, or on desktop GL as by default.
+    pub fn api(self, api: Api) -> Self {
+        Self {
+            api: Some(api),
             ..self
         }
     }
@@ -84,6 +94,7 @@ impl Options {
     /// Opens a context with these options.
     pub fn open(mut self) -> Result<Gpu> {
         self.settings.bless = bless_requested();
+        self.settings.bless_command = cargo_test_with(&[("GLASSAY_BLESS", "1")]);
         // The test runner names each thread after its test, which keeps tests' pictures apart.
         self.settings.artifacts.push(files::safe_name(
             &std::thread::current()
@@ -91,7 +102,7 @@ impl Options {
                 .unwrap_or("test")
                 .replace("::", "-"),
         ));
-        let device = Executor::open(self.device)?;
+        let device = Executor::open(self.device, self.api.unwrap_or(Api::Gl))?;
         Ok(Gpu {
             session: device.session(self.rules, self.settings),
             device,

@@ -79,12 +79,11 @@ fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>
 
 impl Runner {
     fn bless_command(&self, case: &Found) -> String {
+        let driver = self.driver.name.as_deref();
+        let mut variables = Vec::from_iter(driver.map(|name| ("GLASSAY_DRIVER", name)));
+        variables.push(("GLASSAY_BLESS", "1"));
         let test = suite::shell_word(&case.name);
-        let bless = format!("GLASSAY_BLESS=1 cargo test -- --exact {test}");
-        match &self.driver.name {
-            Some(name) => format!("GLASSAY_DRIVER={} {bless}", suite::shell_word(name)),
-            None => bless,
-        }
+        format!("{} -- --exact {test}", suite::cargo_test_with(&variables))
     }
 
     fn run(&self, case: &Found) -> Result<Completion, Failed> {

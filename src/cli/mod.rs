@@ -44,7 +44,7 @@ Exit status:
   0  all passed or skipped
   1  something failed, crashed, timed out or regressed
   2  bad usage, no case found, or a malformed case
-  3  no usable OpenGL 4.3 driver";
+  3  no usable OpenGL 4.3 or OpenGL ES 3.1 driver";
 
 /// A test harness and sanitizer for OpenGL compute shaders
 #[derive(Parser)]

@@ -202,6 +202,9 @@ fn bless_command(case: &Found, driver: &DriverChoice, settings: &Settings) -> St
     if let Some(device) = driver.device {
         words.push(format!("--device={device}"));
     }
+    if let Some(api) = driver.api {
+        words.push(format!("--api={api}"));
+    }
     let path = case.path.to_string_lossy();
     if path.starts_with('-') {
         words.push("--".to_owned());

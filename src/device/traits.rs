@@ -9,7 +9,7 @@ use super::job::{Job, ProgramId, ResourceId};
 use super::report::Report;
 use crate::glsl::{Program, Unit};
 use crate::model::{
-    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
+    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
 };
 use crate::plan::views::Facts;
 
@@ -19,6 +19,11 @@ pub trait Device {
     fn driver(&self) -> &Driver;
 
     fn limits(&self) -> &Limits;
+
+    /// The device that runs a case written for `api`. `None` if that is this one.
+    fn for_api(&self, _api: Api) -> Result<Option<&dyn Device>> {
+        Ok(None)
+    }
 
     /// Whether its compiler predefines a macro, in a shader with this `#version`.
     fn defines_macro(&self, version: &str, name: &str) -> bool;

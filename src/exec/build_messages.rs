@@ -15,7 +15,7 @@ pub fn refusal(
     let verb = refused.source.map_or("link", |_| "compile");
     let explained = log::explain(source, text, &refused.text);
     failed!("{} does not {verb}\n{explained}", shader.name().display())
-        .with_help(hints::version(&source.unit, driver.glsl_version))
+        .with_help(hints::version(&source.unit, driver))
 }
 
 /// The findings for a program that the device accepted, with these logs.

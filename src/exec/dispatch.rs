@@ -14,7 +14,7 @@ use crate::model::{Code, Extent, Finding, Limits, Place, Result, failed};
 use crate::plan::extent::Grid;
 use crate::plan::hazards::Use;
 use crate::plan::views::{self, Bound};
-use crate::plan::{aliasing, bindings, groups, mismatches, packing, sampled_bindings};
+use crate::plan::{aliasing, bindings, es_units, groups, mismatches, packing, sampled_bindings};
 
 /// Whether the steps after this one should run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,9 @@ impl Dispatcher<'_> {
         .choose(prepared, &bound, &mut findings)?;
 
         findings.retain(|finding| !built.allows(finding));
-        let is_undefined = self.is_undefined(&bound, &grid, &findings);
+        let shared_unit = es_units::shared_unit(&bound, self.queue.workspace.device().driver());
+        let is_undefined = shared_unit.is_some() || self.is_undefined(&bound, &grid, &findings);
+        findings.extend(shared_unit);
         for finding in findings {
             self.results.report(finding);
         }
@@ -128,7 +130,7 @@ impl Dispatcher<'_> {
             if variable.named {
                 let found = mismatches::find(&bound, facts);
                 findings.extend(found.map(|finding| finding.about(name)));
-                findings.extend(sampled_bindings::find(&bound));
+                findings.extend(sampled_bindings::find(&bound, workspace.device().driver()));
             }
             if bound.holds_raw_bytes && bindings::is_needed(variable) {
                 findings.extend(packing::unspecified(variable, name));

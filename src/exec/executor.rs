@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::device::{Device, GlDevice};
 use crate::glsl::Unit;
 use crate::model::{
-    Case, Driver, Interface, Outcome, Phase, Result, Rules, Settings, Shader, Status,
+    Api, Case, Driver, Interface, Outcome, Phase, Result, Rules, Settings, Shader, Status,
 };
 
 /// Runs cases, one after another, on one device.
@@ -16,8 +16,8 @@ pub struct Executor {
 
 impl Executor {
     /// Opens the GL device with this index, or else the first that is usable.
-    pub fn open(index: Option<usize>) -> Result<Self> {
-        Ok(Self::on(GlDevice::open(index)?))
+    pub fn open(index: Option<usize>, api: Api) -> Result<Self> {
+        Ok(Self::on(GlDevice::open(index, api)?))
     }
 
     pub fn on(device: impl Device + 'static) -> Self {
@@ -56,21 +56,26 @@ impl Executor {
     }
 
     pub fn run(&self, case: &Case, settings: &Settings) -> Outcome {
-        match self.reason_to_skip(case, settings) {
-            Some(reason) => Outcome::ended(Status::Skip, reason),
-            None => runner::run(self.session(case.rules.clone(), settings.clone()), case),
+        let device = match case.api.map_or(Ok(None), |api| self.device.for_api(api)) {
+            Ok(other) => other.unwrap_or(&*self.device),
+            Err(error) => {
+                // The lines after the first are advice for a machine with no driver at all.
+                let error = error.to_string();
+                return Outcome::ended(Status::Skip, error.lines().next().unwrap_or_default());
+            }
+        };
+        if let Some(reason) = Self::reason_to_skip(device.driver(), case, settings) {
+            return Outcome::ended(Status::Skip, reason);
         }
+        let session = Session::new(device, case.rules.clone(), settings.clone());
+        runner::run(session, case)
     }
 
-    fn reason_to_skip(&self, case: &Case, settings: &Settings) -> Option<String> {
+    fn reason_to_skip(driver: &Driver, case: &Case, settings: &Settings) -> Option<String> {
         if let Some(reason) = &case.unsupported {
             return Some(reason.clone());
         }
-        if let Some(unmet) = case
-            .requires
-            .iter()
-            .find(|needed| !self.driver().meets(needed))
-        {
+        if let Some(unmet) = case.requires.iter().find(|needed| !driver.meets(needed)) {
             return Some(format!("requires {unmet}"));
         }
         let mut expected = case.rules.expected_findings.iter().map(|(code, _)| code);

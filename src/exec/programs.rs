@@ -3,6 +3,7 @@
 //! What a program needs comes from two places. The source tells how each variable is used and
 //! where it is declared. The device tells which variables survived, and has the last word.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -22,7 +23,8 @@ pub struct Built {
     pub program: Result<ProgramId, Vec<Finding>>,
     /// What GLSL forbids in it, and what the driver warned of.
     pub warnings: Vec<Finding>,
-    /// Whether its results are known not to depend on the order of its invocations.
+    /// Whether its results are known not to depend on the order of its invocations, or on the
+    /// precision that the driver chooses.
     pub is_repeatable: bool,
 }
 
@@ -95,7 +97,11 @@ pub fn preprocess(
     files: &mut Vec<PathBuf>,
 ) -> Result<Vec<Unit>> {
     let defines = |version: &str, name: &str| device.defines_macro(version, name);
-    let one = |source| glsl::preprocess(shader, source, &defines, files);
+    let mut shader = Cow::Borrowed(shader);
+    if device.driver().is_es() && shader.fallback_version.is_none() {
+        shader.to_mut().fallback_version = Some("310 es".into());
+    }
+    let one = |source| glsl::preprocess(&shader, source, &defines, files);
     shader.sources.iter().map(one).collect()
 }
 
@@ -197,7 +203,8 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         interface: plan::interface::join(declared.clone(), reflection),
         program: Ok(program),
         warnings: build_messages::warnings(&glsl, workspace.logs(program)),
-        is_repeatable: matches!(&glsl.tree, Ok((module, usage)) if is_repeatable(module, usage)),
+        is_repeatable: matches!(&glsl.tree, Ok((module, usage)) if is_repeatable(module, usage))
+            && !glsl.unit().has_low_precision(),
         glsl,
     })
 }

@@ -27,7 +27,7 @@ fn correct_cases() -> Vec<PathBuf> {
 
 #[test]
 fn the_sanitized_and_the_plain_run_give_equal_outputs() {
-    let device = GlDevice::open(None).unwrap();
+    let device = GlDevice::open(None, crate::model::Api::Gl).unwrap();
     let plain = Executor::on(device.clone());
     let sanitized = Executor::on(device.judging_sanitized_runs());
     let artifacts = tempfile::tempdir().unwrap();

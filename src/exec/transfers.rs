@@ -16,6 +16,7 @@ use crate::model::{
     Barriers, DrawUse, Error, Place, Result, SampledFormat, Shape, TracedImage, Upload, UploadData,
     Value, Via, Written, invalid,
 };
+use crate::plan::es;
 use crate::plan::hazards::Use;
 use crate::plan::views::Facts;
 
@@ -30,7 +31,13 @@ pub struct Transfers<'a> {
 impl Transfers<'_> {
     /// The application's readback. Only its barrier matters, so nothing is read.
     pub fn read(&mut self, name: &str) -> Result<()> {
-        let access = self.by_command(name, Barriers::FRAMEBUFFER, "read back")?;
+        let mut access = self.by_command(name, Barriers::FRAMEBUFFER, "read back")?;
+        // OpenGL ES has only glReadPixels for a texture.
+        if self.queue.workspace.device().driver().is_es()
+            && self.resources.facts(access.resource).update_barrier() == Barriers::TEXTURE_UPDATE
+        {
+            access = Use::by_command(access.resource, Barriers::FRAMEBUFFER, "read back");
+        }
         self.order(name, access);
         Ok(())
     }
@@ -162,6 +169,13 @@ impl Transfers<'_> {
         };
         if let Some(reason) = refusal {
             return Err(invalid!("cannot copy `{from}` to `{to}`: {reason}"));
+        }
+        if let [
+            Facts::Image { shape: from, .. },
+            Facts::Image { shape: to, .. },
+        ] = [source_facts, target_facts]
+        {
+            es::check_copy(from, to, self.queue.workspace.device().driver())?;
         }
         self.queue
             .workspace

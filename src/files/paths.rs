@@ -45,7 +45,9 @@ pub fn safe_name(name: &str) -> String {
     }
     let mut safe = String::new();
     for (at, letter) in name.char_indices() {
-        if letter.is_alphanumeric() || "-_ []".contains(letter) || (letter == '.' && at > 0) {
+        let is_plain =
+            letter.is_alphanumeric() || "-_ []".contains(letter) || (letter == '.' && at > 0);
+        if is_plain && !(cfg!(windows) && misleads_windows(name, at)) {
             safe.push(letter);
         } else {
             safe.extend(
@@ -57,6 +59,21 @@ pub fn safe_name(name: &str) -> String {
         }
     }
     safe
+}
+
+/// Whether the letter at `at` starts the name of a device, or is a last one that Windows drops.
+fn misleads_windows(name: &str, at: usize) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+    let is_device = matches!(
+        stem.trim_end().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    (at == 0 && is_device) || matches!(&name[at..], "." | " ")
 }
 
 /// The file's ending, in lower case.

@@ -2,10 +2,19 @@
 
 use super::token::Token;
 use super::unit::Unit;
+use crate::model::Driver;
 
-/// Advice for a source that asks for a later desktop GLSL than `supported`, the driver's.
-pub fn version(unit: &Unit, supported: u32) -> Option<String> {
-    let asked = unit.version_number();
+/// Advice for a source that asks for a GLSL that the driver does not have.
+pub fn version(unit: &Unit, driver: &Driver) -> Option<String> {
+    let (asked, supported) = (unit.version_number(), driver.glsl_version);
+    if driver.is_es() {
+        return (!unit.is_es() || asked > supported).then(|| {
+            format!(
+                "help: this is OpenGL ES, whose GLSL here stops at `#version {supported} es`; \
+                 `api = \"gl\"` at the top of a case runs it on desktop GL"
+            )
+        });
+    }
     (!unit.is_es() && asked > supported && asked <= 460).then(|| {
         format!(
             "help: the driver's GLSL stops at {supported}; unless the shader needs what {asked} \

@@ -64,6 +64,13 @@ impl Unit {
         self.version.ends_with("es")
     }
 
+    /// Whether a driver may compute part of it in 16 bits. These two samplers are `lowp` unless
+    /// they say otherwise.
+    pub fn has_low_precision(&self) -> bool {
+        let words = ["lowp", "mediump", "sampler2D", "samplerCube"];
+        self.is_es() && words.iter().any(|word| self.mentions(word))
+    }
+
     pub fn span(&self, tokens: &Range<usize>) -> Span {
         let span_of = |index: usize| {
             self.tokens

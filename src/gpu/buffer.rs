@@ -16,6 +16,9 @@ use crate::model::{Phase, Result, failed};
 /// Drivers round a block's size up to this, and may touch that much.
 const PADDING: usize = 16;
 
+/// How much is uploaded at a time where GL cannot fill a buffer itself.
+const FILL_BYTES: usize = 1 << 20;
+
 pub struct Buffer {
     context: Context,
     name: glow::Buffer,
@@ -72,8 +75,15 @@ impl Buffer {
     /// Repeats `word` over a range of whole words.
     pub fn fill(&self, range: Range<usize>, word: u32) {
         let Ok(gl) = self.context.gl() else { return };
-        self.bind(&gl, COPY_WRITE_BUFFER);
         let word = word.to_le_bytes();
+        if self.context.driver().is_es() {
+            let words = word.repeat(range.len().min(FILL_BYTES) / 4);
+            for start in range.clone().step_by(FILL_BYTES) {
+                self.write(start, &words[..FILL_BYTES.min(range.end - start)]);
+            }
+            return;
+        }
+        self.bind(&gl, COPY_WRITE_BUFFER);
         // SAFETY: `gl` is current, and one R32UI element is the four bytes of `word`.
         unsafe {
             (gl.extra().clear_buffer)(
@@ -117,9 +127,13 @@ impl Buffer {
 
         let mut items = vec![T::zeroed(); count];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
-        let (len, start) = (bytes.len() as isize, bytes.as_mut_ptr());
-        // SAFETY: `gl` is current, and writes no more than the length that it is given.
-        unsafe { (gl.extra().get_buffer)(COPY_READ_BUFFER, offset, len, start) };
+        if self.context.driver().is_es() {
+            copy_mapped(&gl, offset, bytes);
+        } else {
+            let (len, start) = (bytes.len() as isize, bytes.as_mut_ptr());
+            // SAFETY: `gl` is current, and writes no more than the length that it is given.
+            unsafe { (gl.extra().get_buffer)(COPY_READ_BUFFER, offset, len, start) };
+        }
         self.context.check()?;
         drop(gl);
         Ok(look(items.into()))
@@ -134,6 +148,23 @@ impl Buffer {
         let len = self.len.min(source.len) as isize;
         // SAFETY: `gl` is current.
         unsafe { (gl.extra().copy_buffer)(COPY_READ_BUFFER, COPY_WRITE_BUFFER, 0, 0, len) }
+    }
+}
+
+/// Stands in for `glGetBufferSubData`, which OpenGL ES lacks. A failure leaves a GL error.
+fn copy_mapped(gl: &Current, offset: isize, bytes: &mut [u8]) {
+    // GL refuses to map nothing.
+    if bytes.is_empty() {
+        return;
+    }
+    let len = bytes.len() as isize;
+    // SAFETY: `gl` is current. A pointer that is not null leads to `len` bytes until the unmapping.
+    unsafe {
+        let start = (gl.extra().map_buffer)(COPY_READ_BUFFER, offset, len, glow::MAP_READ_BIT);
+        if !start.is_null() {
+            bytes.copy_from_slice(std::slice::from_raw_parts(start, bytes.len()));
+            gl.unmap_buffer(COPY_READ_BUFFER);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! have done nothing, so every check fails from then on.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,11 +12,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glow::HasContext;
 
 use super::current::{Current, Headless};
-use super::describe::describe;
 use super::display;
 use super::staging::Staging;
+use crate::model::es::Feature;
 use crate::model::sampling::SEAMLESS_PER_TEXTURE;
-use crate::model::{Barriers, Bytes, Driver, Error, ErrorKind, Limits, Phase, Result, failed};
+use crate::model::{Api, Barriers, Bytes, Driver, Error, Limits, Phase, Result, failed};
 
 /// A shared handle to one context. Objects hold one, so it outlives them all.
 #[derive(Clone)]
@@ -24,6 +25,8 @@ pub struct Context(Rc<Inner>);
 struct Inner {
     /// Taken only by `drop`, to be closed.
     headless: ManuallyDrop<Headless>,
+    /// The index of its EGL device, if it is on one.
+    device: Option<usize>,
     driver: Driver,
     limits: Limits,
     runs_on_cpu: bool,
@@ -34,23 +37,22 @@ struct Inner {
     staging: RefCell<Staging>,
     /// The program in use, kept so that it is not set again for each dispatch.
     program: Cell<Option<glow::Program>>,
+    /// The programs that this module runs for its own ends, by source. They end with the context.
+    own_programs: RefCell<HashMap<String, glow::Program>>,
     phase: Cell<Phase>,
     on_phase: RefCell<Box<dyn Fn(Phase)>>,
 }
 
 impl Context {
-    /// A context on the given device, or on the first that has GL 4.3.
-    pub fn open(device: Option<usize>) -> Result<Self> {
+    /// A context on the given device, or on the first that has compute shaders in `api`.
+    pub fn open(device: Option<usize>, api: Api) -> Result<Self> {
         let treat_as_gpu =
             std::env::var_os("GLASSAY_TREAT_AS_GPU").is_some_and(|value| value == "1");
-        Self::open_as(device, treat_as_gpu)
+        Self::open_as(device, api, treat_as_gpu)
     }
 
-    pub(super) fn open_as(device: Option<usize>, treat_as_gpu: bool) -> Result<Self> {
-        let unusable = |error: anyhow::Error| {
-            let message = format!("no usable OpenGL 4.3 driver: {error}");
-            Error::new(ErrorKind::NoDriver, message)
-        };
+    pub(super) fn open_as(device: Option<usize>, api: Api, treat_as_gpu: bool) -> Result<Self> {
+        let unusable = |error: anyhow::Error| api.no_driver(error);
         let first_error = Arc::new(Mutex::new(None));
         let sink = Arc::clone(&first_error);
         let keep_first = move |message: &str| {
@@ -59,8 +61,9 @@ impl Context {
         };
 
         let mut lifecycle = display::lifecycle();
-        let native = display::open(device, &mut lifecycle)?;
-        let headless = ManuallyDrop::new(Headless::new(native, keep_first).map_err(unusable)?);
+        let (native, device) = display::open(device, api, &mut lifecycle)?;
+        let (headless, driver) = Headless::new(native, keep_first).map_err(unusable)?;
+        let headless = ManuallyDrop::new(headless);
         let gl = headless.current().map_err(unusable)?;
         // SAFETY: `gl` is current.
         unsafe {
@@ -68,8 +71,8 @@ impl Context {
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
         }
-        let driver = describe(&gl);
-        if !driver.meets(SEAMLESS_PER_TEXTURE) {
+        // In OpenGL ES they always are.
+        if !driver.is_es() && !driver.meets(SEAMLESS_PER_TEXTURE) {
             // SAFETY: `gl` is current.
             unsafe { gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS) };
         }
@@ -77,6 +80,7 @@ impl Context {
 
         let context = Self(Rc::new(Inner {
             headless,
+            device,
             limits: driver.dispatch_limits(),
             runs_on_cpu: driver.identity.is_llvmpipe() && !treat_as_gpu,
             driver,
@@ -84,6 +88,7 @@ impl Context {
             loss: RefCell::default(),
             staging: RefCell::default(),
             program: Cell::default(),
+            own_programs: RefCell::default(),
             phase: Cell::default(),
             on_phase: RefCell::new(Box::new(drop)),
         }));
@@ -113,6 +118,21 @@ impl Context {
         }
     }
 
+    /// The program with this source, which `build` makes the first time.
+    pub(super) fn own_program(
+        &self,
+        source: String,
+        build: impl FnOnce(&str) -> Result<glow::Program>,
+    ) -> Result<glow::Program> {
+        let mut programs = self.0.own_programs.borrow_mut();
+        if let Some(&program) = programs.get(&source) {
+            return Ok(program);
+        }
+        let program = build(&source)?;
+        programs.insert(source, program);
+        Ok(program)
+    }
+
     /// The `len` bytes that `pack` writes to the pixel pack buffer, left in mapped memory.
     /// `None` where a plain read must do, or is as fast.
     pub(super) fn read_staged(&self, len: usize, pack: impl FnOnce()) -> Result<Option<Bytes>> {
@@ -121,6 +141,11 @@ impl Context {
         }
         let bytes = self.0.staging.borrow_mut().read(&self.gl()?, len, pack)?;
         self.check_for_reset().map(|()| bytes)
+    }
+
+    /// The index of its EGL device, if it is on one.
+    pub fn device(&self) -> Option<usize> {
+        self.0.device
     }
 
     pub fn driver(&self) -> &Driver {
@@ -184,13 +209,21 @@ impl Context {
     /// A check that also sees a reset which no call has yet run into.
     fn check_for_reset(&self) -> Result<()> {
         let gl = self.gl()?;
-        if self.driver().gl_version >= 450 {
-            // SAFETY: `gl` is current, and GL 4.5 has the function.
+        let driver = self.driver();
+        if driver.gl_version >= 450 || (driver.is_es() && driver.has(Feature::ResetStatus)) {
+            // SAFETY: `gl` is current, and has the function.
             if unsafe { (gl.extra().reset_status)() } != glow::NO_ERROR {
                 self.lose(was_reset());
             }
         }
         self.check()
+    }
+
+    /// For a caller that has met an error, and has no result to put it in.
+    pub(super) fn fail_next_check(&self, error: &Error) {
+        let first_error = self.0.first_error.lock();
+        let mut first_error = first_error.unwrap_or_else(PoisonError::into_inner);
+        first_error.get_or_insert_with(|| error.to_string());
     }
 
     /// Fails if any call since the last check raised an error, or if the context is lost.

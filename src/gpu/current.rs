@@ -16,7 +16,12 @@ use glutin::context::PossiblyCurrentContext;
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 
+use super::describe::describe;
+use super::es_names::function_name;
 use super::extra::Extra;
+use super::native::Native;
+use crate::model::Driver;
+use crate::model::es::Feature;
 
 thread_local! {
     /// The context that is pinned on this thread. It is only ever compared.
@@ -55,7 +60,7 @@ impl Drop for Pin<'_> {
 
 /// A context that draws to no window, with its GL functions.
 pub(super) struct Headless {
-    context: PossiblyCurrentContext,
+    native: Native,
     functions: Functions,
 }
 
@@ -68,36 +73,41 @@ struct Functions {
 impl Headless {
     /// Loads the functions. GL gives each of the context's errors to `on_error` as it is raised.
     pub fn new(
-        context: PossiblyCurrentContext,
+        native: Native,
         on_error: impl Fn(&str) + Send + Sync + 'static,
-    ) -> anyhow::Result<Self> {
+    ) -> anyhow::Result<(Self, Driver)> {
         use glow::HasContext;
-        let pin = Pin::new(&context, make_current)?;
-        let display = context.display();
-        let address = |name: &CStr| -> *const c_void { display.get_proc_address(name) };
+        let pin = pin(&native)?;
+        let display = native.context.display();
+        let plain_address = |name: &CStr| -> *const c_void { display.get_proc_address(name) };
         // SAFETY: the context is pinned, and the addresses are those of its own display. glow owns
         // the callback, and `close` has it removed from the context before it is freed.
-        let functions = unsafe {
-            let mut glow = glow::Context::from_loader_function_cstr(address);
-            glow.enable(glow::DEBUG_OUTPUT);
-            glow.enable(glow::DEBUG_OUTPUT_SYNCHRONOUS);
-            glow.debug_message_callback(move |source, kind, _, _, message| {
-                if source == glow::DEBUG_SOURCE_API && kind == glow::DEBUG_TYPE_ERROR {
-                    on_error(message);
-                }
-            });
-            Functions {
-                glow,
-                extra: Extra::load(address),
+        let (functions, driver) = unsafe {
+            let mut glow = glow::Context::from_loader_function_cstr(plain_address);
+            let driver = describe(&glow);
+            let address = |name: &CStr| plain_address(&function_name(name, &driver));
+            if driver.is_es() {
+                glow = glow::Context::from_loader_function_cstr(address);
             }
+            if driver.has(Feature::Debug) {
+                glow.enable(glow::DEBUG_OUTPUT);
+                glow.enable(glow::DEBUG_OUTPUT_SYNCHRONOUS);
+                glow.debug_message_callback(move |source, kind, _, _, message| {
+                    if source == glow::DEBUG_SOURCE_API && kind == glow::DEBUG_TYPE_ERROR {
+                        on_error(message);
+                    }
+                });
+            }
+            let extra = Extra::load(address);
+            (Functions { glow, extra }, driver)
         };
         drop(pin);
-        Ok(Self { context, functions })
+        Ok((Self { native, functions }, driver))
     }
 
     pub fn current(&self) -> anyhow::Result<Current<'_>> {
         Ok(Current {
-            _pin: Pin::new(&self.context, make_current)?,
+            _pin: pin(&self.native)?,
             glow: &self.functions.glow,
             extra: &self.functions.extra,
         })
@@ -108,23 +118,27 @@ impl Headless {
     /// This must stand in for dropping it, as glow's own drop makes a GL call.
     pub fn close(self) -> Option<Closed> {
         use glow::HasContext;
-        let Self { context, functions } = self;
-        let (context, functions) = (ManuallyDrop::new(context), ManuallyDrop::new(functions));
-        let pin = Pin::new(&context, make_current).ok()?;
+        let Self { native, functions } = self;
+        let (native, functions) = (ManuallyDrop::new(native), ManuallyDrop::new(functions));
+        let pin = pin(&native).ok()?;
         // SAFETY: the context is pinned.
         unsafe { functions.glow.finish() };
         drop(ManuallyDrop::into_inner(functions));
         drop(pin);
-        context.make_not_current_in_place().ok()?;
+        native.context.make_not_current_in_place().ok()?;
         Some(Closed {
-            _context: ManuallyDrop::into_inner(context),
+            _native: ManuallyDrop::into_inner(native),
         })
     }
 }
 
+fn pin(native: &Native) -> anyhow::Result<Pin<'_>> {
+    Pin::new(&native.context, |_| native.make_current())
+}
+
 /// A context that can only be dropped. Until then its objects and their mappings remain.
 pub(super) struct Closed {
-    _context: PossiblyCurrentContext,
+    _native: Native,
 }
 
 // SAFETY: a context is tied to a thread only while it is current there, which this never again is.
@@ -148,15 +162,5 @@ impl Deref for Current<'_> {
 
     fn deref(&self) -> &glow::Context {
         self.glow
-    }
-}
-
-fn make_current(context: &PossiblyCurrentContext) -> glutin::error::Result<()> {
-    match context {
-        PossiblyCurrentContext::Egl(context) => context.make_current_surfaceless(),
-        #[cfg(all(feature = "window", unix, not(target_vendor = "apple")))]
-        PossiblyCurrentContext::Glx(context) => context.make_current_surfaceless(),
-        #[cfg(all(feature = "window", windows))]
-        PossiblyCurrentContext::Wgl(context) => context.make_current_surfaceless(),
     }
 }

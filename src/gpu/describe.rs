@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glow::HasContext;
 
-use super::current::Current;
 use crate::model::driver::version_number;
+use crate::model::es::Feature;
 use crate::model::{Driver, Identity};
 
 /// Pairs each of GL's constants with its name.
@@ -13,13 +13,16 @@ macro_rules! named {
     ($($name:ident),*) => { [$((concat!("GL_", stringify!($name)), glow::$name)),*] };
 }
 
-pub(super) fn describe(gl: &Current) -> Driver {
+/// # Safety
+///
+/// The context of `gl` must be current.
+pub(super) unsafe fn describe(gl: &glow::Context) -> Driver {
     // SAFETY: `gl` is current, and each name passed below is that of a string.
     let string = |name| unsafe { gl.get_parameter_string(name) };
-    // It is a number, which a vendor's own words may follow.
+    // It is a number, which a vendor's own words may follow. In OpenGL ES, words come first too.
     let glsl = string(glow::SHADING_LANGUAGE_VERSION);
-    let glsl_version = glsl.split(' ').next().and_then(version_number);
-    Driver {
+    let glsl_version = glsl.split(' ').find_map(version_number);
+    let mut driver = Driver {
         identity: Identity {
             vendor: string(glow::VENDOR),
             renderer: string(glow::RENDERER),
@@ -27,12 +30,18 @@ pub(super) fn describe(gl: &Current) -> Driver {
         },
         gl_version: gl.version().major * 100 + gl.version().minor * 10,
         glsl_version: glsl_version.unwrap_or(430),
-        limits: limits(gl),
+        limits: BTreeMap::new(),
         extensions: gl.supported_extensions().iter().cloned().collect(),
-    }
+    };
+    // SAFETY: `gl` is current.
+    driver.limits = unsafe { limits(gl, &driver) };
+    driver
 }
 
-fn limits(gl: &Current) -> BTreeMap<String, u64> {
+/// # Safety
+///
+/// As for [`describe`].
+unsafe fn limits(gl: &glow::Context, driver: &Driver) -> BTreeMap<String, u64> {
     let scalars = named![
         MAX_COMPUTE_WORK_GROUP_INVOCATIONS,
         MAX_COMPUTE_SHARED_MEMORY_SIZE,
@@ -58,7 +67,12 @@ fn limits(gl: &Current) -> BTreeMap<String, u64> {
     // No limit is negative, so one that seems so has run into the sign bit.
     let unsigned = |limit: i32| u64::from(limit as u32);
     let mut limits = BTreeMap::new();
-    for (name, parameter) in scalars {
+    let exists = |&(_, parameter): &(&str, u32)| match parameter {
+        glow::MAX_RECTANGLE_TEXTURE_SIZE => !driver.is_es(),
+        glow::MAX_TEXTURE_BUFFER_SIZE => driver.has(Feature::BufferTextures),
+        _ => true,
+    };
+    for (name, parameter) in scalars.into_iter().filter(exists) {
         // SAFETY: `gl` is current, and the parameter is one integer.
         let limit = unsafe { gl.get_parameter_i32(parameter) };
         limits.insert(name.to_owned(), unsigned(limit));

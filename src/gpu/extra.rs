@@ -64,6 +64,7 @@ functions! {
     texture_integers = "glTexParameterIiv" fn(u32, u32, *const i32);
     buffer_data = "glBufferData" fn(u32, isize, *const u8, u32);
     get_buffer = "glGetBufferSubData" fn(u32, isize, isize, *mut u8);
+    map_buffer = "glMapBufferRange" fn(u32, isize, isize, u32) -> *const u8;
     get_query = "glGetQueryObjectui64v" fn(u32, u32, *mut u64);
     reset_status = "glGetGraphicsResetStatus" fn() -> u32;
     dispatch_group_size = "glDispatchComputeGroupSizeARB" fn(u32, u32, u32, u32, u32, u32);

@@ -20,14 +20,21 @@ mod context;
 mod current;
 mod describe;
 mod display;
+mod egl;
 pub mod enums;
+mod es_names;
+mod es_readback;
+mod es_uploads;
 mod extra;
 mod faults;
-#[cfg(feature = "window")]
+#[cfg(all(feature = "window", not(target_vendor = "apple")))]
 mod hidden_window;
+mod native;
 mod program;
 mod program_queries;
 mod reflect;
+#[cfg(windows)]
+pub mod reply_pipe;
 pub mod sampled_formats;
 mod sampler_state;
 mod staging;
@@ -42,7 +49,7 @@ mod window;
 pub use buffer::Buffer;
 pub use context::Context;
 pub use display::device_count;
-pub use faults::die_of_faults;
+pub use faults::{die, die_of_faults};
 pub use program::{Launch, Program};
 #[cfg(capture)]
 pub use reflect::{ProgramResources, reflect};

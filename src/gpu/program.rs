@@ -1,7 +1,8 @@
 //! A compute program: building it, binding by name, and dispatching.
 //!
 //! A case binds resources by name, so the units in the source do not matter, and may even collide.
-//! After linking, every active image, sampler and block is given a unit to itself.
+//! After linking, every active image, sampler and block is given a unit to itself. OpenGL ES
+//! cannot move images or storage blocks, so there they stay where the source puts them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -118,6 +119,15 @@ impl Program {
         // Images and samplers each have their own units.
         let (mut images, mut samplers) = (0, 0);
         for opaque in &self.reflection.opaques {
+            let location = glow::NativeUniformLocation(opaque.location as u32);
+            if self.context.driver().is_es() && matches!(opaque.role, Role::Image { .. }) {
+                let mut unit = [0];
+                // SAFETY: `gl` is current, and an image's value is one integer.
+                unsafe { gl.get_uniform_i32(self.name, &location, &mut unit) };
+                self.units
+                    .insert(opaque.name.clone(), Unit::Image(unit[0] as u32));
+                continue;
+            }
             let (next, unit) = match opaque.role {
                 Role::Sampler { kind, .. } => {
                     let unit = Unit::Sampler {
@@ -131,7 +141,6 @@ impl Program {
                     (&mut images, unit)
                 }
             };
-            let location = glow::NativeUniformLocation(opaque.location as u32);
             // SAFETY: `gl` is current.
             unsafe { gl.uniform_1_i32(Some(&location), *next as i32) };
             *next += 1;
@@ -142,10 +151,11 @@ impl Program {
     /// A block's index serves as its binding point.
     fn assign_block_units(&mut self, gl: &Current) {
         for block in &self.reflection.blocks {
-            let (target, index) = (block.target, block.index);
+            let (target, mut index) = (block.target, block.index);
             // SAFETY: `gl` is current.
             unsafe {
                 match target {
+                    BlockTarget::Storage if self.context.driver().is_es() => index = block.binding,
                     BlockTarget::Storage => {
                         gl.shader_storage_block_binding(self.name, index, index)
                     }
@@ -236,7 +246,7 @@ impl Program {
         unsafe {
             match self.units.get(variable) {
                 Some(&Unit::Image(unit)) => {
-                    gl.bind_image_texture(unit, None, 0, false, 0, glow::READ_ONLY, glow::R8)
+                    gl.bind_image_texture(unit, None, 0, false, 0, glow::READ_ONLY, glow::R32UI)
                 }
                 Some(&Unit::Sampler { unit, target }) => {
                     gl.active_texture(glow::TEXTURE0 + unit);

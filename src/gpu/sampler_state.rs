@@ -7,6 +7,7 @@ use glow::HasContext;
 
 use super::current::Current;
 use super::enums;
+use crate::model::es::Feature;
 use crate::model::sampling::{ANISOTROPY, SEAMLESS_PER_TEXTURE};
 use crate::model::{Compare, Driver, Filter, Sampling, Shape, Wrap};
 
@@ -30,6 +31,9 @@ pub fn set(gl: &Current, driver: &Driver, shape: &Shape, sampling: &Sampling) {
         }
         for (parameter, value) in numeric_parameters(driver, sampling) {
             gl.tex_parameter_f32(target, parameter, value);
+        }
+        if !driver.has(Feature::BorderClamp) {
+            return;
         }
         if shape.format.is_integer() {
             let border = sampling.border.map(|channel| channel as i32);
@@ -71,8 +75,10 @@ fn numeric_parameters(driver: &Driver, sampling: &Sampling) -> Vec<(u32, f32)> {
     let mut parameters = vec![
         (glow::TEXTURE_MIN_LOD, sampling.lod[0]),
         (glow::TEXTURE_MAX_LOD, sampling.lod[1]),
-        (glow::TEXTURE_LOD_BIAS, sampling.lod_bias),
     ];
+    if !driver.is_es() {
+        parameters.push((glow::TEXTURE_LOD_BIAS, sampling.lod_bias));
+    }
     if driver.meets(ANISOTROPY) {
         parameters.push((glow::TEXTURE_MAX_ANISOTROPY, sampling.anisotropy));
     }

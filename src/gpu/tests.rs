@@ -1,10 +1,12 @@
 //! What must hold however safe code uses these types.
 
-use glutin::context::PossiblyCurrentContext;
 use glutin::prelude::*;
 
 use super::*;
-use crate::model::{Barriers, Format, ImageKind, Sampling, Shape, UniformValue};
+use crate::model::{
+    Api, Barriers, Class, Format, ImageKind, InternalFormat, Pixels, SampledFormat, Sampling,
+    Shape, Swizzle, UniformValue,
+};
 
 const ADD: &str = "#version 430
     layout(local_size_x = 1) in;
@@ -21,7 +23,7 @@ struct Sum {
 
 impl Sum {
     fn new(start: u32) -> Self {
-        let context = Context::open(None).unwrap();
+        let context = Context::open(None, Api::Gl).unwrap();
         let program = Program::build(&context, &[ADD.to_owned()])
             .unwrap()
             .unwrap();
@@ -95,19 +97,12 @@ fn two_contexts_take_turns_on_one_thread() {
 #[test]
 fn a_context_that_the_user_makes_current_is_not_mistaken_for_ours() {
     let sum = Sum::new(5);
-    let foreign = display::open(None, &mut display::lifecycle()).unwrap();
-    #[allow(
-        irrefutable_let_patterns,
-        reason = "the other kinds come with the `window` feature"
-    )]
-    let PossiblyCurrentContext::Egl(egl) = &foreign else {
-        panic!("the tests run on an EGL device")
-    };
-    egl.make_current_surfaceless().unwrap();
+    let (foreign, _) = display::open(None, Api::Gl, &mut display::lifecycle()).unwrap();
+    foreign.make_current().unwrap();
     sum.add(2);
-    egl.make_current_surfaceless().unwrap();
+    foreign.make_current().unwrap();
     assert_eq!(sum.get(), 7);
-    foreign.make_not_current_in_place().unwrap();
+    foreign.context.make_not_current_in_place().unwrap();
     assert_eq!(sum.get(), 7);
     let _lifecycle = display::lifecycle();
     drop(foreign);
@@ -136,7 +131,7 @@ fn objects_of_two_contexts_cannot_meet_in_one_call() {
 
 #[test]
 fn each_way_of_reading_gives_every_kind_and_level_whole() {
-    let context = Context::open(None).unwrap();
+    let context = Context::open(None, Api::Gl).unwrap();
     let shapes = [
         (ImageKind::D1, [7, 1, 1], 3),
         (ImageKind::D2, [7, 5, 1], 3),
@@ -159,7 +154,7 @@ fn each_way_of_reading_gives_every_kind_and_level_whole() {
 
 #[test]
 fn mapped_pixels_stay_as_they_were_past_later_reads_and_their_context() {
-    let context = Context::open_as(None, true).unwrap();
+    let context = Context::open_as(None, Api::Gl, true).unwrap();
     let is_lent = || context.read_staged(1, || {}).unwrap().is_none();
     let (texture, contents) = numbered(&context, ImageKind::Cube, [300, 300, 6], 1);
     assert!(!is_lent());
@@ -178,4 +173,84 @@ fn mapped_pixels_stay_as_they_were_past_later_reads_and_their_context() {
     drop((texture, context));
     let elsewhere = std::thread::spawn(move || first.bytes() == contents[0]);
     assert!(elsewhere.join().unwrap());
+}
+
+/// Each level of a texture that is given bytes which tell where they are.
+fn round_trip(context: &Context, shape: Shape) -> Vec<Pixels> {
+    let sampling = Sampling {
+        swizzle: Swizzle([2, 1, 0, 5]),
+        ..Sampling::new()
+    };
+    let texture = Texture::new(context, shape, sampling).unwrap();
+    for level in 0..shape.levels {
+        if let Some(len) = shape.compressed_bytes(level) {
+            let blocks: Vec<u8> = (0..len).map(|at| (at * 37 % 251) as u8).collect();
+            texture.write_blocks(level, &blocks);
+            continue;
+        }
+        let (low, high) = shape.format.channel(0).range();
+        let pixels = Pixels::from_fn(shape.format, shape.level_size(level), |[x, y, z]| {
+            let step = |c: u32| f64::from((x + 7 * y + 31 * z + 3 * level + 50 * c) % 256) / 255.0;
+            let (low, high) = match shape.format.class() {
+                Class::Float => (0.0, 1.0),
+                _ => (low, high),
+            };
+            [0, 1, 2, 3].map(|channel| low + (high - low) * step(channel))
+        });
+        texture.write(level, &pixels.bytes);
+    }
+    let levels = (0..shape.levels).map(|level| texture.read(level).unwrap());
+    levels.collect()
+}
+
+#[test]
+fn es_reads_back_what_desktop_gl_does_in_every_format_and_kind() {
+    let [desktop, es] = [Api::Gl, Api::Gles].map(|api| Context::open(None, api).unwrap());
+    let flat = |format: InternalFormat| Shape {
+        kind: ImageKind::D2,
+        format: format.texels(),
+        sampled: format.sampled(),
+        size: [32, 8, 1],
+        levels: 2,
+    };
+    let images = Format::NAMED
+        .iter()
+        .map(|(_, format)| flat((*format).into()));
+    let sampled = SampledFormat::NAMED.iter();
+    let kinds = [
+        (ImageKind::D2, [1100, 1000, 1]),
+        (ImageKind::D3, [7, 5, 3]),
+        (ImageKind::D2Array, [7, 5, 3]),
+        (ImageKind::Cube, [5, 5, 6]),
+        (ImageKind::CubeArray, [5, 5, 12]),
+    ];
+    let shapes = images
+        .chain(sampled.map(|(_, format)| flat((*format).into())))
+        .chain(kinds.map(|(kind, size)| Shape {
+            kind,
+            size,
+            ..flat(Format::R8ui.into())
+        }));
+    let differing = shapes.filter(|&shape| {
+        let [wanted, found] = [&desktop, &es].map(|context| round_trip(context, shape));
+        // These are stored in fewer bits than they are read in, and GL leaves the rounding open.
+        let slack = match shape.sampled {
+            Some(SampledFormat::Rgb565 | SampledFormat::Rgb5A1) => 1.1 / 255.0,
+            Some(SampledFormat::Depth24 | SampledFormat::Depth24Stencil8) => 1.3e-7,
+            _ => 0.0,
+        };
+        let same = |(wanted, found): (&Pixels, &Pixels)| {
+            let format = shape.format;
+            let [wanted, found] =
+                [wanted, found].map(|all| all.bytes().chunks(format.texel_bytes()));
+            wanted.zip(found).all(|(wanted, found)| {
+                let is_near =
+                    |c: usize| (format.load(wanted)[c] - format.load(found)[c]).abs() < slack;
+                wanted == found || (0..4).all(is_near)
+            })
+        };
+        !wanted.iter().zip(&found).all(same)
+    });
+    let names = differing.map(|shape| format!("{} {}", shape.kind, shape.internal_format()));
+    assert_eq!(names.collect::<Vec<_>>(), [""; 0]);
 }

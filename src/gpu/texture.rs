@@ -14,7 +14,8 @@ use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 use super::buffer::Buffer;
 use super::context::Context;
 use super::current::Current;
-use super::{enums, sampler_state};
+use super::{enums, es_readback, es_uploads, sampler_state};
+use crate::model::es::Feature;
 use crate::model::{
     Bytes, ImageKind, Phase, Pixels, Region, Result, Sampling, SettledView, Shape, failed,
 };
@@ -194,7 +195,12 @@ impl Texture {
             return store.write(start, &resized_texels(bytes, texel_bytes, stored, &[]));
         }
         let Ok(gl) = self.context.gl() else { return };
-        let (format, ty) = enums::texture_transfer(&self.shape);
+        let is_es = self.context.driver().is_es();
+        let converted = is_es.then(|| es_uploads::converted(&self.shape, bytes));
+        let ((format, ty), bytes) = match &converted {
+            Some(Some((transfer, converted))) => (*transfer, &converted[..]),
+            _ => (enums::texture_transfer(&self.shape), bytes),
+        };
         let [x, y, z] = region.start.map(|at| at as i32);
         let [width, height, depth] = region.size.map(|side| side as i32);
         let level = level as i32;
@@ -284,6 +290,7 @@ impl Texture {
                 let texels = resized_texels(&bytes, stored, opaque.len(), &opaque);
                 texels.into_owned().into()
             }
+            None if self.context.driver().is_es() => self.read_by_sampling(&gl, level)?.into(),
             None => self.read_level(&gl, level)?,
         };
         Ok(Pixels {
@@ -291,6 +298,19 @@ impl Texture {
             size: self.shape.level_size(level),
             bytes,
         })
+    }
+
+    /// Its own filters, swizzle and comparison are set aside meanwhile.
+    fn read_by_sampling(&self, gl: &Current, level: u32) -> Result<Vec<u8>> {
+        let sample_with = |sampling| {
+            self.bind(gl);
+            sampler_state::set(gl, self.context.driver(), &self.shape, sampling);
+        };
+        let plain = Sampling::default();
+        sample_with(&plain);
+        let bytes = es_readback::read(&self.context, self.name, &self.shape, level);
+        sample_with(&self.sampling);
+        bytes
     }
 
     /// Takes the fastest way that gives GL a bound. `glGetTexImage` into memory has none.
@@ -352,13 +372,24 @@ impl Texture {
         if let (Some(to), Some(from)) = (&self.store, &source.store) {
             return to.copy_from(from);
         }
+        let levels = 0..self.shape.levels.min(source.shape.levels);
+        // `plan` then allows only a copy between like, uncompressed formats.
+        if !self.context.driver().has(Feature::CopyImage) {
+            for level in levels {
+                match source.read(level) {
+                    Ok(pixels) => self.write(level, &pixels.bytes),
+                    Err(error) => self.context.fail_next_check(&error),
+                }
+            }
+            return;
+        }
         let (from, from_target) = (
             source.name_in(&self.context),
             enums::target(source.shape.kind),
         );
         let (to, to_target) = (self.name, enums::target(self.shape.kind));
         let Ok(gl) = self.context.gl() else { return };
-        for level in 0..self.shape.levels.min(source.shape.levels) {
+        for level in levels {
             let [width, height, depth] = match (self.shape.kind, self.level_sides(level)) {
                 // This call alone counts the layers of a 1D array as depth.
                 (ImageKind::D1Array, [width, layers, _]) => [width, 1, layers],

@@ -25,8 +25,14 @@ impl Timer {
 
     /// Nanoseconds that the device spent on what `work` issued.
     pub fn time(&self, work: impl FnOnce()) -> Result<u64> {
-        // llvmpipe's queries time only its rasteriser, but its device is this CPU.
-        if self.context.driver().identity.is_llvmpipe() {
+        // llvmpipe's queries time only its rasteriser, but its device is this CPU. OpenGL ES has
+        // no such queries.
+        let driver = self.context.driver();
+        if driver.identity.is_llvmpipe() || driver.is_es() {
+            if !driver.identity.is_llvmpipe() {
+                // A GPU may still be busy with earlier work.
+                self.context.finish()?;
+            }
             let start = Instant::now();
             work();
             self.context.finish()?;

@@ -6,14 +6,17 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Barriers, Buffer, Code, Dispatch, DrawUse, Expect, Expected, Identity, Image, Origin, Place,
-    Shader, Source, Upload, Value,
+    Api, Barriers, Buffer, Code, Dispatch, DrawUse, Expect, Expected, Identity, Image, Origin,
+    Place, Shader, Source, Upload, Value,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Case {
     pub path: PathBuf,
-    /// Extensions, `GL 4.6` or `GLSL 4.50`. A leading `!` asks for the absence of an extension.
+    /// `None` leaves it to the driver that was chosen.
+    pub api: Option<Api>,
+    /// Extensions, `GL 4.6`, `GLES 3.2` or `GLSL 4.50`. A leading `!` asks for the absence of an
+    /// extension.
     pub requires: Vec<String>,
     /// Why no driver can run it.
     pub unsupported: Option<String>,

@@ -9,6 +9,32 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::words::named_enum;
+use super::{Error, ErrorKind};
+
+named_enum! {
+    /// The kind of context that shaders run in.
+    Api as "API" {
+        /// is desktop OpenGL 4.3 or later.
+        Gl = "gl",
+        /// is OpenGL ES 3.1 or later.
+        Gles = "gles",
+    }
+}
+
+impl Api {
+    /// With the first version that has compute shaders.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Gl => "OpenGL 4.3",
+            Self::Gles => "OpenGL ES 3.1",
+        }
+    }
+
+    pub(crate) fn no_driver(self, reason: impl fmt::Display) -> Error {
+        let message = format!("no usable {} driver: {reason}", self.title());
+        Error::new(ErrorKind::NoDriver, message)
+    }
+}
 
 /// The strings by which a driver names itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +49,15 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The kind of context that it describes.
+    pub fn api(&self) -> Api {
+        // OpenGL ES requires this start, and desktop GL a number.
+        match self.version.starts_with("OpenGL ES") {
+            true => Api::Gles,
+            false => Api::Gl,
+        }
+    }
+
     /// The driver's own release, such as `[22, 3, 6]`: the first dotted number after GL's version.
     pub(crate) fn release(&self) -> Vec<u32> {
         let mut numbers = self
@@ -45,11 +80,8 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}, {}, OpenGL {}",
-            self.renderer, self.vendor, self.version
-        )
+        let version = self.version.trim_start_matches("OpenGL ");
+        write!(f, "{}, {}, OpenGL {version}", self.renderer, self.vendor)
     }
 }
 
@@ -95,7 +127,7 @@ impl Limits {
 pub struct Driver {
     #[serde(flatten)]
     pub identity: Identity,
-    /// As in `#version`: 450 for 4.5.
+    /// As in `#version`: 450 for 4.5, and 310 for OpenGL ES 3.1.
     pub gl_version: u32,
     pub glsl_version: u32,
     /// By GL's name, with `[0]` to `[2]` after those that have axes.
@@ -123,9 +155,11 @@ impl Driver {
     /// Whether it meets one entry of a case's `requires`.
     pub fn meets(&self, requirement: &str) -> bool {
         let at_least = |have, wanted| version_number(wanted).is_some_and(|wanted| have >= wanted);
-        match requirement.split_once(' ') {
-            Some(("GL", version)) => at_least(self.gl_version, version),
-            Some(("GLSL", version)) => at_least(self.glsl_version, version),
+        match (requirement.split_once(' '), self.identity.api()) {
+            (Some(("GL", version)), Api::Gl) | (Some(("GLES", version)), Api::Gles) => {
+                at_least(self.gl_version, version)
+            }
+            (Some(("GLSL", version)), Api::Gl) => at_least(self.glsl_version, version),
             _ => match requirement.strip_prefix('!') {
                 Some(extension) => !self.meets(extension),
                 None => self.has_extension(requirement),
@@ -163,6 +197,7 @@ mod tests {
             release("4.6 (Core Profile) Mesa 24.0.9-0ubuntu0.1 (git-1234)"),
             [24, 0, 9]
         );
+        assert_eq!(release("OpenGL ES 3.2 Mesa 22.3.6"), [22, 3, 6]);
         assert_eq!(release("4.6.0 NVIDIA 580.65.06"), [580, 65, 6]);
     }
 }

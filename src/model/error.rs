@@ -19,7 +19,7 @@ pub enum ErrorKind {
     Failed,
     /// The request is malformed: a missing file, an unknown name, a wrong type.
     Invalid,
-    /// There is no usable OpenGL 4.3 driver.
+    /// There is no usable driver of OpenGL 4.3, or of OpenGL ES 3.1 where that was asked for.
     NoDriver,
 }
 

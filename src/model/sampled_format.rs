@@ -129,6 +129,16 @@ impl SampledFormat {
         self.family() == Family::Depth
     }
 
+    pub(crate) fn is_srgb(self) -> bool {
+        matches!(self.family(), Family::Srgb(_)) || self.without_srgb().is_some()
+    }
+
+    /// Whether it is uncompressed, and has red, green and blue but no alpha.
+    pub(crate) fn has_three_channels(self) -> bool {
+        matches!(self.family(), Family::Rgb(_))
+            || matches!(self, Self::Rgb565 | Self::Rgb9E5 | Self::Srgb8)
+    }
+
     /// The bytes of one block, if it is compressed.
     pub(crate) fn block_bytes(self) -> Option<usize> {
         match self.family() {

@@ -40,10 +40,10 @@ pub struct LevelImage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(dead_code, reason = "only a captured application has the last two")]
 pub enum Unfilterable {
     Integer,
     /// A stencil format, or a depth and stencil one whose stencil is sampled.
+    #[allow(dead_code, reason = "only a captured application has it")]
     Stencil,
     /// In OpenGL ES: 32-bit floats without `OES_texture_float_linear`, or depth with no comparison.
     InEs,

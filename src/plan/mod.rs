@@ -6,6 +6,8 @@
 pub mod aliasing;
 pub mod bindings;
 pub mod completeness;
+pub mod es;
+pub mod es_units;
 pub mod extent;
 pub mod groups;
 pub mod hazards;

@@ -1,5 +1,6 @@
 //! GL's rules for sampler state: what a texture can be given, and what a shadow sampler needs.
 
+use super::es;
 use crate::model::sampling::{ANISOTROPY, SEAMLESS_PER_TEXTURE};
 use crate::model::{
     Code, Driver, Filter, Finding, ImageKind, Result, Role, SampledFormat, Sampling, Shape,
@@ -23,12 +24,12 @@ pub fn check_state(sampling: &Sampling, kind: ImageKind, driver: &Driver) -> Res
         ));
     }
     let mirrors_once = sampling.wrap.contains(&Wrap::MirrorClampToEdge);
+    let mirror_extension = match driver.is_es() {
+        true => "GL_EXT_texture_mirror_clamp_to_edge",
+        false => "GL_ARB_texture_mirror_clamp_to_edge",
+    };
     let needs = [
-        (
-            mirrors_once,
-            "mirror_clamp_to_edge",
-            "GL_ARB_texture_mirror_clamp_to_edge",
-        ),
+        (mirrors_once, "mirror_clamp_to_edge", mirror_extension),
         (sampling.anisotropy > 1.0, "anisotropy", ANISOTROPY),
         (
             kind.is_cube() && !sampling.seamless,
@@ -43,7 +44,7 @@ pub fn check_state(sampling: &Sampling, kind: ImageKind, driver: &Driver) -> Res
             ));
         }
     }
-    Ok(())
+    es::check_sampling(sampling, driver)
 }
 
 /// The finding, unless a sampler compares depths exactly if it is a shadow sampler (OpenGL 4.6,

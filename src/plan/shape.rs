@@ -1,5 +1,6 @@
 //! Settles an image's kind, size and levels, and checks them against the device.
 
+use super::es;
 use super::groups::{axes, volume};
 use crate::model::image::padded;
 use crate::model::packing::checked_size;
@@ -38,6 +39,7 @@ pub fn settle(
         size[2] = 6;
     }
     check_proportions(size, kind)?;
+    es::check_texture(kind, format, driver)?;
     check_limits(size, kind, driver)?;
     let longest_side = size[..kind.shrinking_axes()].iter().max();
     let most = longest_side.map_or(1, |side| side.ilog2() + 1);

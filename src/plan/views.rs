@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{samplers, texture_views};
+use super::{es, samplers, texture_views};
 use crate::model::region::linear;
 use crate::model::words::thousands;
 use crate::model::{
@@ -182,6 +182,10 @@ fn image_view(
         ..binding.sampler.unwrap_or(own)
     };
     samplers::check_state(&sampling, seen.shape.kind, driver)?;
+    if seen != SettledView::whole(shape) || sampling != own {
+        es::check_texture(seen.shape.kind, seen.shape.internal_format(), driver)?;
+        es::check_view(driver)?;
+    }
     Ok(View::Image {
         shape,
         seen,

@@ -5,7 +5,9 @@
 //
 // All of it is valid GLSL ES too. It has no loops, which would spend llvmpipe's iteration cap.
 
-layout(std430) coherent buffer glassay_Arena { uint glassay_words[]; };
+layout(std430, binding = GLASSAY_ARENA_BINDING) coherent buffer glassay_Arena {
+    uint glassay_words[];
+};
 
 // What this invocation will add to the header's flags when it ends.
 uint glassay_flags = 0u;

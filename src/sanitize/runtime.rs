@@ -13,6 +13,7 @@ use super::records::{
     ArenaParts, Arrival, DispatchSize, Example, Flags, GroupTrial, Header, LogEntry, PassOptions,
     Record, SampledLevels, ShadowParts, SiteTotals, ViewSize,
 };
+use super::setup::Setup;
 use super::shader::Shader;
 use crate::glsl::Unit;
 use crate::glsl::unit::{GROUP_COUNT, split_builtin, split_declarations};
@@ -23,6 +24,8 @@ impl Instrumented {
     /// The shader's text, with these recorders compiled in.
     pub fn source(&self, enabled: &Recorders) -> String {
         let mut source = format!("{}{}\n", self.header, split_declarations());
+        // The probes' own variables stand among the user's, and need all 32 bits.
+        source += "#define lowp highp\n#define mediump highp\n";
         source += &self.constants();
         source += &self.variables(enabled);
         for line in include_str!("runtime.glsl").lines() {
@@ -56,6 +59,7 @@ impl Instrumented {
             ("NO_CALL_PATH", Example::NO_CALL_PATH as usize),
             ("FIRST_UNSET", FIRST_UNSET as usize),
             ("LOOP_BUDGET", setup.loop_budget as usize),
+            ("ARENA_BINDING", setup.arena_binding as usize),
             ("GROUP_SIZE", volume(setup.local_size) as usize),
         ];
         let flags = Flags::all()
@@ -160,8 +164,8 @@ pub(super) fn header(unit: &Unit) -> String {
 ///
 /// Probes can keep a driver from unrolling, so only this tells whether the user's own shader is
 /// cut short.
-pub fn truncation_probe(shader: Shader, local_size: [u32; 3]) -> String {
-    let unit = shader.unit;
+pub fn truncation_probe(shader: Shader, setup: &Setup) -> String {
+    let (unit, local_size, binding) = (shader.unit, setup.local_size, setup.arena_binding);
     let token = |index: usize| match &*shader.token(index) {
         "main" => "glassay_main".to_owned(),
         text => split_builtin(text, local_size).unwrap_or_else(|| text.to_owned()),
@@ -173,7 +177,7 @@ pub fn truncation_probe(shader: Shader, local_size: [u32; 3]) -> String {
     format!(
         "{preamble}
         {body}
-        layout(std430) buffer {block} {{ uint glassay_words[]; }};
+        layout(std430, binding = {binding}) buffer {block} {{ highp uint glassay_words[]; }};
         void main() {{
             glassay_main();
             uint glassay_step = {GROUP_COUNT}.x != 0u ? 1u : {GROUP_COUNT}.y, glassay_done = 0u;

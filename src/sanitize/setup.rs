@@ -20,6 +20,8 @@ pub struct Setup {
     pub follows_infinities: bool,
     /// Whether shared memory has a word to spare.
     pub has_shared_room: bool,
+    /// The arena's `binding`. It matters in OpenGL ES, which cannot move a storage block.
+    pub arena_binding: u32,
 }
 
 impl Setup {

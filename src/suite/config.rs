@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::files;
 use crate::model::words::suggestion;
-use crate::model::{Place, Profile, Result, Settings, bounds, invalid};
+use crate::model::{Api, Place, Profile, Result, Settings, bounds, invalid};
 
 const FILE_NAME: &str = "glassay.toml";
 /// The name of the driver that the environment gives, unless the file defines another by that name.
@@ -25,6 +25,7 @@ pub struct DriverChoice {
     pub name: Option<String>,
     pub env: BTreeMap<String, String>,
     pub device: Option<usize>,
+    pub api: Option<Api>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -53,6 +54,7 @@ pub struct Config {
     deny_warnings: bool,
     limits: Option<Profile>,
     device: Option<usize>,
+    api: Option<Api>,
     driver: Option<Names>,
     drivers: BTreeMap<String, DriverChoice>,
 }
@@ -129,6 +131,7 @@ impl Config {
         if names.is_empty() {
             return Ok(vec![DriverChoice {
                 device: self.device,
+                api: self.api,
                 ..DriverChoice::default()
             }]);
         }
@@ -154,6 +157,7 @@ impl Config {
         Ok(DriverChoice {
             name: Some(name.to_owned()),
             device: choice.device.or(self.device),
+            api: choice.api.or(self.api),
             ..choice
         })
     }

@@ -113,6 +113,8 @@ fn identity(path: &Path) -> PathBuf {
 fn with_slashes(path: &Path) -> String {
     let parts = path.components().filter_map(|part| match part {
         Component::CurDir => None,
+        // After a drive, the separator that joins the parts stands for it.
+        Component::RootDir if cfg!(windows) && path.is_absolute() => None,
         Component::RootDir => Some("".into()),
         _ => Some(part.as_os_str().to_string_lossy()),
     });

@@ -6,6 +6,7 @@
 
 mod config;
 mod discover;
+mod ending;
 #[cfg(feature = "cli")]
 pub mod pool;
 mod process;
@@ -28,7 +29,7 @@ pub use results::{Application, CaseReport, Report};
 #[cfg(feature = "cli")]
 pub use select::{Shard, select};
 pub use serve::serve_if_asked;
-pub use shell::shell_word;
+pub use shell::{cargo_test_with, shell_word};
 #[cfg(feature = "preview")]
 pub use worker::Canceller;
 pub use worker::Worker;

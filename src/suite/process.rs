@@ -13,6 +13,7 @@ use std::{env, thread};
 
 use super::config::DriverChoice;
 use super::protocol::{self, GREETING, Reply, STACK_BYTES, WORKER_FLAG};
+use crate::model::Api;
 
 const KEPT_OUTPUT_BYTES: usize = 4096;
 /// How long to wait for a process to end. One that is stuck in the kernel's GPU driver may never.
@@ -40,14 +41,19 @@ impl Process {
     pub fn spawn(choice: &DriverChoice) -> io::Result<(Self, Sender<Event>)> {
         let (replies, replies_end) = io::pipe()?;
         let (stderr, stderr_end) = io::pipe()?;
+        #[cfg(unix)]
+        let stdout = replies_end;
+        #[cfg(windows)]
+        let stdout = stderr_end.try_clone()?;
         let mut child = Command::new(env::current_exe()?)
             .arg(WORKER_FLAG)
             .args(choice.device.map(|device| device.to_string()))
+            .args(choice.api.map(Api::name))
             .envs(shader_cache_switch(choice))
             .envs(huge_pages())
             .envs(&choice.env)
             .stdin(Stdio::piped())
-            .stdout(replies_end)
+            .stdout(stdout)
             .stderr(stderr_end)
             .spawn()?;
         let requests = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
@@ -59,6 +65,13 @@ impl Process {
             events,
             output: Arc::default(),
             output_end,
+        };
+        #[cfg(windows)]
+        let process = {
+            let mut process = process;
+            let number = crate::gpu::reply_pipe::hand_over(replies_end, &process.child)?;
+            process.send(number.as_ref());
+            process
         };
         let (interrupter, output) = (sender.clone(), Arc::clone(&process.output));
         thread::Builder::new()
@@ -143,7 +156,7 @@ fn huge_pages() -> Option<(&'static str, &'static str)> {
         .then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"))
 }
 
-/// Turns the worker's stdout into events, until either end goes away.
+/// Turns the worker's replies into events, until either end goes away.
 fn forward(replies: impl Read, events: &Sender<Event>) {
     let mut replies = BufReader::with_capacity(1 << 16, replies);
     skip_to_greeting(&mut replies);
@@ -172,28 +185,4 @@ fn keep_tail(mut stream: impl Read, tail: &Mutex<VecDeque<u8>>) {
         let excess = tail.len().saturating_sub(KEPT_OUTPUT_BYTES);
         tail.drain(..excess);
     }
-}
-
-/// The name of the signal that ended a process.
-#[cfg(unix)]
-pub fn signal_name(status: ExitStatus) -> Option<String> {
-    use rustix::process::Signal;
-
-    macro_rules! named {
-        ($($name:ident),*) => { [$((Signal::$name, concat!("SIG", stringify!($name)))),*] };
-    }
-    let number = std::os::unix::process::ExitStatusExt::signal(&status)?;
-    let known = named![
-        HUP, INT, QUIT, ILL, TRAP, BUS, FPE, KILL, SEGV, PIPE, TERM, XCPU, XFSZ, SYS
-    ];
-    let name = known
-        .into_iter()
-        .chain([(Signal::ABORT, "SIGABRT")])
-        .find(|(signal, _)| signal.as_raw() == number);
-    Some(name.map_or_else(|| format!("signal {number}"), |(_, name)| name.to_owned()))
-}
-
-#[cfg(not(unix))]
-pub fn signal_name(_: ExitStatus) -> Option<String> {
-    None
 }

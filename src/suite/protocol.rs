@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::BareShader;
 use crate::model::{Case, Driver, Interface, Outcome, Phase, Result, Settings, Shader, invalid};
 
-/// The first argument of a worker. The second, if there is one, is its device.
+/// The first argument of a worker. Its device and its API follow, where they are chosen.
 pub const WORKER_FLAG: &str = "--glassay-worker";
 /// Ends whatever the executable printed before it became a worker.
 pub const GREETING: &[u8] = b"glassay worker\n";
@@ -35,7 +35,8 @@ pub enum Request<J = Job, S = Settings> {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// The driver, and how many devices there are. Sent once, unasked.
+    /// The driver, and how many devices there are. Sent once, unasked. An error is also the
+    /// answer to a request that needs desktop GL, on a device that has only OpenGL ES.
     Ready(Result<(Driver, usize)>),
     /// The case has been read, and is about to run.
     Read(CaseFacts),

@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::{self, PipeWriter, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
@@ -15,7 +15,10 @@ use super::config::timeout_from_seconds;
 use super::protocol::{self, CaseFacts, GREETING, Job, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use crate::exec::{self, Executor};
 use crate::glsl::Unit;
-use crate::model::{Case, Outcome, Result, Settings};
+use crate::gpu::die;
+#[cfg(windows)]
+use crate::gpu::reply_pipe::receive as reply_pipe;
+use crate::model::{Api, Case, Error, ErrorKind, Outcome, Result, Settings};
 use crate::{case, gpu};
 
 /// The exit status of a Rust program that panics.
@@ -27,10 +30,11 @@ pub fn serve_if_asked() {
     if arguments.next().is_none_or(|first| first != WORKER_FLAG) {
         return;
     }
-    let device = arguments
-        .next()
-        .and_then(|device| device.to_str()?.parse().ok());
+    let words: Vec<String> = arguments.flat_map(|word| word.into_string()).collect();
+    let device = words.iter().find_map(|word| word.parse().ok());
+    let api = words.iter().find_map(|word| word.parse().ok());
     gpu::die_of_faults();
+    let pipe = reply_pipe();
     let (sender, requests) = mpsc::channel();
     let with_deep_stack = || thread::Builder::new().stack_size(STACK_BYTES);
     let listener = with_deep_stack().spawn(move || {
@@ -42,7 +46,8 @@ pub fn serve_if_asked() {
         }
         die()
     });
-    let server = listener.and_then(|_| with_deep_stack().spawn(move || serve(device, &requests)));
+    let work = move || serve(Parent::greet(pipe?)?, device, api, &requests);
+    let server = listener.and_then(|_| with_deep_stack().spawn(work));
     match server.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => die(),
         Ok(Ok(Err(error))) | Err(error) => eprintln!("the worker could not start: {error}"),
@@ -51,30 +56,22 @@ pub fn serve_if_asked() {
     process::exit(PANICKED)
 }
 
-/// Ends at once. An orderly exit would wait for the driver, which may be what hangs.
-fn die() -> ! {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
-    process::abort()
+/// Takes over stdout. Whatever the driver prints there goes to stderr instead.
+#[cfg(unix)]
+fn reply_pipe() -> io::Result<PipeWriter> {
+    io::stdout().flush()?;
+    let pipe = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    Ok(pipe.into())
 }
 
 /// The pipe that replies go into.
 #[derive(Clone)]
-struct Parent(Rc<RefCell<dyn Write>>);
+struct Parent(Rc<RefCell<PipeWriter>>);
 
 impl Parent {
-    /// Takes over stdout. Whatever the driver prints there goes to stderr instead.
-    fn connect() -> io::Result<Self> {
-        io::stdout().write_all(GREETING)?;
-        io::stdout().flush()?;
-        #[cfg(unix)]
-        let pipe = {
-            let pipe = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
-            rustix::stdio::dup2_stdout(io::stderr())?;
-            std::fs::File::from(pipe)
-        };
-        #[cfg(not(unix))]
-        let pipe = io::stdout();
+    fn greet(mut pipe: PipeWriter) -> io::Result<Self> {
+        pipe.write_all(GREETING)?;
         Ok(Self(Rc::new(RefCell::new(pipe))))
     }
 
@@ -89,10 +86,40 @@ impl Parent {
     }
 }
 
-fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> {
-    let parent = Parent::connect()?;
-    let device = match Executor::open(device) {
-        Ok(device) => device,
+/// The device, and why it has no desktop GL if OpenGL ES stands in though no one chose that.
+fn open(device: Option<usize>, api: Option<Api>) -> Result<(Executor, Option<Error>)> {
+    let error = match Executor::open(device, api.unwrap_or(Api::Gl)) {
+        Ok(opened) => return Ok((opened, None)),
+        Err(error) if api.is_some() || error.kind() != ErrorKind::NoDriver => return Err(error),
+        Err(error) => error,
+    };
+    let Ok(opened) = Executor::open(device, Api::Gles) else {
+        return Err(error);
+    };
+    let found = &opened.driver().identity;
+    let help = format!("help: `--api gles` runs GLSL ES shaders on {found}");
+    Ok((opened, Some(error.with_help(Some(help)))))
+}
+
+fn asks_for_es(request: &Request) -> bool {
+    match request {
+        // One that is malformed says so itself.
+        Request::Run(Job::File(path), _) => {
+            case::read(path).map_or(true, |case| case.api == Some(Api::Gles))
+        }
+        Request::Run(Job::Case(case), _) => case.api == Some(Api::Gles),
+        _ => false,
+    }
+}
+
+fn serve(
+    parent: Parent,
+    device: Option<usize>,
+    api: Option<Api>,
+    requests: &Receiver<Request>,
+) -> io::Result<()> {
+    let (device, no_desktop) = match open(device, api) {
+        Ok(opened) => opened,
         Err(error) => {
             parent.send(&Reply::Ready(Err(error)));
             return Ok(());
@@ -105,7 +132,10 @@ fn serve(device: Option<usize>, requests: &Receiver<Request>) -> io::Result<()> 
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
     for request in requests {
-        let reply = answer(&device, request, &parent);
+        let reply = match &no_desktop {
+            Some(error) if !asks_for_es(&request) => Reply::Ready(Err(error.clone())),
+            _ => answer(&device, request, &parent),
+        };
         if device.is_lost() {
             parent.send(&Reply::Lost);
         }

@@ -9,10 +9,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::config::DriverChoice;
-use super::process::{Event, Process, signal_name};
+use super::ending::signal_name;
+use super::process::{Event, Process};
 use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
-use crate::model::{Driver, Error, ErrorKind, Outcome, Phase, Result, Settings, Status, failed};
+use crate::model::{Api, Driver, Error, Outcome, Phase, Result, Settings, Status, failed};
 #[cfg(feature = "cli")]
 use crate::model::{Interface, Shader};
 
@@ -145,19 +146,18 @@ impl Worker {
         if let Some(running) = self.running.take() {
             return Ok(running);
         }
-        self.start().map_err(|error| match &self.choice.name {
+        self.start().map_err(|error| self.named(error))
+    }
+
+    fn named(&self, error: Error) -> Error {
+        match &self.choice.name {
             Some(name) => error.about(format_args!("driver `{name}`")),
             None => error,
-        })
+        }
     }
 
     fn start(&self) -> Result<Running> {
-        let unusable = |reason| {
-            Error::new(
-                ErrorKind::NoDriver,
-                format!("no usable OpenGL 4.3 driver: {reason}"),
-            )
-        };
+        let unusable = |reason| self.choice.api.unwrap_or(Api::Gl).no_driver(reason);
         let (process, interrupter) = Process::spawn(&self.choice)
             .map_err(|error| unusable(format!("cannot start a worker: {error}")))?;
         let ended = match process.next_event(Instant::now() + START_TIMEOUT) {
@@ -188,6 +188,7 @@ impl Worker {
             match running.process.next_event(start + timeout) {
                 Some(Event::Reply(Reply::Read(read))) => *facts = read,
                 Some(Event::Reply(Reply::Phase(entered))) => phase = entered,
+                Some(Event::Reply(Reply::Ready(Err(error)))) => return Err(self.named(error)),
                 Some(Event::Reply(Reply::Lost)) => {
                     break ended(
                         running.process,

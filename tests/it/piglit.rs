@@ -117,7 +117,7 @@ fn what_is_not_understood_is_an_error() {
 #[test]
 fn what_cannot_run_here_is_skipped_with_the_reason() {
     for (requirement, reason) in [
-        ("GL ES >= 3.1", "GLES"),
+        ("GL ES >= 9.9", "requires GLES 9.9"),
         ("SPIRV ONLY", "SPIR-V"),
         ("GL_ARB_bindless_texture", "bindless"),
         ("GL_NONE_such", "requires GL_NONE_such"),

@@ -13,10 +13,14 @@ use crate::support::sanitized::findings;
 
 /// A copy of one folder of tests/, so that findings name files by short paths.
 fn project_of(folder: &str, config: &str) -> Project {
-    let (project, root) = (
-        Project::new(),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"),
-    );
+    let project = Project::new();
+    copy_into(&project, folder);
+    project.write("glassay.toml", config);
+    project
+}
+
+pub fn copy_into(project: &Project, folder: &str) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     for entry in walkdir::WalkDir::new(root.join(folder)) {
         let path = entry.unwrap().into_path();
         if path.is_file() {
@@ -26,12 +30,10 @@ fn project_of(folder: &str, config: &str) -> Project {
             );
         }
     }
-    project.write("glassay.toml", config);
-    project
 }
 
 #[track_caller]
-fn assert_silent(case: &Value) {
+pub fn assert_silent(case: &Value) {
     let is_silent = findings(case).is_empty() && case["not_checked"][0].is_null();
     assert!(case["status"] == "pass" && is_silent, "{case:#}");
 }
@@ -47,8 +49,10 @@ fn findings_shown<'a>(stdout: &'a str, case: &str) -> Vec<&'a str> {
     lines.take_while(|line| !is_verdict(line)).collect()
 }
 
-fn check_bugs(config: &str) {
-    let (run, report) = project_of("bugs", config).json(&["test", "bugs"]);
+/// Holds a report of tests/bugs to expected.tsv, and gives each bug's name and the code found.
+/// `added_lines` have been put at the top of each shader.
+pub fn check_codes(report: &Value, added_lines: u64) -> Vec<(&str, &str)> {
+    let mut codes_found = Vec::new();
     let cases = report["cases"].as_array().unwrap();
     let case = |name: &str| cases.iter().find(|case| case["name"] == name).unwrap();
     for row in include_str!("../bugs/expected.tsv").lines().skip(1) {
@@ -59,6 +63,7 @@ fn check_bugs(config: &str) {
 
         let bad = case(&format!("{name}/bad"));
         let is_listed = |(code, line): &(&str, u64)| {
+            let line = line.saturating_sub(added_lines);
             codes.split('|').any(|listed| listed == *code)
                 && (lines == "-" || lines.split(',').any(|listed| listed == line.to_string()))
         };
@@ -66,6 +71,14 @@ fn check_bugs(config: &str) {
         let Some((code, _)) = found.filter(|_| bad["status"] == status) else {
             panic!("{bad:#}")
         };
+        codes_found.push((name, code));
+    }
+    codes_found
+}
+
+fn check_bugs(config: &str) {
+    let (run, report) = project_of("bugs", config).json(&["test", "bugs"]);
+    for (name, code) in check_codes(&report, 0) {
         // A bug whose code depends on the driver has a snapshot for each.
         let mut shown = findings_shown(&run.stdout, &format!("{name}/bad"));
         // What an unset value leads to depends on what the driver leaves there.

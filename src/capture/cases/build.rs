@@ -4,8 +4,8 @@ use super::footprint::Footprints;
 use crate::capture::record::recording::{Form, Piece, Recorded, Recording, Resource};
 use crate::model::transfer::{Upload, UploadData};
 use crate::model::{
-    Action, Barriers, Buffer, BufferContents, Bytes, Case, Class, Format, Image, ImageContents,
-    InternalFormat, Layout, Pixels, Region, Role, Scalar, Value, Written,
+    Action, Api, Barriers, Buffer, BufferContents, Bytes, Case, Class, Format, Image,
+    ImageContents, InternalFormat, Layout, Pixels, Region, Role, Scalar, Value, Written,
 };
 
 /// A buffer of at most so many bytes is written out by its members' names.
@@ -25,6 +25,7 @@ pub fn build(recording: &Recording, footprints: &Footprints) -> Draft {
         given: Vec::new(),
     };
     draft.case.rules.manual_barriers = recording.is_run;
+    draft.case.api = recording.is_es.then_some(Api::Gles);
     for resource in &recording.resources {
         draft.add_resource(resource, footprints);
     }

@@ -52,6 +52,7 @@ impl Taking<'_> {
         if groups.contains(&0) {
             return Ok(None);
         }
+        self.recording.is_es = running.is_es();
         let sources = kernel
             .files
             .iter()

@@ -20,6 +20,8 @@ pub struct Recording {
     pub steps: Vec<Recorded>,
     /// Whether it holds the program's barriers.
     pub is_run: bool,
+    /// Whether its context was one of OpenGL ES.
+    pub is_es: bool,
     /// The memory that its contents take.
     pub bytes: usize,
 }

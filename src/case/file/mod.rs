@@ -35,6 +35,7 @@ const KEYS: &[&str] = &[
     "buffers",
     "step",
     "expect",
+    "api",
     "requires",
     "allow",
     "origin",
@@ -58,6 +59,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
     let mut declared = Declared::default();
     let mut case = Case {
         path: path.to_owned(),
+        api: root.read("api", Node::named)?,
         requires: root.read_list("requires", requirement)?,
         unsupported: None,
         rules: rules(&root)?,
@@ -136,7 +138,7 @@ fn requirement(node: Node) -> Result<String> {
     let text = node.text()?;
     let is_valid = match text.split_once(' ') {
         Some((api, version)) => {
-            ["GL", "GLSL"].contains(&api)
+            ["GL", "GLES", "GLSL"].contains(&api)
                 && version_number(version).is_some_and(|v| (100..1000).contains(&v))
         }
         None => text.contains('_') && shader::is_identifier(text.strip_prefix('!').unwrap_or(text)),

@@ -13,7 +13,7 @@ use std::path::Path;
 use script::Script;
 
 use crate::model::driver::version_number;
-use crate::model::{Case, Place, Result, Shader, Source, invalid};
+use crate::model::{Api, Case, Place, Result, Shader, Source, invalid};
 
 /// Words of the sections that belong to tests that draw.
 const GRAPHICS: &[&str] = &[
@@ -114,7 +114,6 @@ fn unsupported<'a>(
 
 fn unsupported_requirement(text: &str) -> Option<&'static str> {
     Some(match text.split_whitespace().collect::<Vec<_>>()[..] {
-        ["GL" | "GLSL", "ES", ..] => "it needs GLES, and glassay runs desktop GL",
         ["GL", "COMPAT", ..] => {
             "it needs the compatibility profile, and glassay runs the core profile"
         }
@@ -160,6 +159,15 @@ fn require(text: &str, case: &mut Case, shader: &mut Shader) -> Result<()> {
                 shader.fallback_version = Some(number.to_string());
             }
             case.requires.push(format!("{api} {version}"));
+        }
+        // Each version of OpenGL ES from 3.0 on has the GLSL ES of its own number.
+        [language @ ("GL" | "GLSL"), "ES", ">=", version] => {
+            let number = version_number(version).ok_or_else(not_understood)?;
+            if language == "GLSL" {
+                shader.fallback_version = Some(format!("{number} es"));
+            }
+            case.api = Some(Api::Gles);
+            case.requires.push(format!("GLES {version}"));
         }
         [extension] if extension.trim_start_matches('!').starts_with("GL_") => {
             case.requires.push(extension.to_owned())

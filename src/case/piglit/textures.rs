@@ -19,6 +19,9 @@ pub fn make(kind: &str, arguments: &[&str]) -> Result<Option<Image>> {
     Ok(Some(match (kind, arguments) {
         ("rgbw", &[width, height]) => quadrants(wholes([width, height])?, Format::Rgba8)?,
         ("rgbw", &[width, height, name]) => quadrants(wholes([width, height])?, format(name)?)?,
+        ("integer", &[width, height, b, a, name]) => {
+            counting(wholes([width, height])?, wholes([b, a])?, format(name)?)?
+        }
         // It is always 8x8, whatever size the command gives.
         ("miptree", _) => {
             let level = |level: usize| {
@@ -32,10 +35,29 @@ pub fn make(kind: &str, arguments: &[&str]) -> Result<Option<Image>> {
     }))
 }
 
-fn quadrants([width, height]: [u32; 2], format: Format) -> Result<Image> {
+/// `texture integer`, whose two numbers have another meaning in each format.
+fn counting(size: [u32; 2], numbers: [u32; 2], format: Format) -> Result<Image> {
+    check_size(size, format)?;
+    if ![Format::R32i, Format::Rgba32i].contains(&format) {
+        return Err(invalid!("`texture integer` takes GL_R32I or GL_RGBA32I"));
+    }
+    let [b, a] = numbers.map(f64::from);
+    let texel = |at: [u32; 3]| match (format, at.map(f64::from)) {
+        (Format::R32i, [x, y, _]) => [a + b * y + x, 0.0, 0.0, 1.0],
+        (_, [x, y, _]) => [x, y, b, a],
+    };
+    Ok(texture(vec![Pixels::from_fn(format, size, texel)]))
+}
+
+fn check_size([width, height]: [u32; 2], format: Format) -> Result<()> {
     if checked_size(u128::from(width) * u128::from(height) * format.texel_bytes() as u128)? == 0 {
         return Err(invalid!("a texture cannot be {width}x{height}"));
     }
+    Ok(())
+}
+
+fn quadrants([width, height]: [u32; 2], format: Format) -> Result<Image> {
+    check_size([width, height], format)?;
     let quadrant =
         |[x, y, _]: [u32; 3]| usize::from(x >= width / 2) + 2 * usize::from(y >= height / 2);
     Ok(texture(vec![Pixels::from_fn(

@@ -59,6 +59,7 @@ fn top_level(case: &Case) -> Table {
     let rules = &case.rules;
     let default = Rules::default();
     Table::default()
+        .maybe("api", case.api.map(quoted))
         .maybe("requires", quoted_list(&case.requires))
         .maybe("allow", quoted_list(&rules.allow))
         .maybe("origin", unless(default.origin, rules.origin).map(quoted))

@@ -80,14 +80,15 @@ impl Examination {
             // A context from a hidden window is on no EGL device, and counts as device 0.
             None => 0..count.max(1),
         };
+        let (listed, mut refusals) = (self.devices.len(), Vec::new());
         for index in indices {
             let mut worker = Worker::new(&DriverChoice {
                 device: Some(index),
                 ..choice.clone()
             });
-            match worker.driver() {
-                Ok(found) => {
-                    let checks = probes::run(&mut worker, timeout)?;
+            let found = worker.driver();
+            match found.and_then(|found| Ok((found, probes::run(&mut worker, timeout)?))) {
+                Ok((found, checks)) => {
                     let device = Device {
                         device: index,
                         driver: choice.name.clone(),
@@ -97,10 +98,14 @@ impl Examination {
                     console.say(describe(&device));
                     self.devices.push(device);
                 }
-                Err(error) => console.say(format_args!("device {index}: {error}\n")),
+                Err(error) => refusals.push(error.about(format_args!("device {index}"))),
             }
         }
-        Ok(())
+        let last = refusals.pop_if(|_| self.devices.len() == listed);
+        for refusal in refusals {
+            console.say(format_args!("{refusal}\n"));
+        }
+        last.map_or(Ok(()), Err)
     }
 }
 

@@ -31,8 +31,8 @@ pub struct Check {
 const ID_GRID: [u32; 2] = [70_001, 3];
 const LOOP_STEPS: u32 = 1_000_000;
 
-const IDS: &str = "#version 430
-layout(local_size_x = 16, local_size_y = 2) in;
+// With no `#version`, each shader gets that of the API.
+const IDS: &str = "layout(local_size_x = 16, local_size_y = 2) in;
 layout(std430) buffer Out { uvec2 ids[]; };
 uniform uvec2 grid;
 void main() {
@@ -40,15 +40,13 @@ void main() {
     if (all(lessThan(id, grid))) ids[id.y * grid.x + id.x] = id;
 }";
 
-const CLAMPING: &str = "#version 430
-layout(local_size_x = 1) in;
-layout(rgba8) writeonly uniform image2D target;
+const CLAMPING: &str = "layout(local_size_x = 1) in;
+layout(rgba8) writeonly uniform highp image2D target;
 uniform vec4 colour;
 void main() { imageStore(target, ivec2(0), colour); }";
 
 // The hash keeps the compiler from replacing the loop with its count.
-const LOOP: &str = "#version 430
-layout(local_size_x = 1) in;
+const LOOP: &str = "layout(local_size_x = 1) in;
 layout(std430) buffer Out { uint done; uint hash; };
 uniform uint steps;
 void main() {

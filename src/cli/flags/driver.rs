@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::model::{Result, invalid};
+use crate::model::{Api, Result, invalid};
 use crate::suite::{Config, DriverChoice, timeout_from_seconds};
 
 #[derive(Args)]
@@ -16,6 +16,9 @@ pub struct DriverFlags {
     /// The device's number, as `glassay doctor` lists it
     #[arg(long, value_name = "N")]
     device: Option<usize>,
+    /// `gl` for desktop OpenGL or `gles` for OpenGL ES, unless a case has an `api` [default: gl]
+    #[arg(long, value_name = "API")]
+    api: Option<Api>,
     /// How long a case may take, unless it has a `timeout` of its own [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -27,6 +30,7 @@ impl DriverFlags {
         let mut drivers = config.drivers(&self.drivers)?;
         for driver in &mut drivers {
             driver.device = self.device.or(driver.device);
+            driver.api = self.api.or(driver.api);
         }
         Ok(drivers)
     }

@@ -1,5 +1,6 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::compiler::Compiler;
@@ -12,7 +13,7 @@ use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{Program, Unit};
 use crate::gpu::{Context, Timer};
 use crate::model::{
-    Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result,
+    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result,
 };
 use crate::plan::views::Facts;
 
@@ -22,17 +23,34 @@ pub struct GlDevice {
     compiler: Rc<Compiler>,
     /// The run whose results a workspace starts by reading back.
     judged: Run,
+    /// The same hardware through the other API, once a case has asked for that.
+    sibling: Rc<OnceCell<Result<GlDevice>>>,
+    /// It is kept for the sibling.
+    on_phase: RefCell<Rc<dyn Fn(Phase)>>,
 }
 
 impl GlDevice {
     /// Opens the EGL device with this index, or else the first that is usable.
-    pub fn open(index: Option<usize>) -> Result<Self> {
-        let context = Context::open(index)?;
+    pub fn open(index: Option<usize>, api: Api) -> Result<Self> {
+        let context = Context::open(index, api)?;
         let compiler = Rc::new(Compiler::new(&context));
         Ok(Self {
             context,
             compiler,
             judged: Run::Plain,
+            sibling: Rc::default(),
+            on_phase: RefCell::new(Rc::new(drop)),
+        })
+    }
+
+    fn open_sibling(&self, api: Api) -> Result<Self> {
+        self.context.enter(Phase::Setup);
+        let sibling = Self::open(self.context.device(), api)?;
+        let listener = Rc::clone(&self.on_phase.borrow());
+        sibling.on_phase(Box::new(move |phase| listener(phase)));
+        Ok(Self {
+            judged: self.judged,
+            ..sibling
         })
     }
 
@@ -55,6 +73,16 @@ impl Device for GlDevice {
         self.context.limits()
     }
 
+    fn for_api(&self, api: Api) -> Result<Option<&dyn Device>> {
+        if api == self.driver().identity.api() {
+            return Ok(None);
+        }
+        match self.sibling.get_or_init(|| self.open_sibling(api)) {
+            Ok(sibling) => Ok(Some(sibling)),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
     fn defines_macro(&self, version: &str, name: &str) -> bool {
         self.compiler.defines_macro(version, name)
     }
@@ -75,11 +103,14 @@ impl Device for GlDevice {
     }
 
     fn on_phase(&self, listener: Box<dyn Fn(Phase)>) {
-        self.context.on_phase(listener);
+        let listener = Rc::<dyn Fn(Phase)>::from(listener);
+        self.on_phase.replace(Rc::clone(&listener));
+        self.context.on_phase(move |phase| listener(phase));
     }
 
     fn is_lost(&self) -> bool {
-        self.context.is_lost()
+        let sibling = self.sibling.get().and_then(|opened| opened.as_ref().ok());
+        self.context.is_lost() || sibling.is_some_and(Self::is_lost)
     }
 }
 

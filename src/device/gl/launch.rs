@@ -7,7 +7,8 @@ use crate::device::job::Job;
 use crate::glsl::builtins::unhiding_name;
 use crate::glsl::unit::{FIRST_GROUP, GROUP_COUNT};
 use crate::gpu::{Launch, Program};
-use crate::model::{Region, UniformValue};
+use crate::model::{Region, UniformValue, Variable};
+use crate::plan::bindings::is_needed;
 
 pub struct Launcher<'a> {
     pub job: &'a Job<'a>,
@@ -75,6 +76,13 @@ impl Launcher<'_> {
                 .map(Cow::as_ref)
                 .chain(more_uniforms.iter().copied().flatten()),
         );
+        // In OpenGL ES, variables may share a unit. Those that need it come last, and keep it.
+        self.bind(|variable| !is_needed(variable));
+        self.bind(is_needed);
+    }
+
+    fn bind(&self, is_chosen: impl Fn(&Variable) -> bool) {
+        let Self { job, program, .. } = *self;
         // Both lists are in the order of the interface.
         let mut bound = job.bound.iter().peekable();
         for (index, variable) in job.interface.variables.iter().enumerate() {
@@ -84,6 +92,7 @@ impl Launcher<'_> {
                 None => Cow::from(&variable.name),
             };
             match bound.next_if(|bound| bound.index == index) {
+                _ if !is_chosen(variable) => {}
                 Some(bound) => {
                     let object = self.resources.get(bound.resource).copy(self.run);
                     object.bind(program, &name, bound);

@@ -2,7 +2,7 @@
 
 use super::script;
 use super::support::cannot;
-use crate::model::{Image, Result, Swizzle};
+use crate::model::{Api, Image, Result, Swizzle};
 use crate::reduce::draft::Draft;
 use crate::reduce::judge::Judge;
 
@@ -32,13 +32,19 @@ pub fn translated(draft: &Draft, judge: &mut Judge) -> Result<String> {
     };
 
     let version = unit.version_number();
-    let mut text = format!(
-        "[require]\nGL >= 4.3\nGLSL >= {}.{:02}\n",
-        version / 100,
-        version % 100
-    );
+    let context = match draft
+        .case
+        .api
+        .unwrap_or(judge.worker().driver()?.identity.api())
+    {
+        Api::Gl => "GL >= 4.3\nGLSL",
+        Api::Gles => "GL ES >= 3.1\nGLSL ES",
+    };
+    let (major, minor) = (version / 100, version % 100);
+    let mut text = format!("[require]\n{context} >= {major}.{minor:02}\n");
     for requirement in &draft.case.requires {
-        text += &format!("{}\n", requirement.replacen(' ', " >= ", 1));
+        let requirement = requirement.replacen(' ', " >= ", 1);
+        text += &format!("{}\n", requirement.replace("GLES >=", "GL ES >="));
     }
     text += &format!("\n[compute shader]\n{}", unit.plain_listing());
     text += &format!("\n[test]\n{}\n", commands.join("\n"));

@@ -89,6 +89,7 @@ fn opengl_es_is_read_back_too() {
         .0
         .read(format!("{FOLDER}/shader-1-dispatch-0.case.toml"));
     assert_eq!(file.matches("[[expect]]").count(), 2, "{file}");
+    assert!(file.contains("\napi = \"gles\"\n"), "{file}");
     app.assert_clean(&captured);
 }
 

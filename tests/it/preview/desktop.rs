@@ -6,15 +6,14 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::screen::{Colour, Patch, Screen};
 use crate::support::{Project, Run};
 
 /// Only a test that is going to fail waits this long.
 const GIVE_UP: Duration = Duration::from_secs(120);
 
-pub type Colour = [u8; 3];
-
 /// Ends its process when the test does.
-struct Owned(Child);
+pub struct Owned(pub Child);
 
 impl Drop for Owned {
     fn drop(&mut self) {
@@ -200,53 +199,5 @@ impl Desktop {
             wait_for("the preview to end", || self.preview.0.try_wait().unwrap()).code(),
             Some(0)
         );
-    }
-}
-
-#[derive(PartialEq)]
-pub struct Screen {
-    width: usize,
-    pixels: Vec<Colour>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Patch {
-    pub corner: [usize; 2],
-    pub size: [usize; 2],
-}
-
-impl Patch {
-    pub fn middle(self) -> [usize; 2] {
-        [0, 1].map(|axis| self.corner[axis] + self.size[axis] / 2)
-    }
-}
-
-impl Screen {
-    pub fn at(&self, [x, y]: [usize; 2]) -> Colour {
-        self.pixels[y * self.width + x]
-    }
-
-    /// The first block of a colour that is too solid to be text, as far as it reaches right and
-    /// down.
-    pub fn patch(&self, colour: Colour) -> Option<Patch> {
-        const SOLID: usize = 6;
-        let run = |start: usize, step: usize| {
-            self.pixels[start..]
-                .iter()
-                .step_by(step)
-                .take_while(|pixel| **pixel == colour)
-                .count()
-        };
-        let is_solid = |start: &usize| {
-            self.pixels[*start] == colour
-                && [1, self.width, self.width + 1]
-                    .iter()
-                    .all(|step| run(*start, *step) >= SOLID)
-        };
-        let start = (0..self.pixels.len()).find(is_solid)?;
-        Some(Patch {
-            corner: [start % self.width, start / self.width],
-            size: [run(start, 1), run(start, self.width)],
-        })
     }
 }

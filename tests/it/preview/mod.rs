@@ -2,11 +2,15 @@
 //! pixels.
 
 mod desktop;
+mod screen;
+mod wayland;
 
 use std::fs;
 use std::process::Command;
 
-use self::desktop::{Colour, Desktop, wait_for};
+use self::desktop::{Desktop, wait_for};
+use self::screen::Colour;
+use self::wayland::Weston;
 use crate::support::{Project, Run};
 
 const RED: Colour = [204, 0, 51];
@@ -65,6 +69,26 @@ fn follows_edits_breaks_and_repairs() {
     project.write("a.case.toml", CASE.replace("[8, 8]", "[8, 4]"));
     desktop.wait_for_patch(RED, |patch| patch.size[0] == 2 * patch.size[1]);
     desktop.wait_for_status("pass");
+    desktop.quit();
+}
+
+#[test]
+fn opens_and_draws_on_wayland() {
+    let project = project("RED", "");
+    let mut weston = Weston::open(&project, &["a.case.toml"]);
+    weston.sees(RED);
+    project.write("a.comp", shader("GREEN"));
+    weston.sees(GREEN);
+}
+
+#[test]
+#[ignore = "needs Wine: `make test-windows`"]
+fn opens_under_wine() {
+    let project = project("RED", "").under_wine();
+    let desktop = Desktop::open(&project, &["a.case.toml"], 1);
+    desktop.sees(RED);
+    project.write("a.comp", shader("GREEN"));
+    desktop.sees(GREEN);
     desktop.quit();
 }
 

@@ -17,6 +17,8 @@ pub enum Fault {
     Chatter = 103,
     SegfaultOnce = 104,
     Exit = 105,
+    /// Only under Wine: a C++ exception that nothing catches.
+    Throw = 106,
     /// llvmpipe's own: a dispatch that would take years.
     Hang = 65_535,
 }

@@ -13,7 +13,11 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub struct Project(TempDir);
+pub struct Project {
+    folder: TempDir,
+    /// Whether its command is the glassay.exe in its folder.
+    is_under_wine: bool,
+}
 
 #[derive(Debug)]
 pub struct Run {
@@ -25,11 +29,24 @@ pub struct Run {
 
 impl Project {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self {
+            folder: TempDir::new().unwrap(),
+            is_under_wine: false,
+        }
+    }
+
+    /// The same project, with the Windows build that `make test-windows` makes.
+    pub fn under_wine(self) -> Self {
+        let built = std::env::var("WINDOWS_GLASSAY").unwrap();
+        fs::copy(built, self.path("glassay.exe")).unwrap();
+        Self {
+            is_under_wine: true,
+            ..self
+        }
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(relative)
+        self.folder.path().join(relative)
     }
 
     pub fn write(&self, relative: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Self {
@@ -45,13 +62,18 @@ impl Project {
     }
 
     pub fn command(&self) -> Command {
-        self.command_of(env!("CARGO_BIN_EXE_glassay"))
+        if !self.is_under_wine {
+            return self.command_of(env!("CARGO_BIN_EXE_glassay"));
+        }
+        let mut wine = self.command_of("wine");
+        wine.arg("./glassay.exe");
+        wine
     }
 
     fn command_of(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
-            .current_dir(self.0.path())
+            .current_dir(self.folder.path())
             .env_remove("GLASSAY_BLESS")
             .env_remove("CLICOLOR_FORCE");
         command
@@ -63,7 +85,7 @@ impl Project {
         Run::of(
             shell
                 .args(["-c", script])
-                .current_dir(self.0.path())
+                .current_dir(self.folder.path())
                 .env("GLASSAY", env!("CARGO_BIN_EXE_glassay")),
         )
     }

@@ -205,7 +205,7 @@ fn confirm_truncation(passes: &mut Passes, diagnosis: &mut Diagnosis) -> Result<
         return Ok(());
     }
     let (shader, grid) = (passes.around.shader, passes.around.job.grid);
-    let summary = passes.run_source(truncation_probe(shader, grid.local_size))?;
+    let summary = passes.run_source(truncation_probe(shader, &passes.around.program.setup))?;
     if u64::from(summary.header.untruncated) == volume(grid.invocations()) {
         diagnosis
             .found

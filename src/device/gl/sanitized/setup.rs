@@ -5,7 +5,7 @@ use crate::device::job::{Job, ResourceId};
 use crate::device::report::Report;
 use crate::gpu::Context;
 use crate::model::words::thousands;
-use crate::model::{Access, Addressing, Code, NotChecked, Role};
+use crate::model::{Access, Addressing, Code, Interface, NotChecked, Role};
 use crate::plan::groups;
 use crate::plan::views::{Bound, View};
 use crate::sanitize::arena;
@@ -43,6 +43,10 @@ pub fn choose<'a>(
         follows_infinities: false,
         // Half is left for the driver's padding, which is unknown.
         has_shared_room: interface.shared_bytes * 2 < context.limits().shared_bytes.into(),
+        arena_binding: match context.driver().is_es() {
+            true => free_storage_binding(interface),
+            false => 0,
+        },
     };
     let mut shadowed: Vec<Shadowed> = Vec::new();
     for bound in job.bound {
@@ -81,6 +85,15 @@ pub fn choose<'a>(
     let room = arena_capacity(context).saturating_sub(reserved);
     shrink_to_fit(&mut setup.memories, &shadowed, room, report);
     (setup, shadowed)
+}
+
+fn free_storage_binding(interface: &Interface) -> u32 {
+    let is_taken = |point: &u32| {
+        interface.variables.iter().any(|variable| {
+            matches!(variable.role, Role::Storage(_)) && variable.binding.unwrap_or(0) == *point
+        })
+    };
+    (0..).find(|point| !is_taken(point)).unwrap_or(0)
 }
 
 /// The memory of a resource, before any access to it is counted.
