@@ -7,6 +7,9 @@ mod table;
 mod variables;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 pub use self::table::{Parameter, Signature};
 pub use self::variables::{VARIABLES, driver_value, variable_feature};
@@ -28,8 +31,18 @@ pub fn unhiding_name(path: &str) -> Cow<'_, str> {
 }
 
 /// Every overload, in every dialect.
-pub fn signatures(name: &str) -> Vec<Signature> {
-    table::entry(name).map_or(Vec::new(), table::Entry::signatures)
+pub fn signatures(name: &str) -> Rc<[Signature]> {
+    thread_local! {
+        /// Spelling them out takes longer than parsing a small shader, so it is done once.
+        static SPELT: RefCell<HashMap<String, Rc<[Signature]>>> = RefCell::default();
+    }
+    let Some(entry) = table::entry(name) else {
+        return Rc::default();
+    };
+    SPELT.with_borrow_mut(|spelt| {
+        let known = spelt.entry(name.to_owned());
+        Rc::clone(known.or_insert_with(|| entry.signatures().into()))
+    })
 }
 
 /// Whether the result depends on the arguments alone, so that it can be a constant.

@@ -37,7 +37,7 @@ impl Parser<'_> {
         let types: Vec<&Type> = arguments.iter().map(|argument| &argument.ty).collect();
         let own_ids = self.overloads_in_scope(start, name);
         let own_signatures: Vec<_> = own_ids.iter().map(|&id| self.signature_of(id)).collect();
-        let built_in_signatures = self.built_in_signatures(name);
+        let built_in_signatures = builtins::signatures(name);
 
         let candidate = |(function, signature)| Candidate {
             function,
@@ -108,13 +108,6 @@ impl Parser<'_> {
             Some(Symbol::Functions(overloads)) => overloads.clone(),
             _ => Vec::new(),
         }
-    }
-
-    pub fn built_in_signatures(&mut self, name: &Rc<str>) -> Rc<[Signature]> {
-        let known = self.signatures.entry(name.clone());
-        known
-            .or_insert_with(|| builtins::signatures(name).into())
-            .clone()
     }
 
     pub fn signature_of(&self, id: FunctionId) -> Signature {

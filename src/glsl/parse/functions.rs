@@ -6,6 +6,7 @@ use super::calls::takes_same_types;
 use super::parser::{Parsed, Parser};
 use super::scopes::Symbol;
 use crate::glsl::ast::{Function, FunctionId, ItemKind, Storage, VarId};
+use crate::glsl::builtins;
 use crate::glsl::qualifiers::is_qualifier;
 use crate::glsl::types::Type;
 use crate::glsl::validate::declarations::Site;
@@ -99,7 +100,7 @@ impl Parser<'_> {
             }
             return earlier;
         }
-        let built_in = self.built_in_signatures(&name);
+        let built_in = builtins::signatures(&name);
         let mut available = built_in
             .iter()
             .filter(|other| self.is_available(other, &[]));

@@ -1,12 +1,12 @@
 //! The parser's state, and the small moves that every part of the grammar makes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::rc::Rc;
 
 use super::scopes::{Scopes, Symbol};
 use crate::glsl::ast::{Module, Tokens};
-use crate::glsl::builtins::{self, Signature};
+use crate::glsl::builtins;
 use crate::glsl::dialect::{Dialect, Feature};
 use crate::glsl::qualifiers::Qualifiers;
 use crate::glsl::token::{Fault, Kind};
@@ -42,8 +42,6 @@ pub struct Parser<'a> {
     depth: usize,
     pub module: Module,
     pub scopes: Scopes,
-    /// The overloads of each built-in function that has been called.
-    pub signatures: HashMap<Rc<str>, Rc<[Signature]>>,
     /// What `layout(…) uniform;` has set.
     pub uniform_defaults: Qualifiers,
     /// What `layout(…) buffer;` has set.
@@ -63,7 +61,6 @@ impl<'a> Parser<'a> {
             depth: 0,
             module: Module::default(),
             scopes: Scopes::default(),
-            signatures: HashMap::new(),
             uniform_defaults: Qualifiers::default(),
             buffer_defaults: Qualifiers::default(),
             with_precision: HashSet::new(),
