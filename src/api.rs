@@ -3,12 +3,14 @@
 use crate::exec::{Executor, Session};
 use crate::files;
 use crate::model::settings::bless_requested;
+use crate::model::settings::subgroup_size;
 use crate::model::{
     Action, Api, Barriers, Buffer, Bytes, Code, Contents, Dispatch, DrawUse, Expect, Finding,
     Identity, Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader,
     Upload, Value, invalid,
 };
 use crate::suite::cargo_test_with;
+use crate::suite::{Config, REFERENCE_DRIVER};
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,7 @@ use crate::suite::cargo_test_with;
 pub struct Options {
     device: Option<usize>,
     api: Option<Api>,
+    is_reference: bool,
     rules: Rules,
     settings: Settings,
 }
@@ -38,8 +41,24 @@ impl Options {
     pub fn api(self, api: Api) -> Self {
         Self {
             api: Some(api),
+..self
+}
+}
+
+    /// Runs shaders on the CPU with the reference executor, and opens no GL library.
+    /// `GLASSAY_DRIVER=reference` does the same for every test.
+    pub fn reference(self) -> Self {
+        Self {
+            is_reference: true,
             ..self
         }
+    }
+
+    /// Sets how many invocations a subgroup of the reference executor has: a power of two from 1
+    /// to 128. The default is 32.
+    pub fn subgroup_size(mut self, size: u32) -> Self {
+        self.settings.subgroup_size = size;
+        self
     }
 
     /// Turns the sanitizer on or off.
@@ -102,11 +121,24 @@ impl Options {
                 .unwrap_or("test")
                 .replace("::", "-"),
         ));
-        let device = Executor::open(self.device, self.api.unwrap_or(Api::Gl))?;
+let api = self.api.unwrap_or(Api::Gl);
+        subgroup_size(self.settings.subgroup_size)?;
+        let device = match self.is_reference || environment_chooses_reference()? {
+            true => Executor::reference(api),
+            false => Executor::open(self.device, api)?,
+        };
         Ok(Gpu {
             session: device.session(self.rules, self.settings),
             device,
         })
+    }
+}
+
+/// A driver of that name in `glassay.toml` is another one, which only a worker can be started on.
+fn environment_chooses_reference() -> Result<bool> {
+    match Config::named_by_environment() {
+        Some(name) if name == REFERENCE_DRIVER => Ok(Config::find()?.driver(&name)?.is_reference),
+        _ => Ok(false),
     }
 }
 

@@ -26,7 +26,7 @@ use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
 ///
 /// Cases run in worker processes, so a crash or a hang fails one test. A skipped case and a known
 /// failure show as ignored. `GLASSAY_BLESS=1` accepts new goldens, and `GLASSAY_DRIVER` names a
-/// driver from `glassay.toml`.
+/// driver from `glassay.toml`, or `reference`.
 #[allow(clippy::needless_doctest_main)]
 pub fn harness(folder: impl AsRef<Path>) -> ! {
     suite::serve_if_asked();
@@ -54,9 +54,7 @@ struct Runner {
 
 fn trials(folder: &Path, remarks: &Arc<Mutex<Vec<String>>>) -> Result<Vec<Trial>> {
     let config = Config::find()?;
-    let named = std::env::var("GLASSAY_DRIVER")
-        .ok()
-        .filter(|name| !name.is_empty());
+    let named = Config::named_by_environment();
     let runner = Arc::new(Runner {
         driver: config.drivers(named.as_slice())?.swap_remove(0),
         settings: Settings {

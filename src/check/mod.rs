@@ -14,7 +14,6 @@ mod disagreement;
 mod image;
 mod image_golden;
 mod judge;
-#[cfg(feature = "cli")]
 mod likeness;
 mod matching;
 mod mistake;
@@ -32,7 +31,6 @@ pub use buffer::{buffer, buffer_scalars};
 pub use disagreement::disagreement;
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
-#[cfg(feature = "cli")]
 pub use likeness::{Likeness, outputs};
 #[cfg(capture)]
 pub use saving::save_buffer;

@@ -23,7 +23,7 @@ impl From<&Error> for Exit {
     fn from(error: &Error) -> Self {
         match error.kind() {
             ErrorKind::Failed => Self::Failure,
-            ErrorKind::Invalid => Self::Usage,
+            ErrorKind::Invalid | ErrorKind::Unsupported => Self::Usage,
             ErrorKind::NoDriver => Self::NoDriver,
         }
     }

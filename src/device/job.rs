@@ -27,6 +27,8 @@ pub struct Job<'a> {
     /// By resource: what is written of it so far, or `None` where all of it counts as written.
     pub written: &'a [Option<Written>],
     pub measures_time: bool,
+    /// How many invocations a subgroup has, on a device that lets that be chosen.
+    pub subgroup_size: u32,
 }
 
 impl Job<'_> {

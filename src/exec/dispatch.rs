@@ -31,6 +31,7 @@ pub struct DispatchOptions {
     /// As piglit runs: see [`crate::model::Rules::lenient`].
     pub lenient: bool,
     pub measures_time: bool,
+    pub subgroup_size: u32,
 }
 
 pub struct Dispatcher<'a> {
@@ -89,6 +90,7 @@ impl Dispatcher<'_> {
             checks: &self.options.checks,
             written: &self.resources.written,
             measures_time: self.options.measures_time,
+            subgroup_size: self.options.subgroup_size,
         };
         let mut report = Report::default();
         let dispatched = self.queue.workspace.dispatch(&job, &mut report);

@@ -1,10 +1,13 @@
 //! A device, and the requests that can be made of it.
 
+use super::portable;
 use super::programs::{self, Programs};
 use super::runner;
 use super::session::Session;
+use crate::device::reference::ReferenceDevice;
 use crate::device::{Device, GlDevice};
 use crate::glsl::Unit;
+
 use crate::model::{
     Api, Case, Driver, Interface, Outcome, Phase, Result, Rules, Settings, Shader, Status,
 };
@@ -18,6 +21,10 @@ impl Executor {
     /// Opens the GL device with this index, or else the first that is usable.
     pub fn open(index: Option<usize>, api: Api) -> Result<Self> {
         Ok(Self::on(GlDevice::open(index, api)?))
+    }
+
+    pub fn reference(api: Api) -> Self {
+        Self::on(ReferenceDevice::new(api, Default::default()))
     }
 
     pub fn on(device: impl Device + 'static) -> Self {
@@ -68,7 +75,7 @@ impl Executor {
             return Outcome::ended(Status::Skip, reason);
         }
         let session = Session::new(device, case.rules.clone(), settings.clone());
-        runner::run(session, case)
+        runner::run(session, case, |real| portable::examine(case, settings, real))
     }
 
     fn reason_to_skip(driver: &Driver, case: &Case, settings: &Settings) -> Option<String> {

@@ -143,7 +143,7 @@ impl Expectations<'_> {
             judge.bless = settings.bless;
         }
         // The preview runs on every save, and must not litter.
-        if !settings.trace {
+        if !settings.trace && !settings.is_trial {
             let stem = self.results.goldens.evidence_stem(path, expect);
             judge.evidence = Some((settings.artifacts.clone(), stem));
         }

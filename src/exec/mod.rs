@@ -23,6 +23,7 @@ mod goldens;
 mod grid;
 mod group_settings;
 mod outputs;
+mod portable;
 mod prepare;
 mod programs;
 mod queue;
@@ -33,6 +34,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod trials;
 mod unwritten;
 mod uploads;
 

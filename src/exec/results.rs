@@ -32,6 +32,14 @@ pub struct EarlierCalls {
     printed: Vec<String>,
 }
 
+/// What is found of a whole case, once its steps have run.
+#[derive(Default)]
+pub struct Additions {
+    pub findings: Vec<Finding>,
+    pub not_checked: Option<NotChecked>,
+    pub note: Option<String>,
+}
+
 impl Results {
     pub fn new(rules: Rules, deny_warnings: bool) -> Self {
         Self {
@@ -62,6 +70,23 @@ impl Results {
         }
         finding.iteration = self.iteration;
         findings.push(finding);
+    }
+
+    /// The findings are of no one step.
+    pub fn add(&mut self, additions: Additions) {
+        let known = self.outcome.findings.len();
+        additions
+            .findings
+            .into_iter()
+            .for_each(|finding| self.report(finding));
+        for finding in &mut self.outcome.findings[known..] {
+            (finding.step, finding.step_line, finding.iteration) = (None, None, None);
+        }
+        additions
+            .not_checked
+            .into_iter()
+            .for_each(|missed| self.not_checked(missed));
+        additions.note.into_iter().for_each(|note| self.note(note));
     }
 
     pub fn allows(&self, code: Code) -> bool {

@@ -6,6 +6,7 @@
 
 use super::dispatch::Flow;
 use super::prepare::PreparedDispatch;
+use super::results::Additions;
 use super::session::Session;
 use super::{group_settings, outputs};
 use crate::check::ReadAhead;
@@ -26,7 +27,12 @@ enum PreparedStep<'a> {
     Each(Vec<Self>),
 }
 
-pub fn run(mut session: Session, case: &Case) -> Outcome {
+/// `examine` is given the outcome so far, if every step ran.
+pub fn run(
+    mut session: Session,
+    case: &Case,
+    examine: impl FnOnce(&Outcome) -> Additions,
+) -> Outcome {
     let ran = set_up(&mut session, case).and_then(|steps| {
         Runner {
             session: &mut session,
@@ -42,6 +48,13 @@ pub fn run(mut session: Session, case: &Case) -> Outcome {
         let _ = session.queue.workspace.finish();
     }
     let finished = ran.is_ok() && session.settings.stop_after.is_none();
+    if finished {
+        let mut additions = examine(&session.results.outcome);
+        additions
+            .findings
+            .retain(|finding| !session.programs.allow(finding));
+        session.results.add(additions);
+    }
     let mut outcome = session.results.close(finished);
 
     let mut inputs = [session.programs.files, session.resources.files].concat();

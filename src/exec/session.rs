@@ -273,5 +273,6 @@ fn dispatch_options(device: &dyn Device, rules: &Rules, settings: &Settings) -> 
         },
         lenient: rules.lenient,
         measures_time: settings.measure_time,
+        subgroup_size: settings.subgroup_size,
     }
 }

@@ -189,3 +189,9 @@ impl Dialect {
 fn extensions_of(feature: Feature) -> impl Iterator<Item = &'static str> {
     feature.0.split(' ').filter(|word| word.starts_with("GL_"))
 }
+
+/// Whether an extension changes nothing in a compute shader.
+pub fn is_for_other_stages(extension: &str) -> bool {
+    let mut listed = EXTENSIONS_OF_OTHER_STAGES.split_whitespace();
+    listed.any(|known| Some(known) == extension.strip_prefix("GL_"))
+}

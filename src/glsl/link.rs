@@ -5,7 +5,7 @@
 //! each, and of those that repeat, the one that says most stands in the place of the first.
 //! A struct is private to its source, so one that differs from an earlier namesake is renamed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::ast::{ExprKind, Item, ItemKind, Module, StmtKind, VarId};
@@ -164,6 +164,34 @@ impl Linker {
             self.add(declaration);
         }
     }
+}
+
+/// Why a linker must refuse these sources together, though each may be valid.
+pub fn fault(sources: &[Module]) -> Option<String> {
+    let declaring = sources
+        .iter()
+        .filter(|source| source.local_size_at.is_some());
+    let sizes: HashSet<_> = declaring.map(|source| source.local_size).collect();
+    if sizes.len() > 1 {
+        return Some("its sources declare different local sizes".into());
+    }
+    let mut defined = HashSet::new();
+    for source in sources {
+        for function in source
+            .functions
+            .iter()
+            .filter(|function| function.body.is_some())
+        {
+            let types = function
+                .parameters
+                .iter()
+                .map(|&id| source.variables[id].ty.to_string());
+            if !defined.insert((&function.name, types.collect::<Vec<_>>())) {
+                return Some(format!("two of its sources define `{}`", function.name));
+            }
+        }
+    }
+    None
 }
 
 /// Whether joining has left every name declared, and every call with the function that it had.

@@ -39,6 +39,7 @@ pub mod usage;
 mod validate;
 mod written;
 
+pub use dialect::is_for_other_stages;
 #[cfg(any(feature = "cli", test))]
 pub use parse::parse;
 pub use preprocess::preprocess;

@@ -27,6 +27,8 @@ pub struct Program {
     pub interface: Interface,
     /// The subroutine uniforms. The interface lists each as a `uint`.
     pub selectors: Vec<Selector>,
+    /// What GLSL forbids in several sources together.
+    pub link_fault: Option<String>,
 }
 
 pub struct Source {
@@ -61,6 +63,11 @@ impl Program {
                 return Err(failed!("the program has no source"));
             }
             let modules: Result<Vec<Module>, String> = modules.into_iter().collect();
+            let link_fault = modules
+                .as_deref()
+                .ok()
+                .filter(|_| !is_alone)
+                .and_then(link::fault);
             let (joined, module) = match modules {
                 Ok(mut modules) if is_alone => (None, Ok(modules.remove(0))),
                 Ok(modules) => join(&sources, &modules),
@@ -77,6 +84,7 @@ impl Program {
                 tree,
                 interface,
                 selectors,
+                link_fault,
             };
             program.describe_interface();
             Ok(program)

@@ -41,6 +41,7 @@ named_enum! {
         UnboundResource = "unbound-resource",
         SharedBinding = "shared-binding",
         AccessMismatch = "access-mismatch",
+        NotPortable = "not-portable",
     }
 }
 
@@ -88,7 +89,8 @@ impl Code {
             | Self::GlError
             | Self::UnboundResource
             | Self::SharedBinding
-            | Self::AccessMismatch => Level::Error,
+            | Self::AccessMismatch
+            | Self::NotPortable => Level::Error,
         }
     }
 
@@ -109,7 +111,8 @@ impl Code {
             | Self::GlError
             | Self::UnboundResource
             | Self::SharedBinding
-            | Self::AccessMismatch => false,
+            | Self::AccessMismatch
+            | Self::NotPortable => false,
             Self::ClampedStore
             | Self::NanStore
             | Self::Unwritten
@@ -166,12 +169,12 @@ impl Code {
             | Self::GlError
             | Self::UnboundResource
             | Self::SharedBinding
-            | Self::AccessMismatch => false,
+            | Self::AccessMismatch
+            | Self::NotPortable => false,
         }
     }
 
     /// Whether the specification then lets drivers give different results.
-    #[cfg(feature = "cli")]
     pub(crate) fn lets_drivers_differ(self) -> bool {
         match self {
             Self::Race
@@ -192,7 +195,8 @@ impl Code {
             | Self::RestrictAlias
             | Self::UnspecifiedLayout
             | Self::UnboundResource
-            | Self::AccessMismatch => true,
+            | Self::AccessMismatch
+            | Self::NotPortable => true,
             Self::ClampedStore
             | Self::ImageBounds
             | Self::UnsignedWrap
@@ -244,7 +248,8 @@ impl Code {
             | Self::GlError
             | Self::UnboundResource
             | Self::SharedBinding
-            | Self::AccessMismatch => false,
+            | Self::AccessMismatch
+            | Self::NotPortable => false,
         }
     }
 }

@@ -49,6 +49,9 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The renderer of the reference executor.
+    pub(crate) const REFERENCE: &str = "reference executor";
+
     /// The kind of context that it describes.
     pub fn api(&self) -> Api {
         // OpenGL ES requires this start, and desktop GL a number.

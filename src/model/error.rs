@@ -21,6 +21,8 @@ pub enum ErrorKind {
     Invalid,
     /// There is no usable driver of OpenGL 4.3, or of OpenGL ES 3.1 where that was asked for.
     NoDriver,
+    /// The reference executor lacks a feature that the shader or a resource needs.
+    Unsupported,
 }
 
 /// Why something could not be done, or why a check failed.
@@ -100,4 +102,11 @@ macro_rules! failed {
         $crate::model::Error::new($crate::model::ErrorKind::Failed, format!($($text)*))
     };
 }
-pub(crate) use {failed, invalid};
+/// A feature that the reference executor lacks, formatted like `format!`.
+macro_rules! unsupported {
+    ($($text:tt)*) => {
+        $crate::model::Error::new($crate::model::ErrorKind::Unsupported, format!($($text)*))
+    };
+}
+
+pub(crate) use {failed, invalid, unsupported};

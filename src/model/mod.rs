@@ -52,7 +52,7 @@ pub use code::{Code, Level};
 pub use dispatch::{Binding, Dispatch, Extent, Setting, Slot};
 pub use driver::{Api, Driver, Identity, Limits, Profile};
 pub use error::{Error, ErrorKind, Result};
-pub(crate) use error::{failed, invalid};
+pub(crate) use error::{failed, invalid, unsupported};
 pub use expect::{Expect, Expected, Tolerance};
 pub use finding::{Cause, Finding, NotChecked, Party, Relation, StepName};
 pub use format::{Class, Format};

@@ -96,10 +96,10 @@ impl Outcome {
 
     /// Adds a reason for not passing. A malformed case outranks a failed one.
     pub fn fail(&mut self, error: &Error) {
-        let status = if error.kind() == ErrorKind::Failed {
-            Status::Fail
-        } else {
-            Status::Error
+        let status = match error.kind() {
+            ErrorKind::Unsupported => Status::Skip,
+            ErrorKind::Failed => Status::Fail,
+            ErrorKind::Invalid | ErrorKind::NoDriver => Status::Error,
         };
         self.status = self.status.max(status);
         self.message = Some(match self.message.take() {

@@ -137,6 +137,20 @@ impl SampledFormat {
     pub(crate) fn has_three_channels(self) -> bool {
         matches!(self.family(), Family::Rgb(_))
             || matches!(self, Self::Rgb565 | Self::Rgb9E5 | Self::Srgb8)
+}
+
+    pub(crate) fn is_fixed_depth(self) -> bool {
+        matches!(self, Self::Depth16 | Self::Depth24 | Self::Depth24Stencil8)
+    }
+
+    /// Whether its stand-in has an alpha channel that it has not, for one that is not lossy.
+    pub(crate) fn lacks_alpha(self) -> bool {
+        matches!(self.family(), Family::Rgb(_) | Family::Srgb(24))
+    }
+
+    /// Whether a driver keeps less of a texel than the stand-in holds, in a way of its own.
+    pub(crate) fn is_lossy(self) -> bool {
+        matches!(self.family(), Family::Packed | Family::Compressed(_))
     }
 
     /// The bytes of one block, if it is compressed.

@@ -30,7 +30,7 @@ named_enum! {
 
 impl Filter {
     /// What it does within one level.
-    fn within_level(self) -> Self {
+    pub(crate) fn within_level(self) -> Self {
         match self {
             Self::Nearest | Self::NearestMipmapNearest | Self::NearestMipmapLinear => Self::Nearest,
             Self::Linear | Self::LinearMipmapNearest | Self::LinearMipmapLinear => Self::Linear,

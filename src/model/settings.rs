@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
+use super::error::{Result, invalid};
 
 /// How to run a case, as flags and callers choose it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +35,12 @@ pub struct Settings {
     pub trace: bool,
     /// Stops after so many steps, and then checks no expectation.
     pub stop_after: Option<u64>,
+    /// How many invocations a subgroup has on the reference executor.
+    pub subgroup_size: u32,
+    /// Whether to try the case under other behaviours that the specification allows.
+    pub portable: bool,
+    /// Whether glassay runs the case for its own purposes, so that a failure leaves no pictures.
+    pub is_trial: bool,
 }
 
 impl Default for Settings {
@@ -55,6 +62,9 @@ impl Default for Settings {
             measure_time: false,
             trace: false,
             stop_after: None,
+            subgroup_size: 32,
+            portable: false,
+            is_trial: false,
         }
     }
 }
@@ -62,4 +72,14 @@ impl Default for Settings {
 /// Whether `GLASSAY_BLESS=1` is set.
 pub fn bless_requested() -> bool {
     std::env::var_os("GLASSAY_BLESS").is_some_and(|value| value == "1")
+}
+
+/// A subgroup's size, if the reference executor can have it.
+pub fn subgroup_size(size: u32) -> Result<u32> {
+    match size.is_power_of_two() && size <= 128 {
+        true => Ok(size),
+        false => Err(invalid!(
+            "a subgroup's size is a power of two from 1 to 128, not {size}"
+        )),
+    }
 }

@@ -53,7 +53,7 @@ impl Facts {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum View {
     Image {
         /// That of the whole image.

@@ -272,7 +272,7 @@ mod tests {
     }
 
     #[test]
-    fn branches_and_loops_become_their_bodies() {
+    fn branches_and_loops_switch_totheir_bodies() {
         assert_eq!(
             results(
                 unwrap_statements,

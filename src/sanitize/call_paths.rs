@@ -69,6 +69,17 @@ impl CallPaths {
             .filter_map(|function| self.variable(*function))
     }
 
+    /// The number of a function's path, when it is called here by a caller with this number.
+    pub fn after_call(&self, function: FunctionId, call: &Tokens, of_caller: u32) -> u32 {
+        let mut calls = self
+            .functions
+            .get(&function)
+            .into_iter()
+            .flat_map(|callee| &callee.calls);
+        let call = calls.find(|known| known.tokens == *call);
+        call.map_or(0, |call| call.first_path.saturating_add(of_caller))
+    }
+
     /// The assignment to make before a call.
     pub fn entering(&self, function: FunctionId, call: &Tokens) -> Option<String> {
         let variable = self.variable(function)?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::collate::Found;
-use super::instrumented::{DispatchInfo, Failure, Instrumented};
+use super::instrumented::{DispatchInfo, Failure, Tables};
 use super::printf::Print;
 use super::records::{Example, SiteTotals};
 use crate::model::words::{thousands, tuple};
@@ -89,7 +89,7 @@ pub fn prints(dispatch: &DispatchInfo, mut words: &[u32], overflowed: bool) -> V
 }
 
 /// Each line that has code, and whether it ran.
-pub fn coverage(program: &Instrumented, bits: &[u32]) -> Vec<(Place, bool)> {
+pub fn coverage(program: &Tables, bits: &[u32]) -> Vec<(Place, bool)> {
     let ran = |bit: usize| bits[bit / 32] >> (bit % 32) & 1 != 0;
     let lines = program.lines.iter().enumerate();
     lines.map(|(bit, line)| (line.clone(), ran(bit))).collect()

@@ -39,7 +39,7 @@ pub struct Search {
 #[derive(Clone, Copy)]
 pub struct Divergent {
     pub first_group: u32,
-    groups: u64,
+    pub groups: u64,
 }
 
 impl Search {

@@ -1,22 +1,26 @@
-//! An instrumented shader, with the tables that give its numbers their meaning.
+//! The tables that give a checked run's numbers their meaning, and an instrumented shader.
 //!
-//! The shader reports only numbers: this site, that location. Instrumenting leaves a table for
-//! each kind of number, and for each check a closure that words its finding.
+//! A run reports only numbers: this site, that location. Preparing it leaves a table for each kind
+//! of number, and for each check a closure that words its finding. The reference executor fills in
+//! the same tables, so a finding is worded by the same code wherever the shader ran.
+
+use std::ops::{Deref, DerefMut};
 
 use super::call_paths::CallPaths;
 use super::labels::origins::Origins;
 use super::printf::Print;
 use super::recorders::Recorder;
-use super::setup::{Memory, Setup};
+use super::setup::{Memory, Setup, Space};
 use super::shader::Shader;
+use crate::glsl::Unit;
 use crate::glsl::ast::Tokens;
 use crate::model::words::tuple;
-use crate::model::{Access, Finding, Layout, NotChecked, Place, Scalar};
+use crate::model::{Access, Code, Finding, Layout, NotChecked, Place, Scalar};
 use crate::plan::extent::Grid;
 use crate::plan::views::Bound;
 
 #[derive(Default)]
-pub struct Instrumented {
+pub struct Tables {
     pub setup: Setup,
     /// The setup's memories, and then one for each of `shared`.
     pub memories: Vec<Memory>,
@@ -36,6 +40,12 @@ pub struct Instrumented {
     pub stores: Vec<(Place, Scalar)>,
     /// The line of each coverage bit.
     pub lines: Vec<Place>,
+}
+
+/// A shader that checks itself. It dereferences to its tables.
+#[derive(Default)]
+pub struct Instrumented {
+    pub tables: Tables,
     pub not_checked: Vec<NotChecked>,
     /// The slots that are sampled by position.
     pub sampled: Vec<(usize, SampleDetail)>,
@@ -48,6 +58,20 @@ pub struct Instrumented {
     pub(super) functions: String,
     /// The user's code, with its probes.
     pub(super) body: String,
+}
+
+impl Deref for Instrumented {
+    type Target = Tables;
+
+    fn deref(&self) -> &Tables {
+        &self.tables
+    }
+}
+
+impl DerefMut for Instrumented {
+    fn deref_mut(&mut self) -> &mut Tables {
+        &mut self.tables
+    }
 }
 
 impl Instrumented {
@@ -63,6 +87,45 @@ impl Instrumented {
     pub(super) fn coverage_words(&self) -> usize {
         self.lines.len().div_ceil(32)
     }
+}
+
+impl Tables {
+    pub fn new(shader: Shader, setup: &Setup) -> Self {
+        Self {
+            setup: setup.clone(),
+            memories: setup.memories.clone(),
+            call_paths: CallPaths::of(shader),
+            ..Self::default()
+        }
+    }
+
+    /// Gives the memory of a shared variable.
+    pub fn add_shared(
+        &mut self,
+        variable: SharedVariable,
+        access: Access,
+        by_vector: bool,
+    ) -> usize {
+        self.shared.push(variable);
+        self.memories.push(Memory {
+            space: Space::Shared,
+            access,
+            tracks_init: true,
+            tracks_races: self.setup.looks_for_races(),
+            by_vector,
+            traced: false,
+        });
+        self.memories.len() - 1
+    }
+
+    /// Whether a finding here would be shown. Those that make the plain run unsafe must be known
+    /// of even when they are not.
+    pub fn wants(&self, unit: &Unit, code: Code, tokens: &Tokens) -> bool {
+        let sources = &unit.sources;
+        let is_silenced = self.setup.silenced.contains(&code)
+            || sources.allows(code, &sources.line(unit.span(tokens)));
+        !is_silenced || code.makes_plain_run_unsafe()
+    }
 
     pub fn shared_variable(&self, memory: usize) -> Option<&SharedVariable> {
         self.shared
@@ -73,13 +136,15 @@ impl Instrumented {
 /// One check at one place in the shader.
 pub struct Site {
     pub tokens: Tokens,
-    pub explain: Box<Explain>,
+    pub explain: Box<dyn Explain>,
     /// Whether a failure here makes the plain run unsafe, though its code does not always.
     pub makes_plain_run_unsafe: bool,
 }
 
 /// Words the finding of a site. Its place, count and invocation are added afterwards.
-pub type Explain = dyn Fn(&Failure, &DispatchInfo) -> Finding;
+pub trait Explain: Fn(&Failure, &DispatchInfo) -> Finding + 'static {}
+
+impl<F: Fn(&Failure, &DispatchInfo) -> Finding + 'static> Explain for F {}
 
 /// What a site recorded of its failures in one dispatch.
 pub struct Failure<'a> {
@@ -102,7 +167,7 @@ impl Failure<'_> {
 /// The dispatch that findings are worded for. `naming` has its methods.
 pub struct DispatchInfo<'a> {
     pub shader: Shader<'a>,
-    pub program: &'a Instrumented,
+    pub program: &'a Tables,
     pub bound: &'a [Bound<'a>],
     pub grid: &'a Grid,
 }

@@ -4,8 +4,9 @@
 //! ends it once that is spent. runtime.glsl has those guards. A guard keeps a driver from unrolling
 //! the loop, so one that is sure to end soon only counts.
 
-use super::instrumented::{DispatchInfo, Failure};
+use super::instrumented::{DispatchInfo, Explain, Failure};
 use super::probes::Probes;
+use super::shader::Shader;
 use crate::glsl::ast::{Expr, ExprKind, Loop, Module, StmtKind, VarId};
 use crate::glsl::constant;
 use crate::model::words::{counted, thousands};
@@ -16,17 +17,8 @@ const UNGUARDED_ITERATIONS: i64 = 4096;
 
 /// Adds the loop's two sites, for running away and for being cut short, and gives the first.
 pub fn sites(repeat: &Loop, probes: &mut Probes) -> usize {
-    let endless = unsigned_countdown(probes.shader.module, &repeat.condition).map(|counter| {
-        let counter = probes.quote(&counter.tokens);
-        format!("`{counter}` is unsigned, so it is never below zero; count with an int")
-    });
-    let help = endless.clone();
-    let first = probes.site(&repeat.header, move |failure, dispatch| {
-        ran_away(failure, dispatch).help(help.as_deref().unwrap_or(
-            "check that the condition can become false; if the loop is meant to be this long, \
-             raise `loop_budget`",
-        ))
-    });
+    let endless = help_if_endless(probes.shader, repeat);
+    let first = probes.site(&repeat.header, runaway_wording(probes.shader, repeat));
     probes.site(&repeat.header, move |failure, _| {
         cut_short(failure).help(endless.as_deref().unwrap_or(
             "some releases of llvmpipe end loops once an invocation has run 65,535 iterations; \
@@ -34,6 +26,25 @@ pub fn sites(repeat: &Loop, probes: &mut Probes) -> usize {
         ))
     });
     first
+}
+
+/// Its values are the iterations of this loop, with the one that was refused.
+pub fn runaway_wording(shader: Shader, repeat: &Loop) -> impl Explain + use<> {
+    let endless = help_if_endless(shader, repeat);
+    move |failure: &Failure, dispatch: &DispatchInfo| {
+        ran_away(failure, dispatch).help(endless.as_deref().unwrap_or(
+            "check that the condition can become false; if the loop is meant to be this long, \
+             raise `loop_budget`",
+        ))
+    }
+}
+
+fn help_if_endless(shader: Shader, repeat: &Loop) -> Option<String> {
+    let counter = unsigned_countdown(shader.module, &repeat.condition)?;
+    let counter = shader.unit.quote(&counter.tokens);
+    Some(format!(
+        "`{counter}` is unsigned, so it is never below zero; count with an int"
+    ))
 }
 
 fn ran_away(failure: &Failure, dispatch: &DispatchInfo) -> Finding {

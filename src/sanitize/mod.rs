@@ -16,21 +16,21 @@
 
 pub mod arena;
 mod call_paths;
-mod checks;
+pub mod checks;
 mod collate;
 pub mod decode;
-mod dependence;
+pub mod dependence;
 pub mod divergence;
-mod events;
+pub mod events;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
 mod footprint;
 mod ids;
-mod instrumented;
-mod labels;
-mod loops;
+pub mod instrumented;
+pub mod labels;
+pub mod loops;
 mod naming;
-mod printf;
+pub mod printf;
 mod probes;
 pub mod races;
 pub mod recorders;
@@ -45,6 +45,6 @@ mod values;
 
 pub use collate::{Found, collate};
 pub use instrumented::{DispatchInfo, Instrumented, SampleDetail};
-pub use rewrite::instrument;
+pub use rewrite::{compared_sides, instrument, slots};
 pub use runtime::truncation_probe;
 pub use shader::Shader;

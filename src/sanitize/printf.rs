@@ -24,26 +24,22 @@ struct Argument {
 
 impl Print {
     /// `literal` still has its quotes.
-    pub fn new(literal: &str, operands: &[Operand]) -> Result<Self> {
+    pub fn new(literal: &str, types: &[Numeric]) -> Result<Self> {
         let text = literal[1..literal.len() - 1]
             .replace("\\n", "\n")
             .replace("\\t", "\t")
             .replace("\\\"", "\"")
             .replace("\\\\", "\\");
         let (formats, ending) = split(&text)?;
-        if formats.len() != operands.len() {
-            let (wanted, given) = (counted(formats.len(), "argument"), operands.len());
+        if formats.len() != types.len() {
+            let (wanted, given) = (counted(formats.len(), "argument"), types.len());
             return Err(failed!(
                 "the format of GLASSAY_PRINTF takes {wanted}, not {given}"
             ));
         }
-        let argument = |((before, format), operand): (_, &Operand)| Argument {
-            before,
-            format,
-            ty: operand.ty,
-        };
+        let argument = |((before, format), &ty)| Argument { before, format, ty };
         Ok(Self {
-            arguments: formats.into_iter().zip(operands).map(argument).collect(),
+            arguments: formats.into_iter().zip(types).map(argument).collect(),
             ending: ending.trim_end_matches('\n').to_owned(),
         })
     }

@@ -55,13 +55,8 @@ impl<'a> Probes<'a> {
         }
     }
 
-    /// Whether a finding here would be shown. Those that make the plain run unsafe must be known
-    /// of even when they are not.
     pub fn wants(&self, code: Code, tokens: &Tokens) -> bool {
-        let sources = &self.shader.unit.sources;
-        let is_silenced = self.program.setup.silenced.contains(&code)
-            || sources.allows(code, &sources.line(self.shader.unit.span(tokens)));
-        !is_silenced || code.makes_plain_run_unsafe()
+        self.program.wants(self.shader.unit, code, tokens)
     }
 
     /// The first half of [`Self::check`], for a check that places its own statements.

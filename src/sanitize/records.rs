@@ -211,6 +211,15 @@ record! {
 impl Example {
     pub const NO_CALL_PATH: u32 = u32::MAX;
 
+    /// What its invocation's next example has as `failed_before`.
+    pub fn failed_after(&self) -> [u32; 2] {
+        let [first, second] = self.failed_before;
+        [
+            first | 1 << (self.site % 31),
+            second | 1 << (self.site % 32),
+        ]
+    }
+
     pub fn had_failed(&self, site: u32) -> bool {
         let [first, second] = self.failed_before;
         (first >> (site % 31)) & (second >> (site % 32)) & 1 != 0
@@ -275,7 +284,7 @@ impl Logged {
 
 bitflags::bitflags! {
     /// What a fence orders, and for whom.
-    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
     pub struct Fences: u32 {
         const BUFFERS_IN_GROUP = 1;
         const IMAGES_IN_GROUP = 2;

@@ -36,6 +36,10 @@ impl Operand {
     }
 }
 
+pub fn types_of(operands: &[Operand]) -> Vec<Numeric> {
+    operands.iter().map(|operand| operand.ty).collect()
+}
+
 /// The condition that `test` holds for any of the first `count` components.
 pub fn any(count: usize, test: impl Fn(usize) -> String) -> String {
     joined((0..count).map(|index| format!("({})", test(index))), " || ")

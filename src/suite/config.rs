@@ -8,12 +8,15 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::files;
+use crate::model::settings::subgroup_size;
 use crate::model::words::suggestion;
 use crate::model::{Api, Place, Profile, Result, Settings, bounds, invalid};
 
 const FILE_NAME: &str = "glassay.toml";
 /// The name of the driver that the environment gives, unless the file defines another by that name.
 const SYSTEM_DRIVER: &str = "default";
+/// The name of the reference executor, unless the file defines a driver by that name.
+pub const REFERENCE_DRIVER: &str = "reference";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const LONGEST_TIMEOUT_SECONDS: f64 = 1e8;
 
@@ -23,6 +26,8 @@ const LONGEST_TIMEOUT_SECONDS: f64 = 1e8;
 pub struct DriverChoice {
     #[serde(skip)]
     pub name: Option<String>,
+    #[serde(skip)]
+    pub is_reference: bool,
     pub env: BTreeMap<String, String>,
     pub device: Option<usize>,
     pub api: Option<Api>,
@@ -53,6 +58,9 @@ pub struct Config {
     #[serde(alias = "deny-warnings")]
     deny_warnings: bool,
     limits: Option<Profile>,
+    portable: bool,
+    #[serde(alias = "subgroup-size")]
+    subgroup_size: Option<u32>,
     device: Option<usize>,
     api: Option<Api>,
     driver: Option<Names>,
@@ -96,6 +104,8 @@ impl Config {
         config
             .timeout()
             .map_err(|error| error.about(path.display()))?;
+        let size = config.subgroup_size.map(subgroup_size).transpose();
+        size.map_err(|error| error.about(path.display()))?;
         Ok(config)
     }
 
@@ -109,6 +119,8 @@ impl Config {
             },
             deny_warnings: self.deny_warnings,
             limits: self.limits,
+            portable: self.portable,
+            subgroup_size: self.subgroup_size.unwrap_or(defaults.subgroup_size),
             artifacts: self.out.clone().unwrap_or(defaults.artifacts),
             ..defaults
         }
@@ -142,13 +154,24 @@ impl Config {
         distinct.map(|(_, name)| self.driver(name)).collect()
     }
 
+    /// The driver that `GLASSAY_DRIVER` names under `cargo test`, if it names one.
+    pub fn named_by_environment() -> Option<String> {
+        std::env::var("GLASSAY_DRIVER")
+            .ok()
+            .filter(|name| !name.is_empty())
+    }
+
     pub fn driver(&self, name: &str) -> Result<DriverChoice> {
         let choice = match self.drivers.get(name) {
             Some(defined) => defined.clone(),
             None if name == SYSTEM_DRIVER => DriverChoice::default(),
+            None if name == REFERENCE_DRIVER => DriverChoice {
+                is_reference: true,
+                ..DriverChoice::default()
+            },
             None => {
                 let defined = self.drivers.keys().map(String::as_str);
-                let nearest = suggestion(name, defined.chain([SYSTEM_DRIVER]));
+                let nearest = suggestion(name, defined.chain([SYSTEM_DRIVER, REFERENCE_DRIVER]));
                 return Err(invalid!(
                     "no {FILE_NAME} here or above defines the driver `{name}`{nearest}"
                 ));

@@ -20,7 +20,7 @@ mod worker;
 
 #[cfg(feature = "cli")]
 pub use config::timeout_from_seconds;
-pub use config::{Config, DriverChoice};
+pub use config::{Config, DriverChoice, REFERENCE_DRIVER};
 pub use discover::{Found, discover};
 pub use protocol::Job;
 pub use results::Verdict;

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use super::config::DriverChoice;
+use super::config::REFERENCE_DRIVER;
 use super::protocol::{self, GREETING, Reply, STACK_BYTES, WORKER_FLAG};
 use crate::model::Api;
 
@@ -47,6 +48,7 @@ impl Process {
         let stdout = stderr_end.try_clone()?;
         let mut child = Command::new(env::current_exe()?)
             .arg(WORKER_FLAG)
+            .args(choice.is_reference.then_some(REFERENCE_DRIVER))
             .args(choice.device.map(|device| device.to_string()))
             .args(choice.api.map(Api::name))
             .envs(shader_cache_switch(choice))

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::{env, process, thread};
 
+use super::config::REFERENCE_DRIVER;
 use super::config::timeout_from_seconds;
 use super::protocol::{self, CaseFacts, GREETING, Job, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use crate::exec::{self, Executor};
@@ -31,8 +32,11 @@ pub fn serve_if_asked() {
         return;
     }
     let words: Vec<String> = arguments.flat_map(|word| word.into_string()).collect();
-    let device = words.iter().find_map(|word| word.parse().ok());
-    let api = words.iter().find_map(|word| word.parse().ok());
+    let wanted = WantedDevice {
+is_reference: words.iter().any(|word| word == REFERENCE_DRIVER),
+index: words.iter().find_map(|word| word.parse().ok()),
+api: words.iter().find_map(|word| word.parse().ok()),
+};
     gpu::die_of_faults();
     let pipe = reply_pipe();
     let (sender, requests) = mpsc::channel();
@@ -46,7 +50,7 @@ pub fn serve_if_asked() {
         }
         die()
     });
-    let work = move || serve(Parent::greet(pipe?)?, device, api, &requests);
+    let work = move || serve(Parent::greet(pipe?)?, wanted, &requests);
     let server = listener.and_then(|_| with_deep_stack().spawn(work));
     match server.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => die(),
@@ -86,8 +90,19 @@ impl Parent {
     }
 }
 
+/// What the worker's arguments choose.
+struct WantedDevice {
+is_reference: bool,
+index: Option<usize>,
+api: Option<Api>,
+}
+
 /// The device, and why it has no desktop GL if OpenGL ES stands in though no one chose that.
-fn open(device: Option<usize>, api: Option<Api>) -> Result<(Executor, Option<Error>)> {
+fn open(wanted: WantedDevice) -> Result<(Executor, Option<Error>)> {
+let (device, api) = (wanted.index, wanted.api);
+if wanted.is_reference {
+return Ok((Executor::reference(api.unwrap_or(Api::Gl)), None));
+}
     let error = match Executor::open(device, api.unwrap_or(Api::Gl)) {
         Ok(opened) => return Ok((opened, None)),
         Err(error) if api.is_some() || error.kind() != ErrorKind::NoDriver => return Err(error),
@@ -113,22 +128,18 @@ fn asks_for_es(request: &Request) -> bool {
 }
 
 fn serve(
-    parent: Parent,
-    device: Option<usize>,
-    api: Option<Api>,
-    requests: &Receiver<Request>,
-) -> io::Result<()> {
-    let (device, no_desktop) = match open(device, api) {
+    parent: Parent, wanted: WantedDevice, requests: &Receiver<Request>) -> io::Result<()> {
+let is_reference = wanted.is_reference;
+let (device, no_desktop) = match open(wanted) {
         Ok(opened) => opened,
         Err(error) => {
             parent.send(&Reply::Ready(Err(error)));
             return Ok(());
         }
     };
-    parent.send(&Reply::Ready(Ok((
-        device.driver().clone(),
-        exec::device_count(),
-    ))));
+    // Counting the devices would load a GL library.
+let device_count = if is_reference { 1 } else { exec::device_count() };
+parent.send(&Reply::Ready(Ok((device.driver().clone(), device_count))));
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
     for request in requests {

@@ -115,6 +115,13 @@ fn the_same_holds_on_the_paths_that_only_a_gpu_takes() {
     check_correct(config);
 }
 
+/// The snapshots are the same files, so the wording is the same to the letter.
+#[test]
+fn the_same_holds_on_the_reference_executor() {
+    check_bugs("driver = 'reference'");
+    check_correct("driver = 'reference'");
+}
+
 #[test]
 #[ignore = "needs a second Mesa: `make test-mesas`"]
 fn the_same_holds_on_the_new_mesa() {

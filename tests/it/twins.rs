@@ -1,4 +1,5 @@
 //! Each check against small bad shaders, and against their good twins, which must stay silent.
+//! Each runs on the driver and on the reference executor.
 //!
 //! A *twin* is the same shader without its one mistake. tests/twins/prelude.glsl gives the format.
 
@@ -8,9 +9,9 @@ use glassay::{Buffer, Dispatch, Format, Gpu, Image, Options, Result, Shader};
 
 const PRELUDE: &str = include_str!("../twins/prelude.glsl");
 
-fn run(source: &str, bad: bool) -> Result<Gpu> {
+fn run(options: Options, source: &str, bad: bool) -> Result<Gpu> {
     // Far below the cap at which older llvmpipe ends loops itself.
-    let mut gpu = Options::new().loop_budget(2000).open()?;
+    let mut gpu = options.loop_budget(2000).open()?;
     gpu.buffer("In", Buffer::slice(&(0..128).collect::<Vec<u32>>()))?;
     for name in ["Out", "Real", "Spare"] {
         gpu.buffer(name, Buffer::with_len(128).fill(0))?;
@@ -52,16 +53,25 @@ fn check(twins: &str) {
             marked.extend(codes.map(|code| (code, line)));
         }
         assert!(!marked.is_empty(), "`{name}` marks no line");
-        for (bad, expected) in [(false, BTreeSet::new()), (true, marked)] {
-            let gpu = run(&source, bad).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let runs = [(false, BTreeSet::new()), (true, marked)];
+        let executors = [
+            ("driver", Options::new()),
+            ("reference", Options::new().reference()),
+        ];
+        for ((bad, expected), (executor, options)) in runs
+            .iter()
+            .flat_map(|run| executors.iter().map(move |executor| (run, executor)))
+        {
+            let gpu = run(options.clone(), &source, *bad)
+                .unwrap_or_else(|error| panic!("{name} on the {executor}: {error}"));
             let found: BTreeSet<_> = gpu
                 .findings()
                 .iter()
                 .map(|finding| (finding.code().name(), finding.line().unwrap()))
                 .collect();
-            if found != expected || !gpu.not_checked().is_empty() {
+            if found != *expected || !gpu.not_checked().is_empty() {
                 wrong.push(format!(
-                    "{name} (BAD = {bad}): expected {expected:?}, found {found:?} {:?}",
+                    "{name} (BAD = {bad}, {executor}): expected {expected:?}, found {found:?} {:?}",
                     gpu.not_checked()
                 ));
             }
@@ -110,7 +120,7 @@ fn control() {
 #[test]
 fn a_barrier_that_no_one_reaches_is_not_blamed() -> Result<()> {
     let body = "void main() { for (uint i = 0u; i < L; i++) if (zero == 1) barrier(); barrier(); }";
-    let gpu = run(&format!("{PRELUDE}{body}"), false)?;
+    let gpu = run(Options::new(), &format!("{PRELUDE}{body}"), false)?;
     assert_eq!(gpu.findings(), []);
     assert!(
         gpu.not_checked()

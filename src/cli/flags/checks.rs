@@ -4,7 +4,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::numbers::coordinates;
+use crate::model::settings::subgroup_size;
 use crate::model::{Profile, Settings};
+use crate::model::{Result, invalid};
 use crate::suite::Config;
 
 #[derive(Args)]
@@ -25,6 +27,12 @@ pub struct CheckFlags {
     /// Show GLASSAY_PRINTF from this invocation only
     #[arg(long, value_name = "X,Y,Z", value_parser = coordinates)]
     print_from: Option<[u32; 3]>,
+    /// Also try other behaviours that the specification allows, on the reference executor
+    #[arg(long)]
+    portable: bool,
+    /// The invocations in a subgroup of the reference executor, from 1 to 128 [default: 32]
+    #[arg(long, value_name = "N", value_parser = width)]
+    subgroup_size: Option<u32>,
 }
 
 impl CheckFlags {
@@ -40,6 +48,8 @@ impl CheckFlags {
             deny_warnings: self.deny_warnings || defaults.deny_warnings,
             limits: self.limits.or(defaults.limits),
             print_from: self.print_from,
+            portable: self.portable || defaults.portable,
+            subgroup_size: self.subgroup_size.unwrap_or(defaults.subgroup_size),
             ..defaults
         }
     }
@@ -59,10 +69,23 @@ pub fn flags_for(settings: &Settings) -> Vec<String> {
     if let Some(limits) = settings.limits {
         flags.push(format!("--limits={limits}"));
     }
+    if settings.portable {
+        flags.push("--portable".to_owned());
+    }
+    if settings.subgroup_size != Settings::default().subgroup_size {
+        flags.push(format!("--subgroup-size={}", settings.subgroup_size));
+    }
     flags
 }
 
 fn profiles() -> impl TypedValueParser<Value = Profile> {
     PossibleValuesParser::new(Profile::NAMED.iter().map(|(name, _)| *name))
         .try_map(|name| name.parse::<Profile>())
+}
+
+fn width(text: &str) -> Result<u32> {
+    subgroup_size(
+        text.parse()
+            .map_err(|_| invalid!("expected a number of invocations"))?,
+    )
 }

@@ -10,7 +10,7 @@ use crate::suite::{Config, DriverChoice, timeout_from_seconds};
 #[derive(Args)]
 #[command(next_help_heading = "Driver")]
 pub struct DriverFlags {
-    /// A driver from glassay.toml, or `default` for the system's
+    /// A driver from glassay.toml, `default` for the system's, or `reference` to run on the CPU
     #[arg(long = "driver", value_name = "NAME")]
     drivers: Vec<String>,
     /// The device's number, as `glassay doctor` lists it

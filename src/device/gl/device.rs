@@ -1,6 +1,7 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::compiler::Compiler;
@@ -8,6 +9,7 @@ use super::plain::PlainProgram;
 use super::resources::{Resources, Run};
 use super::sanitized::{Sanitized, Sanitizer};
 use crate::device::job::{Job, ProgramId, ResourceId};
+use crate::device::reference;
 use crate::device::report::Report;
 use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{Program, Unit};
@@ -15,6 +17,7 @@ use crate::gpu::{Context, Timer};
 use crate::model::{
     Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result,
 };
+use crate::model::{Code, Finding, Place};
 use crate::plan::views::Facts;
 
 #[derive(Clone)]
@@ -98,6 +101,7 @@ impl Device for GlDevice {
             programs: Vec::new(),
             resources: Resources::new(&self.context, sanitize),
             sanitizer: sanitize.then(|| Sanitizer::new(&self.context, &self.compiler)),
+            traced_nans: BTreeSet::new(),
             judged: self.judged,
         })
     }
@@ -120,6 +124,8 @@ struct GlWorkspace {
     programs: Vec<PlainProgram>,
     resources: Resources,
     sanitizer: Option<Sanitizer>,
+    /// The places of the `nan-store` findings whose origins have been looked for.
+    traced_nans: BTreeSet<Option<Place>>,
     /// The run whose results are read back. It is the plain one until that is withheld.
     judged: Run,
 }
@@ -179,6 +185,15 @@ impl Workspace for GlWorkspace {
                     context.barrier(Barriers::all());
                 }
             }
+        }
+        // The plain copies still hold the dispatch's inputs. Each place is traced only once.
+        let is_new_nan = |finding: &&mut Finding| {
+            finding.code == Code::NanStore && self.traced_nans.insert(finding.place.clone())
+        };
+        let nans: Vec<_> = report.findings.iter_mut().filter(is_new_nan).collect();
+        if !nans.is_empty() && self.judged == Run::Plain {
+            context.barrier(Barriers::all());
+            reference::add_nan_origins(job, &program.glsl, resources, nans);
         }
         // The plain copies then lack this dispatch's results, so no later plain run is made either.
         if report.plain_run_withheld.is_some() {

@@ -2,8 +2,10 @@
 
 use super::object::Object;
 use crate::device::job::ResourceId;
+use crate::device::reference::Inputs;
 use crate::device::traits::Change;
 use crate::gpu::Context;
+use crate::model::Contents;
 use crate::model::Result;
 use crate::plan::views::Facts;
 
@@ -105,5 +107,16 @@ impl Resources {
             }
             _ => unreachable!("exec chooses a change by the kind of the resource"),
         }
+    }
+}
+
+impl Inputs for Resources {
+    fn facts(&self, resource: ResourceId) -> &Facts {
+        &self.get(resource).facts
+    }
+
+    fn read(&self, resource: ResourceId, level: u32) -> Result<Contents> {
+        let resource = self.get(resource);
+        resource.copy(Run::Plain).read(&resource.facts, level)
     }
 }

@@ -14,8 +14,9 @@ use crate::plan::views::View;
 use crate::sanitize::dependence::{Dependence, Through};
 use crate::sanitize::events::{Check, Indexing};
 use crate::sanitize::ids::{self, Id};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
+use crate::sanitize::shader::Shader;
 use crate::sanitize::values::uvec4;
 
 pub struct Bounds {
@@ -42,46 +43,84 @@ impl Check for Bounds {
             slot,
             ..
         } = indexing;
-        let site = Site {
-            code: if indexing.in_storage_block {
-                Code::BufferBounds
-            } else {
-                Code::ArrayBounds
-            },
-            tokens: expr.tokens.clone(),
-            array: probes.quote(&expr.operands[0].tokens),
-            is_signed: expr.operands[1].ty.scalar() == Some(Scalar::Int),
-
-            is_shared: expr
-                .root_variable()
-                .is_some_and(|id| probes.shader.module.variables[id].storage == Storage::Shared),
-            index_variable: expr.operands[1].root_variable(),
-            slot,
+        let statistics = Statistics {
             highest_index: probes.statistics(1),
             last_invocation: probes.statistics(1),
             highest_of_slot: self.highest_of_slots + slot.unwrap_or(0),
         };
+        let explain = wording(
+            probes.shader,
+            expr,
+            indexing.in_storage_block,
+            slot,
+            statistics,
+        );
         let is_outside = format!("{when} && {index} >= {len}");
         let keep = |when: &str, statistic: usize, value: &str| {
             format!("glassay_keep_highest({when}, {statistic}u, {value});\n")
         };
         let is_beyond = format!("{is_outside} && int({index}) >= 0");
-        let mut statistics = keep(&is_beyond, site.highest_index, index);
+        let mut measuring = keep(&is_beyond, statistics.highest_index, index);
         if slot.is_some() {
             let is_wanted = format!("{is_beyond} && glassay_asked_for()");
-            statistics += &keep(&is_wanted, site.highest_of_slot, index);
-            statistics += &keep(&is_outside, site.last_invocation, "glassay_invocation()");
+            measuring += &keep(&is_wanted, statistics.highest_of_slot, index);
+            measuring += &keep(
+                &is_outside,
+                statistics.last_invocation,
+                "glassay_invocation()",
+            );
         }
-        probes.measure(&statistics);
+        probes.measure(&measuring);
         let values = uvec4(&[index, len, "uint(glassay_asked_for())"]);
         probes.check(
-            site.code,
+            code(indexing.in_storage_block),
             &expr.tokens,
             &is_outside,
             &[values],
-            move |failure, dispatch| site.explain(failure, dispatch),
+            explain,
         );
     }
+}
+
+/// The numbers of a site's statistics. Each keeps the highest value that it is given.
+#[derive(Clone, Copy)]
+pub struct Statistics {
+    /// Of the indices that are too high, and not negative.
+    pub highest_index: usize,
+    /// For an unsized array: of the invocations that failed here, and of the indices that any site
+    /// wanted of it in an invocation that was asked for.
+    pub last_invocation: usize,
+    pub highest_of_slot: usize,
+}
+
+pub fn code(in_storage_block: bool) -> Code {
+    if in_storage_block {
+        Code::BufferBounds
+    } else {
+        Code::ArrayBounds
+    }
+}
+
+/// Its values are the index, the length, and whether the invocation was asked for.
+pub fn wording(
+    shader: Shader,
+    expr: &Expr,
+    in_storage_block: bool,
+    slot: Option<usize>,
+    statistics: Statistics,
+) -> impl Explain + use<> {
+    let is_shared = |id: VarId| shader.module.variables[id].storage == Storage::Shared;
+    let site = Site {
+        code: code(in_storage_block),
+        tokens: expr.tokens.clone(),
+        array: shader.unit.quote(&expr.operands[0].tokens),
+        is_signed: expr.operands[1].ty.scalar() == Some(Scalar::Int),
+        is_shared: expr.root_variable().is_some_and(is_shared),
+        index_variable: expr.operands[1].root_variable(),
+        slot,
+        statistics,
+    };
+    move |failure: &Failure, dispatch: &DispatchInfo| site.explain(failure, dispatch)
 }
 
 struct Site {
@@ -94,21 +133,22 @@ struct Site {
     index_variable: Option<VarId>,
 
     slot: Option<usize>,
-    /// The numbers of its statistics.
-    highest_index: usize,
-    last_invocation: usize,
-    highest_of_slot: usize,
+    statistics: Statistics,
 }
 
 impl Site {
     fn explain(&self, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
         let [index, len, ..] = failure.values;
-        let message = format!(
+        let mut message = format!(
             "`{}` has {}, but was indexed out of range {}",
             self.array,
             counted(len, "element"),
             counted(failure.count, "time")
         );
+        // Beneath its cause only the message is shown, so that must say it too.
+        if index == u32::from_le_bytes([POISON; 4]) {
+            message += ", by the poison 0xCDCDCDCD that glassay fills unwritten memory with";
+        }
         let shown = if self.is_signed {
             i64::from(index as i32)
         } else {
@@ -121,7 +161,7 @@ impl Site {
             )
             .note(format!("{}: the index was {shown}", failure.first()))
             .help(self.help(failure, dispatch));
-        let highest = failure.statistics[self.highest_index];
+        let highest = failure.statistics[self.statistics.highest_index];
         if highest > index {
             finding = finding.note(format!("the highest index was {}", thousands(highest)));
         }
@@ -190,7 +230,7 @@ impl Site {
             ));
         }
         let is_one_of_each_group = index % size == 0
-            && failure.statistics[self.highest_index] == (groups - 1) * size
+            && failure.statistics[self.statistics.highest_index] == (groups - 1) * size
             && failure.count < volume(grid.groups);
         (is_one_of_each_group && len >= groups && len < 2 * groups).then(|| {
             format!(
@@ -216,7 +256,7 @@ impl Site {
             .loops_around(&self.tokens)
             .into_iter()
             .find(is_inclusive)?;
-        (failure.statistics[self.highest_index] == len).then(|| {
+        (failure.statistics[self.statistics.highest_index] == len).then(|| {
             format!(
                 "`{}` lets the loop run once more than there are elements; use `<`",
                 shader.unit.quote(&repeat.condition.tokens)
@@ -238,7 +278,7 @@ impl Site {
 
     /// For an unsized array, whose length is the application's choice.
     fn help_with_length(&self, slot: usize, failure: &Failure, dispatch: &DispatchInfo) -> String {
-        let needed = failure.statistics[self.highest_of_slot] as usize + 1;
+        let needed = failure.statistics[self.statistics.highest_of_slot] as usize + 1;
         let resource = dispatch.resource(slot);
         if let Some(help) = missing_padding(slot, needed, dispatch) {
             return help;
@@ -246,7 +286,7 @@ impl Site {
         let room = format!("give `{resource}` room for {}", counted(needed, "element"));
         let invocations = dispatch.grid.threads.unwrap_or(dispatch.grid.invocations());
         let first = linear(dispatch.grid.invocations(), failure.invocation) as u64;
-        let is_the_only = first == u64::from(failure.statistics[self.last_invocation]);
+        let is_the_only = first == u64::from(failure.statistics[self.statistics.last_invocation]);
         // If later invocations stayed in range, something turned them away.
         if is_the_only && first > 0 && first + 1 < volume(invocations) {
             return format!(

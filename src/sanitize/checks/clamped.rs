@@ -16,33 +16,40 @@ pub struct Clamped;
 
 /// One end of one channel's range.
 #[derive(Clone, Copy)]
-struct Limit {
-    channel: usize,
-    is_upper: bool,
+pub struct Limit {
+    pub channel: usize,
+    pub is_upper: bool,
 }
 
 impl Limit {
-    fn all(format: Format) -> Vec<Self> {
+    pub fn all(format: Format) -> Vec<Self> {
         let both = |channel| [false, true].map(|is_upper| Self { channel, is_upper });
         (0..format.channels()).flat_map(both).collect()
     }
 
     /// A statistic can only rise. A float's bits rise with its distance from zero, but those of a
     /// negative integer fall, and so are inverted.
-    fn inverts(self, scalar: Scalar) -> bool {
+    pub fn inverts(self, scalar: Scalar) -> bool {
         !self.is_upper && scalar != Scalar::Float
     }
 
+    pub fn bound(self, format: Format) -> f64 {
+        widened_range(format.channel(self.channel))[usize::from(self.is_upper)]
+    }
+
+    /// Small floats do hold infinity, but the unsigned ones only the positive.
+    pub fn holds_infinity(self, format: Format) -> bool {
+        format.class() == Class::Float && (self.is_upper || format.bits()[0] == 16)
+    }
+
     fn is_passed(self, store: &ImageStore) -> String {
-        let format = store.format;
-        let bound = widened_range(format.channel(self.channel))[usize::from(self.is_upper)];
+        let (format, bound) = (store.format, self.bound(store.format));
         let value = store.value.component(self.channel);
         let operator = if self.is_upper { ">" } else { "<" };
         match format.class() {
             Class::Uint => format!("{value} {operator} {bound}u"),
             Class::Sint => format!("{value} {operator} {bound}"),
-            // Small floats do hold infinity, but the unsigned ones only the positive.
-            Class::Float if self.is_upper || format.bits()[0] == 16 => {
+            _ if self.holds_infinity(format) => {
                 format!("{value} {operator} {bound:e} && !isinf({value})")
             }
             _ => format!("{value} {operator} {bound:e}"),
@@ -111,16 +118,17 @@ fn widened_range(channel: Channel) -> [f64; 2] {
     }
 }
 
-struct Site {
-    slot: usize,
-    format: Format,
+/// Its values are the colour, and then the location.
+pub struct Site {
+    pub slot: usize,
+    pub format: Format,
     /// The statistic that counts all stores, and the first of one for each [`Limit`].
-    stores: usize,
-    furthest: usize,
+    pub stores: usize,
+    pub furthest: usize,
 }
 
 impl Site {
-    fn explain(&self, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
+    pub fn explain(&self, failure: &Failure, dispatch: &DispatchInfo) -> Finding {
         let (format, scalar) = (self.format, self.format.scalar());
         let extremes = self.extremes(failure);
         let (low, high) = format

@@ -2,10 +2,12 @@
 //!
 //! This is the smallest check, and the one to copy for a new one.
 
+use crate::glsl::Unit;
+use crate::glsl::ast::Expr;
 use crate::model::words::counted;
-use crate::model::{Code, Finding};
+use crate::model::{Code, Finding, Numeric};
 use crate::sanitize::events::{Check, Operation};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{any, show};
 
@@ -30,23 +32,12 @@ impl Check for Division {
         });
         let values = [dividend.packed(), divisor.packed()];
 
-        // The CPU's part. It runs later, so it takes copies of what it needs.
-        let text = probes.quote(&operation.expr.operands[1].tokens);
-        let (operator, types) = (operation.name.to_owned(), [dividend.ty, divisor.ty]);
-        let explain = move |failure: &Failure, _: &DispatchInfo| {
-            let times = counted(failure.count, "time");
-            let dividend = show(types[0], &failure.values[..4]);
-            let divisor = show(types[1], &failure.values[4..]);
-            Finding::new(
-                Code::DivisionByZero,
-                format!("the divisor `{text}` was zero {times}"),
-            )
-            .note(format!(
-                "{}: {dividend} {operator} {divisor}",
-                failure.first()
-            ))
-            .help(HELP)
-        };
+        let explain = wording(
+            probes.shader.unit,
+            operation.expr,
+            operation.name,
+            [dividend.ty, divisor.ty],
+        );
         probes.check(
             Code::DivisionByZero,
             &operation.expr.tokens,
@@ -54,5 +45,29 @@ impl Check for Division {
             &values,
             explain,
         );
+    }
+}
+
+/// The CPU's part. It runs later, so it takes copies of what it needs.
+pub fn wording(
+    unit: &Unit,
+    expr: &Expr,
+    operator: &str,
+    types: [Numeric; 2],
+) -> impl Explain + use<> {
+    let (text, operator) = (unit.quote(&expr.operands[1].tokens), operator.to_owned());
+    move |failure: &Failure, _: &DispatchInfo| {
+        let times = counted(failure.count, "time");
+        let dividend = show(types[0], &failure.values[..4]);
+        let divisor = show(types[1], &failure.values[4..]);
+        Finding::new(
+            Code::DivisionByZero,
+            format!("the divisor `{text}` was zero {times}"),
+        )
+        .note(format!(
+            "{}: {dividend} {operator} {divisor}",
+            failure.first()
+        ))
+        .help(HELP)
     }
 }

@@ -3,11 +3,12 @@
 //! GL makes most of these harmless, so it is a warning. The invocations that only round a dispatch
 //! up to whole groups are glassay's own doing, and are passed over.
 
+use crate::glsl::ast::Expr;
 use crate::model::words::{counted, joined, tuple};
 use crate::model::{Code, Finding};
 use crate::sanitize::events::{Check, TexelAccess};
 use crate::sanitize::ids;
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 
 pub struct ImageBounds;
@@ -30,32 +31,7 @@ impl Check for ImageBounds {
             format!("uvec4({size}, 0u)"),
         ];
 
-        let function = call.built_in().unwrap_or_default().to_owned();
-        let tokens = call.tokens.clone();
-        let explain = move |failure: &Failure, dispatch: &DispatchInfo| {
-            let levels = dispatch.program.setup.slots[slot].levels;
-            let level = failure.values[3] as i32;
-            let lacks_level = level as u32 >= levels;
-            let at = tuple(failure.values[..axes].iter().map(|&at| at as i32));
-            let size = joined(&failure.values[4..][..axes], "x");
-            let example = match level {
-                _ if lacks_level => {
-                    format!("level {level}, but it has {}", counted(levels, "level"))
-                }
-                0 => format!("texel {at}, but it is {size}"),
-                _ => format!("texel {at} of level {level}, which is {size}"),
-            };
-            let (effect, help) = effect_and_help(&function, lacks_level);
-            let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
-            let message = format!("`{function}` went outside `{name}` {times}");
-            let mut finding = Finding::new(Code::ImageBounds, message)
-                .about(name)
-                .note(format!("{}: {example}", failure.first()))
-                .note(effect)
-                .help(ids::misuse(dispatch.shader, &tokens).unwrap_or(help.into()));
-            finding.notes.extend(dispatch.grid.inference_note());
-            finding
-        };
+        let explain = wording(call, slot, axes);
         probes.check(
             Code::ImageBounds,
             &call.tokens,
@@ -63,6 +39,36 @@ impl Check for ImageBounds {
             &values,
             explain,
         );
+    }
+}
+
+/// Its values are the coordinates and the level, and then the size of that level.
+pub fn wording(call: &Expr, slot: usize, axes: usize) -> impl Explain + use<> {
+    let function = call.built_in().unwrap_or_default().to_owned();
+    let tokens = call.tokens.clone();
+    move |failure: &Failure, dispatch: &DispatchInfo| {
+        let levels = dispatch.program.setup.slots[slot].levels;
+        let level = failure.values[3] as i32;
+        let lacks_level = level as u32 >= levels;
+        let at = tuple(failure.values[..axes].iter().map(|&at| at as i32));
+        let size = joined(&failure.values[4..][..axes], "x");
+        let example = match level {
+            _ if lacks_level => {
+                format!("level {level}, but it has {}", counted(levels, "level"))
+            }
+            0 => format!("texel {at}, but it is {size}"),
+            _ => format!("texel {at} of level {level}, which is {size}"),
+        };
+        let (effect, help) = effect_and_help(&function, lacks_level);
+        let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
+        let message = format!("`{function}` went outside `{name}` {times}");
+        let mut finding = Finding::new(Code::ImageBounds, message)
+            .about(name)
+            .note(format!("{}: {example}", failure.first()))
+            .note(effect)
+            .help(ids::misuse(dispatch.shader, &tokens).unwrap_or(help.into()));
+        finding.notes.extend(dispatch.grid.inference_note());
+        finding
     }
 }
 

@@ -6,16 +6,16 @@
 
 use crate::glsl::ast::Tokens;
 use crate::model::words::counted;
-use crate::model::{Class, Code, Finding, Party, Scalar};
+use crate::model::{Class, Code, Finding, Format, Numeric, Party, Scalar};
 use crate::sanitize::events::{Check, ImageStore, LabelledUse, MemoryAccess, Use};
 use crate::sanitize::footprint::Footprint;
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::labels::origins::{DELIBERATE, FIRST_UNSET};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{any, is_infinite, show, uvec4};
 
 /// The least value that rounds to infinity in a 16-bit float.
-const HALF_OVERFLOW: &str = "65520.0";
+pub const HALF_OVERFLOW: f32 = 65520.0;
 
 pub struct Infinity;
 
@@ -41,23 +41,12 @@ impl Check for Infinity {
         }
         let overflows = any(channels, |c| {
             format!(
-                "abs({}) >= {HALF_OVERFLOW} && !({})",
+                "abs({}) >= {HALF_OVERFLOW:?} && !({})",
                 store.value.component(c),
                 infinite(c)
             )
         });
-        let (slot, format, ty) = (store.slot, store.format, store.value.ty);
-        let explain =
-            move |failure: &Failure, dispatch: &DispatchInfo| {
-                let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
-                let message =
-                    format!("a finite value became infinite in `{name}` ({format}) {times}");
-                let mut finding = Finding::new(Code::InfiniteStore, message).about(name);
-                finding.texel = dispatch.texel(slot, failure.values[4]);
-                finding
-                .note(format!("{}: {}", failure.first(), show(ty, &failure.values)))
-                .help("a 16-bit float holds at most 65504; use a 32-bit format, or clamp the value")
-            };
+        let explain = half_overflow_wording(store.slot, store.format);
         let condition = format!("{} && ({overflows})", store.when);
         let values = [store.value.packed(), uvec4(&[store.location])];
         probes.check(
@@ -109,7 +98,7 @@ impl Check for Infinity {
             tokens,
             &arose,
             &[uvec4(&[highest])],
-            move |f, dispatch| explain_overflow(slot, f, dispatch),
+            overflow_wording(slot),
         );
     }
 }
@@ -120,6 +109,25 @@ fn is_unfollowed(tokens: &Tokens, probes: &Probes) -> bool {
 
 fn raise_flag(condition: &str) -> String {
     format!("glassay_flags |= {condition} ? GLASSAY_INFINITY : 0u;\n")
+}
+
+/// Its values are the colour, and then the location.
+pub fn half_overflow_wording(slot: usize, format: Format) -> impl Explain {
+    move |failure: &Failure, dispatch: &DispatchInfo| {
+        let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
+        let message = format!("a finite value became infinite in `{name}` ({format}) {times}");
+        let mut finding = Finding::new(Code::InfiniteStore, message).about(name);
+        finding.texel = dispatch.texel(slot, failure.values[4]);
+        let colour = show(Numeric::vector(Scalar::Float, 4), &failure.values);
+        finding
+            .note(format!("{}: {colour}", failure.first()))
+            .help("a 16-bit float holds at most 65504; use a 32-bit format, or clamp the value")
+    }
+}
+
+/// Its value is the label.
+pub fn overflow_wording(slot: usize) -> impl Explain {
+    move |failure: &Failure, dispatch: &DispatchInfo| explain_overflow(slot, failure, dispatch)
 }
 
 fn explain_overflow(slot: usize, failure: &Failure, dispatch: &DispatchInfo) -> Finding {

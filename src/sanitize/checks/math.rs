@@ -2,82 +2,80 @@
 //!
 //! Each function has a row in [`rule`]. Its test is applied to every component.
 
+use crate::glsl::ast::Expr;
 use crate::model::words::{counted, joined};
-use crate::model::{Code, Finding, Scalar};
+use crate::model::{Code, Finding, Numeric, Scalar};
 use crate::sanitize::events::{Check, Operation};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
-use crate::sanitize::values::{Operand, any, number, show};
+use crate::sanitize::values::{Operand, any, number, show, types_of};
 
 pub struct Math;
 
 #[derive(Clone, Copy)]
-struct Rule {
+pub struct Rule {
     /// The one or two operands that are tested.
-    operands: &'static [usize],
+    pub operands: &'static [usize],
     /// GLSL in which `$a` and `$b` are a component of each, `$T` is their type, and `$bits` the
     /// width of the first operand of all.
     test: &'static str,
+    /// The same test for the reference executor, of `$a`, `$b` and `$bits`.
+    pub fails: Test,
     fault: &'static str,
     help: &'static str,
 }
 
+type Test = fn(f64, f64, f64) -> bool;
+
+/// `name` is an operator, a function, or the scalar of a constructor.
 #[rustfmt::skip]
-fn rule(name: &str, operands: &[Operand]) -> Option<Rule> {
-    let first = operands.first()?.ty.scalar;
-    let is_signed = operands.iter().all(|operand| !operand.ty.scalar.is_unsigned());
-    let (operands, test, fault, help): (&[usize], _, _, _) = match (name, operands.len()) {
-        ("sqrt", 1) => (&[0], "$a < $T(0)",
-            "a negative argument",
-            "use max(x, 0.0)"),
-        ("inversesqrt" | "log" | "log2", 1) => (&[0], "$a <= $T(0)",
-            "an argument that is not positive",
-            "give it a small positive floor with max()"),
+pub fn rule(name: &str, types: &[Numeric]) -> Option<Rule> {
+    let first = types.first()?.scalar;
+    let is_signed = types.iter().all(|ty| !ty.scalar.is_unsigned());
+    let (operands, test, fails, fault, help): (&[usize], _, Test, _, _) = match (name, types.len()) {
+        ("sqrt", 1) => (&[0], "$a < $T(0)", |a, _, _| a < 0.0,
+            "a negative argument", "use max(x, 0.0)"),
+        ("inversesqrt" | "log" | "log2", 1) => (&[0], "$a <= $T(0)", |a, _, _| a <= 0.0,
+            "an argument that is not positive", "give it a small positive floor with max()"),
         ("pow", 2) => (&[0, 1], "$a < $T(0) || ($a == $T(0) && $b <= $T(0))",
+            |a, b, _| a < 0.0 || (a == 0.0 && b <= 0.0),
             "a negative base, or zero to a power that is not positive",
             "use max(x, 0.0) or abs(x); for a square, write x * x"),
-        ("asin" | "acos", 1) => (&[0], "abs(float($a)) > 1.0",
-            "an argument outside -1..1",
-            "use clamp(x, -1.0, 1.0)"),
-        ("acosh", 1) => (&[0], "$a < $T(1)",
-            "an argument below 1",
-            "use max(x, 1.0)"),
-        ("atanh", 1) => (&[0], "abs(float($a)) >= 1.0",
-            "an argument that is not between -1 and 1",
-            "keep it strictly inside that range"),
-        ("atan", 2) => (&[0, 1], "$a == $T(0) && $b == $T(0)",
-            "two zeros",
-            "treat the origin apart"),
-        ("clamp", 3) => (&[1, 2], "$a > $b",
-            "a lower bound above the upper",
-            "swap the bounds"),
-        ("smoothstep", 3) => (&[0, 1], "$a >= $b",
+        ("asin" | "acos", 1) => (&[0], "abs(float($a)) > 1.0", |a, _, _| a.abs() > 1.0,
+            "an argument outside -1..1", "use clamp(x, -1.0, 1.0)"),
+        ("acosh", 1) => (&[0], "$a < $T(1)", |a, _, _| a < 1.0,
+            "an argument below 1", "use max(x, 1.0)"),
+        ("atanh", 1) => (&[0], "abs(float($a)) >= 1.0", |a, _, _| a.abs() >= 1.0,
+            "an argument that is not between -1 and 1", "keep it strictly inside that range"),
+        ("atan", 2) => (&[0, 1], "$a == $T(0) && $b == $T(0)", |a, b, _| a == 0.0 && b == 0.0,
+            "two zeros", "treat the origin apart"),
+        ("clamp", 3) => (&[1, 2], "$a > $b", |a, b, _| a > b,
+            "a lower bound above the upper", "swap the bounds"),
+        ("smoothstep", 3) => (&[0, 1], "$a >= $b", |a, b, _| a >= b,
             "a first edge that is not below the second",
             "for a falling edge, write 1.0 - smoothstep(low, high, x)"),
-        ("ldexp", 2) if first == Scalar::Float => (&[1], "$a > 128",
-            "an exponent above 128",
-            "clamp the exponent"),
+        ("ldexp", 2) if first == Scalar::Float => (&[1], "$a > 128", |a, _, _| a > 128.0,
+            "an exponent above 128", "clamp the exponent"),
         ("frexp", 1..) if first == Scalar::Float => (&[0],
-            "(floatBitsToUint($a) & 0x7F800000u) == 0x7F800000u",
-            "an argument that is not finite",
-            "test it with isinf() and isnan() first"),
+            "(floatBitsToUint($a) & 0x7F800000u) == 0x7F800000u", |a, _, _| !a.is_finite(),
+            "an argument that is not finite", "test it with isinf() and isnan() first"),
         ("bitfieldExtract", count @ 3) | ("bitfieldInsert", count @ 4) => (
             if count == 3 { &[1, 2] } else { &[2, 3] },
             "uint($a) > 32u || uint($b) > 32u || uint($a) + uint($b) > 32u",
-            "an offset and bit count outside the 32 bits",
-            "keep offset + bits within 0..32"),
+            |a, b, _| a < 0.0 || b < 0.0 || a + b > 32.0,
+            "an offset and bit count outside the 32 bits", "keep offset + bits within 0..32"),
         ("%", 2) if first.is_integer() && is_signed => (&[0, 1], "$a < $T(0) || $b < $T(0)",
-            "a negative operand",
+            |a, b, _| a < 0.0 || b < 0.0, "a negative operand",
             "add the modulus before taking it, as in (x + n) % n, or use unsigned values"),
         ("<<" | ">>", 2) => (&[1], "$a < $T(0) || $a >= $T($bits)",
+            |a, _, bits| a < 0.0 || a >= bits,
             "a shift that is negative, or as wide as the type",
             "mask the amount, as in `n & 31u`"),
-        ("uint" | "uint64_t", 1) if first.is_float() => (&[0], "$a < $T(0)",
-            "a negative float",
-            "use max(x, 0.0) first, or go through int()"),
+        ("uint" | "uint64_t", 1) if first.is_float() => (&[0], "$a < $T(0)", |a, _, _| a < 0.0,
+            "a negative float", "use max(x, 0.0) first, or go through int()"),
         _ => return None,
     };
-    Some(Rule { operands, test, fault, help })
+    Some(Rule { operands, test, fails, fault, help })
 }
 
 impl Check for Math {
@@ -113,7 +111,7 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
         name,
         operands,
     } = operation;
-    let Some(rule) = rule(name, operands) else {
+    let Some(rule) = rule(name, &types_of(operands)) else {
         return;
     };
     let tested: Vec<Operand> = rule
@@ -134,6 +132,13 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
     });
     let values: Vec<String> = tested.iter().map(Operand::packed).collect();
 
+    let explain = wording(expr, name, rule, types_of(&tested));
+    probes.check(Code::UndefinedMath, &expr.tokens, &fails, &values, explain);
+}
+
+/// Its values are the operands that the rule tests, which are of the types `tested`.
+pub fn wording(expr: &Expr, name: &str, rule: Rule, tested: Vec<Numeric>) -> impl Explain + use<> {
+    let scalar = tested[0].scalar.max(tested[tested.len() - 1].scalar);
     let name = name.to_owned();
     let is_made_unsigned = |&at: &usize| {
         let given = expr
@@ -143,12 +148,9 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
         scalar.is_unsigned() && given == Some(Scalar::Int)
     };
     let is_made_unsigned = rule.operands.iter().any(is_made_unsigned);
-    let explain = move |failure: &Failure, _: &DispatchInfo| {
+    move |failure: &Failure, _: &DispatchInfo| {
         let given = tested.iter().zip(failure.values.chunks(4));
-        let given = joined(
-            given.map(|(operand, words)| show(operand.ty, words)),
-            " and ",
-        );
+        let given = joined(given.map(|(ty, words)| show(*ty, words)), " and ");
         let times = counted(failure.count, "time");
         let help = help_for_example(&name, &tested, &failure.values, is_made_unsigned);
         Finding::new(
@@ -158,19 +160,18 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
         .note(format!("{}: {given}", failure.first()))
         .note("GLSL leaves the result undefined, so drivers differ")
         .help(help.unwrap_or(rule.help))
-    };
-    probes.check(Code::UndefinedMath, &expr.tokens, &fails, &values, explain);
+    }
 }
 
 /// Help for the examples that the rule's own help would not mend.
 fn help_for_example(
     name: &str,
-    tested: &[Operand],
+    tested: &[Numeric],
     words: &[u32; 8],
     is_made_unsigned: bool,
 ) -> Option<&'static str> {
     let component = |operand: usize, index: usize| {
-        let ty = tested[operand].ty;
+        let ty = tested[operand];
         let word = words[4 * operand + index.min(ty.rows - 1)];
         number(ty.scalar, word).number().unwrap_or(0.0)
     };

@@ -1,21 +1,23 @@
 //! The checks that observe events, one to a file. docs/sanitizer.md says how to add one.
 //!
 //! Loops, barriers and prints change the flow of control, so `rewrite` handles those itself.
+//! Each `wording` function here also serves the reference executor, whose observers send the
+//! same values.
 
-mod assertion;
-mod bounds;
-mod clamped;
-mod division;
-mod first_guess;
-mod image_bounds;
-mod infinity;
-mod math;
-mod nan;
-mod race;
+pub mod assertion;
+pub mod bounds;
+pub mod clamped;
+pub mod division;
+pub mod first_guess;
+pub mod image_bounds;
+pub mod infinity;
+pub mod math;
+pub mod nan;
+pub mod race;
 mod trace;
-mod uninit_read;
-mod uninit_value;
-mod wrap;
+pub mod uninit_read;
+pub mod uninit_value;
+pub mod wrap;
 
 use super::events::Check;
 use super::probes::Probes;

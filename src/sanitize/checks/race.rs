@@ -29,7 +29,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::first_guess::first_guesses;
-use crate::glsl::ast::{Expr, Tokens, VarId};
+use crate::glsl::ast::{Expr, Module, Tokens, VarId};
 use crate::glsl::constant;
 use crate::model::{Access, Scalar};
 use crate::sanitize::events::{Check, MemoryAccess};
@@ -48,20 +48,9 @@ pub struct RaceCheck {
 
 impl RaceCheck {
     pub fn new(shader: Shader) -> Self {
-        let mut mixes_counters = false;
-        for code in shader.usage.code(shader.module) {
-            code.walk_exprs(&mut |expr| {
-                let takes_counter = expr
-                    .operands
-                    .first()
-                    .is_some_and(|first| first.ty.is_counter());
-                mixes_counters |=
-                    expr.built_in().is_some() && takes_counter && counters(shader, expr).len() > 1;
-            });
-        }
         Self {
             first_guesses: first_guesses(shader),
-            mixes_counters,
+            mixes_counters: mixes_counters(shader),
         }
     }
 }
@@ -123,7 +112,7 @@ impl Check for RaceCheck {
     }
 
     fn atomic_result(&self, call: &Expr, result: &str, probes: &mut Probes) {
-        if increment(call, probes).is_some() {
+        if increment(probes.shader.module, call).is_some() {
             // Flipping the sign bit keeps the order of signed counts.
             let sign = if call.ty.scalar() == Some(Scalar::Int) {
                 "0x80000000u"
@@ -139,28 +128,49 @@ impl Check for RaceCheck {
 
 /// Any atomic may be the signal of a hand-off, so it is logged whether it is suspect or not.
 fn log_atomic(call: &Expr, memory: Option<usize>, when: &str, location: &str, probes: &mut Probes) {
-    let increment = increment(call, probes);
+    let site = atomic_site(probes.shader.module, call, memory);
+    let change = site.change;
+    let tag = Logged::Atomic(probes.program.atomics.len()).tag();
+    probes.program.atomics.push(site);
+    // Each count is kept, but a wait may repeat any other atomic without end.
+    let may_repeat = change != Change::Counts;
+    let log = format!("glassay_log_atomic({when}, {tag}u, {location}, {may_repeat});");
+    probes.add(format!("if (glassay_records_races) {log}\n"));
+}
+
+/// What an atomic's call does to a signal. `memory` is `None` for an atomic counter.
+pub fn atomic_site(module: &Module, call: &Expr, memory: Option<usize>) -> AtomicSite {
+    let increment = increment(module, call);
     let amount = call
         .operands
         .last()
-        .and_then(|last| constant::integer(probes.shader.module, last));
+        .and_then(|last| constant::integer(module, last));
     let change = match (call.built_in().unwrap_or_default(), amount) {
         ("atomicCounter", _)
         | ("atomicAdd" | "atomicOr" | "imageAtomicAdd" | "imageAtomicOr", Some(0)) => Change::None,
         _ if increment.is_some() => Change::Counts,
         _ => Change::Sets,
     };
-    let tag = Logged::Atomic(probes.program.atomics.len()).tag();
-    probes.program.atomics.push(AtomicSite {
+    AtomicSite {
         tokens: call.tokens.clone(),
         memory,
         change,
         logs_count: increment.is_some(),
-    });
-    // Each count is kept, but a wait may repeat any other atomic without end.
-    let may_repeat = change != Change::Counts;
-    let log = format!("glassay_log_atomic({when}, {tag}u, {location}, {may_repeat});");
-    probes.add(format!("if (glassay_records_races) {log}\n"));
+    }
+}
+
+fn mixes_counters(shader: Shader) -> bool {
+    let mut mixes = false;
+    for code in shader.usage.code(shader.module) {
+        code.walk_exprs(&mut |expr| {
+            let takes_counter = expr
+                .operands
+                .first()
+                .is_some_and(|first| first.ty.is_counter());
+            mixes |= expr.built_in().is_some() && takes_counter && counters(shader, expr).len() > 1;
+        });
+    }
+    mixes
 }
 
 /// The variables that a call on an atomic counter may be given.
@@ -170,14 +180,14 @@ fn counters(shader: Shader, call: &Expr) -> HashSet<VarId> {
 }
 
 /// What an atomic adds to a 32-bit counter, if that is a small constant.
-fn increment(call: &Expr, probes: &Probes) -> Option<i64> {
+fn increment(module: &Module, call: &Expr) -> Option<i64> {
     let (Some("atomicAdd"), [_, amount]) = (call.built_in(), &call.operands[..]) else {
         return None;
     };
     call.ty
         .scalar()
         .filter(|scalar| matches!(scalar, Scalar::Int | Scalar::Uint))?;
-    constant::integer(probes.shader.module, amount).filter(|amount| (0..=256).contains(amount))
+    constant::integer(module, amount).filter(|amount| (0..=256).contains(amount))
 }
 
 fn function_name(memory: usize, kind: Access) -> String {

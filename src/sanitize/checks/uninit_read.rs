@@ -6,7 +6,7 @@
 use crate::model::words::counted;
 use crate::model::{Access, Code, Finding};
 use crate::sanitize::events::{Check, MemoryAccess, Sample};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{NO_LOCATION, uvec4};
 
@@ -31,27 +31,7 @@ impl Check for UninitRead {
             &format!("{memory}u"),
             &format!("floatBitsToUint({lod})"),
         ]);
-        let text = probes.quote(&call.tokens);
-        let explain = move |failure: &Failure, dispatch: &DispatchInfo| {
-            let lod = f32::from_bits(failure.values[2]);
-            let (example, help) = match dispatch.program.setup.slots[slot].levels > 1 && lod > 0.0 {
-                true => (
-                    format!("level of detail {lod} needs a level of which nothing is written"),
-                    "write that level first, or make the levels with a `mipmaps` step and \
-                     glGenerateMipmap",
-                ),
-                false => (
-                    "nothing of the sampled level is written".to_owned(),
-                    GIVE_CONTENTS,
-                ),
-            };
-            let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
-            let message = format!("`{text}` sampled `{name}` before anything wrote it, {times}");
-            Finding::new(Code::UninitRead, message)
-                .about(name)
-                .note(format!("{}: {example}", failure.first()))
-                .help(help)
-        };
+        let explain = blank_level_wording(probes.quote(&call.tokens), slot);
         let condition = format!("{when} && {blank}");
         probes.check(
             Code::UninitRead,
@@ -103,35 +83,8 @@ fn test(access: &MemoryAccess, by_vector: bool, probes: &mut Probes) -> String {
         )
     });
 
-    let text = probes.quote(access.tokens);
-    let site = probes.site(access.tokens, move |failure, dispatch| {
-        let location = failure.values[0];
-        let verb = if kind == Access::READ {
-            "read"
-        } else {
-            "updated"
-        };
-        let (name, times) = (
-            dispatch.memory_name(memory, slot),
-            counted(failure.count, "time"),
-        );
-        let subject = slot.map_or("shared memory".to_owned(), |_| format!("`{name}`"));
-        let message = format!("`{text}` {verb} {subject} before anything wrote it, {times}");
-        let help = match slot {
-            None if kind == Access::READ => {
-                "shared memory starts undefined: write every element that is read, the edges too, \
-                 and then call barrier()"
-            }
-            None => "shared memory starts undefined: clear it first, and then call barrier()",
-            Some(_) => GIVE_CONTENTS,
-        };
-        let example = dispatch.describe_shadowed(memory, slot, location);
-        let mut finding = Finding::new(Code::UninitRead, message).about(name);
-        finding.texel = slot.and_then(|slot| dispatch.texel(slot, location));
-        finding
-            .note(format!("{}: {example}", failure.first()))
-            .help(help)
-    });
+    let explain = wording(probes.quote(access.tokens), kind, memory, slot);
+    let site = probes.site(access.tokens, explain);
     // Copying something that is partly written is no fault.
     let fails = match access.details.copies {
         true => "glassay_all".to_owned(),
@@ -164,4 +117,60 @@ fn mark(access: &MemoryAccess, by_vector: bool) -> String {
             Some(_) => format!("atomicOr(glassay_words[{word}], {bit});\n"),
         }
     })
+}
+
+/// For a sample of a level of which nothing is written. Its third value is the level of detail.
+pub fn blank_level_wording(text: String, slot: usize) -> impl Explain {
+    move |failure: &Failure, dispatch: &DispatchInfo| {
+        let lod = f32::from_bits(failure.values[2]);
+        let (example, help) = match dispatch.program.setup.slots[slot].levels > 1 && lod > 0.0 {
+            true => (
+                format!("level of detail {lod} needs a level of which nothing is written"),
+                "write that level first, or make the levels with a `mipmaps` step and \
+                     glGenerateMipmap",
+            ),
+            false => (
+                "nothing of the sampled level is written".to_owned(),
+                GIVE_CONTENTS,
+            ),
+        };
+        let (name, times) = (dispatch.resource(slot), counted(failure.count, "time"));
+        let message = format!("`{text}` sampled `{name}` before anything wrote it, {times}");
+        Finding::new(Code::UninitRead, message)
+            .about(name)
+            .note(format!("{}: {example}", failure.first()))
+            .help(help)
+    }
+}
+
+/// `text` is that of the access.
+pub fn wording(text: String, kind: Access, memory: usize, slot: Option<usize>) -> impl Explain {
+    move |failure: &Failure, dispatch: &DispatchInfo| {
+        let location = failure.values[0];
+        let verb = if kind == Access::READ {
+            "read"
+        } else {
+            "updated"
+        };
+        let (name, times) = (
+            dispatch.memory_name(memory, slot),
+            counted(failure.count, "time"),
+        );
+        let subject = slot.map_or("shared memory".to_owned(), |_| format!("`{name}`"));
+        let message = format!("`{text}` {verb} {subject} before anything wrote it, {times}");
+        let help = match slot {
+            None if kind == Access::READ => {
+                "shared memory starts undefined: write every element that is read, the edges too, \
+                 and then call barrier()"
+            }
+            None => "shared memory starts undefined: clear it first, and then call barrier()",
+            Some(_) => GIVE_CONTENTS,
+        };
+        let example = dispatch.describe_shadowed(memory, slot, location);
+        let mut finding = Finding::new(Code::UninitRead, message).about(name);
+        finding.texel = slot.and_then(|slot| dispatch.texel(slot, location));
+        finding
+            .note(format!("{}: {example}", failure.first()))
+            .help(help)
+    }
 }

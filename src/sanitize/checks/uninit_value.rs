@@ -5,7 +5,7 @@
 use crate::model::words::counted;
 use crate::model::{Code, Finding, Party};
 use crate::sanitize::events::{Check, LabelledUse, Use};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::labels::origins::{FIRST_UNSET, Holder};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::uvec4;
@@ -35,14 +35,17 @@ impl Check for UninitValue {
             }
         );
         let label = if may_be_partial { lowest } else { highest };
-        let site = probes.site(tokens, move |failure, dispatch| {
-            explain(purpose, failure, dispatch)
-        });
+        let site = probes.site(tokens, wording(purpose));
         probes.program.sites[site].makes_plain_run_unsafe =
             matches!(purpose, Use::Branch | Use::Index);
         let is_unset = format!("{when} && {label} >= {FIRST_UNSET}u");
         probes.add(probes.report(site, &is_unset, &[uvec4(&[highest])]));
     }
+}
+
+/// Its value is the label.
+pub fn wording(purpose: Use) -> impl Explain {
+    move |failure: &Failure, dispatch: &DispatchInfo| explain(purpose, failure, dispatch)
 }
 
 fn explain(purpose: Use, failure: &Failure, dispatch: &DispatchInfo) -> Finding {

@@ -31,8 +31,8 @@ use std::fmt::Write;
 use self::rewriter::Rewriter;
 use self::tracking::Tracking;
 use self::variables::Variables;
-use super::call_paths::CallPaths;
 use super::instrumented::Instrumented;
+use super::instrumented::Tables;
 use super::labels::unset;
 use super::probes::Probes;
 use super::setup::Setup;
@@ -43,6 +43,9 @@ use crate::glsl;
 use crate::glsl::ast::ExprKind;
 use crate::model::{NotChecked, Result};
 
+pub use self::own_functions::compared_sides;
+pub use self::variables::slots;
+
 /// The inner error says why the shader cannot be instrumented at all.
 pub fn instrument(shader: Shader, setup: &Setup) -> Result<Result<Instrumented, NotChecked>> {
     glsl::on_deep_stack(|| {
@@ -50,9 +53,7 @@ pub fn instrument(shader: Shader, setup: &Setup) -> Result<Result<Instrumented, 
             return Ok(Err(NotChecked::new("all", reason)));
         }
         let program = Instrumented {
-            setup: setup.clone(),
-            memories: setup.memories.clone(),
-            call_paths: CallPaths::of(shader),
+            tables: Tables::new(shader, setup),
             header: runtime::header(shader.unit),
             ..Instrumented::default()
         };
@@ -66,7 +67,7 @@ pub fn instrument(shader: Shader, setup: &Setup) -> Result<Result<Instrumented, 
 
         let checks = checks::all(&mut probes);
         let program = &mut probes.program;
-        for (id, memory) in program.memories.iter().enumerate() {
+        for (id, memory) in program.tables.memories.iter().enumerate() {
             program
                 .functions
                 .extend(checks.iter().map(|check| check.functions(id, memory)));

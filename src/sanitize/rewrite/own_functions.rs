@@ -8,6 +8,7 @@ use crate::model::{Error, Scalar, failed};
 use crate::sanitize::events::Use;
 use crate::sanitize::printf::Print;
 use crate::sanitize::values::Operand;
+use crate::sanitize::values::types_of;
 
 impl Rewriter<'_> {
     /// The checks see it as an operation on the condition, and on both sides of a comparison, so
@@ -75,7 +76,7 @@ impl Rewriter<'_> {
                 ty,
             });
         }
-        let print = match Print::new(&format.text, &operands) {
+        let print = match Print::new(&format.text, &types_of(&operands)) {
             Ok(print) => print,
             Err(error) => return self.misused(call, error),
         };
@@ -93,7 +94,7 @@ impl Rewriter<'_> {
 }
 
 /// The operands of a comparison of scalars or vectors. None for any other condition.
-fn compared_sides(condition: &Expr) -> &[Expr] {
+pub fn compared_sides(condition: &Expr) -> &[Expr] {
     let compares = matches!(&condition.kind, ExprKind::Binary(operator)
         if matches!(&**operator, "==" | "!=" | "<" | "<=" | ">" | ">="));
     let is_vector = |side: &Expr| side.ty.numeric().is_some_and(|ty| !ty.is_matrix());

@@ -12,7 +12,7 @@ use crate::glsl::usage::Handle;
 use crate::model::{Code, bounds};
 use crate::sanitize::instrumented::SharedVariable;
 use crate::sanitize::probes::Probes;
-use crate::sanitize::setup::{Memory, Setup, Slot, Space};
+use crate::sanitize::setup::{Setup, Slot};
 use crate::sanitize::shader::Shader;
 
 pub struct Variables {
@@ -70,7 +70,8 @@ impl Variables {
     }
 }
 
-fn slots(shader: Shader, setup: &Setup) -> HashMap<Handle, usize> {
+/// The slot of each block, image and sampler.
+pub fn slots(shader: Shader, setup: &Setup) -> HashMap<Handle, usize> {
     let mut slots = HashMap::new();
     for (id, variable) in shader.module.variables.iter().enumerate() {
         let is_texture = variable.storage == Storage::Uniform && variable.ty.holds_opaque();
@@ -107,20 +108,15 @@ fn add_shared(probes: &mut Probes) -> HashMap<VarId, usize> {
             }
             continue;
         };
-        let program = &mut probes.program;
-        shared.insert(id, program.memories.len());
-        program.memories.push(Memory {
-            space: Space::Shared,
-            access: usage.access((id, 0)),
-            tracks_init: true,
-            tracks_races: program.setup.looks_for_races(),
-            by_vector: addresses.of_variable(id).whole_vectors,
-            traced: false,
-        });
-        program.shared.push(SharedVariable {
-            name: variable.name.to_string(),
-            layout,
-        });
+        let name = variable.name.to_string();
+        let (access, by_vector) = (
+            usage.access((id, 0)),
+            addresses.of_variable(id).whole_vectors,
+        );
+        let memory = probes
+            .program
+            .add_shared(SharedVariable { name, layout }, access, by_vector);
+        shared.insert(id, memory);
     }
     shared
 }

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use super::obstacle::Obstacle;
 use super::sampling;
-use super::setup::Shadowed;
 use super::variant::{self, Compiled};
 use crate::device::gl::compiler::Compiler;
 use crate::device::gl::launch::Launcher;
 use crate::device::gl::object::Object;
 use crate::device::gl::resources::{Resources, Run};
 use crate::device::job::{Job, ResourceId};
+use crate::device::shadowed::Shadowed;
 use crate::gpu::{Buffer, Context, Program};
 use crate::model::region::linear;
 use crate::model::{Barriers, Result, UniformValue, Written};

@@ -4,17 +4,18 @@
 //! be copied into which comparisons. Each such subtraction remembers its operands when it wraps,
 //! and the comparison looks for that very result.
 
-mod flows;
+pub mod flows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use self::flows::{Flows, Key, key, subtracts};
+use crate::glsl::Unit;
 use crate::glsl::ast::{Expr, ExprKind, Tokens};
 use crate::model::words::counted;
-use crate::model::{Code, Finding, Party};
+use crate::model::{Code, Finding, Numeric, Party};
 use crate::sanitize::events::{Check, Operation};
-use crate::sanitize::instrumented::{DispatchInfo, Failure};
+use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::shader::Shader;
 use crate::sanitize::values::{Operand, any, show};
@@ -29,24 +30,8 @@ impl Wrap {
     pub fn new(probes: &mut Probes) -> Self {
         let Shader { module, usage, .. } = probes.shader;
         let flows = Flows::of(module, usage);
-        let (mut subtractions, mut compared) = (BTreeMap::new(), BTreeSet::new());
-        for code in usage.code(module) {
-            code.walk_exprs(&mut |expr| {
-                if let Some(ty) = expr.ty.numeric().filter(|_| subtracts(expr)) {
-                    subtractions.insert(key(expr), ty);
-                }
-                if compares(expr) {
-                    let sides = expr.operands.iter().map(Expr::unconverted);
-                    compared.extend(sides.flat_map(|side| flows.sources(side)));
-                }
-            });
-        }
-
         let mut remembered = BTreeMap::new();
-        for (key, ty) in subtractions
-            .into_iter()
-            .filter(|(key, _)| compared.contains(key))
-        {
+        for (key, ty) in compared_subtractions(probes.shader, &flows) {
             let operands = [(); 2].map(|()| Operand {
                 name: probes.name(),
                 ty,
@@ -81,7 +66,27 @@ impl Check for Wrap {
     }
 }
 
-fn compares(expr: &Expr) -> bool {
+/// The subtractions whose results can reach a comparison, with their types.
+pub fn compared_subtractions(shader: Shader, flows: &Flows) -> BTreeMap<Key, Numeric> {
+    let Shader { module, usage, .. } = shader;
+    let (mut subtractions, mut compared) = (BTreeMap::new(), BTreeSet::new());
+    for code in usage.code(module) {
+        code.walk_exprs(&mut |expr| {
+            if let Some(ty) = expr.ty.numeric().filter(|_| subtracts(expr)) {
+                subtractions.insert(key(expr), ty);
+            }
+            if compares(expr) {
+                let sides = expr.operands.iter().map(Expr::unconverted);
+                compared.extend(sides.flat_map(|side| flows.sources(side)));
+            }
+        });
+    }
+
+    subtractions.retain(|key, _| compared.contains(key));
+    subtractions
+}
+
+pub fn compares(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Binary(operator) => matches!(&**operator, "<" | "<=" | ">" | ">="),
         ExprKind::BuiltIn(name) => {
@@ -133,10 +138,21 @@ fn look_for(
         )
     });
 
-    let unit = probes.shader.unit;
+    let explain = wording(probes.shader.unit, subtraction, comparison, ty);
+    let values = [left.packed(), right.packed()];
+    probes.check(Code::UnsignedWrap, subtraction, &is_found, &values, explain);
+}
+
+/// Its values are the operands of the subtraction.
+pub fn wording(
+    unit: &Unit,
+    subtraction: &Tokens,
+    comparison: &Expr,
+    ty: Numeric,
+) -> impl Explain + use<> {
     let (text, compared_at) = (unit.quote(subtraction), unit.place(&comparison.tokens));
     let is_elsewhere = compared_at.line != unit.place(subtraction).line;
-    let explain = move |failure: &Failure, _: &DispatchInfo| {
+    move |failure: &Failure, _: &DispatchInfo| {
         let times = counted(failure.count, "time");
         let message = format!("`{text}` wrapped below zero and was then compared, {times}");
         let (left, right) = (show(ty, &failure.values), show(ty, &failure.values[4..]));
@@ -154,7 +170,5 @@ fn look_for(
             });
         }
         finding
-    };
-    let values = [left.packed(), right.packed()];
-    probes.check(Code::UnsignedWrap, subtraction, &is_found, &values, explain);
+    }
 }

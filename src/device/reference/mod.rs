@@ -1,0 +1,25 @@
+//! The reference executor: runs GLSL on the CPU, by the specification, with no GL at all.
+//!
+//! docs/reference.md says what it supports, and what it chooses where GLSL leaves a choice.
+//!
+//! `program` accepts or refuses a shader. At each dispatch, `lower` turns it into flat code for
+//! what is bound, with the watches of `observers` in it. `machine` runs that code, `passes` says
+//! how often, and `findings` has `sanitize` word what the observers saw.
+
+pub mod behaviour;
+mod describe;
+mod device;
+mod findings;
+mod lower;
+mod machine;
+mod mipmaps;
+mod nan_origin;
+mod observers;
+mod passes;
+mod program;
+mod race_log;
+mod resources;
+mod uniforms;
+
+pub use device::ReferenceDevice;
+pub use nan_origin::{Inputs, add_nan_origins};
