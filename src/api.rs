@@ -41,9 +41,9 @@ impl Options {
     pub fn api(self, api: Api) -> Self {
         Self {
             api: Some(api),
-..self
-}
-}
+            ..self
+        }
+    }
 
     /// Runs shaders on the CPU with the reference executor, and opens no GL library.
     /// `GLASSAY_DRIVER=reference` does the same for every test.
@@ -121,7 +121,7 @@ impl Options {
                 .unwrap_or("test")
                 .replace("::", "-"),
         ));
-let api = self.api.unwrap_or(Api::Gl);
+        let api = self.api.unwrap_or(Api::Gl);
         subgroup_size(self.settings.subgroup_size)?;
         let device = match self.is_reference || environment_chooses_reference()? {
             true => Executor::reference(api),

@@ -75,7 +75,9 @@ impl Executor {
             return Outcome::ended(Status::Skip, reason);
         }
         let session = Session::new(device, case.rules.clone(), settings.clone());
-        runner::run(session, case, |real| portable::examine(case, settings, real))
+        runner::run(session, case, |real| {
+            portable::examine(case, settings, real)
+        })
     }
 
     fn reason_to_skip(driver: &Driver, case: &Case, settings: &Settings) -> Option<String> {

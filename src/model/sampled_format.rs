@@ -137,7 +137,7 @@ impl SampledFormat {
     pub(crate) fn has_three_channels(self) -> bool {
         matches!(self.family(), Family::Rgb(_))
             || matches!(self, Self::Rgb565 | Self::Rgb9E5 | Self::Srgb8)
-}
+    }
 
     pub(crate) fn is_fixed_depth(self) -> bool {
         matches!(self, Self::Depth16 | Self::Depth24 | Self::Depth24Stencil8)

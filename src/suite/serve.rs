@@ -33,10 +33,10 @@ pub fn serve_if_asked() {
     }
     let words: Vec<String> = arguments.flat_map(|word| word.into_string()).collect();
     let wanted = WantedDevice {
-is_reference: words.iter().any(|word| word == REFERENCE_DRIVER),
-index: words.iter().find_map(|word| word.parse().ok()),
-api: words.iter().find_map(|word| word.parse().ok()),
-};
+        is_reference: words.iter().any(|word| word == REFERENCE_DRIVER),
+        index: words.iter().find_map(|word| word.parse().ok()),
+        api: words.iter().find_map(|word| word.parse().ok()),
+    };
     gpu::die_of_faults();
     let pipe = reply_pipe();
     let (sender, requests) = mpsc::channel();
@@ -92,17 +92,17 @@ impl Parent {
 
 /// What the worker's arguments choose.
 struct WantedDevice {
-is_reference: bool,
-index: Option<usize>,
-api: Option<Api>,
+    is_reference: bool,
+    index: Option<usize>,
+    api: Option<Api>,
 }
 
 /// The device, and why it has no desktop GL if OpenGL ES stands in though no one chose that.
 fn open(wanted: WantedDevice) -> Result<(Executor, Option<Error>)> {
-let (device, api) = (wanted.index, wanted.api);
-if wanted.is_reference {
-return Ok((Executor::reference(api.unwrap_or(Api::Gl)), None));
-}
+    let (device, api) = (wanted.index, wanted.api);
+    if wanted.is_reference {
+        return Ok((Executor::reference(api.unwrap_or(Api::Gl)), None));
+    }
     let error = match Executor::open(device, api.unwrap_or(Api::Gl)) {
         Ok(opened) => return Ok((opened, None)),
         Err(error) if api.is_some() || error.kind() != ErrorKind::NoDriver => return Err(error),
@@ -127,10 +127,9 @@ fn asks_for_es(request: &Request) -> bool {
     }
 }
 
-fn serve(
-    parent: Parent, wanted: WantedDevice, requests: &Receiver<Request>) -> io::Result<()> {
-let is_reference = wanted.is_reference;
-let (device, no_desktop) = match open(wanted) {
+fn serve(parent: Parent, wanted: WantedDevice, requests: &Receiver<Request>) -> io::Result<()> {
+    let is_reference = wanted.is_reference;
+    let (device, no_desktop) = match open(wanted) {
         Ok(opened) => opened,
         Err(error) => {
             parent.send(&Reply::Ready(Err(error)));
@@ -138,8 +137,12 @@ let (device, no_desktop) = match open(wanted) {
         }
     };
     // Counting the devices would load a GL library.
-let device_count = if is_reference { 1 } else { exec::device_count() };
-parent.send(&Reply::Ready(Ok((device.driver().clone(), device_count))));
+    let device_count = if is_reference {
+        1
+    } else {
+        exec::device_count()
+    };
+    parent.send(&Reply::Ready(Ok((device.driver().clone(), device_count))));
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
     for request in requests {

@@ -29,6 +29,7 @@ mod preview;
 mod recording_files;
 mod recordings;
 mod reduce;
+mod reference;
 mod reports;
 mod resemblances;
 mod rules;

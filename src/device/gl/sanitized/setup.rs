@@ -27,9 +27,9 @@ pub fn choose<'a>(
     let (mut setup, shadowed) = shadowed::describe(job, |id| resources.get(id).facts.locations());
     // Half is left for the driver's padding, which is unknown.
     setup.has_shared_room = interface.shared_bytes * 2 < context.limits().shared_bytes.into();
-if context.driver().is_es() {
-setup.arena_binding = free_storage_binding(interface);
-}
+    if context.driver().is_es() {
+        setup.arena_binding = free_storage_binding(interface);
+    }
     let reserved = arena::reserved_words(interface.shared_bytes > 0);
     let room = arena_capacity(context).saturating_sub(reserved);
     shrink_to_fit(&mut setup.memories, &shadowed, room, report);
