@@ -1,7 +1,11 @@
 //! The way in from a plain `#[test]`.
 
+use crate::exec::Journal;
 use crate::exec::{Executor, Session};
 use crate::files;
+use crate::model::Chain;
+use crate::model::chain::Subject;
+use crate::model::settings::WhyCommand;
 use crate::model::settings::bless_requested;
 use crate::model::settings::subgroup_size;
 use crate::model::{
@@ -113,6 +117,7 @@ impl Options {
     /// Opens a context with these options.
     pub fn open(mut self) -> Result<Gpu> {
         self.settings.bless = bless_requested();
+        self.settings.why_command = Some(WhyCommand::Library);
         self.settings.bless_command = cargo_test_with(&[("GLASSAY_BLESS", "1")]);
         // The test runner names each thread after its test, which keeps tests' pictures apart.
         self.settings.artifacts.push(files::safe_name(
@@ -128,6 +133,7 @@ impl Options {
             false => Executor::open(self.device, api)?,
         };
         Ok(Gpu {
+            journal: Journal::new(self.rules.clone()),
             session: device.session(self.rules, self.settings),
             device,
         })
@@ -167,6 +173,7 @@ fn environment_chooses_reference() -> Result<bool> {
 /// ```
 pub struct Gpu {
     session: Session,
+    journal: Journal,
     device: Executor,
 }
 
@@ -189,7 +196,7 @@ impl Gpu {
     /// Compiles and links a shader. [`Self::dispatch`] does so too, the first time that it meets
     /// one.
     pub fn compile(&mut self, shader: &Shader) -> Result<()> {
-        self.session.perform(&Action::Build {
+        self.perform(Action::Build {
             shader: shader.clone().into(),
             succeeds: true,
         })
@@ -197,23 +204,27 @@ impl Gpu {
 
     /// Declares an image. It is made when it is first used.
     pub fn image(&mut self, name: &str, image: Image) -> Result<()> {
-        self.session.add_image(name, image)
+        self.session.add_image(name, image.clone())?;
+        self.journal.add_image(name, image);
+        Ok(())
     }
 
     /// Declares a buffer. It is made when it is first used.
     pub fn buffer(&mut self, name: &str, buffer: Buffer) -> Result<()> {
-        self.session.add_buffer(name, buffer)
+        self.session.add_buffer(name, buffer.clone())?;
+        self.journal.add_buffer(name, buffer);
+        Ok(())
     }
 
     /// Runs a shader, after the barriers that it needs.
     pub fn dispatch(&mut self, dispatch: Dispatch) -> Result<()> {
-        self.session.perform(&Action::Dispatch(dispatch))
+        self.perform(Action::Dispatch(dispatch))
     }
 
     /// Stands for the application's `glMemoryBarrier`, with bits such as `"shader_storage"` or
     /// `"all"`.
     pub fn barrier(&mut self, bits: &[&str]) -> Result<()> {
-        self.session.perform(&Action::Barrier(
+        self.perform(Action::Barrier(
             bits.iter()
                 .map(|bit| bit.parse::<Barriers>())
                 .collect::<Result<_>>()?,
@@ -222,12 +233,12 @@ impl Gpu {
 
     /// Stands for the application reading a resource back here, so that its barrier is checked.
     pub fn read(&mut self, resource: &str) -> Result<()> {
-        self.session.perform(&Action::Read(resource.into()))
+        self.perform(Action::Read(resource.into()))
     }
 
     /// Fills an image with a colour, or a buffer with a number.
     pub fn clear(&mut self, resource: &str, value: impl Into<Value>) -> Result<()> {
-        self.session.perform(&Action::Clear {
+        self.perform(Action::Clear {
             resource: resource.into(),
             value: value.into(),
         })
@@ -235,7 +246,7 @@ impl Gpu {
 
     /// Copies one resource to another of its shape.
     pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
-        self.session.perform(&Action::Copy {
+        self.perform(Action::Copy {
             from: from.into(),
             to: to.into(),
         })
@@ -253,51 +264,49 @@ impl Gpu {
 
     /// Overwrites part of a buffer or an image.
     pub fn write(&mut self, upload: Upload) -> Result<()> {
-        self.session.perform(&Action::Upload(upload))
+        self.perform(Action::Upload(upload))
     }
 
     /// Stands for a draw that uses these resources, so that its barriers are checked.
     pub fn draw(&mut self, uses: &[(DrawUse, &str)]) -> Result<()> {
         let uses = uses.iter().map(|&(purpose, name)| (purpose, name.into()));
-        self.session.perform(&Action::Draw(uses.collect()))
+        self.perform(Action::Draw(uses.collect()))
     }
 
     /// Stands for the application reading a buffer through a persistent mapping.
     pub fn read_mapped(&mut self, buffer: &str, coherent: bool) -> Result<()> {
         let buffer = buffer.into();
-        self.session
-            .perform(&Action::ReadMapped { buffer, coherent })
+        self.perform(Action::ReadMapped { buffer, coherent })
     }
 
     /// Stands for the application's `glFinish`.
     pub fn finish(&mut self) -> Result<()> {
-        self.session.perform(&Action::Finish)
+        self.perform(Action::Finish)
     }
 
     /// Stands for the application's `glFenceSync`, and gives the fence a name.
     pub fn fence(&mut self, name: &str) -> Result<()> {
-        self.session.perform(&Action::Fence(name.into()))
+        self.perform(Action::Fence(name.into()))
     }
 
     /// Stands for `glClientWaitSync` on the latest fence of this name, if there is one yet.
     pub fn wait(&mut self, fence: &str) -> Result<()> {
-        self.session.perform(&Action::Wait(fence.into()))
+        self.perform(Action::Wait(fence.into()))
     }
 
     /// Makes an image's mip levels from level 0.
     pub fn mipmaps(&mut self, image: &str) -> Result<()> {
-        self.session.perform(&Action::Mipmaps(image.into()))
+        self.perform(Action::Mipmaps(image.into()))
     }
 
     /// Exchanges what two names refer to.
     pub fn swap(&mut self, first: &str, second: &str) -> Result<()> {
-        self.session
-            .perform(&Action::Swap(first.into(), second.into()))
+        self.perform(Action::Swap(first.into(), second.into()))
     }
 
     /// Checks a resource against colours, values or a golden.
     pub fn expect(&mut self, expect: Expect) -> Result<()> {
-        self.session.perform(&Action::Expect(expect))
+        self.perform(Action::Expect(expect))
     }
 
     /// Reads level 0 of an image back. It is an error if part of it was never written.
@@ -331,6 +340,47 @@ impl Gpu {
             Contents::Buffer { layout, bytes } => Ok((layout, bytes)),
             Contents::Image(_) => Err(invalid!("`{buffer}` is an image, not a buffer")),
         }
+    }
+
+    fn perform(&mut self, action: Action) -> Result<()> {
+        self.journal.perform(&mut self.session, action)
+    }
+
+    /// Traces the first wrong value of the latest [`Self::expect`] that failed back to the lines
+    /// that made it. The calls so far are run again on the reference executor.
+    pub fn why(&mut self) -> Result<Chain> {
+        let latest = self
+            .session
+            .outcome()
+            .wrongs
+            .iter()
+            .rposition(Option::is_some);
+        self.journal
+            .explain(&mut self.session, &Subject::Failure(latest.unwrap_or(0)))
+    }
+
+    /// Does the same for a texel of level 0 of an image, as it now is.
+    pub fn why_texel<const N: usize>(&mut self, image: &str, at: [u32; N]) -> Result<Chain> {
+        let at = std::array::from_fn(|axis| at.get(axis).copied().unwrap_or(0));
+        self.journal.explain(
+            &mut self.session,
+            &Subject::Texel {
+                image: Some(image.into()),
+                level: 0,
+                at,
+            },
+        )
+    }
+
+    /// Does the same for a member of a buffer, such as `items[3].position`.
+    pub fn why_member(&mut self, buffer: &str, path: &str) -> Result<Chain> {
+        self.journal.explain(
+            &mut self.session,
+            &Subject::Member {
+                buffer: Some(buffer.into()),
+                path: path.into(),
+            },
+        )
     }
 
     /// Every finding so far, warnings included.

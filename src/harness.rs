@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
+use crate::model::settings::WhyCommand;
 use crate::model::settings::bless_requested;
 use crate::model::{Result, Settings};
 use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
@@ -84,10 +85,24 @@ impl Runner {
         format!("{} -- --exact {test}", suite::cargo_test_with(&variables))
     }
 
+    fn why_command(&self, case: &Found) -> WhyCommand {
+        let driver = self
+            .driver
+            .name
+            .iter()
+            .map(|name| format!("--driver={} ", suite::shell_word(name)));
+        WhyCommand::Shell(
+            driver
+                .chain([suite::shell_word(&case.path.to_string_lossy())])
+                .collect(),
+        )
+    }
+
     fn run(&self, case: &Found) -> Result<Completion, Failed> {
         let settings = Settings {
             artifacts: case.folder_in(&self.settings.artifacts),
             bless_command: self.bless_command(case),
+            why_command: Some(self.why_command(case)),
             ..self.settings.clone()
         };
         let mut worker = lock(&self.idle)

@@ -34,10 +34,10 @@ pub use api::{Gpu, Options};
 pub use cli::command_line;
 pub use harness::harness;
 pub use model::{
-    Api, Binding, Buffer, Code, Compare, Dispatch, DrawUse, Error, ErrorKind, Expect, Filter,
-    Finding, Format, Identity, Image, ImageKind, InternalFormat, Level, NotChecked, Origin, Pixels,
-    Profile, Result, SampledFormat, Sampling, Shader, Swizzle, TextureView, Tolerance, Upload,
-    Value, Via, Wrap,
+    Api, Binding, Buffer, Chain, Code, Compare, Dispatch, DrawUse, Error, ErrorKind, Expect,
+    Filter, Finding, Format, Identity, Image, ImageKind, InternalFormat, Level, Link, LinkKind,
+    NotChecked, Origin, Pixels, Profile, Result, SampledFormat, Sampling, Shader, Swizzle,
+    TextureView, Tolerance, Upload, Value, Via, Wrap,
 };
 #[cfg(fuzzing)]
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! How the outputs of two runs compare, as after a change of driver.
 
 use super::buffer_golden::Census;
+use super::scalars::number;
 use super::texels::Comparison;
 use super::wanted::Wanted;
 use crate::model::words::{counted, dimensions};
@@ -34,6 +35,40 @@ pub fn outputs(old: &Output, new: &Output) -> Likeness {
             Likeness::Beyond("it was a buffer, and is now an image".into())
         }
     }
+}
+
+/// The most that any one number differs between two outputs, in the values that a shader sees.
+pub fn distance(first: &Output, second: &Output) -> f64 {
+    let numbers = |output: &Output| -> Vec<f64> {
+        match &output.contents {
+            Contents::Image(pixels) => {
+                let (format, texels) = (
+                    pixels.format,
+                    pixels.bytes.chunks(pixels.format.texel_bytes()),
+                );
+                texels
+                    .flat_map(|texel| format.load(texel).into_iter().take(format.channels()))
+                    .collect()
+            }
+            Contents::Buffer { layout, bytes } => {
+                let mut all = Vec::new();
+                layout.for_each_scalar(0, bytes.len(), &mut |offset, scalar| {
+                    all.extend(scalar.read(bytes, offset).map(|bits| number(scalar, bits)));
+                });
+                all
+            }
+        }
+    };
+    let apart = |(a, b): (f64, f64)| match (a - b).abs() {
+        _ if a == b || (a.is_nan() && b.is_nan()) => 0.0,
+        apart if apart.is_nan() => f64::INFINITY,
+        apart => apart,
+    };
+    numbers(first)
+        .into_iter()
+        .zip(numbers(second))
+        .map(apart)
+        .fold(0.0, f64::max)
 }
 
 fn images(old: &Pixels, new: &Pixels, rules: &Output) -> Likeness {

@@ -25,17 +25,19 @@ mod sieve;
 mod texels;
 mod unordered;
 mod wanted;
+mod wrong;
 
 pub use ahead::ReadAhead;
 pub use buffer::{buffer, buffer_scalars};
 pub use disagreement::disagreement;
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
-pub use likeness::{Likeness, outputs};
+pub use likeness::{Likeness, distance, outputs};
 #[cfg(capture)]
 pub use saving::save_buffer;
 #[cfg(feature = "cli")]
 pub use saving::{difference, save};
+pub use wrong::{first_wrong_scalar, first_wrong_texel};
 
 #[cfg(feature = "cli")]
 pub use {scalars::accepts as scalar_accepts, texels::Comparison};

@@ -46,23 +46,23 @@ impl Comparison {
     /// The largest distance among the channels that lie beyond the tolerance.
     pub fn excess(&self, actual: &[u8], expected: &[u8]) -> Option<f64> {
         let (actual, expected) = (self.format.unpack(actual), self.format.unpack(expected));
-        let is_float = self.format.class() == Class::Float;
-        let mut worst: Option<f64> = None;
-        for c in (0..self.channels).filter(|&c| actual[c] != expected[c]) {
-            let channel = self.format.channel(c);
-            let ranks = channel.rank(actual[c]).abs_diff(channel.rank(expected[c]));
-            let (actual, expected) = (channel.load(actual[c]), channel.load(expected[c]));
-            if self.tolerance.accepts(actual, expected, ranks, is_float) {
-                continue;
-            }
-            let distance = match (actual - expected).abs() {
-                _ if !is_float => ranks as f64,
-                distance if distance.is_nan() => f64::INFINITY,
-                distance => distance,
-            };
-            worst = Some(worst.map_or(distance, |worst| worst.max(distance)));
-        }
-        worst
+        let differing = (0..self.channels).filter(|&c| actual[c] != expected[c]);
+        differing
+            .filter_map(|c| self.channel_excess(c, actual[c], expected[c]))
+            .reduce(f64::max)
+    }
+
+    /// The distance between the stored bits of one channel, if it lies beyond the tolerance.
+    pub fn channel_excess(&self, c: usize, actual: u32, expected: u32) -> Option<f64> {
+        let (channel, is_float) = (self.format.channel(c), self.format.class() == Class::Float);
+        let ranks = channel.rank(actual).abs_diff(channel.rank(expected));
+        let (actual, expected) = (channel.load(actual), channel.load(expected));
+        let distance = match (actual - expected).abs() {
+            _ if !is_float => ranks as f64,
+            distance if distance.is_nan() => f64::INFINITY,
+            distance => distance,
+        };
+        (!self.tolerance.accepts(actual, expected, ranks, is_float)).then_some(distance)
     }
 
     /// `None` if every texel is within the tolerance.

@@ -79,7 +79,12 @@ impl<'a> Wanted<'a> {
         self.named.as_ref().is_some_and(Vec::is_empty)
     }
 
-    fn for_each(&self, visit: &mut impl FnMut(usize, Scalar)) {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Visits the offset and type of each scalar that counts.
+    pub fn for_each(&self, visit: &mut impl FnMut(usize, Scalar)) {
         match &self.named {
             Some(named) => {
                 for &(offset, scalar) in named {

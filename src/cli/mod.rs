@@ -17,11 +17,13 @@ mod partial_groups;
 mod preview;
 mod record;
 mod reduce;
+mod rulings;
 mod run;
 mod shared_goldens;
 mod suite_run;
 mod test;
 mod unused_goldens;
+mod why;
 
 use std::process::ExitCode;
 
@@ -60,6 +62,7 @@ enum Command {
     Run(run::Run),
     New(new::New),
     Test(test::Test),
+    Why(why::Why),
     Record(record::Record),
     Compare(compare::Compare),
     Reduce(reduce::Reduce),
@@ -88,6 +91,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Run(run) => run.execute(),
         Command::New(new) => new.execute(),
         Command::Test(test) => test.execute(),
+        Command::Why(why) => why.execute(),
         Command::Record(record) => record.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Reduce(reduce) => reduce.execute(),

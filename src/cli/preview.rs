@@ -52,13 +52,14 @@ impl Preview {
             ..self.checks.settings(&config)
         };
         let out = self.out.unwrap_or_else(|| settings.artifacts.clone());
+        let driver = self.drivers.one(&config)?;
         let preview = preview::Preview {
             subject,
-            worker: Worker::new(&self.drivers.one(&config)?),
+            worker: Worker::new(&driver),
             settings,
             timeout: self.drivers.timeout(&config)?,
         };
-        preview::show(preview, out)?;
+        preview::show(preview, Worker::new(&driver), out)?;
         Ok(Exit::Success)
     }
 }

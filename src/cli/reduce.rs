@@ -58,6 +58,9 @@ impl Reduce {
         let reduced = reduced?;
         let console = Console::Stdout;
         console.say(format_args!("kept: {}", reduced.symptom));
+        if let Some(ruling) = &reduced.ruling {
+            console.say(ruling);
+        }
         console.say(format_args!(
             "reduced from {} to {}",
             reduced.lines_before,

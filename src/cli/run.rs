@@ -9,8 +9,11 @@ use super::console::{self, Console};
 use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags, ReportFlags, ShaderFlags};
 use super::partial_groups;
+use super::suite_run::same_run;
+use crate::model::settings::WhyCommand;
 use crate::model::{Output, Result, Settings, invalid};
 use crate::report::terminal;
+use crate::suite::DriverChoice;
 use crate::suite::{CaseReport, Config, Job, Report, Worker, shell_word};
 use crate::{case, check, files};
 
@@ -44,7 +47,7 @@ impl Run {
         let config = Config::find()?;
         let job = self.flags.job(&self.shader)?;
         let driver = self.drivers.one(&config)?;
-        let settings = self.settings(&job, &config)?;
+        let settings = self.settings(&job, &driver, &config)?;
         let timeout = self.drivers.timeout(&config)?;
         let console = self.reports.console();
 
@@ -78,14 +81,16 @@ impl Run {
         Ok(ran.max(saved).max(reported))
     }
 
-    fn settings(&self, job: &Job, config: &Config) -> Result<Settings> {
+    fn settings(&self, job: &Job, driver: &DriverChoice, config: &Config) -> Result<Settings> {
         let defaults = self.reports.gathering(self.checks.settings(config))?;
         let path = shell_word(&self.shader.to_string_lossy());
+        let why_command = Some(WhyCommand::Shell(same_run(&self.shader, driver, &defaults)));
         Ok(Settings {
             keep_outputs: true,
             saves_images: matches!(job, Job::Bare(_)),
             artifacts: self.out.clone().unwrap_or(defaults.artifacts),
             bless_command: format!("glassay test --bless {path}"),
+            why_command,
             ..defaults
         })
     }

@@ -4,6 +4,7 @@
 //! each result as it comes. [`SuiteRun::finish`] then prints the totals and writes the reports.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -11,8 +12,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::console::{self, Console};
 use super::exit::Exit;
 use super::flags::{ReportFlags, SuiteFlags, flags_for};
+use super::rulings;
 use super::shared_goldens::SharedGoldens;
 use crate::files;
+use crate::model::settings::WhyCommand;
 use crate::model::{Coverage, Result, Settings};
 use crate::recording::{Comparison, Conditions, Recorder, Recording};
 use crate::report::{changes, lcov, terminal};
@@ -76,6 +79,23 @@ impl<'a> SuiteRun<'a> {
                 self.raise(console::error(&error));
             }
         }
+        rulings::between_drivers(
+            &mut self.results.report,
+            drivers,
+            &self.settings,
+            self.timeout,
+        );
+    }
+
+    /// Adds the reference executor's ruling to each case whose result has changed.
+    pub fn rule_on_changes(&mut self, comparison: &mut Comparison, recordings: [&Recording; 2]) {
+        rulings::on_changes(
+            &mut self.results.report,
+            comparison,
+            recordings,
+            &self.settings,
+            self.timeout,
+        );
     }
 
     /// Runs every case several times on one driver, and keeps what they did.
@@ -165,6 +185,7 @@ impl<'a> SuiteRun<'a> {
         let paragraph = |text: String| self.console.say(format_args!("\n{text}"));
         if report.drivers.len() > 1 {
             paragraph(terminal::table(&report));
+            terminal::rulings(&report).into_iter().for_each(paragraph);
         }
         if !report.drivers.is_empty() {
             paragraph(terminal::summary(
@@ -185,17 +206,18 @@ fn settings_for(case: &Found, driver: &DriverChoice, settings: &Settings) -> Set
     if let Some(name) = &driver.name {
         root.push(files::safe_name(name));
     }
+    let arguments = same_run(&case.path, driver, settings);
     Settings {
         artifacts: case.folder_in(&root),
-        bless_command: bless_command(case, driver, settings),
+        bless_command: format!("glassay test --bless {arguments}"),
+        why_command: Some(WhyCommand::Shell(arguments)),
         ..settings.clone()
     }
 }
 
-/// The command that runs this one case in the same way, and accepts its goldens.
-fn bless_command(case: &Found, driver: &DriverChoice, settings: &Settings) -> String {
-    let mut words = vec!["glassay test --bless".to_owned()];
-    words.extend(flags_for(settings));
+/// The arguments with which another command runs this one case in the same way.
+pub fn same_run(path: &Path, driver: &DriverChoice, settings: &Settings) -> String {
+    let mut words = flags_for(settings);
     if let Some(name) = &driver.name {
         words.push(format!("--driver={}", shell_word(name)));
     }
@@ -205,7 +227,7 @@ fn bless_command(case: &Found, driver: &DriverChoice, settings: &Settings) -> St
     if let Some(api) = driver.api {
         words.push(format!("--api={api}"));
     }
-    let path = case.path.to_string_lossy();
+    let path = path.to_string_lossy();
     if path.starts_with('-') {
         words.push("--".to_owned());
     }

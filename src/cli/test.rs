@@ -74,6 +74,7 @@ impl Test {
                 .cases
                 .retain(|case| case.difference.change != Change::Removed);
         }
+        run.rule_on_changes(&mut comparison, [&old, &new]);
         run.raise(Exit::failure_if(comparison.fails()));
         Ok(run.finish(Some(&comparison)))
     }

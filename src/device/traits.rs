@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::job::{Job, ProgramId, ResourceId};
 use super::report::Report;
 use crate::glsl::{Program, Unit};
+use crate::model::Moment;
 use crate::model::{
     Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
 };
@@ -47,6 +48,9 @@ pub trait Device {
 /// queued, so an error can surface as late as the next [`Self::check`].
 pub trait Workspace {
     fn device(&self) -> &dyn Device;
+
+    /// Says which step the calls that follow belong to.
+    fn begin_step(&mut self, _moment: Moment) {}
 
     /// Compiles and links.
     fn build(&mut self, glsl: Rc<Program>) -> Result<Result<ProgramId, Refusal>>;

@@ -2,6 +2,7 @@
 
 use super::portable;
 use super::programs::{self, Programs};
+use super::questions;
 use super::runner;
 use super::session::Session;
 use crate::device::reference::ReferenceDevice;
@@ -74,10 +75,16 @@ impl Executor {
         if let Some(reason) = Self::reason_to_skip(device.driver(), case, settings) {
             return Outcome::ended(Status::Skip, reason);
         }
-        let session = Session::new(device, case.rules.clone(), settings.clone());
-        runner::run(session, case, |real| {
-            portable::examine(case, settings, real)
-        })
+        let run = |settings: &Settings| {
+            let session = Session::new(device, case.rules.clone(), settings.clone());
+            runner::run(session, case, |real| {
+                portable::examine(case, settings, real)
+            })
+        };
+        match &settings.question {
+            Some(question) => questions::answer(case, settings, question, run),
+            None => run(settings),
+        }
     }
 
     fn reason_to_skip(driver: &Driver, case: &Case, settings: &Settings) -> Option<String> {

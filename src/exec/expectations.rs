@@ -14,10 +14,13 @@ use crate::model::{
     Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Mismatch, Pixels, Place,
     Region, Result, Rules, Settings,
 };
+use crate::model::{Error, Wrong};
 use crate::plan::views::Facts;
 
 /// Failed comparisons whose pictures are kept for the HTML report.
 const KEPT_MISMATCHES: usize = 4;
+/// Failed expectations that `why` can be asked about.
+const KEPT_WRONGS: usize = 1000;
 
 pub struct Expectations<'a> {
     pub queue: &'a mut Queue,
@@ -43,6 +46,10 @@ impl Expectations<'_> {
         // That poison differs from the expected values would say nothing more. But piglit's
         // verdict is the comparison's, and the preview shows the golden.
         if has_gap && !self.rules.lenient && !self.settings.trace {
+            let wrong = self.wrong_in_gap(expect, id)?;
+            if let Some(advice) = self.keep_wrong(wrong) {
+                self.results.note(advice);
+            }
             return Ok(());
         }
 
@@ -51,27 +58,112 @@ impl Expectations<'_> {
             suspects_poison: self.suspects_poison(expect, id),
             ..self.judge(expect)
         };
-        let verdict = match (contents, self.resources.facts(id)) {
-            (Contents::Buffer { layout, bytes }, _) => {
-                check::buffer(expect, &layout, &bytes, &judge)
-            }
+        let verdict = match (&contents, self.resources.facts(id)) {
+            (Contents::Buffer { layout, bytes }, _) => check::buffer(expect, layout, bytes, &judge),
             (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
-                let verdict = check::image(expect, shape, &pixels, &judge);
+                let verdict = check::image(expect, shape, pixels, &judge);
                 let region = check::image_region(expect, shape)?;
                 if verdict.result.is_err() {
                     self.explain_tolerance(expect, shape.format);
                 }
-                self.keep_mismatch(expect, region, &pixels, &verdict);
-                self.keep_golden_for_preview(expect, region, &pixels, &verdict);
+                self.keep_mismatch(expect, region, pixels, &verdict);
+                self.keep_golden_for_preview(expect, region, pixels, &verdict);
                 verdict
             }
             (Contents::Image(_), Facts::Buffer { .. }) => unreachable!("a buffer has no texels"),
         };
-        verdict.result?;
+        if let Err(error) = verdict.result {
+            return Err(self.with_why_command(
+                error,
+                expect,
+                id,
+                &contents,
+                verdict.golden.as_ref(),
+            ));
+        }
         match &expect.expected {
             Expected::Golden(path) => self.results.goldens.settle(path, verdict.blessed),
             _ => Ok(()),
         }
+    }
+
+    fn with_why_command(
+        &mut self,
+        error: Error,
+        expect: &Expect,
+        id: ResourceId,
+        contents: &Contents,
+        golden: Option<&Pixels>,
+    ) -> Error {
+        let is_wanted = self.settings.why_command.is_some() || self.settings.question.is_some();
+        if error.kind() != ErrorKind::Failed || !is_wanted {
+            return error;
+        }
+        let wrong = self.first_wrong(expect, id, contents, golden);
+        error.with_help(self.keep_wrong(wrong).map(|advice| format!("  = {advice}")))
+    }
+
+    /// The first element that differs from what is expected, where part was never written.
+    fn wrong_in_gap(&mut self, expect: &Expect, id: ResourceId) -> Result<Option<Wrong>> {
+        if self.settings.why_command.is_none() && self.settings.question.is_none() {
+            return Ok(None);
+        }
+        let contents = self
+            .queue
+            .read_back(id, self.resources.facts(id), expect.level)?;
+        let golden = match (&contents, self.resources.facts(id)) {
+            (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
+                let judge = Judge {
+                    origin: self.rules.origin,
+                    ..Judge::default()
+                };
+                check::image(expect, shape, pixels, &judge).golden
+            }
+            _ => None,
+        };
+        Ok(self.first_wrong(expect, id, &contents, golden.as_ref()))
+    }
+
+    fn first_wrong(
+        &self,
+        expect: &Expect,
+        id: ResourceId,
+        contents: &Contents,
+        golden: Option<&Pixels>,
+    ) -> Option<Wrong> {
+        let wrong = match (contents, self.resources.facts(id)) {
+            (Contents::Image(level), &Facts::Image { shape, .. }) => {
+                let region = check::image_region(expect, shape).ok()?;
+                check::first_wrong_texel(expect, (shape, region), level, golden)?
+            }
+            (Contents::Buffer { layout, bytes }, _) => {
+                check::first_wrong_scalar(expect, layout, bytes)?
+            }
+            (Contents::Image(_), Facts::Buffer { .. }) => return None,
+        };
+        Some(Wrong {
+            steps: self.results.steps_done,
+            ..wrong
+        })
+    }
+
+    /// Notes a failed expectation, and says how to have its wrong element explained.
+    fn keep_wrong(&mut self, wrong: Option<Wrong>) -> Option<String> {
+        let wrongs = &mut self.results.outcome.wrongs;
+        let (number, is_explicable) = (wrongs.len() + 1, wrong.is_some());
+        if number > KEPT_WRONGS {
+            return None;
+        }
+        wrongs.push(wrong);
+        let command = self
+            .settings
+            .why_command
+            .as_ref()
+            .filter(|_| is_explicable)?;
+        Some(format!(
+            "to see where the first wrong value came from: {}",
+            command.for_failure(number)
+        ))
     }
 
     fn read(&mut self, expect: &Expect, id: ResourceId) -> Result<Contents> {

@@ -11,8 +11,11 @@
 //! The state has four parts: `programs`, `resources`, the `queue` through which work reaches the
 //! device after the barriers that it needs, and the `results` that become the outcome.
 //! Beside them, `cross_check` holds a device's two runs of each dispatch to each other.
+//!
+//! `portable` and `questions` run the case again on the reference executor.
 
 mod aftermath;
+mod arbitration;
 mod build_messages;
 mod contents;
 mod cross_check;
@@ -22,10 +25,12 @@ mod expectations;
 mod goldens;
 mod grid;
 mod group_settings;
+mod journal;
 mod outputs;
 mod portable;
 mod prepare;
 mod programs;
+mod questions;
 mod queue;
 mod resources;
 mod results;
@@ -37,8 +42,10 @@ mod transfers;
 mod trials;
 mod unwritten;
 mod uploads;
+mod why;
 
 pub use executor::Executor;
+pub use journal::Journal;
 pub use session::Session;
 
 pub use crate::device::device_count;

@@ -3,12 +3,13 @@
 //! Each freedom is tried alone, in a few ways and on all lines at once. One that breaks the case is
 //! then narrowed down to a line.
 
+use super::arbitration::leaves_undefined;
 use super::results::Additions;
 use super::trials::Trials;
 use crate::check::{self, Likeness};
 use crate::device::reference::behaviour::{Freedom, Variation};
 use crate::model::words::counted;
-use crate::model::{Case, Code, Finding, Level, NotChecked, Outcome, Settings, Status};
+use crate::model::{Case, Code, Finding, NotChecked, Outcome, Settings, Status};
 
 /// `real` is the outcome of the case so far, on its own device.
 pub fn examine(case: &Case, settings: &Settings, real: &Outcome) -> Additions {
@@ -19,12 +20,7 @@ pub fn examine(case: &Case, settings: &Settings, real: &Outcome) -> Additions {
         not_checked: Some(NotChecked::new(Code::NotPortable, reason)),
         ..Additions::default()
     };
-    // A NaN may itself come of one of the behaviours that are tried.
-    let leaves_undefined = |finding: &&Finding| {
-        let code = finding.code;
-        finding.level == Level::Error && code.lets_drivers_differ() && code != Code::NanStore
-    };
-    if let Some(finding) = real.findings.iter().find(leaves_undefined) {
+    if let Some(finding) = leaves_undefined(real) {
         return not_checked(format!(
             "`{}` already leaves the result undefined",
             finding.code

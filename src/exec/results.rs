@@ -20,6 +20,8 @@ pub struct Results {
     /// The step that is running, and the iteration of the groups around it.
     pub step: StepName,
     pub iteration: Option<u64>,
+    /// How many steps have run, expectations apart.
+    pub steps_done: u64,
     pub goldens: Goldens,
     rules: Rules,
     deny_warnings: bool,
@@ -46,6 +48,7 @@ impl Results {
             outcome: Outcome::default(),
             step: StepName::default(),
             iteration: None,
+            steps_done: 0,
             goldens: Goldens::default(),
             rules,
             deny_warnings,

@@ -10,6 +10,7 @@ use super::results::Additions;
 use super::session::Session;
 use super::{group_settings, outputs};
 use crate::check::ReadAhead;
+use crate::model::Moment;
 use crate::model::words::thousands;
 use crate::model::{
     Action, Case, Error, ErrorKind, Outcome, Result, Step, StepName, Trace, bounds, invalid,
@@ -33,15 +34,7 @@ pub fn run(
     case: &Case,
     examine: impl FnOnce(&Outcome) -> Additions,
 ) -> Outcome {
-    let ran = set_up(&mut session, case).and_then(|steps| {
-        Runner {
-            session: &mut session,
-            done: 0,
-            flow: Flow::Continue,
-            is_in_group: false,
-        }
-        .run(case, &steps)
-    });
+    let ran = run_steps(&mut session, case);
     if let Err(error) = &ran {
         session.results.fail(error);
         // Whatever the driver objected to must not be blamed on the next case.
@@ -64,6 +57,17 @@ pub fn run(
     inputs.dedup();
     outcome.inputs = inputs;
     outcome
+}
+
+/// Runs the steps, and gives no verdict.
+pub fn run_steps(session: &mut Session, case: &Case) -> Result<()> {
+    let steps = set_up(session, case)?;
+    Runner {
+        session,
+        flow: Flow::Continue,
+        is_in_group: false,
+    }
+    .run(case, &steps)
 }
 
 /// Builds every program and makes every resource.
@@ -151,8 +155,7 @@ fn prepare<'a>(session: &mut Session, step: &'a Step) -> Result<PreparedStep<'a>
 
 struct Runner<'a> {
     session: &'a mut Session,
-    /// Steps done, expectations apart.
-    done: u64,
+
     flow: Flow,
     /// Whether the top-level step holds several, so that its number does not name one.
     is_in_group: bool,
@@ -175,8 +178,11 @@ impl Runner<'_> {
 
     /// `iteration` counts through all the groups around the step, as digits do in a number.
     fn step(&mut self, step: &PreparedStep, iteration: Option<u64>) -> Result<()> {
-        let stop_after = self.session.settings.stop_after;
-        if self.flow == Flow::Stop || stop_after.is_some_and(|last| self.done >= last) {
+        let (stop_after, done) = (
+            self.session.settings.stop_after,
+            self.session.results.steps_done,
+        );
+        if self.flow == Flow::Stop || stop_after.is_some_and(|last| done >= last) {
             return Ok(());
         }
         let within = |count: u64, index: u64| Some(iteration.unwrap_or(0) * count + index);
@@ -184,6 +190,12 @@ impl Runner<'_> {
         if let PreparedStep::Dispatch(step, _) | PreparedStep::Other(step) = step {
             let place = step.place.as_ref().filter(|_| self.is_in_group);
             self.session.results.step.line = place.map(|place| place.line);
+            let moment = Moment {
+                step: self.session.results.step,
+                iteration,
+                steps_before: done,
+            };
+            self.session.queue.workspace.begin_step(moment);
         }
         match step {
             PreparedStep::Repeat { times, steps } => {
@@ -219,7 +231,7 @@ impl Runner<'_> {
     /// A failed expectation is noted, and the case goes on. Any other error ends it.
     fn conclude(&mut self, step: &Step, done: Result<Flow>) -> Result<()> {
         let is_expectation = matches!(step.action, Action::Expect(_));
-        self.done += u64::from(!is_expectation);
+        self.session.results.steps_done += u64::from(!is_expectation);
         match done.map_err(|error| error.at(&step.place)) {
             Ok(flow) => self.flow = flow,
             Err(error) if is_expectation && !self.session.queue.workspace.device().is_lost() => {

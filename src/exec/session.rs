@@ -69,8 +69,11 @@ impl Session {
     /// Runs one step on its own, and fails on whatever would fail a case.
     pub fn perform(&mut self, action: &Action) -> Result<()> {
         let earlier = self.results.begin_call();
-        let done = self.act(action, None).map(drop);
-        let judged = self.results.end_call(earlier, done);
+        let done = self.act(action, None);
+        let has_run = matches!(done, Ok(Flow::Continue))
+            && !matches!(action, Action::Expect(_) | Action::Build { .. });
+        self.results.steps_done += u64::from(has_run);
+        let judged = self.results.end_call(earlier, done.map(drop));
         self.results.step.index += 1;
         judged
     }

@@ -26,11 +26,8 @@ impl<'a> Trials<'a> {
     /// Makes the first run, which tells what other behaviours could matter.
     pub fn begin(case: &'a Case, settings: &Settings) -> Self {
         let settings = Settings {
-            sanitize: Some(false),
             keep_outputs: true,
-            is_trial: true,
-            subgroup_size: settings.subgroup_size,
-            ..Settings::default()
+            ..settings.for_trial()
         };
         let behaviour = Rc::new(Behaviour {
             variation: None,
@@ -105,7 +102,13 @@ impl<'a> Trials<'a> {
 }
 
 fn run(case: &Case, settings: &Settings, behaviour: Rc<Behaviour>) -> Outcome {
-    let device = ReferenceDevice::new(Api::Gl, behaviour);
+    let device = ReferenceDevice::new(case.api.unwrap_or(Api::Gl), behaviour);
+    runner::run(session(case, &device, settings.clone()), case, |_| {
+        Additions::default()
+    })
+}
+
+pub fn session(case: &Case, device: &ReferenceDevice, settings: Settings) -> Session {
     // Whatever the case expects to be found, it has been looked for in the real run.
     let mut rules = Rules {
         expected_findings: Vec::new(),
@@ -114,7 +117,5 @@ fn run(case: &Case, settings: &Settings, behaviour: Rc<Behaviour>) -> Outcome {
     rules
         .allow
         .extend(case.rules.expected_findings.iter().map(|(code, _)| *code));
-    runner::run(Session::new(&device, rules, settings.clone()), case, |_| {
-        Additions::default()
-    })
+    Session::new(device, rules, settings)
 }

@@ -31,7 +31,10 @@ impl Api {
     }
 
     pub(crate) fn no_driver(self, reason: impl fmt::Display) -> Error {
-        let message = format!("no usable {} driver: {reason}", self.title());
+        let message = format!(
+            "no usable {} driver: {reason}\nhelp: `--driver reference` runs shaders on the CPU, with no driver at all",
+            self.title()
+        );
         Error::new(ErrorKind::NoDriver, message)
     }
 }

@@ -14,7 +14,7 @@ use super::words::thousands;
 use super::{Call, Code, Level, Place};
 
 /// A step of a case, as messages name it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StepName {
     /// Among the steps at the top level, from 0.
     pub index: usize,

@@ -76,6 +76,15 @@ impl Leaf {
     }
 }
 
+/// A scalar, vector or matrix, where it lies in a buffer.
+pub struct Located {
+    /// Of each component.
+    pub offsets: Vec<usize>,
+    pub scalar: Scalar,
+    /// That of the outermost array around it, or zero.
+    pub stride: usize,
+}
+
 /// The unsized array at the end of a block.
 #[derive(Clone, Copy)]
 pub struct Tail<'a> {
@@ -243,6 +252,42 @@ impl Layout {
             Self::Struct(fields) => fields.iter().find_map(|field| {
                 let rest = field.layout.path_to(offset.checked_sub(field.offset)?)?;
                 Some(format!(".{}{rest}", field.name))
+            }),
+        }
+    }
+
+    /// The scalar, vector or matrix that the byte at `offset` is part of.
+    pub fn vector_at(&self, offset: usize) -> Option<Located> {
+        let shifted = |found: Located, by: usize| Located {
+            offsets: found.offsets.iter().map(|own| own + by).collect(),
+            ..found
+        };
+        match self {
+            Self::Leaf(leaf) => {
+                self.path_to(offset)?;
+                Some(Located {
+                    offsets: leaf.offsets().collect(),
+                    scalar: leaf.ty.scalar,
+                    stride: 0,
+                })
+            }
+            Self::Array {
+                element,
+                len,
+                stride,
+            } => {
+                let index = offset
+                    .checked_div(*stride)
+                    .filter(|index| len.is_none_or(|len| *index < len))?;
+                let found = shifted(element.vector_at(offset % stride)?, index * stride);
+                Some(Located {
+                    stride: *stride,
+                    ..found
+                })
+            }
+            Self::Struct(fields) => fields.iter().find_map(|field| {
+                let found = field.layout.vector_at(offset.checked_sub(field.offset)?)?;
+                Some(shifted(found, field.offset))
             }),
         }
     }

@@ -6,7 +6,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::element::Wrong;
 use super::folding::folded;
+use super::question::Answer;
+use super::ruling::Ruling;
 use super::words::named_enum;
 use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Pixels, Trace};
 
@@ -83,6 +86,12 @@ pub struct Outcome {
     pub mismatches: Vec<Mismatch>,
     pub gpu_nanoseconds: Option<u64>,
     pub trace: Option<Trace>,
+    /// For each expectation that failed, its first wrong element, if it has one.
+    pub wrongs: Vec<Option<Wrong>>,
+    /// To the question in the settings.
+    pub answer: Option<Answer>,
+    /// How its result stands to the specification, where drivers were compared.
+    pub ruling: Option<Ruling>,
 }
 
 impl Outcome {

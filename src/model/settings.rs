@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Profile;
 use super::error::{Result, invalid};
+use super::question::Question;
 
 /// How to run a case, as flags and callers choose it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +42,28 @@ pub struct Settings {
     pub portable: bool,
     /// Whether glassay runs the case for its own purposes, so that a failure leaves no pictures.
     pub is_trial: bool,
+    /// The command that explains a wrong value, if there is one.
+    pub why_command: Option<WhyCommand>,
+    pub question: Option<Question>,
+}
+
+/// How the user can ask about a failed expectation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum WhyCommand {
+    /// The arguments of `glassay why`, quoted for the shell.
+    Shell(String),
+    Library,
+}
+
+impl WhyCommand {
+    /// `number` counts the failed expectations from 1.
+    pub fn for_failure(&self, number: usize) -> String {
+        match self {
+            Self::Shell(arguments) if number == 1 => format!("glassay why {arguments}"),
+            Self::Shell(arguments) => format!("glassay why --failure {number} {arguments}"),
+            Self::Library => "println!(\"{}\", gpu.why()?)".into(),
+        }
+    }
 }
 
 impl Default for Settings {
@@ -65,6 +88,20 @@ impl Default for Settings {
             subgroup_size: 32,
             portable: false,
             is_trial: false,
+            why_command: None,
+            question: None,
+        }
+    }
+}
+
+impl Settings {
+    /// For a run of glassay's own on the reference executor, with no checks.
+    pub fn for_trial(&self) -> Self {
+        Self {
+            sanitize: Some(false),
+            is_trial: true,
+            subgroup_size: self.subgroup_size,
+            ..Self::default()
         }
     }
 }

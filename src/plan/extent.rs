@@ -2,6 +2,8 @@
 
 use super::groups::axes;
 use super::views::{Bound, Facts};
+use crate::model::region::coordinates;
+use crate::model::region::linear;
 use crate::model::words::tuple;
 use crate::model::{Result, Variable, invalid};
 
@@ -20,6 +22,29 @@ impl Grid {
     /// Along each axis.
     pub fn invocations(&self) -> [u32; 3] {
         std::array::from_fn(|i| self.groups[i].saturating_mul(self.local_size[i]))
+    }
+
+    /// The `gl_GlobalInvocationID` of a group's lane.
+    pub fn global_id(&self, group: usize, lane: usize) -> [u32; 3] {
+        let (group, local) = (
+            coordinates(self.groups, group),
+            coordinates(self.local_size, lane),
+        );
+        [0, 1, 2].map(|axis| group[axis] * self.local_size[axis] + local[axis])
+    }
+
+    /// The group and the lane of an invocation, if the dispatch has it.
+    pub fn group_and_lane(&self, id: [u32; 3]) -> Option<(u32, usize)> {
+        let size = self.local_size;
+        (0..3)
+            .all(|axis| id[axis] < self.invocations()[axis])
+            .then(|| {
+                let group = linear(self.groups, [0, 1, 2].map(|axis| id[axis] / size[axis]));
+                (
+                    group as u32,
+                    linear(size, [0, 1, 2].map(|axis| id[axis] % size[axis])),
+                )
+            })
     }
 
     /// For a finding that a wrong guess at the size could have caused.

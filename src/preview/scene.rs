@@ -154,6 +154,11 @@ impl Scene {
         }
     }
 
+    /// The coordinates of the texel in a column and a row.
+    pub fn texel(&self, [column, row]: [u32; 2]) -> [u32; 3] {
+        [column, self.flip(row), self.layer]
+    }
+
     /// What to draw for a side, and how. With no golden, every side is the actual image.
     pub fn side(&self, side: Side, look: Look) -> (&Pixels, Look) {
         match (side, &self.golden) {

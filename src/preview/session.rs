@@ -48,7 +48,7 @@ pub struct Session {
     pub uniforms: Vec<(String, Layout, Value)>,
     pub overrides: Overrides,
     pub steps: u64,
-    stop_after: Option<u64>,
+    pub stop_after: Option<u64>,
     pub playing: bool,
     /// Steps from one played frame to the next.
     pub stride: u64,

@@ -18,6 +18,7 @@ pub struct Golden {
     pub path: PathBuf,
 }
 
+#[derive(Clone)]
 pub enum Subject {
     Case(PathBuf),
     Shader(Box<BareShader>),

@@ -14,6 +14,7 @@ mod objects;
 mod recorder;
 mod timing;
 
+pub use blame::Cause;
 pub use compare::{CaseChange, Change, Comparison, Difference, compare};
 pub use contents::Recording;
 pub use folder::check_destination;

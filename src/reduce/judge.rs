@@ -13,7 +13,9 @@ use super::difference::telling_expectation;
 use super::draft::Draft;
 use super::drivers::{Drivers, NamedWorker};
 use super::symptom::{self, Kind, Symptom};
+use crate::model::ruling::{Ruling, Side, Standing};
 use crate::model::{Action, Case, Level, Outcome, Result, Settings, Status, failed, invalid};
+use crate::suite::Arbiter;
 use crate::suite::{Job, Worker};
 
 /// A trial may take so many times as long as the unreduced case, and this much more.
@@ -23,6 +25,8 @@ const TRIAL_ALLOWANCE: Duration = Duration::from_secs(5);
 pub struct Judge<'a> {
     drivers: &'a mut Drivers,
     pub symptom: Symptom,
+    /// Which driver is right about the unreduced case, where they give different values.
+    pub ruling: Option<Ruling>,
     /// Each driver's run of the case as it was before any shrinking.
     baseline: Vec<Outcome>,
     /// An edit can make a loop endless, and such a trial is not worth the whole timeout.
@@ -53,8 +57,10 @@ impl<'a> Judge<'a> {
             ..original.clone()
         };
         let baseline = drivers.run_on_each(&original)?;
-        let symptom = find_symptom(drivers, &original, &baseline)?;
+        let mut symptom = find_symptom(drivers, &original, &baseline)?;
+        let ruling = arbitrate(drivers, &original, &baseline, &mut symptom);
         Ok(Self {
+            ruling,
             trial_timeout: drivers.timeout,
             drivers,
             symptom,
@@ -223,11 +229,49 @@ impl<'a> Judge<'a> {
     /// What heads each file that is written.
     pub fn comment(&mut self) -> Result<String> {
         let mut text = format!("Reduced by glassay, keeping this: {}.\n", self.describe());
+        text.extend(
+            self.ruling
+                .iter()
+                .map(|ruling| format!("Before it was reduced, {ruling}.\n")),
+        );
         for NamedWorker { name, worker } in &mut self.drivers.workers {
             text += &format!("{name}: {}\n", worker.driver()?.identity);
         }
         Ok(text)
     }
+}
+
+/// Asks the reference executor about a symptom that is a value. If the driver that was taken for
+/// right is the one that departs from the specification, the two change places.
+fn arbitrate(
+    drivers: &Drivers,
+    case: &Case,
+    baseline: &[Outcome],
+    symptom: &mut Symptom,
+) -> Option<Ruling> {
+    if !matches!(symptom.kind, Kind::Difference { .. } | Kind::WrongResult(_)) {
+        return None;
+    }
+    let side = |(name, outcome): (&str, &Outcome)| Side {
+        name: format!("`{name}`"),
+        outputs: outcome.outputs.clone(),
+    };
+    let sides = drivers
+        .names()
+        .into_iter()
+        .zip(baseline)
+        .map(side)
+        .collect();
+    let job = Job::Case(Box::new(case.clone()));
+    let ruling = Arbiter::new(&drivers.settings, drivers.timeout).rule(&job, sides);
+    let departs = |driver: usize| ruling.sides[driver].standing == Standing::Departs;
+    if let Kind::Difference { reference, .. } = &mut symptom.kind
+        && departs(*reference)
+        && !departs(symptom.suspect)
+    {
+        std::mem::swap(reference, &mut symptom.suspect);
+    }
+    Some(ruling)
 }
 
 /// Refuses a case that has no symptom, or none that could be kept.

@@ -29,9 +29,11 @@ use self::output::Written;
 pub use self::shrink::Progress;
 use crate::case;
 use crate::model::Result;
+use crate::model::ruling::Ruling;
 
 pub struct Reduced {
     pub symptom: String,
+    pub ruling: Option<Ruling>,
     /// Lines of the shaders with their includes, laid out as the reduced ones are.
     pub lines_before: usize,
     pub progress: Progress,
@@ -55,6 +57,7 @@ pub fn reduce(
     let files = output::write(path, &draft, &mut judge, out)?;
     Ok(Reduced {
         symptom: judge.describe(),
+        ruling: judge.ruling.clone(),
         lines_before,
         progress: Progress {
             lines: draft.lines(),

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::model::ruling::Ruling;
 use crate::model::{Caller, Code, Finding, Identity, Level, NotChecked, Phase, Place, Status};
 use crate::recording::{CaseChange, Comparison};
 use crate::suite::{self, CaseReport, Report, Verdict};
@@ -87,12 +88,14 @@ struct Case<'a> {
     prints: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reference: Option<&'a Ruling>,
     #[serde(flatten)]
     against_baseline: Option<&'a crate::recording::Difference>,
 }
 
 #[derive(Serialize)]
-struct Found<'a> {
+pub(super) struct Found<'a> {
     code: Code,
     level: Level,
     message: &'a str,
@@ -228,11 +231,12 @@ fn case<'a>(case: &'a CaseReport, change: Option<&'a CaseChange>) -> Case<'a> {
         findings: outcome.findings.iter().map(finding).collect(),
         prints: &outcome.prints,
         notes: &outcome.notes,
+        reference: outcome.ruling.as_ref(),
         against_baseline: change.map(|change| &change.difference),
     }
 }
 
-fn finding(finding: &Finding) -> Found<'_> {
+pub(super) fn finding(finding: &Finding) -> Found<'_> {
     let (party, other_call) = (finding.other.as_ref(), finding.calls.get(1));
     let other = Site {
         call: other_call.map(call),

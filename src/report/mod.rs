@@ -3,6 +3,7 @@
 //! Each format is a function of a finished [`Report`](crate::suite::Report). None of them judges
 //! anything: whether a case counts as failed comes from its `Verdict`.
 
+pub mod chain;
 pub mod changes;
 pub mod html;
 pub mod json;

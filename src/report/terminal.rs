@@ -152,6 +152,17 @@ pub fn table(report: &Report) -> String {
     text
 }
 
+/// A line for each case that drivers disagree about, if there are any.
+pub fn rulings(report: &Report) -> Option<String> {
+    let firsts = report
+        .cases
+        .chunk_by(|a, b| a.name == b.name)
+        .map(|runs| &runs[0]);
+    let lines =
+        firsts.filter_map(|case| Some(format!("{}: {}", case.name, case.outcome.ruling.as_ref()?)));
+    Some(joined(lines, "\n")).filter(|text| !text.is_empty())
+}
+
 /// The cases that went wrong, and then the totals.
 pub fn summary(report: &Report, seconds: f64) -> String {
     let mut lines = Vec::new();

@@ -4,6 +4,8 @@
 //! [`protocol`] what the two say. In the parent, [`process`] owns the pipes, [`worker`] turns a
 //! death or a silence into an outcome, and `pool` shares cases among several.
 
+#[cfg(feature = "cli")]
+mod arbiter;
 mod config;
 mod discover;
 mod ending;
@@ -18,6 +20,8 @@ mod serve;
 mod shell;
 mod worker;
 
+#[cfg(feature = "cli")]
+pub use arbiter::Arbiter;
 #[cfg(feature = "cli")]
 pub use config::timeout_from_seconds;
 pub use config::{Config, DriverChoice, REFERENCE_DRIVER};

@@ -12,6 +12,7 @@ mod suite;
 
 pub use checks::{CheckFlags, flags_for};
 pub use driver::DriverFlags;
+pub use numbers::coordinates;
 pub use reports::ReportFlags;
 pub use shader::ShaderFlags;
 pub use suite::{SuiteFlags, find_cases};

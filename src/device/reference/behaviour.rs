@@ -23,6 +23,20 @@ pub enum Freedom {
 }
 
 impl Freedom {
+    /// What messages call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SubgroupSize => "the size of subgroups",
+            Self::InvocationOrder => "the order of invocations",
+            Self::GroupOrder => "the order of work groups",
+            Self::Mediump => "the precision of `mediump`",
+            Self::Fusion => "the fusing of products with sums",
+            Self::Error => "the error that operations are allowed",
+            Self::Denormals => "the flushing of denormals",
+            Self::StoreRounding => "the rounding of normalised stores",
+        }
+    }
+
     /// The numbers of the other ways that are tried.
     pub fn ways(self) -> &'static [u32] {
         match self {

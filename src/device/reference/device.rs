@@ -1,10 +1,11 @@
 //! [`Device`] and [`Workspace`] for the reference executor.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Instant;
 
 use super::behaviour::{Behaviour, Freedom};
+use super::history::{History, Run};
 use super::lower::{self, Conditions, Lowered, Request};
 use super::passes::Passes;
 use super::program::{self, Program};
@@ -14,6 +15,7 @@ use crate::device::job::{Job, ProgramId, ResourceId};
 use crate::device::report::Report;
 use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{self, Unit};
+use crate::model::Moment;
 use crate::model::{
     Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, failed,
 };
@@ -34,6 +36,7 @@ pub struct ReferenceDevice {
     listener: Rc<RefCell<Option<(Listener, Phase)>>>,
     /// The same through the other API, once a case has asked for that.
     sibling: Rc<OnceCell<ReferenceDevice>>,
+    history: Option<Rc<RefCell<History>>>,
 }
 
 impl ReferenceDevice {
@@ -46,7 +49,20 @@ impl ReferenceDevice {
             behaviour,
             listener,
             sibling,
+            history: None,
         }
+    }
+
+    /// One that notes in `history` all that happens to its resources.
+    pub fn keeping(api: Api, history: Rc<RefCell<History>>) -> Self {
+        Self {
+            history: Some(history),
+            ..Self::new(api, Rc::default())
+        }
+    }
+
+    fn history(&self) -> Option<RefMut<'_, History>> {
+        self.history.as_ref().map(|history| history.borrow_mut())
     }
 
     fn enter(&self, phase: Phase) {
@@ -120,7 +136,7 @@ pub(super) struct ReferenceWorkspace {
 }
 
 struct Built {
-    program: Program,
+    program: Rc<Program>,
     /// The latest is last.
     forms: Vec<(Conditions, Rc<Lowered>)>,
     /// Whether it has been seen to store a NaN or an infinity.
@@ -158,7 +174,7 @@ impl Workspace for ReferenceWorkspace {
         self.device.enter(Phase::Compile);
         Ok(Program::build(glsl)?.map(|program| {
             self.programs.push(Built {
-                program,
+                program: program.into(),
                 forms: Vec::new(),
                 stores_non_finite: false,
             });
@@ -182,11 +198,23 @@ impl Workspace for ReferenceWorkspace {
     }
 
     fn make(&mut self, resource: ResourceId, facts: &Facts) -> Result<()> {
+        if let Some(mut history) = self.device.history() {
+            history.made(resource, facts);
+        }
         self.resources.make(resource, facts)
     }
 
     fn change(&mut self, resource: ResourceId, change: Change) {
+        if let Some(mut history) = self.device.history() {
+            history.changed(resource, change);
+        }
         self.resources.change(resource, change);
+    }
+
+    fn begin_step(&mut self, moment: Moment) {
+        if let Some(mut history) = self.device.history() {
+            history.moment = Some(moment);
+        }
     }
 
     /// Each step is complete before the next begins. `exec` has judged the application's barriers.
@@ -202,7 +230,12 @@ impl Workspace for ReferenceWorkspace {
             passes.conditions.subgroup_size = size as usize;
         }
         // Another behaviour may keep a loop from ending, which the user never asked to wait for.
-        passes.conditions.guards_loops |= !behaviour.is_plain();
+        let history = self.device.history();
+        passes.conditions.guards_loops |= !behaviour.is_plain() || history.is_some();
+        passes.conditions.keeps_writers = history.is_some();
+        let inputs = history
+            .as_ref()
+            .map(|history| history.inputs(&passes, &self.resources));
 
         let mut lowered = built.lowered(&passes, behaviour)?;
         let start = Instant::now();
@@ -213,7 +246,26 @@ impl Workspace for ReferenceWorkspace {
             lowered = built.lowered(&passes, behaviour)?;
             pass = passes.run(&lowered.code);
         }
-        if self.is_checked {
+        if let (Some(mut history), Some(inputs)) = (history, inputs) {
+            let are_tied = lowered.code.needs_one_thread
+                || pass.seen.groups_met
+                || passes.has_unwatched_change();
+            let run = Run {
+                moment: history.moment.unwrap_or_default(),
+                program: Rc::clone(&built.program),
+                interface: job.interface.clone(),
+                conditions: passes.conditions.clone(),
+                grid: job.grid.clone(),
+                uniforms: passes.uniforms.clone(),
+                inputs,
+                has_independent_groups: !are_tied,
+            };
+            let ran_away = pass.seen.ran_away;
+            history.dispatched(run, &passes, pass);
+            if ran_away {
+                return Err(failed!("a loop ran past the loop budget"));
+            }
+        } else if self.is_checked {
             findings::fill_report(&passes, built.program.shader(), &lowered, &pass, report);
         } else if pass.seen.ran_away {
             return Err(failed!("a loop ran past the loop budget"));

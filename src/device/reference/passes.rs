@@ -38,7 +38,7 @@ pub struct Passes<'a> {
     /// If there is one, no other group is run.
     pub only_group: Option<usize>,
     resources: &'a Resources,
-    uniforms: Words,
+    pub uniforms: Words,
     /// What the resources that the job can change held before it.
     before: OnceCell<Vec<(&'a Words, Vec<u32>)>>,
     has_run: Cell<bool>,
@@ -79,6 +79,8 @@ impl<'a> Passes<'a> {
             subgroup_size,
             is_checked,
             guards_loops: is_checked,
+            keeps_writers: false,
+            is_marked: false,
         };
         let (only_group, before, has_run) = Default::default();
         Ok(Self {
@@ -127,7 +129,7 @@ impl<'a> Passes<'a> {
     }
 
     /// Whether a uniform block reads what the job changes. No shadow would tell of that.
-    fn has_unwatched_change(&self) -> bool {
+    pub fn has_unwatched_change(&self) -> bool {
         let mut blocks = self
             .job
             .bound
@@ -154,12 +156,18 @@ impl<'a> Passes<'a> {
             slots[bound.index] = &self.resources.get(bound.resource).words;
         }
         let shadow = |(memory, of): (&Memory, &Shadowed)| {
-            let tracks_races = memory.tracks_races && (is_parallel || self.reports_races());
+            let keeps_writers = self.conditions.keeps_writers;
+            let tracks_races =
+                memory.tracks_races && (is_parallel || keeps_writers || self.reports_races());
             let memory = Memory {
                 tracks_races,
                 ..*memory
             };
-            Shadow::new(&memory, of.locations, job.written[of.resource].as_ref())
+            let has_writers = keeps_writers && memory.access.changes();
+            Shadow {
+                writers: Words::filled(usize::from(has_writers) * of.locations, 0),
+                ..Shadow::new(&memory, of.locations, job.written[of.resource].as_ref())
+            }
         };
         let shadows: Vec<Shadow> = setup
             .memories

@@ -32,7 +32,7 @@ pub struct Canvas {
     camera: Option<Camera>,
     /// Where the picture was last drawn.
     last: Option<Placement>,
-    /// The column and row of the chosen finding.
+    /// The column and row of the chosen finding, or of the last click.
     pinned: Option<[u32; 2]>,
     /// How far the wipe is right of the middle, as a part of the width.
     wipe: f32,
@@ -104,7 +104,8 @@ impl Canvas {
         self.pinned = Some([column, row]);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, view: View, look: Look) {
+    /// Gives the coordinates of a texel that was clicked.
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, view: View, look: Look) -> Option<[u32; 3]> {
         let area = ui.max_rect().round_to_pixels(ui.pixels_per_point());
         let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         let placement = self.follow_mouse(ui, &response, area, scene);
@@ -130,6 +131,12 @@ impl Canvas {
         } else if let Some(cell) = self.pinned.filter(|&[x, row]| x < width && row < height) {
             paint_texel(&painter, placement, scene, cell, None);
         }
+        let clicked = response
+            .interact_pointer_pos()
+            .filter(|_| response.clicked())
+            .and_then(cell_under)?;
+        self.pinned = Some(clicked);
+        Some(scene.texel(clicked))
     }
 
     /// Pans and zooms as the mouse asks, and gives the placement for this frame.

@@ -21,6 +21,17 @@ pub enum Command {
     Layer(i32),
     Play,
     Step(i64),
+    /// Explains the first value that an expectation found wrong.
+    Why,
+    /// Goes to another line of the chain.
+    Link(isize),
+    /// Steps the debugger's invocation.
+    Line {
+        by: isize,
+        over: bool,
+    },
+    Picture,
+    CloseDebugger,
     Rerun,
     Save,
     Bless,
@@ -36,6 +47,11 @@ const fn control(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
 }
 
+const fn shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::SHIFT, key)
+}
+
+/// The first that fits is taken, so a key with Shift comes before the same key without.
 #[rustfmt::skip]
 pub const KEYS: &[(KeyboardShortcut, Command, &str)] = &[
     (key(Key::Num1), Command::Mode(Mode::Actual), "the actual image"),
@@ -68,6 +84,15 @@ pub const KEYS: &[(KeyboardShortcut, Command, &str)] = &[
     (key(Key::ArrowRight), Command::Step(1), "one step on"),
     (key(Key::Home), Command::Step(i64::MIN), "the first step"),
     (key(Key::End), Command::Step(i64::MAX), "the last step"),
+    (key(Key::X), Command::Why, "explain the first wrong value; a click explains any"),
+    (key(Key::J), Command::Link(1), "the next line of the chain"),
+    (key(Key::K), Command::Link(-1), "the previous line of the chain"),
+    (shift(Key::F10), Command::Line { by: -1, over: true }, "a line back, over calls"),
+    (key(Key::F10), Command::Line { by: 1, over: true }, "a line on, over calls"),
+    (shift(Key::F11), Command::Line { by: -1, over: false }, "a line back, into calls"),
+    (key(Key::F11), Command::Line { by: 1, over: false }, "a line on, into calls"),
+    (key(Key::E), Command::Picture, "the line's next expression, over all invocations"),
+    (key(Key::Escape), Command::CloseDebugger, "close that picture, or the chain"),
     (key(Key::F5), Command::Rerun, "run again"),
     (control(Key::S), Command::Save, "save the view as a PNG"),
     (control(Key::B), Command::Bless, "bless the goldens"),

@@ -14,6 +14,7 @@ mod tiles;
 mod toolbar;
 mod uniforms;
 mod view;
+mod why;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -21,8 +22,12 @@ use std::path::PathBuf;
 use egui::{CentralPanel, Panel, Ui, ViewportCommand};
 
 use self::state::State;
+use super::debugger::Debugger;
+use super::look::Mark;
 use super::session::Session;
 use crate::model::Contents;
+use crate::model::chain::Subject;
+use crate::model::words::tuple;
 
 pub struct App {
     name: String,
@@ -31,11 +36,11 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(name: String, out: PathBuf, session: Session) -> Self {
+    pub fn new(name: String, out: PathBuf, session: Session, debugger: Debugger) -> Self {
         Self {
             name,
             title: String::new(),
-            state: State::new(session, out),
+            state: State::new(session, out, debugger),
         }
     }
 
@@ -48,8 +53,13 @@ impl App {
             }
         }
         state.settle_selection();
+        state.update_debugger(ui.ctx());
         Panel::top("toolbar").show(ui, |ui| toolbar::top(ui, state));
         Panel::bottom("steps").show(ui, |ui| toolbar::steps(ui, state));
+        if state.debugger.is_open() {
+            let panel = Panel::bottom("why").resizable(true).default_size(320.0);
+            panel.show(ui, |ui| why::show(ui, state));
+        }
         let sidebar = Panel::right("sidebar").default_size(360.0);
         sidebar.show(ui, |ui| sidebar::show(ui, &self.name, state));
         state.settle_selection();
@@ -58,6 +68,9 @@ impl App {
         self.set_title(ui.ctx());
         // A control may have asked for a run. An answer that comes meanwhile has woken the window.
         self.state.session.update(ui.ctx());
+        if self.state.debugger.has_news() && !self.state.session.is_busy() {
+            ui.ctx().request_repaint();
+        }
         match self.state.quitting {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
@@ -65,7 +78,23 @@ impl App {
     }
 
     fn set_title(&mut self, window: &egui::Context) {
-        let title = format!("{} - {} - glassay", self.name, self.state.session.status());
+        let mut parts = vec![self.name.clone(), self.state.session.status().into()];
+        let debugger = &self.state.debugger;
+        if let Some((walk, stop)) = debugger.current().filter(|_| !debugger.is_busy()) {
+            parts.push(format!(
+                "invocation {} at {}",
+                tuple(walk.invocation),
+                stop.line
+            ));
+            parts.extend(
+                debugger
+                    .picture
+                    .answer
+                    .iter()
+                    .map(|(expression, _)| expression.clone()),
+            );
+        }
+        let title = parts.join(" - ") + " - glassay";
         if title != self.title {
             window.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -79,14 +108,33 @@ fn centre(ui: &mut Ui, state: &mut State) {
     ui.painter()
         .rect_filled(area, 0.0, ui.visuals().extreme_bg_color);
     let look = state.look();
-    let session = &state.session;
-    if let Some(shown) = &state.shown {
-        state.canvas.show(ui, &shown.scene, state.view, look);
-    } else if let Some(output) = session.snapshot.levels(&state.selection.resource).next()
+    let mut clicked = None;
+    if let Some((_, scene)) = &state.debugger.picture.answer {
+        let view = view::View {
+            mode: view::Mode::Actual,
+            marks: Mark::Unwritten.bit() | Mark::Nan.bit(),
+            ..state.view
+        };
+        clicked = state.canvas.show(ui, scene, view, look);
+    } else if let Some(shown) = &state.shown {
+        clicked = state.canvas.show(ui, &shown.scene, state.view, look);
+    } else if let Some(output) = state
+        .session
+        .snapshot
+        .levels(&state.selection.resource)
+        .next()
         && let Contents::Buffer { layout, bytes } = &output.contents
+        && let Some(path) = table::show(ui, layout, bytes, &mut state.first_row)
     {
-        table::show(ui, layout, bytes, &mut state.first_row);
+        state.debugger.explain(Subject::Member {
+            buffer: Some(output.name.clone()),
+            path,
+        });
     }
+    if let Some(at) = clicked {
+        state.click_on(at);
+    }
+    let session = &state.session;
     if let Some(outcome) = &session.outcome
         && session.snapshot_is_old
     {

@@ -1,5 +1,6 @@
 //! What the window remembers between frames, and how each command changes it.
 
+use crate::preview::look::Channels;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +8,10 @@ use super::canvas::Canvas;
 use super::commands::Command;
 use super::save::save_png;
 use super::view::View;
+use super::why::Source;
+use crate::model::chain::Subject;
 use crate::model::{Code, Contents, Finding, Output};
+use crate::preview::debugger::Debugger;
 use crate::preview::look::{Look, Mark, fitted_range, usual_range};
 use crate::preview::scene::Scene;
 use crate::preview::session::Session;
@@ -40,6 +44,10 @@ pub struct State {
     /// `None` while a buffer is selected.
     pub shown: Option<Shown>,
     pub canvas: Canvas,
+    pub debugger: Debugger,
+    pub source: Source,
+    /// The range that fits the debugger's picture.
+    picture_range: [f64; 2],
     /// Where a buffer's table starts.
     pub first_row: usize,
     /// The index of the chosen finding.
@@ -53,9 +61,12 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(session: Session, out: PathBuf) -> Self {
+    pub fn new(session: Session, out: PathBuf, debugger: Debugger) -> Self {
         Self {
             session,
+            debugger,
+            source: Source::default(),
+            picture_range: Look::PLAIN.range,
             selection: Selection::default(),
             view: View::default(),
             shown: None,
@@ -79,11 +90,57 @@ impl State {
         outcome.map_or(&[], |outcome| &outcome.findings)
     }
 
+    /// What is on the canvas: the debugger's picture, or else the selected image.
     pub fn scene(&self) -> Option<&Scene> {
-        self.shown.as_ref().map(|shown| &shown.scene)
+        let picture = self
+            .debugger
+            .picture
+            .answer
+            .as_ref()
+            .map(|(_, scene)| scene);
+        picture.or(self.shown.as_ref().map(|shown| &shown.scene))
+    }
+
+    /// Takes in the debugger's answers.
+    pub fn update_debugger(&mut self, window: &egui::Context) {
+        let size = self.scene().map(Scene::size);
+        let had_picture = self.debugger.picture.answer.is_some();
+        let is_new = self.debugger.update(&self.session, window);
+        if is_new || had_picture != self.debugger.picture.answer.is_some() {
+            self.canvas
+                .replace_scene(size != self.scene().map(Scene::size));
+        }
+        if let Some((_, scene)) = self.debugger.picture.answer.as_ref().filter(|_| is_new) {
+            self.picture_range = fitted_range(&scene.actual, Channels::Opaque);
+        }
+    }
+
+    /// A texel of an image is explained. One of the debugger's picture leads to its invocation.
+    pub fn click_on(&mut self, at: [u32; 3]) {
+        if self.debugger.picture.answer.is_some() {
+            return self.debugger.go_to_invocation(at);
+        }
+        let Selection {
+            resource, level, ..
+        } = self.selection.clone();
+        self.debugger.explain(Subject::Texel {
+            image: Some(resource),
+            level,
+            at,
+        });
     }
 
     pub fn look(&self) -> Look {
+        if self.debugger.picture.answer.is_some() {
+            let channels = match self.view.channels {
+                Channels::All => Channels::Opaque,
+                chosen => chosen,
+            };
+            return Look {
+                channels,
+                range: self.view.range.unwrap_or(self.picture_range),
+            };
+        }
         let usual = self.shown.as_ref().map(|shown| shown.usual_range);
         Look {
             channels: self.view.channels,
@@ -159,6 +216,20 @@ impl State {
                 self.session.playing = false;
                 self.session.go_to_step(step);
             }
+            Command::Why | Command::CloseDebugger => {
+                let size = self.scene().map(Scene::size);
+                match command {
+                    Command::Why => self.debugger.explain(Subject::Failure(0)),
+                    _ => self.debugger.close(),
+                }
+                self.canvas
+                    .replace_scene(size != self.scene().map(Scene::size));
+            }
+            Command::Link(by) => self
+                .debugger
+                .go_to_row(self.debugger.row.saturating_add_signed(by)),
+            Command::Line { by, over } => self.debugger.step(by, over),
+            Command::Picture => self.debugger.show_next_picture(),
             Command::Rerun => self.session.rerun(),
             Command::Save => self.notice = self.save(),
             Command::Bless => match self.session.bless_refusal() {

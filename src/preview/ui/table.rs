@@ -9,7 +9,9 @@ use crate::preview::members::{Member, Members};
 /// The most rows that scrolling can place exactly. The rest are reached by starting further on.
 const PAGE: usize = 100_000;
 
-pub fn show(ui: &mut Ui, layout: &Layout, bytes: &[u8], first_row: &mut usize) {
+/// Gives the path of a member that was clicked.
+pub fn show(ui: &mut Ui, layout: &Layout, bytes: &[u8], first_row: &mut usize) -> Option<String> {
+    let mut clicked = None;
     let members = Members {
         layout,
         bytes: bytes.len(),
@@ -27,10 +29,16 @@ pub fn show(ui: &mut Ui, layout: &Layout, bytes: &[u8], first_row: &mut usize) {
         let scroll = ScrollArea::both().auto_shrink(false);
         scroll.show_rows(ui, height, rows, |ui, shown| {
             for member in shown.filter_map(|index| members.get(*first_row + index)) {
-                ui.add(Label::new(row(&member, bytes)).extend());
+                let label = Label::new(row(&member, bytes))
+                    .extend()
+                    .sense(egui::Sense::CLICK);
+                if ui.add(label).clicked() {
+                    clicked = Some(member.path);
+                }
             }
         });
     });
+    clicked
 }
 
 fn row(member: &Member, bytes: &[u8]) -> RichText {

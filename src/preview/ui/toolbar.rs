@@ -72,7 +72,7 @@ pub fn steps(ui: &mut Ui, state: &mut State) {
 }
 
 /// A button that does what a key does, and names that key.
-fn button(ui: &mut Ui, state: &mut State, text: &str, command: Command) {
+pub fn button(ui: &mut Ui, state: &mut State, text: &str, command: Command) {
     let is_selected = match command {
         Command::Mode(mode) => state.view.mode == mode,
         Command::Channels(channels) => state.view.channels == channels,

@@ -60,7 +60,7 @@ impl Origins {
     }
 }
 
-fn path(ty: &Type, mut scalar: usize) -> String {
+pub fn path(ty: &Type, mut scalar: usize) -> String {
     match ty {
         Type::Struct(body) => {
             for member in &body.members {

@@ -16,6 +16,8 @@ pub struct Update<'a> {
     /// The name of its kernel.
     operator: &'static str,
     pub operands: Value,
+    /// How many of them are arguments of the call.
+    given: usize,
     scalar: Scalar,
     is_result_used: bool,
 }
@@ -68,13 +70,20 @@ impl Lowerer<'_> {
             call,
             operator,
             operands: implied.map_or(values.concat(), |operand| vec![self.uint(operand)]),
+            given: given.len(),
             scalar: call.ty.scalar().unwrap_or(Scalar::Uint),
             is_result_used: purpose != Purpose::Discard,
         }
     }
 
     /// Gives the register that gets the old value.
-    pub fn emit_atomic(&mut self, update: &Update, target: Target, word: usize) -> Register {
+    pub fn emit_atomic(
+        &mut self,
+        update: &Update,
+        target: Target,
+        word: usize,
+        address: &[Register],
+    ) -> Register {
         let &Update {
             operator,
             scalar,
@@ -90,7 +99,11 @@ impl Lowerer<'_> {
             && target
                 .memory
                 .is_some_and(|of| is_alike(firsts.entry(of).or_insert((operator, scalar))));
-        self.code.needs_one_thread |= target.slot.is_some() && !commutes;
+        // A chain goes through each atomic in turn, so it shows their order.
+        let shows_order = !commutes || self.request.conditions.keeps_writers;
+        self.code.needs_one_thread |= target.slot.is_some() && shows_order;
+        let naming = update.call.operands.len() - update.given;
+        let operands = self.mark_stored(update.call, naming, update.operands.clone(), address);
 
         let output = self.allocator.fresh(scalar);
         let atomic = Atomic {
@@ -98,7 +111,8 @@ impl Lowerer<'_> {
             location: target.location,
             word,
             kernel: self.kernel(operator, scalar),
-            operands: update.operands.clone(),
+            operands,
+            uses_old: operator != "exchange",
             output,
             order: if commutes {
                 Order::Forward
@@ -117,7 +131,7 @@ impl Lowerer<'_> {
             return self.zeros(&[update.scalar]);
         };
         let old = self.per_target(&place, &[update.scalar], &mut |lowerer, target| {
-            let old = lowerer.emit_atomic(&update, target, word);
+            let old = lowerer.emit_atomic(&update, target, word, &place.address());
             if let Home::Counters(Some(slot)) = place.home {
                 lowerer.notify(|observer, watches| observer.counter(call, slot, word, watches));
             }

@@ -55,6 +55,8 @@ impl Lowerer<'_> {
             let own = Call {
                 result: result.clone(),
                 returns: Vec::new(),
+                depth: lowerer.call.depth + 1,
+                has_begun: true,
             };
             let (caller, path) = (
                 std::mem::replace(&mut lowerer.call, own),
@@ -100,6 +102,7 @@ impl Lowerer<'_> {
             None => self.expression(given, Purpose::Copy),
         };
         let value = self.convert_all(&value, &scalars_of(&declared.ty));
+        let value = self.mark_initial(parameter, &given.tokens, value);
         self.initialise(parameter, &registers, value);
         Argument::Copied(registers, place)
     }
@@ -109,6 +112,7 @@ impl Lowerer<'_> {
             return self.refuse("a change to a parameter that holds a sampler");
         }
         let value = self.convert_all(value, &scalars_of(&given.ty));
+        let value = self.mark_assigned(place, given, value);
         self.write(place, given, value);
     }
 

@@ -13,13 +13,15 @@ use crate::sanitize::events::Use;
 impl Lowerer<'_> {
     pub fn expression(&mut self, expr: &Expr, purpose: Purpose) -> Value {
         if let Some(numbers) = constant::evaluate(self.module, expr) {
+            self.note_named_constants(expr);
             return numbers.iter().map(|number| self.number(*number)).collect();
         }
         let value = self.at(&expr.tokens, |lowerer| {
             let precisions = lowerer.precisions.as_ref();
             let is_narrow = precisions.and_then(|all| all.is_narrow(lowerer.shader, expr));
             lowerer.context.is_narrow = is_narrow == Some(true);
-            lowerer.evaluate(expr, purpose)
+            let value = lowerer.evaluate(expr, purpose);
+            lowerer.mark_expression(expr, value)
         });
         // After a refusal, the rest is lowered with zeros of the right type.
         if self.has_failed() {
@@ -103,7 +105,7 @@ impl Lowerer<'_> {
     pub fn condition(&mut self, expr: &Expr) -> Register {
         let value = self.expression(expr, Purpose::Compute);
         self.note_use(&expr.tokens, &value, Use::Branch);
-        value[0]
+        self.mark_condition(expr, value)[0]
     }
 
     /// Tells the observers, unless it is a constant or works on more than vectors.
@@ -196,7 +198,8 @@ impl Lowerer<'_> {
         let mut old = Vec::new();
         if let Some(operator) = operator {
             old = self.at(&target.tokens, |lowerer| {
-                lowerer.read(&place, &target.tokens, Purpose::Compute)
+                let old = lowerer.read(&place, &target.tokens, Purpose::Compute);
+                lowerer.mark_expression(target, old)
             });
             if gives_old {
                 old = self.copied(&old);
@@ -205,6 +208,7 @@ impl Lowerer<'_> {
             value = self.binary(operator, [&target.ty, &ty], [&old, &value]);
         }
         let value = self.held_by(variable, value);
+        let value = self.mark_assigned(&place, target, value);
         let value = self.write(&place, target, value);
         if gives_old { old } else { value }
     }

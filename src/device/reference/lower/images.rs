@@ -54,8 +54,10 @@ impl Lowerer<'_> {
                 return lowerer.zeros(&result);
             };
             let target = lowerer.address(call, slot, &level, &at);
+            let address = [image.address(), vec![target.location]].concat();
             if let Some(colour) = &colour {
-                lowerer.store_texel(call, (target, image.coherent), format, colour);
+                let colour = lowerer.mark_stored(call, 2, colour.clone(), &address);
+                lowerer.store_texel(call, (target, image.coherent), format, &colour);
                 return Vec::new();
             }
             let Some(update) = &update else {
@@ -65,7 +67,7 @@ impl Lowerer<'_> {
                     .map(|channel| channel.read_as(result[0]))
                     .collect();
             };
-            let old = lowerer.emit_atomic(update, target, 0);
+            let old = lowerer.emit_atomic(update, target, 0, &address);
             let (reach, details) = (
                 Reach::Texel(target.location, update.operands.clone()),
                 update.details(old),

@@ -11,6 +11,7 @@ use crate::device::reference::machine::code::{Code, Computation, Instruction};
 use crate::device::reference::machine::kernels::{self, Kernel};
 use crate::device::reference::machine::labels::Flow;
 use crate::device::reference::machine::registers::Register;
+use crate::device::reference::marks::{Lifetime, Mark};
 use crate::device::reference::observers;
 use crate::device::reference::observers::events::{Observer, Used};
 use crate::device::reference::observers::watches::Watches;
@@ -57,6 +58,10 @@ pub struct Conditions {
     pub is_checked: bool,
     /// Whether loops count their iterations against the budget.
     pub guards_loops: bool,
+    /// Whether to note which group last changed each location.
+    pub keeps_writers: bool,
+    /// Whether values are marked for `why`. Such code has no observers.
+    pub is_marked: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -93,6 +98,14 @@ pub struct Place {
     pub coherent: bool,
 }
 
+impl Place {
+    /// The registers that decide where it is.
+    pub fn address(&self) -> Vec<Register> {
+        let handle = self.handle.map(|(_, handle)| handle);
+        handle.into_iter().chain([self.shift]).collect()
+    }
+}
+
 #[derive(Clone)]
 pub enum Home {
     /// By word, so a wide register is there twice.
@@ -127,6 +140,10 @@ pub struct Breakable {
 pub struct Call {
     pub result: Value,
     pub returns: Vec<usize>,
+    /// How many calls it is within, counting itself. `main` is within none.
+    pub depth: u32,
+    /// False while the globals get their values.
+    pub has_begun: bool,
 }
 
 /// How the operation that is being lowered may be computed.
@@ -154,6 +171,8 @@ pub struct Known {
     pub addresses: Option<Addresses>,
     /// The built-in variables that subgroup functions are made of.
     pub lane_variables: HashMap<&'static str, Value>,
+    /// The `const` variables that have been met, and are in no mark yet.
+    pub named_constants: Vec<(Tokens, VarId)>,
 }
 
 pub struct Lowerer<'a> {
@@ -173,6 +192,8 @@ pub struct Lowerer<'a> {
     pub call: Call,
     pub context: Context,
     pub known: Known,
+    pub marks: Vec<Mark>,
+    pub lifetimes: Vec<Lifetime>,
     /// `None` unless origins are followed, or a variation needs them.
     pub precisions: Option<Rc<Precisions>>,
     /// The first reason that the shader cannot run. Lowering goes on with zeros.
@@ -184,6 +205,14 @@ impl<'a> Lowerer<'a> {
         let (shader, conditions) = (request.shader, request.conditions);
         let mut watches = Watches::new(shader, Tables::new(shader, &conditions.setup));
         let follows_origins = conditions.setup.follows_infinities;
+        let observers = match conditions.is_marked {
+            true => Vec::new(),
+            false => observers::all(
+                &mut watches,
+                conditions.is_checked,
+                conditions.keeps_writers,
+            ),
+        };
         Self {
             shader,
             module: shader.module,
@@ -192,7 +221,7 @@ impl<'a> Lowerer<'a> {
                 ..Code::default()
             },
             allocator: Allocator::default(),
-            observers: observers::all(&mut watches, conditions.is_checked).into(),
+            observers: observers.into(),
             watches,
             slots: sanitize::slots(shader, &conditions.setup),
             variables: HashMap::new(),
@@ -201,6 +230,8 @@ impl<'a> Lowerer<'a> {
             call: Call::default(),
             context: Context::default(),
             known: Known::default(),
+            marks: Vec::new(),
+            lifetimes: Vec::new(),
             precisions: (follows_origins || !request.behaviour.is_plain())
                 .then(|| Precisions::of(shader).into()),
             error: None,
@@ -308,10 +339,11 @@ impl<'a> Lowerer<'a> {
 
     /// Frees the registers that `work` takes.
     pub fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
-        let scope = self.allocator.begin_scope();
+        let (scope, lifetimes) = (self.allocator.begin_scope(), self.lifetimes.len());
         work(self);
-        // The factors of a product must outlive its statement.
-        if !self.keeps_products() {
+        self.end_lifetimes(lifetimes);
+        // The factors of a product must outlive its statement, and a trace goes by register.
+        if !self.keeps_products() && !self.request.conditions.is_marked {
             self.allocator.end_scope(scope);
         }
     }

@@ -17,6 +17,7 @@ mod functions;
 mod geometry;
 mod images;
 mod lowerer;
+mod marks;
 mod memory;
 mod packing;
 mod places;
@@ -30,21 +31,32 @@ pub use self::calls::MOST_PRINT_WORDS;
 use self::lowerer::Lowerer;
 pub use self::lowerer::{Binding, Conditions, Request};
 use super::machine::code::Code;
+use super::marks::{Lifetime, Mark};
 use crate::glsl;
 use crate::model::Result;
 use crate::sanitize::instrumented::Tables;
+use std::mem::take;
 
 /// A shader that is ready to run, and the tables that its findings are worded from.
 pub struct Lowered {
     pub code: Code,
     pub tables: Tables,
+    /// These two are empty unless the code is marked.
+    pub marks: Vec<Mark>,
+    pub lifetimes: Vec<Lifetime>,
 }
 
 pub fn lower(request: Request) -> Result<Lowered> {
     glsl::on_deep_stack(|| {
         let mut lowerer = Lowerer::new(request);
         lowerer.whole_shader();
+        let (marks, lifetimes) = (take(&mut lowerer.marks), take(&mut lowerer.lifetimes));
         let (code, tables) = lowerer.finish()?;
-        Ok(Lowered { code, tables })
+        Ok(Lowered {
+            code,
+            tables,
+            marks,
+            lifetimes,
+        })
     })
 }

@@ -22,6 +22,7 @@ impl Lowerer<'_> {
             .main()
             .and_then(|main| self.module.functions[main].body.as_ref());
         if let Some(body) = main {
+            self.call.has_begun = true;
             self.statement(body);
             let returns = std::mem::take(&mut self.call.returns);
             self.land(returns);
@@ -66,8 +67,9 @@ impl Lowerer<'_> {
             StmtKind::Loop(repeat) => self.repetition(repeat),
             StmtKind::Switch { value, body } => self.switch(value, body),
             StmtKind::Return(value) => {
-                if let Some(value) = value {
-                    let value = self.expression(value, Purpose::Copy);
+                if let Some(returned) = value {
+                    let value = self.expression(returned, Purpose::Copy);
+                    let value = self.mark_returned(returned, value);
                     self.copy(&self.call.result.clone(), &value);
                 }
                 let jump = self.jump();
@@ -135,7 +137,9 @@ impl Lowerer<'_> {
             None => self.leave_unset(&registers, Holder::Variable, &name, &variable.ty),
             Some(value) => self.scoped(|lowerer| {
                 lowerer.context.is_precise |= lowerer.is_precise(id);
+                let initialiser = value.tokens.clone();
                 let value = lowerer.expression(value, Purpose::Copy);
+                let value = lowerer.mark_initial(id, &(name.start..initialiser.end), value);
                 // A variable that only ever holds a constant is one, as it is to any compiler.
                 match lowerer.keeps_constant(id, &value) {
                     true => registers = value,
@@ -170,6 +174,7 @@ impl Lowerer<'_> {
     pub fn bind(&mut self, id: VarId, registers: &Value) {
         let place = self.place_of_value(registers, &self.module.variables[id].ty);
         self.variables.insert(id, place);
+        self.begin_lifetime(id, registers);
     }
 
     /// `name` is the token that declares what has no value.
@@ -196,6 +201,7 @@ impl Lowerer<'_> {
             };
             self.emit(Instruction::Declare { register, label });
         }
+        self.mark_unset(registers, name, ty);
     }
 
     fn repetition(&mut self, repeat: &Loop) {

@@ -103,6 +103,17 @@ pub enum Instruction {
         within: Option<usize>,
     },
     Watch(Watch),
+    /// Copies a value that `why` may show.
+    Mark(Box<Marking>),
+}
+
+pub struct Marking {
+    /// Its place among the marks.
+    pub number: u32,
+    pub to: Vec<Register>,
+    pub from: Vec<Register>,
+    /// What the whole value depends on, such as the address that it is stored to.
+    pub also: Vec<Register>,
 }
 
 pub struct Computation {
@@ -175,6 +186,8 @@ pub struct Atomic {
     /// It makes the new value of the old one and the operands.
     pub kernel: Kernel,
     pub operands: Vec<Register>,
+    /// Whether the new value depends on the old one.
+    pub uses_old: bool,
     /// It gets the old value.
     pub output: Register,
     pub order: Order,

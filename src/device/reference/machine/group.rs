@@ -29,6 +29,30 @@ pub struct Surroundings<'a> {
     pub logging: Option<&'a Logging>,
 }
 
+impl<'a> Surroundings<'a> {
+    /// For code that has no observers.
+    pub fn unobserved(
+        grid: &'a Grid,
+        uniforms: &'a Words,
+        slots: &'a [&'a Words],
+        subgroup_size: usize,
+        loop_budget: u32,
+    ) -> Self {
+        Self {
+            grid,
+            uniforms,
+            slots,
+            shadows: &[],
+            subgroup_size,
+            loop_budget,
+            print_from: None,
+            is_parallel: false,
+            keeps_suspects: false,
+            logging: None,
+        }
+    }
+}
+
 /// What a run is to put in the race log.
 pub struct Logging {
     pub locations: HashSet<Location>,

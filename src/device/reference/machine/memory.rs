@@ -15,6 +15,17 @@ pub const NOWHERE: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Words(Vec<AtomicU32>);
 
+impl Clone for Words {
+    fn clone(&self) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|word| word.load(Relaxed).into())
+                .collect(),
+        )
+    }
+}
+
 impl Words {
     pub fn filled(len: usize, word: u32) -> Self {
         Self((0..len).map(|_| AtomicU32::new(word)).collect())
@@ -125,6 +136,8 @@ pub struct Shadow {
     pub trace: Words,
     /// For shared memory, the label of each infinity and NaN in it.
     pub labels: Words,
+    /// For `why`, the group that last changed each location, plus one.
+    pub writers: Words,
 }
 
 impl Shadow {
@@ -144,6 +157,7 @@ impl Shadow {
                 0,
             ),
             labels: Words::default(),
+            writers: Words::default(),
         };
         for (index, word) in written
             .iter()

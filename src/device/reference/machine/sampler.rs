@@ -53,6 +53,22 @@ fn floats(all: &Registers, registers: &[Register], lane: usize) -> [f32; 3] {
 }
 
 impl Lookup {
+    /// The registers that choose its texels and their weights.
+    pub fn arguments(&self) -> Vec<Register> {
+        let vectors = self
+            .gradients
+            .iter()
+            .flatten()
+            .chain(&self.offsets)
+            .chain([&self.point]);
+        vectors
+            .flatten()
+            .copied()
+            .chain(self.reference)
+            .chain(self.lod)
+            .collect()
+    }
+
     /// The axes that are filtered.
     fn axes(&self) -> usize {
         match self.shape.kind {

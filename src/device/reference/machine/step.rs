@@ -50,6 +50,11 @@ pub fn step(instruction: &Instruction, group: &mut Group, seen: &mut Seen) {
             value,
             source,
         } => shuffle(output, value, source, group),
+        Instruction::Mark(marking) => {
+            for (&to, &from) in marking.to.iter().zip(&marking.from) {
+                group.registers.copy(to, from, &group.active);
+            }
+        }
         Instruction::Watch(watch) if group.is_observed => watch(group, seen),
         _ => {}
     }

@@ -21,6 +21,7 @@ mod uninit_read;
 mod uninit_value;
 pub mod watches;
 mod wrap;
+mod writers;
 
 use self::events::Observer;
 pub use self::meetings::MOST_GROUPS;
@@ -28,8 +29,11 @@ use self::watches::Watches;
 
 /// In the order in which their watches run at one place. With the checks off, meetings between
 /// groups are still looked for, since they decide whether groups may run side by side.
-pub fn all(watches: &mut Watches, is_checked: bool) -> Vec<Box<dyn Observer>> {
+pub fn all(watches: &mut Watches, is_checked: bool, keeps_writers: bool) -> Vec<Box<dyn Observer>> {
     let race = Box::new(race::Race::new(watches.shader));
+    if keeps_writers {
+        return vec![race, Box::new(writers::Writers)];
+    }
     if !is_checked {
         return vec![race];
     }

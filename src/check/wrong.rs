@@ -1,0 +1,169 @@
+//! Finds the first element that fails an expectation, and one beside it that does not.
+
+use super::buffer_golden;
+use super::colour;
+use super::scalars::accepts;
+use super::texels::Comparison;
+use super::wanted::Wanted;
+use crate::model::Bytes;
+use crate::model::bounds::POISON;
+use crate::model::element::{Element, Position, Wrong};
+use crate::model::format::complete;
+use crate::model::region::coordinates;
+use crate::model::{Contents, Expect, Expected, Layout, Pixels, Region, Scalar, Shape, Tolerance};
+
+/// `golden` is that of the compared region. `None` if no one texel is at fault.
+pub fn first_wrong_texel(
+    expect: &Expect,
+    (shape, region): (Shape, Region),
+    level: &Pixels,
+    golden: Option<&Pixels>,
+) -> Option<Wrong> {
+    let format = level.format;
+    let (colour, tolerance) = match &expect.expected {
+        Expected::Colour(value) => (colour::channels(value, format).ok()?, expect.tolerance),
+        Expected::Rgba8(bytes) => (
+            colour::of_bytes(*bytes, format).ok()?,
+            expect.tolerance.or(Some(Tolerance::exact())),
+        ),
+        _ => (Vec::new(), expect.tolerance),
+    };
+    let golden = golden.filter(|golden| golden.size == region.size && golden.format == format);
+    let channels = if colour.is_empty() {
+        golden.map(|_| 4)?
+    } else {
+        colour.len()
+    };
+    let (comparison, plain) = (
+        Comparison::new(format, tolerance),
+        format.texel(complete(&colour)),
+    );
+    // Coordinates are within the region here.
+    let wanted = |at| {
+        golden
+            .filter(|_| colour.is_empty())
+            .map_or(&plain[..], |all| all.run(at, 1))
+    };
+    let in_level = |at: [u32; 3]| [0, 1, 2].map(|axis| at[axis] + region.start[axis]);
+    let wrong_channels = |at: [u32; 3]| -> Vec<usize> {
+        let (actual, wanted) = (level.run(in_level(at), 1), wanted(at));
+        let is_blank = expect.ignore_unwritten && wanted.iter().all(|byte| *byte == POISON);
+        if actual == wanted || is_blank {
+            return Vec::new();
+        }
+        let compared = channels.min(format.channels());
+        let (actual, wanted) = (format.unpack(actual), format.unpack(wanted));
+        (0..compared)
+            .filter(|&c| {
+                actual[c] != wanted[c]
+                    && comparison.channel_excess(c, actual[c], wanted[c]).is_some()
+            })
+            .collect()
+    };
+    let all = (0..region.count()).map(|index| coordinates(region.size, index));
+    let (first, channels) = all
+        .map(|at| (at, wrong_channels(at)))
+        .find(|(_, wrong)| !wrong.is_empty())?;
+
+    let moved = |(axis, by): (usize, i32)| {
+        let mut at = first;
+        at[axis] = at[axis]
+            .checked_add_signed(by)
+            .filter(|moved| *moved < region.size[axis])?;
+        Some(at)
+    };
+    let beside = [(0, -1), (0, 1), (1, -1), (1, 1), (2, -1), (2, 1)]
+        .into_iter()
+        .filter_map(moved);
+    let element = |at| Element {
+        resource: expect.resource.clone(),
+        position: Position::Texel {
+            shape,
+            level: expect.level,
+            at: in_level(at),
+            channels: channels.clone(),
+        },
+    };
+    let pick = |colour: [f64; 4]| channels.iter().map(|&channel| colour[channel]).collect();
+    Some(Wrong {
+        element: element(first),
+        actual: pick(level.load(in_level(first))),
+        expected: pick(if colour.is_empty() {
+            format.load(wanted(first))
+        } else {
+            complete(&colour)
+        }),
+        tolerance,
+        right_neighbour: beside
+            .into_iter()
+            .find(|at| wrong_channels(*at).is_empty())
+            .map(element),
+        steps: 0,
+    })
+}
+
+/// `None` if no one scalar is at fault, as where any order will do.
+pub fn first_wrong_scalar(expect: &Expect, layout: &Layout, bytes: &Bytes) -> Option<Wrong> {
+    let wanted = match &expect.expected {
+        _ if expect.any_order => return None,
+        Expected::Values(values) => Wanted::members(layout, values, bytes.len()).ok()?,
+        Expected::Golden(path) => {
+            Wanted::all(layout, buffer_golden::read(path, layout, bytes.len()).ok()?)
+        }
+        _ => return None,
+    };
+    let is_right = |offset: usize, scalar: Scalar| {
+        let [actual, expected] =
+            [bytes, wanted.bytes()].map(|of| scalar.read(of, offset).unwrap_or(0));
+        let is_blank = expect.ignore_unwritten && expected.to_le_bytes()[..4] == [POISON; 4];
+        is_blank || accepts(expect.tolerance, scalar, actual, expected)
+    };
+    let mut first = None;
+    wanted.for_each(&mut |offset, scalar| {
+        if first.is_none_or(|first| offset < first) && !is_right(offset, scalar) {
+            first = Some(offset);
+        }
+    });
+    let vector = layout.vector_at(first?)?;
+    // The compared scalars of that vector, and of the same one in the elements on either side.
+    let shifts = [0, -1, 1].map(|side| side * vector.stride as isize);
+    let mut compared = shifts.map(|_| Vec::new());
+    wanted.for_each(&mut |offset, scalar| {
+        for (shift, compared) in shifts.iter().zip(&mut compared) {
+            if vector.offsets.contains(&offset.wrapping_add_signed(-shift)) {
+                compared.push((offset, scalar));
+            }
+        }
+    });
+    let [mut wrong, before, after] = compared;
+    wrong.retain(|&(offset, scalar)| !is_right(offset, scalar));
+    let element = |scalars| Element::of_scalars(&expect.resource, layout, scalars);
+    let right_neighbour = [(shifts[1], before), (shifts[2], after)]
+        .into_iter()
+        .find_map(|(shift, beside)| {
+            let shifted = wrong
+                .iter()
+                .map(|&(offset, scalar)| (offset.wrapping_add_signed(shift), scalar));
+            let shifted: Vec<_> = shifted.collect();
+            let is_all_right = beside
+                .iter()
+                .all(|&(offset, scalar)| is_right(offset, scalar));
+            (is_all_right && shifted.iter().all(|one| beside.contains(one)))
+                .then(|| element(shifted))
+        });
+    let element = element(wrong);
+    let values = |bytes: Bytes| {
+        element.values(&Contents::Buffer {
+            layout: layout.clone(),
+            bytes,
+        })
+    };
+    Some(Wrong {
+        actual: values(bytes.clone()),
+        expected: values(wanted.bytes().to_vec().into()),
+        element,
+        tolerance: expect.tolerance,
+        right_neighbour,
+        steps: 0,
+    })
+}
