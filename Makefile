@@ -7,7 +7,7 @@ TEST_PACKAGES := $(RUN_PACKAGES) libegl-dev libgl-dev libgl1 libglx-mesa0 xvfb x
 NEW_MESA := 26.2.3
 NEW_MESA_PREFIX ?= $(CURDIR)/target/mesa-$(NEW_MESA)
 
-.PHONY: run conformance bench test test-mesas test-browser test-windows check-macos
+.PHONY: run conformance bench test test-mesas test-generated test-browser test-windows check-macos
 
 # Runs the example cases in glsl/ against golden/.
 run:
@@ -26,6 +26,11 @@ test-mesas: $(NEW_MESA_PREFIX)/share/glvnd/egl_vendor.d/50_mesa.json
 $(NEW_MESA_PREFIX)/share/glvnd/egl_vendor.d/50_mesa.json:
 	@command -v micromamba >/dev/null || { echo "micromamba must be on PATH, to fetch Mesa $(NEW_MESA)" >&2; exit 1; }
 	micromamba create --yes --quiet --prefix '$(NEW_MESA_PREFIX)' --override-channels --channel conda-forge mesalib=$(NEW_MESA)
+
+# Ten minutes of random shaders, on the reference executor and on the driver.
+test-generated:
+	@.ci/install-packages $(RUN_PACKAGES)
+	cargo test --locked --lib -- --ignored --nocapture ten_minutes
 
 # The HTML report in Chromium. It stands apart from `test` because Ubuntu has Chromium only as a snap.
 test-browser:

@@ -70,6 +70,21 @@ def check_wrong_probes(glassay: Path, piglit: Piglit, tests: list[str], flags: l
     return not missed
 
 
+def check_reference(glassay: Path, piglit: Piglit, tests: list[str], flags: list[str]) -> bool:
+    """Of the tests that pass on the driver, 99% must pass on the reference, and none may fail."""
+    flags = [*flags, "--driver", "reference"]
+    cases = run_glassay(glassay, piglit.folder, tests, flags)
+    passing = [test for test in tests if cases[test]["status"] == "pass"]
+    for test in sorted(set(tests) - set(passing)):
+        print(f"reference: {cases[test]['status']} {test}: {cases[test].get('message', '')}")
+    statuses = Counter(cases[test]["status"] for test in tests)
+    print(f"on the reference executor: {listed(statuses)}")
+    if "--sanitize" in flags:
+        list_findings(cases)
+    holds = set(statuses) <= {"pass", "skip"} and len(passing) >= 0.99 * len(tests)
+    return check_wrong_probes(glassay, piglit, passing, flags) and holds
+
+
 def list_findings(cases: Cases) -> None:
     for key, name in (("findings", "code"), ("not_checked", "check")):
         counts: Counter[str] = Counter()
@@ -97,7 +112,9 @@ def main() -> int:
     if options.sanitize:
         list_findings(cases)
     passing = [test for test in tests if cases[test]["status"] == "pass"]
-    return 0 if agrees and check_wrong_probes(glassay, piglit, passing, flags) else 1
+    probes_fail = check_wrong_probes(glassay, piglit, passing, flags)
+    reference_holds = check_reference(glassay, piglit, passing, flags)
+    return 0 if agrees and probes_fail and reference_holds else 1
 
 
 if __name__ == "__main__":

@@ -47,10 +47,9 @@ pub fn examine(case: &Case, settings: &Settings, real: &Outcome) -> Additions {
             continue;
         };
         let (place, is_alone) = trials.narrow(&variation, |tried| judge.objection(tried).is_some());
-        if findings
-            .iter()
-            .all(|known| known.place.as_ref() != Some(&place))
-        {
+        let is_here =
+            |known: &Finding| known.file() == Some(&place.file) && known.line() == Some(place.line);
+        if !findings.iter().any(is_here) {
             findings.push(explain(&variation, is_alone, &objection).at(&place));
         }
     }

@@ -50,6 +50,8 @@ named_enum! {
     LinkKind as "kind of link" {
         Store = "store",
         Assignment = "assignment",
+        /// is the value that a call gives a parameter.
+        Argument = "argument",
         Operation = "operation",
         Branch = "branch",
         Load = "load",

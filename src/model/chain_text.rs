@@ -91,11 +91,12 @@ impl Chain {
             .iter()
             .map(|expected| format!(", expected {expected}"));
         let expected: String = expected.collect();
+        let is = element.verb();
         match &self.on_driver {
-            None => format!("{element} is {value}{expected}"),
+            None => format!("{element} {is} {value}{expected}"),
             Some(other) => format!(
                 "The driver's value differs from the reference executor's, and this chain explains \
-                 only the reference's.\n{element} is {other} on the driver and {value} on the \
+                 only the reference's.\n{element} {is} {other} on the driver and {value} on the \
                  reference{expected}"
             ),
         }
@@ -209,7 +210,14 @@ impl Chain {
         rows.iter_mut()
             .for_each(|row| row.own.sort_by_key(|link| link.time));
         // Within a loop, the lines of one turn then stand in the reverse of their order.
-        rows.sort_by_key(|row| std::cmp::Reverse((row.own[0].time, row.line)));
+        rows.sort_by_key(|row| {
+            let first = row
+                .own
+                .iter()
+                .find(|link| is_result(link))
+                .unwrap_or(&row.own[0]);
+            std::cmp::Reverse((first.time, row.line))
+        });
         rows
     }
 
@@ -242,8 +250,9 @@ impl Chain {
     }
 
     fn parting_text(&self, Parting { neighbour, at }: &Parting) -> String {
+        let is = neighbour.verb();
         let Some((index, theirs)) = at else {
-            return format!("Beside it, {neighbour} is right, by the same lines and branches.");
+            return format!("Beside it, {neighbour} {is} right, by the same lines and branches.");
         };
         let Link {
             place,
@@ -256,7 +265,7 @@ impl Chain {
             Some(theirs) => format!("`{expression}` is {value} here, and {theirs} there"),
             None => format!("that one does not depend on `{expression}`"),
         };
-        format!("Beside it, {neighbour} is right. The two first part at {place}: {difference}.")
+        format!("Beside it, {neighbour} {is} right. The two first part at {place}: {difference}.")
     }
 }
 
@@ -337,6 +346,11 @@ fn source(row: &Row) -> String {
     line.unwrap_or_default().trim().replace('\t', " ")
 }
 
+fn is_result(link: &Link) -> bool {
+    use LinkKind::{Assignment, Branch, Constant, Store, Unset};
+    matches!(link.kind, Store | Assignment | Branch | Constant | Unset)
+}
+
 /// What the line came to, and then as many of its ingredients as there is room for.
 fn values(row: &Row) -> String {
     let mut by_expression: Vec<(&Link, Vec<&str>)> = Vec::new();
@@ -349,14 +363,17 @@ fn values(row: &Row) -> String {
             None => by_expression.push((link, vec![&link.value])),
         }
     }
-    let is_result = |link: &Link| {
-        use LinkKind::{Assignment, Branch, Constant, Store, Unset};
-        matches!(link.kind, Store | Assignment | Branch | Constant | Unset)
-    };
-    by_expression.sort_by_key(|(link, _)| (!is_result(link), link.kind == LinkKind::Operation));
+    // Inputs tell more than the operations on them.
+    by_expression.sort_by_key(|(link, _)| {
+        (
+            !is_result(link),
+            link.kind == LinkKind::Argument,
+            link.kind == LinkKind::Operation,
+        )
+    });
     let mut shown: Vec<(String, &Vec<&str>)> = Vec::new();
     for (link, values) in &by_expression {
-        let text = format!("{} = {}", link.expression, series(values));
+        let text = format!("{} = {}", shortened(&link.expression), series(values));
         let used: usize = shown.iter().map(|(text, _)| text.chars().count() + 2).sum();
         // The right side of an assignment would only repeat its value.
         let is_repeat = !is_result(link) && shown.iter().any(|(_, known)| *known == values);
@@ -365,6 +382,17 @@ fn values(row: &Row) -> String {
         }
     }
     joined(shown.iter().map(|(text, _)| text), ", ")
+}
+
+/// Its line stands beside it, so its start and the components that it ends with will do.
+fn shortened(expression: &str) -> String {
+    const START: usize = 24;
+    let end = expression.rfind(')').map_or("", |last| &expression[last..]);
+    let start: String = expression.chars().take(START).collect();
+    match expression.chars().count() > START + 12 && end.len() < 12 {
+        true => format!("{start}…{end}"),
+        false => expression.to_owned(),
+    }
 }
 
 /// The values that one expression had, in turn.

@@ -134,6 +134,16 @@ impl Element {
         one_or_tuple(shown.collect())
     }
 
+    /// `is`, or `are` where its name is a list of channels.
+    pub fn verb(&self) -> &'static str {
+        match &self.position {
+            Position::Texel {
+                shape, channels, ..
+            } if (2..shape.format.channels()).contains(&channels.len()) => "are",
+            _ => "is",
+        }
+    }
+
     /// The flags of `glassay why` that ask about it.
     pub fn flags(&self) -> String {
         let resource = &self.resource;
@@ -172,10 +182,11 @@ impl std::fmt::Display for Element {
                 channels,
             } => {
                 if channels.len() < shape.format.channels() {
+                    let names = joined(channels.iter().map(|c| CHANNEL_NAMES[*c]), " and ");
                     write!(
                         f,
                         "{} of ",
-                        joined(channels.iter().map(|c| CHANNEL_NAMES[*c]), " and ")
+                        names.replacen(" and", ",", channels.len().saturating_sub(2))
                     )?;
                 }
                 write!(f, "texel {} of ", show_coordinates(shape.size, *at))?;

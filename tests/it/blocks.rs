@@ -135,6 +135,7 @@ fn a_mismatch_names_the_first_and_the_worst_member() -> Result<()> {
         "  = first: `data[0].y` is 2, expected 3",
         "  = worst: `data[1].x` is 3, expected -30",
         "  = the last is `data[2].y`",
+        "  = to see where the first wrong value came from: println!(\"{}\", gpu.why()?)",
     ];
     assert_eq!(
         gpu.expect(data([[1, 3], [-30, 4], [5, 7]]))

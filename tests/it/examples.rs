@@ -63,19 +63,22 @@ fn fraction(part: i32, whole: i32) -> i32 {
 
 #[test]
 fn every_example_passes_with_no_warning_and_nothing_unchecked() {
-    let (run, report) = Project::new().json(&[
-        "test",
-        "--deny-warnings",
-        in_repository("glsl").to_str().unwrap(),
-    ]);
-    run.exits(0);
-    let statuses: Vec<_> = report["cases"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|case| &case["status"])
-        .collect();
-    assert_eq!(statuses, ["pass"; 12]);
+    let folder = in_repository("glsl");
+    for driver in ["default", "reference"] {
+        let (run, report) = Project::new().json(&[
+            "test",
+            "--deny-warnings",
+            "--driver",
+            driver,
+            folder.to_str().unwrap(),
+        ]);
+        run.exits(0);
+        let cases = report["cases"].as_array().unwrap().iter();
+        assert_eq!(
+            Vec::from_iter(cases.map(|case| &case["status"])),
+            ["pass"; 12]
+        );
+    }
 }
 
 #[test]

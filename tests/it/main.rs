@@ -41,5 +41,6 @@ mod textures;
 mod transfers;
 mod twins;
 mod uniforms;
+mod why;
 mod wine;
 mod workers;

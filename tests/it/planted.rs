@@ -38,14 +38,18 @@ pub fn assert_silent(case: &Value) {
     assert!(case["status"] == "pass" && is_silent, "{case:#}");
 }
 
-/// What the terminal shows of one failed case, from its first finding to its verdict.
+/// What the terminal shows of one failed case, from its first finding to its notes or verdict.
 fn findings_shown<'a>(stdout: &'a str, case: &str) -> Vec<&'a str> {
     let mut lines = stdout
         .lines()
         .skip_while(|line| !line.contains(&format!(" {case} (")));
     lines.next();
-    let is_verdict =
-        |line: &str| line.is_empty() || line.starts_with("found ") || line.starts_with("bugs/");
+    let is_verdict = |line: &str| {
+        line.is_empty()
+            || ["note: ", "found ", "bugs/"]
+                .iter()
+                .any(|start| line.starts_with(start))
+    };
     lines.take_while(|line| !is_verdict(line)).collect()
 }
 

@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::Place;
 
-/// Something that drivers may do differently.
+/// Something that drivers may do differently. Where several break one line, the first is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freedom {
     SubgroupSize,
     InvocationOrder,
     GroupOrder,
     Mediump,
-    Fusion,
     /// The error that an operation such as `/` or `sin` is allowed.
     Error,
+    Fusion,
     Denormals,
     StoreRounding,
 }

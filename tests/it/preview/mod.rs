@@ -1,6 +1,7 @@
 //! `glassay preview` in a real window, driven by keys and the mouse and judged by the screen's
 //! pixels.
 
+mod debugger;
 mod desktop;
 mod screen;
 mod wayland;

@@ -25,6 +25,17 @@ impl Screen {
         self.pixels[y * self.width + x]
     }
 
+    /// The topmost pixel of a colour among some columns.
+    pub fn first_in_columns(
+        &self,
+        colour: Colour,
+        columns: std::ops::Range<usize>,
+    ) -> Option<[usize; 2]> {
+        let all = (0..self.pixels.len()).map(|index| [index % self.width, index / self.width]);
+        all.into_iter()
+            .find(|&[x, y]| columns.contains(&x) && self.at([x, y]) == colour)
+    }
+
     /// The first block of a colour that is too solid to be text, as far as it reaches right and
     /// down.
     pub fn patch(&self, colour: Colour) -> Option<Patch> {

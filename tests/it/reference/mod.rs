@@ -4,6 +4,7 @@ mod choosing;
 mod language;
 mod origins;
 mod portable;
+mod rulings;
 mod scheduling;
 mod subgroups;
 

@@ -422,6 +422,7 @@ impl<'a> Lowerer<'a> {
         }
         let flow = match name {
             "select" => Flow::Selected,
+            "min" | "max" => Flow::Extreme,
             "bitfieldInsert" => Flow::AllButFirst,
             _ => Flow::All,
         };

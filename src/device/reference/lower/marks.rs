@@ -142,10 +142,14 @@ impl Lowerer<'_> {
     /// A variable's first value, or an argument on its way into a parameter.
     pub fn mark_initial(&mut self, id: VarId, at: &Tokens, value: Value) -> Value {
         let variable = &self.module.variables[id];
+        let kind = match variable.storage {
+            Storage::Parameter => LinkKind::Argument,
+            _ => LinkKind::Assignment,
+        };
         self.mark(value, &[], |lowerer| Mark {
             text: variable.name.to_string(),
             assigns_variable: true,
-            ..lowerer.mark_of(LinkKind::Assignment, at, &variable.ty)
+            ..lowerer.mark_of(kind, at, &variable.ty)
         })
     }
 
@@ -166,7 +170,7 @@ impl Lowerer<'_> {
     /// What a `return` gives.
     pub fn mark_returned(&mut self, returned: &Expr, value: Value) -> Value {
         self.mark(value, &[], |lowerer| Mark {
-            text: "return".into(),
+            text: "result".into(),
             ..lowerer.mark_of(LinkKind::Assignment, &returned.tokens, &returned.ty)
         })
     }

@@ -15,6 +15,8 @@ pub enum Flow {
     Selected,
     /// An integer is often filled field by field, so its old bits count as set.
     AllButFirst,
+    /// `min` and `max` pass on the first input that has the result's value.
+    Extreme,
 }
 
 pub struct Labels {
@@ -84,7 +86,7 @@ impl Labels {
         } = operation;
         let selected;
         let inputs = match flow {
-            Flow::All => inputs,
+            Flow::All | Flow::Extreme => inputs,
             Flow::AllButFirst => &inputs[1..],
             Flow::Selected => {
                 selected = [
@@ -104,6 +106,10 @@ impl Labels {
             return 0;
         }
         // A NaN is passed on from a NaN, and an infinity from an infinity. Anything else is new.
+        let chosen = inputs
+            .iter()
+            .position(|input| flow == Flow::Extreme && registers.real(*input, lane) == result);
+        let inputs = chosen.map_or(inputs, |index| &inputs[index..=index]);
         let inherited = inputs.iter().filter_map(|&input| {
             let (value, label) = (registers.real(input, lane), self.get(input, lane));
             let is_alike = !value.is_finite() && value.is_nan() == result.is_nan();

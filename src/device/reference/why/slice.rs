@@ -86,6 +86,8 @@ pub struct Slice<'a> {
     /// Marked nodes whose sources have yet to be followed, each with its link.
     pending: VecDeque<(usize, Found)>,
     visits: usize,
+    /// For the link of a branch, the line of an assignment that it passed over.
+    passed_lines: HashMap<usize, u32>,
 }
 
 impl<'a> Slice<'a> {
@@ -105,6 +107,7 @@ impl<'a> Slice<'a> {
             unmarked,
             pending,
             visits: 0,
+            passed_lines: HashMap::new(),
         };
         for bits in element.bits() {
             let read = Read {
@@ -134,7 +137,30 @@ impl<'a> Slice<'a> {
                 .into_iter()
                 .collect();
         }
+        slice.note_passed_lines();
         Ok(slice.links)
+    }
+
+    /// A line that is on the chain did run at some time, as a loop's body does before it ends.
+    fn note_passed_lines(&mut self) {
+        let run_of = |link: &Link| {
+            (
+                link.moment.map(|moment| moment.steps_before),
+                link.invocation,
+            )
+        };
+        let lines = self
+            .links
+            .iter()
+            .filter_map(|link| Some((run_of(link), link.line()?.1)));
+        let on_chain: HashSet<_> = lines.collect();
+        for (&index, &line) in &self.passed_lines {
+            let link = &mut self.links[index];
+            if !on_chain.contains(&(run_of(link), line)) {
+                link.note
+                    .get_or_insert(format!("so line {line} did not run"));
+            }
+        }
     }
 
     /// Goes through unmarked nodes to the nearest links, which `user` then comes from.
@@ -158,9 +184,7 @@ impl<'a> Slice<'a> {
             if let Role::Marked { mark, component } = node.role {
                 let link = self.link_of(&found, mark, component);
                 if let Some(line) = passed_line {
-                    self.links[link]
-                        .note
-                        .get_or_insert(format!("so line {line} did not run"));
+                    self.passed_lines.entry(link).or_insert(line);
                 }
                 pending.push((Lead::Link(link), None));
                 continue;

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::executor::Executor;
 use crate::case;
 use crate::device::GlDevice;
+use crate::exec::Executor;
 use crate::model::{Settings, Status};
 
 /// The examples, the correct kernels, and the good twin of each planted bug.
