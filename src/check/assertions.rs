@@ -182,7 +182,8 @@ impl Pixels {
     fn check_region(&self, region: Region, value: &Value) -> Result<()> {
         region.check_within(self.size)?;
         let colour = colour::channels(value, self.format)?;
-        colour::check(self, region, &colour, None, 0)
+        let pair = colour::pair(self, region, &colour, None);
+        colour::check(&pair, region.start, &colour, 0)
     }
 
     fn check_function(

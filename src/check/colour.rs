@@ -1,7 +1,9 @@
 //! Compares texels with one colour.
 
 use super::judge::allowance;
-use super::texels::Comparison;
+use super::texels::{Comparison, Pair};
+use crate::model::Expect;
+use crate::model::Expected;
 use crate::model::format::{CHANNEL_NAMES, complete};
 use crate::model::words::tuple;
 use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, failed, invalid};
@@ -81,17 +83,21 @@ pub fn check_held(colour: &[f64], format: Format) -> Result<()> {
     ))
 }
 
-/// Passes if at most `max_pixels` texels of `region` differ from `colour`.
-pub fn check(
-    level: &Pixels,
-    region: Region,
-    colour: &[f64],
-    tolerance: Option<Tolerance>,
-    max_pixels: u64,
-) -> Result<()> {
-    let format = level.format;
-    check_held(colour, format)?;
-    let actual = level.crop(region);
+/// The colour that `expect` gives and how near to it a texel must be, unless it gives no colour.
+pub fn of(expect: &Expect, format: Format) -> Result<Option<(Vec<f64>, Option<Tolerance>)>> {
+    Ok(match &expect.expected {
+        Expected::Colour(value) => Some((channels(value, format)?, expect.tolerance)),
+        Expected::Rgba8(bytes) => Some((
+            of_bytes(*bytes, format)?,
+            expect.tolerance.or(Some(Tolerance::exact())),
+        )),
+        _ => None,
+    })
+}
+
+/// The texels of `region`, beside as many of `colour`.
+pub fn pair(level: &Pixels, region: Region, colour: &[f64], tolerance: Option<Tolerance>) -> Pair {
+    let (format, actual) = (level.format, level.crop(region));
     let expected = Pixels {
         bytes: format.texel(complete(colour)).repeat(region.count()).into(),
         ..actual
@@ -100,14 +106,30 @@ pub fn check(
         channels: colour.len().min(format.channels()),
         ..Comparison::new(format, tolerance)
     };
-    let Some(found) = comparison.beyond(max_pixels, &actual, &expected) else {
+    Pair {
+        actual,
+        expected,
+        comparison,
+    }
+}
+
+/// Passes if at most `max_pixels` texels differ from `colour`. `start` is where they lie.
+pub fn check(pair: &Pair, start: [u32; 3], colour: &[f64], max_pixels: u64) -> Result<()> {
+    let Pair {
+        actual,
+        expected,
+        comparison,
+    } = pair;
+    let format = actual.format;
+    check_held(colour, format)?;
+    let Some(found) = comparison.beyond(max_pixels, actual, expected) else {
         return Ok(());
     };
     Err(failed!(
         "{} differ from the expected colour ({format}, tolerance {}){}{}",
-        found.share(&actual),
+        found.share(actual),
         comparison.tolerance,
         allowance(max_pixels),
-        found.details(&actual, &expected, region.start)
+        found.details(actual, expected, start)
     ))
 }

@@ -3,9 +3,7 @@
 use super::image_golden::ImageGolden;
 use super::judge::{Judge, Verdict};
 use super::{colour, poison};
-use crate::model::{
-    Expect, Expected, ImageKind, Pixels, Region, Result, Shape, Tolerance, invalid,
-};
+use crate::model::{Expect, Expected, ImageKind, Pixels, Region, Result, Shape, invalid};
 
 /// The texels that `expect` compares, in the coordinates of its level.
 pub fn image_region(expect: &Expect, shape: Shape) -> Result<Region> {
@@ -53,23 +51,18 @@ pub fn image(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Ve
 
 fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Result<Verdict> {
     let region = select(expect, shape)?;
-    let (colour, tolerance) = match &expect.expected {
-        Expected::Golden(path) => {
-            let golden = ImageGolden::new(path, level.crop(region), shape.kind, judge)?;
-            return Ok(golden.judge(expect, region.start));
-        }
-        Expected::Colour(value) => (colour::channels(value, level.format)?, expect.tolerance),
-        Expected::Rgba8(bytes) => (
-            colour::of_bytes(*bytes, level.format)?,
-            expect.tolerance.or(Some(Tolerance::exact())),
-        ),
-        Expected::Values(_) | Expected::Probe { .. } => {
-            return Err(invalid!(
-                "it is an image, which takes `golden`, `value` or `rgba8`"
-            ));
-        }
-    };
-    Ok(colour::check(level, region, &colour, tolerance, expect.max_pixels).into())
+    if let Expected::Golden(path) = &expect.expected {
+        let golden = ImageGolden::new(path, level.crop(region), shape.kind, judge)?;
+        return Ok(golden.judge(expect, region.start));
+    }
+    let (colour, tolerance) = colour::of(expect, level.format)?
+        .ok_or_else(|| invalid!("it is an image, which takes `golden`, `value` or `rgba8`"))?;
+    let pair = colour::pair(level, region, &colour, tolerance);
+    let result = colour::check(&pair, region.start, &colour, expect.max_pixels);
+    Ok(Verdict {
+        pair: Some(pair),
+        ..result.into()
+    })
 }
 
 fn subject(expect: &Expect) -> String {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
 use super::resemblance::{self, Resemblance};
 use super::saving;
-use super::texels::Comparison;
+use super::texels::{Comparison, Pair};
 use crate::files::npy::Array;
 use crate::files::{self, npy_image, picture};
 use crate::model::format::complete;
@@ -33,13 +33,6 @@ pub struct ImageGolden<'a> {
     actual: Pixels,
     kind: ImageKind,
     judge: &'a Judge,
-}
-
-/// An image and its golden in one format.
-struct Pair {
-    actual: Pixels,
-    expected: Pixels,
-    comparison: Comparison,
 }
 
 impl<'a> ImageGolden<'a> {
@@ -85,10 +78,7 @@ impl<'a> ImageGolden<'a> {
                 .judge
                 .unmatched(unmatched, || self.encode(), save_evidence),
         };
-        Verdict {
-            golden: pair.map(|pair| pair.expected.convert(self.actual.format)),
-            ..verdict
-        }
+        Verdict { pair, ..verdict }
     }
 
     fn compare(&self, pair: &Pair, max_pixels: u64, start: [u32; 3]) -> Option<Unmatched> {

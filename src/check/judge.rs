@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::ahead::ReadAhead;
+use super::texels::Pair;
 use crate::files;
 use crate::model::bounds::POISON;
 use crate::model::words::thousands;
-use crate::model::{Error, Origin, Pixels, Result, failed};
+use crate::model::{Error, Origin, Result, failed};
 
 /// How goldens are treated.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +27,8 @@ pub struct Judge {
 #[derive(Debug)]
 pub struct Verdict {
     pub result: Result<()>,
-    /// The golden, with the size and format of the compared region.
-    pub golden: Option<Pixels>,
+    /// The compared region of an image, beside its golden or its colour.
+    pub pair: Option<Pair>,
     /// A golden to be written, once the case is known to have no error.
     pub blessed: Option<Vec<u8>>,
 }
@@ -36,7 +37,7 @@ impl From<Result<()>> for Verdict {
     fn from(result: Result<()>) -> Self {
         Self {
             result,
-            golden: None,
+            pair: None,
             blessed: None,
         }
     }

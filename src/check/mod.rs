@@ -16,6 +16,7 @@ mod image_golden;
 mod judge;
 mod likeness;
 mod matching;
+pub mod mismatch;
 mod mistake;
 mod poison;
 mod resemblance;
@@ -33,10 +34,13 @@ pub use disagreement::disagreement;
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};
 pub use likeness::{Likeness, distance, outputs};
+#[cfg(feature = "preview")]
+pub use saving::difference;
 #[cfg(capture)]
 pub use saving::save_buffer;
 #[cfg(feature = "cli")]
-pub use saving::{difference, save};
+pub use saving::{difference_colour, save};
+pub use texels::Pair;
 pub use wrong::{first_wrong_scalar, first_wrong_texel};
 
 #[cfg(feature = "cli")]

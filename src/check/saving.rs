@@ -6,33 +6,39 @@ use super::buffer_golden;
 use super::texels::Comparison;
 use crate::files::npy::Array;
 use crate::files::{self, picture};
+use crate::model::mismatch::Grade;
 #[cfg(feature = "cli")]
 use crate::model::{Contents, Output};
 use crate::model::{Format, Layout, Origin, Pixels, Result, Tolerance};
 
-const BEYOND: [f64; 4] = [1.0, 0.0, 1.0, 1.0];
-const WITHIN: [f64; 4] = [0.1, 0.3, 0.7, 1.0];
+/// Magenta for a texel that differs, blue for one that does so within the tolerance, and for any
+/// other a dim grey of the colour that a picture shows of it.
+pub fn difference_colour(grade: Grade, [red, green, blue, _]: [f64; 4]) -> [f64; 4] {
+    let grey = (red + green + blue) / 10.0;
+    match grade {
+        Grade::Beyond => [1.0, 0.0, 1.0, 1.0],
+        Grade::Within => [0.1, 0.3, 0.7, 1.0],
+        Grade::Same | Grade::Uncompared => [grey, grey, grey, 1.0],
+    }
+}
 
-/// Magenta where texels differ, blue where they do so within the tolerance, and dim grey elsewhere.
+/// A picture of each texel's [`difference_colour`].
 pub fn difference(actual: &Pixels, expected: &Pixels, tolerance: Option<Tolerance>) -> Pixels {
     let expected = expected.convert(actual.format);
     let comparison = Comparison::new(actual.format, tolerance);
     let shown = picture::for_png(actual);
-    Pixels::from_fn(Format::Rgba8, actual.size, |at| {
+    let grade = |at: [u32; 3]| {
         if (0..3).any(|i| at[i] >= expected.size[i]) {
-            return BEYOND;
+            return Grade::Beyond;
         }
-        let (actual, expected) = (actual.run(at, 1), expected.run(at, 1));
-        if actual != expected {
-            return if comparison.excess(actual, expected).is_some() {
-                BEYOND
-            } else {
-                WITHIN
-            };
+        match (actual.run(at, 1), expected.run(at, 1)) {
+            (actual, expected) if actual == expected => Grade::Same,
+            (actual, expected) if comparison.excess(actual, expected).is_some() => Grade::Beyond,
+            _ => Grade::Within,
         }
-        let [red, green, blue, _] = shown.load(at);
-        let grey = (red + green + blue) / 10.0;
-        [grey, grey, grey, 1.0]
+    };
+    Pixels::from_fn(Format::Rgba8, actual.size, |at| {
+        difference_colour(grade(at), shown.load(at))
     })
 }
 

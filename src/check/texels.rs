@@ -14,8 +14,16 @@ use crate::model::{Class, Format, Pixels, Region, Tolerance};
 /// Bytes that one thread takes at a time.
 const BATCH: usize = 1 << 16;
 
+/// Texels and those that they are held to, in one format and size.
+#[derive(Debug)]
+pub struct Pair {
+    pub actual: Pixels,
+    pub expected: Pixels,
+    pub comparison: Comparison,
+}
+
 /// What makes two texels the same.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Comparison {
     pub format: Format,
     pub tolerance: Tolerance,

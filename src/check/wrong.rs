@@ -3,67 +3,40 @@
 use super::buffer_golden;
 use super::colour;
 use super::scalars::accepts;
-use super::texels::Comparison;
+use super::texels::Pair;
 use super::wanted::Wanted;
 use crate::model::Bytes;
 use crate::model::bounds::POISON;
 use crate::model::element::{Element, Position, Wrong};
 use crate::model::format::complete;
-use crate::model::region::coordinates;
-use crate::model::{Contents, Expect, Expected, Layout, Pixels, Region, Scalar, Shape, Tolerance};
+use crate::model::{Contents, Expect, Expected, Layout, Pixels, Region, Scalar, Shape};
 
-/// `golden` is that of the compared region. `None` if no one texel is at fault.
+/// `pair` holds `region` as it was compared. `None` if no one texel is at fault.
 pub fn first_wrong_texel(
     expect: &Expect,
     (shape, region): (Shape, Region),
     level: &Pixels,
-    golden: Option<&Pixels>,
+    pair: &Pair,
 ) -> Option<Wrong> {
-    let format = level.format;
-    let (colour, tolerance) = match &expect.expected {
-        Expected::Colour(value) => (colour::channels(value, format).ok()?, expect.tolerance),
-        Expected::Rgba8(bytes) => (
-            colour::of_bytes(*bytes, format).ok()?,
-            expect.tolerance.or(Some(Tolerance::exact())),
-        ),
-        _ => (Vec::new(), expect.tolerance),
+    let (expected, tolerance) = match colour::of(expect, level.format).ok()? {
+        Some((colour, tolerance)) => (Some(complete(&colour)), tolerance),
+        None => (None, expect.tolerance),
     };
-    let golden = golden.filter(|golden| golden.size == region.size && golden.format == format);
-    let channels = if colour.is_empty() {
-        golden.map(|_| 4)?
-    } else {
-        colour.len()
-    };
-    let (comparison, plain) = (
-        Comparison::new(format, tolerance),
-        format.texel(complete(&colour)),
-    );
+    let comparison = pair.comparison;
     // Coordinates are within the region here.
-    let wanted = |at| {
-        golden
-            .filter(|_| colour.is_empty())
-            .map_or(&plain[..], |all| all.run(at, 1))
-    };
     let in_level = |at: [u32; 3]| [0, 1, 2].map(|axis| at[axis] + region.start[axis]);
     let wrong_channels = |at: [u32; 3]| -> Vec<usize> {
-        let (actual, wanted) = (level.run(in_level(at), 1), wanted(at));
-        let is_blank = expect.ignore_unwritten && wanted.iter().all(|byte| *byte == POISON);
-        if actual == wanted || is_blank {
-            return Vec::new();
-        }
-        let compared = channels.min(format.channels());
-        let (actual, wanted) = (format.unpack(actual), format.unpack(wanted));
-        (0..compared)
-            .filter(|&c| {
-                actual[c] != wanted[c]
-                    && comparison.channel_excess(c, actual[c], wanted[c]).is_some()
-            })
+        let [actual, wanted] = [&pair.actual, &pair.expected]
+            .map(|pixels| comparison.format.unpack(pixels.run(at, 1)));
+        let is_wrong = |&c: &usize| {
+            actual[c] != wanted[c] && comparison.channel_excess(c, actual[c], wanted[c]).is_some()
+        };
+        (0..comparison.channels.min(level.format.channels()))
+            .filter(is_wrong)
             .collect()
     };
-    let all = (0..region.count()).map(|index| coordinates(region.size, index));
-    let (first, channels) = all
-        .map(|at| (at, wrong_channels(at)))
-        .find(|(_, wrong)| !wrong.is_empty())?;
+    let first = comparison.run(&pair.actual, &pair.expected)?.first;
+    let channels = wrong_channels(first);
 
     let moved = |(axis, by): (usize, i32)| {
         let mut at = first;
@@ -88,11 +61,7 @@ pub fn first_wrong_texel(
     Some(Wrong {
         element: element(first),
         actual: pick(level.load(in_level(first))),
-        expected: pick(if colour.is_empty() {
-            format.load(wanted(first))
-        } else {
-            complete(&colour)
-        }),
+        expected: pick(expected.unwrap_or_else(|| pair.expected.load(first))),
         tolerance,
         right_neighbour: beside
             .into_iter()

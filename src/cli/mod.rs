@@ -9,6 +9,7 @@ mod capture;
 mod compare;
 mod console;
 mod doctor;
+mod evidence;
 mod exit;
 mod flags;
 mod new;

@@ -6,6 +6,7 @@ use std::time::Instant;
 use clap::Args;
 
 use super::console::{self, Console};
+use super::evidence::Chains;
 use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags, ReportFlags, ShaderFlags};
 use super::partial_groups;
@@ -61,12 +62,14 @@ impl Run {
         }
         let outputs = std::mem::take(&mut outcome.outputs);
         let coverage = std::mem::take(&mut outcome.coverage);
+        let seconds = start.elapsed().as_secs_f64();
+        Chains::new(&settings).add(&mut outcome, &mut worker, &job, &settings);
         let case = CaseReport {
             name: self.case_name(),
             path: self.shader,
             driver_name: driver.name.clone(),
             outcome,
-            seconds: start.elapsed().as_secs_f64(),
+            seconds,
         };
         console.say(terminal::case(&case));
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console::{self, Console};
+use super::evidence::{Chains, Pictures};
 use super::exit::Exit;
 use super::flags::{ReportFlags, SuiteFlags, flags_for};
 use super::rulings;
@@ -41,6 +42,7 @@ pub struct SuiteRun<'a> {
 struct Results {
     report: Report,
     coverage: Coverage,
+    pictures: Pictures,
     exit: Exit,
 }
 
@@ -51,6 +53,7 @@ impl Results {
             &mut self.coverage,
             std::mem::take(&mut case.outcome.coverage),
         );
+        self.pictures.admit(&mut case.outcome);
         self.report.cases.push(case);
     }
 }
@@ -79,12 +82,48 @@ impl<'a> SuiteRun<'a> {
                 self.raise(console::error(&error));
             }
         }
+        self.add_chains(drivers);
         rulings::between_drivers(
             &mut self.results.report,
             drivers,
             &self.settings,
             self.timeout,
         );
+    }
+
+    fn add_chains(&mut self, drivers: &[DriverChoice]) {
+        let mut chains = Chains::new(&self.settings);
+        let runs = &mut self.results.report.cases;
+        runs.sort_by(|a, b| a.name.cmp(&b.name));
+        for driver in drivers {
+            let mut worker = Worker::new(driver);
+            for run in runs.iter_mut().filter(|run| run.driver_name == driver.name) {
+                let Ok(index) = self
+                    .cases
+                    .binary_search_by_key(&&run.name, |case| &case.name)
+                else {
+                    continue;
+                };
+                let case = &self.cases[index];
+                let (job, settings) = (
+                    Job::File(case.path.clone()),
+                    settings_for(case, driver, &self.settings),
+                );
+                chains.add(&mut run.outcome, &mut worker, &job, &settings);
+            }
+        }
+    }
+
+    /// Adds a picture of each image that has changed, if a report will show it.
+    pub fn picture_changes(&mut self, recordings: [&Recording; 2]) -> Result<()> {
+        let Results {
+            report, pictures, ..
+        } = &mut self.results;
+        report.cases.sort_by(|a, b| a.name.cmp(&b.name));
+        match self.settings.keep_mismatches {
+            true => pictures.add_changes(&mut report.cases, recordings),
+            false => Ok(()),
+        }
     }
 
     /// Adds the reference executor's ruling to each case whose result has changed.
@@ -103,6 +142,7 @@ impl<'a> SuiteRun<'a> {
         let recorder = Recorder::new(self.flags.runs)?;
         // Workers that share a device disturb each other's times.
         self.run(driver, 1, Some(&recorder))?;
+        self.add_chains(std::slice::from_ref(driver));
         let driver = self.results.report.drivers[0].1.clone();
         Ok(recorder.finish(Conditions {
             driver,
@@ -180,6 +220,7 @@ impl<'a> SuiteRun<'a> {
             mut report,
             coverage,
             exit,
+            ..
         } = self.results;
         report.cases.sort_by(|a, b| a.name.cmp(&b.name));
         let paragraph = |text: String| self.console.say(format_args!("\n{text}"));

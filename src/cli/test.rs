@@ -75,6 +75,7 @@ impl Test {
                 .retain(|case| case.difference.change != Change::Removed);
         }
         run.rule_on_changes(&mut comparison, [&old, &new]);
+        run.picture_changes([&old, &new])?;
         run.raise(Exit::failure_if(comparison.fails()));
         Ok(run.finish(Some(&comparison)))
     }

@@ -6,19 +6,20 @@ use super::queue::Queue;
 use super::resources::Resources;
 use super::results::Results;
 use super::unwritten::{self, Gaps};
+use crate::check::Pair;
 use crate::check::{self, Judge, ReadAhead, Verdict};
 use crate::device::ResourceId;
 use crate::files;
 use crate::model::region::linear;
 use crate::model::{
-    Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Mismatch, Pixels, Place,
-    Region, Result, Rules, Settings,
+    Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place, Region,
+    Result, Rules, Settings,
 };
 use crate::model::{Error, Wrong};
 use crate::plan::views::Facts;
 
 /// Failed comparisons whose pictures are kept for the HTML report.
-const KEPT_MISMATCHES: usize = 4;
+const KEPT_MISMATCHES: usize = 8;
 /// Failed expectations that `why` can be asked about.
 const KEPT_WRONGS: usize = 1000;
 
@@ -73,13 +74,7 @@ impl Expectations<'_> {
             (Contents::Image(_), Facts::Buffer { .. }) => unreachable!("a buffer has no texels"),
         };
         if let Err(error) = verdict.result {
-            return Err(self.with_why_command(
-                error,
-                expect,
-                id,
-                &contents,
-                verdict.golden.as_ref(),
-            ));
+            return Err(self.with_why_command(error, expect, id, &contents, verdict.pair.as_ref()));
         }
         match &expect.expected {
             Expected::Golden(path) => self.results.goldens.settle(path, verdict.blessed),
@@ -93,35 +88,48 @@ impl Expectations<'_> {
         expect: &Expect,
         id: ResourceId,
         contents: &Contents,
-        golden: Option<&Pixels>,
+        pair: Option<&Pair>,
     ) -> Error {
         let is_wanted = self.settings.why_command.is_some() || self.settings.question.is_some();
         if error.kind() != ErrorKind::Failed || !is_wanted {
             return error;
         }
-        let wrong = self.first_wrong(expect, id, contents, golden);
+        let wrong = self.first_wrong(expect, id, contents, pair);
         error.with_help(self.keep_wrong(wrong).map(|advice| format!("  = {advice}")))
     }
 
     /// The first element that differs from what is expected, where part was never written.
     fn wrong_in_gap(&mut self, expect: &Expect, id: ResourceId) -> Result<Option<Wrong>> {
-        if self.settings.why_command.is_none() && self.settings.question.is_none() {
+        let Settings {
+            why_command,
+            question,
+            keep_mismatches,
+            ..
+        } = self.settings;
+        if why_command.is_none() && question.is_none() && !keep_mismatches {
             return Ok(None);
         }
         let contents = self
             .queue
             .read_back(id, self.resources.facts(id), expect.level)?;
-        let golden = match (&contents, self.resources.facts(id)) {
+        let pair = match (&contents, self.resources.facts(id)) {
             (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
                 let judge = Judge {
                     origin: self.rules.origin,
                     ..Judge::default()
                 };
-                check::image(expect, shape, pixels, &judge).golden
+                let verdict = check::image(expect, shape, pixels, &judge);
+                self.keep_mismatch(
+                    expect,
+                    check::image_region(expect, shape)?,
+                    pixels,
+                    &verdict,
+                );
+                verdict.pair
             }
             _ => None,
         };
-        Ok(self.first_wrong(expect, id, &contents, golden.as_ref()))
+        Ok(self.first_wrong(expect, id, &contents, pair.as_ref()))
     }
 
     fn first_wrong(
@@ -129,12 +137,12 @@ impl Expectations<'_> {
         expect: &Expect,
         id: ResourceId,
         contents: &Contents,
-        golden: Option<&Pixels>,
+        pair: Option<&Pair>,
     ) -> Option<Wrong> {
         let wrong = match (contents, self.resources.facts(id)) {
             (Contents::Image(level), &Facts::Image { shape, .. }) => {
                 let region = check::image_region(expect, shape).ok()?;
-                check::first_wrong_texel(expect, (shape, region), level, golden)?
+                check::first_wrong_texel(expect, (shape, region), level, pair?)?
             }
             (Contents::Buffer { layout, bytes }, _) => {
                 check::first_wrong_scalar(expect, layout, bytes)?
@@ -260,29 +268,18 @@ impl Expectations<'_> {
         pixels: &Pixels,
         verdict: &Verdict,
     ) {
-        let kept = &mut self.results.outcome.mismatches;
         let failed = matches!(&verdict.result, Err(error) if error.kind() == ErrorKind::Failed);
-        if !failed || !self.settings.keep_mismatches || kept.len() == KEPT_MISMATCHES {
+        if !failed || !self.settings.keep_mismatches {
             return;
         }
-        let whole_image = Mismatch {
-            image: expect.resource.clone(),
-            start: [0; 3],
-            actual: pixels.clone(),
-            expected: None,
-            tolerance: expect.tolerance,
-            origin: self.rules.origin,
-        };
-        if let Expected::Golden(_) = expect.expected {
-            kept.push(Mismatch {
-                start: region.start,
-                actual: pixels.crop(region),
-                expected: verdict.golden.clone(),
-                ..whole_image
-            });
-        } else if kept.iter().all(|kept| kept.image != expect.resource) {
-            kept.push(whole_image);
+        let outcome = &mut self.results.outcome;
+        if outcome.mismatches.len() == KEPT_MISMATCHES {
+            outcome.mismatches_left_out += 1;
+            return;
         }
+        let (pair, origin) = (verdict.pair.as_ref(), self.rules.origin);
+        let mismatch = check::mismatch::of_expectation(expect, (pixels, region), pair, origin);
+        outcome.mismatches.push(mismatch);
     }
 
     /// The preview flips between whole levels, so the golden is pasted over the result.
@@ -293,17 +290,14 @@ impl Expectations<'_> {
         pixels: &Pixels,
         verdict: &Verdict,
     ) {
-        let (Some(trace), Some(golden), Expected::Golden(_)) = (
+        let (Some(trace), Some(pair), Expected::Golden(_)) = (
             &mut self.results.outcome.trace,
-            &verdict.golden,
+            &verdict.pair,
             &expect.expected,
         ) else {
             return;
         };
-        if golden.size != region.size {
-            return;
-        }
-        let golden = golden.convert(pixels.format);
+        let golden = pair.expected.convert(pixels.format);
         let mut bytes = pixels.bytes.to_vec();
         for row in 0..region.rows() {
             let texels = golden.run(Region::whole(golden.size).row(row), golden.size[0] as usize);

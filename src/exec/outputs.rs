@@ -18,6 +18,7 @@ pub fn keep(
     outcome: &mut Outcome,
 ) -> Result<()> {
     let id = resources.id(name)?;
+    outcome.origin = case.rules.origin;
     let mut levels = 1;
     if let Facts::Image { shape, .. } = *resources.facts(id) {
         levels = shape.levels;

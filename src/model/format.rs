@@ -229,6 +229,14 @@ impl Channel {
         }
     }
 
+    /// These bits as they are stored: steps for a normalised format, and the value for the rest.
+    pub fn show(self, raw: u32) -> String {
+        match self.class {
+            Class::Float => format!("{:?}", self.load(raw) as f32),
+            _ => self.rank(raw).to_string(),
+        }
+    }
+
     /// The value that a shader loads from these bits.
     pub fn load(self, raw: u32) -> f64 {
         match (self.class, self.bits) {

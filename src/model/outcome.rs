@@ -1,5 +1,6 @@
 //! What happened when a case ran.
 
+use crate::model::Mismatch;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use super::folding::folded;
 use super::question::Answer;
 use super::ruling::Ruling;
 use super::words::named_enum;
-use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Pixels, Trace};
+use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Trace};
 
 named_enum! {
     /// How a case ended.
@@ -50,18 +51,6 @@ named_enum! {
 /// For each file and line with code, the number of dispatches that ran it.
 pub type Coverage = BTreeMap<PathBuf, BTreeMap<u32, u64>>;
 
-/// An image beside the golden that it was compared with.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Mismatch {
-    pub image: String,
-    /// Where in the image the compared texels start.
-    pub start: [u32; 3],
-    pub actual: Pixels,
-    pub expected: Option<Pixels>,
-    pub tolerance: Option<super::Tolerance>,
-    pub origin: Origin,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,
@@ -83,7 +72,11 @@ pub struct Outcome {
     /// Every file that was read, goldens apart.
     pub inputs: Vec<PathBuf>,
     pub outputs: Vec<Output>,
+    /// Which row its pictures start with. It is known only where outputs are kept.
+    pub origin: Origin,
     pub mismatches: Vec<Mismatch>,
+    /// Those for which there was no room.
+    pub mismatches_left_out: usize,
     pub gpu_nanoseconds: Option<u64>,
     pub trace: Option<Trace>,
     /// For each expectation that failed, its first wrong element, if it has one.

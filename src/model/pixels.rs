@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::region::{coordinates, linear, padded};
 use super::words::tuple;
-use super::{Bytes, Class, Format, Region};
+use super::{Bytes, Format, Region};
 
 /// Fewer texels than this are not worth another thread.
 const TEXELS_PER_TASK: usize = 1 << 14;
@@ -104,8 +104,5 @@ impl Pixels {
 /// A texel as it is stored: steps for normalised formats, values for the rest.
 pub fn show_stored(format: Format, texel: &[u8]) -> String {
     let raw = format.unpack(texel);
-    tuple((0..format.channels()).map(|c| match format.class() {
-        Class::Float => format!("{:?}", format.channel(c).load(raw[c]) as f32),
-        _ => format.channel(c).rank(raw[c]).to_string(),
-    }))
+    tuple((0..format.channels()).map(|c| format.channel(c).show(raw[c])))
 }

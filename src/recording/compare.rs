@@ -9,9 +9,11 @@ use serde::Serialize;
 
 use super::blame::{Cause, blame};
 use super::contents::{Recorded, Recording};
+use super::format::Shape;
 use super::format::{Case, Driver, Output};
 use super::timing;
 use crate::check::{self, Likeness};
+use crate::model;
 use crate::model::words::{joined, named_enum};
 use crate::model::{Identity, Result, Status};
 
@@ -147,7 +149,31 @@ pub fn compare(old: &Recording, new: &Recording) -> Result<Comparison> {
     })
 }
 
+/// Gives `keep` each image that differs between the recordings, as it was and as it is, with the
+/// name of its case.
+pub fn changed_images(
+    [old, new]: [&Recording; 2],
+    mut keep: impl FnMut(&str, &model::Output, &model::Output),
+) -> Result<()> {
+    for (name, pair) in pairs(old, new) {
+        let (Some(before), Some(after)) = (pair.old, pair.new) else {
+            continue;
+        };
+        for output in &after.case.outputs {
+            let earlier = same_output(output, before.case).filter(|it| it.sha256 != output.sha256);
+            if let (Some(earlier), Shape::Image { .. }) = (earlier, &output.shape) {
+                keep(name, &old.load(earlier)?, &new.load(output)?);
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Recording {
+    fn load(&self, output: &Output) -> Result<model::Output> {
+        output.to_model(self.objects.get(&output.sha256)?.into())
+    }
+
     /// What makes this recording less than one whole run on one driver.
     fn caveats(&self, which: &str) -> Vec<String> {
         let first = &self.shards[0];
@@ -271,9 +297,6 @@ fn output_change(
     new: &Case,
     details: &mut Vec<String>,
 ) -> Result<Change> {
-    let load = |recording: &Recording, output: &Output| {
-        output.to_model(recording.objects.get(&output.sha256)?.into())
-    };
     let gone = old
         .outputs
         .iter()
@@ -286,7 +309,7 @@ fn output_change(
             (Some(old), Some(new)) if (&old.sha256, &old.shape) == (&new.sha256, &new.shape) => {
                 Likeness::Same
             }
-            (Some(old), Some(new)) => check::outputs(&load(before, old)?, &load(after, new)?),
+            (Some(old), Some(new)) => check::outputs(&before.load(old)?, &after.load(new)?),
         };
         let (found, how) = match likeness {
             Likeness::Same => continue,

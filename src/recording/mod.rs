@@ -15,7 +15,7 @@ mod recorder;
 mod timing;
 
 pub use blame::Cause;
-pub use compare::{CaseChange, Change, Comparison, Difference, compare};
+pub use compare::{CaseChange, Change, Comparison, Difference, changed_images, compare};
 pub use contents::Recording;
 pub use folder::check_destination;
 pub use recorder::{Conditions, Recorder};

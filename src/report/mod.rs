@@ -8,5 +8,6 @@ pub mod changes;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod label;
 pub mod lcov;
 pub mod terminal;

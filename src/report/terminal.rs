@@ -7,7 +7,8 @@ use std::fmt::Display;
 use annotate_snippets::Renderer;
 use anstyle::{AnsiColor, Style};
 
-use crate::model::words::{counted, joined, thousands};
+use super::label::Label;
+use crate::model::words::{counted, joined};
 use crate::model::{Detail, Driver, Finding, NotChecked, Outcome, Status};
 use crate::suite::{CaseReport, Report, Verdict};
 
@@ -26,42 +27,9 @@ pub fn driver(name: Option<&str>, driver: &Driver) -> String {
     paint(FAINT, format_args!("driver{name}: {}", driver.identity))
 }
 
-/// The word that a case is listed under.
-#[derive(Clone, Copy, PartialEq)]
-enum Label {
-    Plain(Status),
-    KnownFailure,
-    UnexpectedPass,
-}
-
 impl Label {
-    /// In the order of the totals, each with its words there.
-    const TOTALLED: [(Self, &str); 8] = [
-        (Self::Plain(Status::Pass), "passed"),
-        (Self::Plain(Status::Fail), "failed"),
-        (Self::Plain(Status::Crash), "crashed"),
-        (Self::Plain(Status::Timeout), "timed out"),
-        (Self::Plain(Status::Error), "malformed"),
-        (Self::KnownFailure, "failed as known"),
-        (Self::UnexpectedPass, "passed unexpectedly"),
-        (Self::Plain(Status::Skip), "skipped"),
-    ];
     /// The length of the longest word.
     const WIDTH: usize = "timeout".len();
-
-    fn of(outcome: &Outcome) -> Self {
-        match Verdict::of(outcome) {
-            Verdict::Passed => Self::Plain(Status::Pass),
-            Verdict::Skipped => Self::Plain(Status::Skip),
-            Verdict::KnownFailure { .. } => Self::KnownFailure,
-            Verdict::UnexpectedPass { .. } => Self::UnexpectedPass,
-            Verdict::Failed | Verdict::Malformed => Self::Plain(outcome.status),
-        }
-    }
-
-    fn went_wrong(self) -> bool {
-        matches!(self, Self::Plain(status) if !status.is_ok())
-    }
 
     fn style(self) -> Style {
         match self {
@@ -74,11 +42,7 @@ impl Label {
 
     /// The word in its colour, padded to `width`.
     fn painted(self, width: usize) -> String {
-        let word = match self {
-            Self::Plain(status) => status.name(),
-            Self::KnownFailure => "xfail",
-            Self::UnexpectedPass => "xpass",
-        };
+        let word = self.word();
         paint(self.style(), format_args!("{word:<width$}"))
     }
 }
@@ -192,12 +156,13 @@ fn totals(report: &Report) -> String {
     if report.cases.is_empty() {
         return "nothing to run".to_owned();
     }
-    let totals = Label::TOTALLED.into_iter().filter_map(|(label, words)| {
-        let labels = report.cases.iter().map(|case| Label::of(&case.outcome));
-        let count = labels.filter(|found| *found == label).count();
-        (count > 0).then(|| paint(label.style(), format_args!("{} {words}", thousands(count))))
-    });
-    joined(totals, ", ")
+    let totals = Label::totals(report.cases.iter().map(|case| &case.outcome));
+    joined(
+        totals
+            .iter()
+            .map(|(label, text)| paint(label.style(), text)),
+        ", ",
+    )
 }
 
 /// Whether there is more to say than that it passed or was skipped.

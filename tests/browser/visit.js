@@ -1,11 +1,14 @@
 // @ts-check
-// Uses a report as a reader would, and prints what it saw for tests/it/html.rs to judge.
-// Set CHROMIUM to a browser that is not on PATH, and SCREENSHOT to a file to get a picture of the page.
+// Opens a report, does one of the things in readers.js, and prints what it saw for tests/it/html to
+// judge: `node visit.js FILE READER [ARGUMENT]`. Set CHROMIUM to a browser that is not on PATH, and
+// SCREENSHOT to a file to get a picture of the page.
 
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { contexts, readers } from "./readers.js";
 
+const [file, reader, argument] = process.argv.slice(2);
 const browser = await chromium.launch({
   executablePath:
     process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
@@ -19,56 +22,24 @@ const browser = await chromium.launch({
   ],
 });
 try {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 1000 }, offline: true });
-  const url = pathToFileURL(process.argv[2]).href;
+  const viewport = { width: 1400, height: 1000 };
+  const page = await browser.newPage({ viewport, offline: true, ...contexts[reader] });
+  page.setDefaultTimeout(120_000);
+  const url = pathToFileURL(file).href;
   /** @type {string[]} */
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-  page.on(
-    "request",
-    (request) => request.url() !== url && problems.push(`requested ${request.url()}`),
-  );
+  page.on("request", (request) => {
+    if (!request.url().startsWith(url)) problems.push(`requested ${request.url()}`);
+  });
   page.on("dialog", (dialog) => dialog.dismiss().then(() => problems.push("a dialog opened")));
   await page.goto(url);
-
-  /** @param {import("playwright-core").Locator} pictures */
-  const readouts = async (pictures) => {
-    await pictures.scrollIntoViewIfNeeded();
-    await pictures.locator(".position").waitFor();
-    return pictures.locator("output").allTextContents();
-  };
-  const [colours, floats] = await page.locator(".pictures").all();
-  const atFirst = await readouts(colours);
-  const magnified = await colours
-    .locator("canvas")
-    .evaluateAll((/** @type {HTMLCanvasElement[]} */ loupes) =>
-      loupes.map((loupe) => [
-        ...(loupe.getContext("2d")?.getImageData(loupe.width / 2, loupe.height / 2, 1, 1).data ??
-          []),
-      ]),
-    );
-  const actual = colours.locator(".actual img");
-  await actual.click({ position: { x: ((await actual.boundingBox())?.width ?? 0) - 3, y: 3 } });
-  const atTopRight = await readouts(colours);
-  await page.keyboard.press("ArrowDown");
-  const afterArrow = await readouts(colours);
-  await colours.getByRole("slider").fill("25");
-  const seen = {
-    cases: await page
-      .locator(".case")
-      .evaluateAll((cases) =>
-        cases.map((one) => [one.querySelector(".name")?.textContent, one.hasAttribute("open")]),
-      ),
-    line: (await page.locator(".finding .concerned").textContent())?.trim(),
-    wipe: await colours
-      .locator(".wipe img + img")
-      .evaluate((top) => getComputedStyle(top).clipPath),
-    floats: await readouts(floats),
-  };
-  if (process.env.SCREENSHOT)
+  const seen = await readers[reader](page, argument);
+  if (process.env.SCREENSHOT) {
     await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
-  console.log(JSON.stringify({ ...seen, atFirst, magnified, atTopRight, afterArrow, problems }));
+  }
+  console.log(JSON.stringify({ seen, problems }));
 } finally {
   await browser.close();
 }

@@ -8,24 +8,37 @@ use crate::model::place::Excerpt;
 use crate::model::{Finding, bounds};
 
 /// Lines shown before and after the one concerned.
-const CONTEXT: u32 = 3;
+const CONTEXT: u32 = 2;
 
 pub fn render(finding: &Finding) -> Markup {
     html! {
         section.finding {
             div {
-                h3 {
+                h3.message {
                     code class=(finding.level) { (finding.level) "[" (finding.code) "]" }
                     @if finding.expected { " (expected)" }
-                    " " (finding.message)
+                    " " (prose(&finding.message))
                 }
-                ul {
-                    @for remark in finding.remarks() { li { (remark) } }
-                    @if let Some(help) = &finding.help { li { b { "help: " } (help) } }
+                ul.message {
+                    @for remark in finding.remarks() { li.lines { (prose(&remark)) } }
+                    @if let Some(help) = &finding.help { li.lines { b { "help: " } (prose(help)) } }
                 }
+                p.quiet { "For an example, run " code { "glassay explain " (finding.code) } "." }
             }
             div { @for mark in finding.marks() { (source(mark)) } }
         }
+    }
+}
+
+/// A message, with what it has in backticks set as code.
+pub fn prose(text: &str) -> Markup {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    html! {
+        @if is_paired {
+            @for (index, part) in text.split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        } @else { (text) }
     }
 }
 
@@ -40,7 +53,10 @@ fn source(Mark { place, label }: Mark) -> Markup {
     let first = place.line.saturating_sub(CONTEXT).max(1);
     let last = place.line.saturating_add(CONTEXT);
     html! {
-        p.quiet { (place) @if let Some(label) = label { ": " (label) } }
+        p.place {
+            span.quiet { (place) }
+            @if let Some(label) = label { " " b.label { (prose(label)) } }
+        }
         pre.source {
             @for number in first..=last {
                 @if let Some(Excerpt { before, marked, after, .. }) = excerpt(number) {

@@ -1,7 +1,7 @@
 //! An image that failed, beside what was expected.
 //!
-//! A PNG cannot hold every format, so each picture also carries its exact values, for the magnifier
-//! in report.js. The `data-` attributes tell that script how to read them.
+//! A PNG cannot hold every format, so each picture also carries its exact values, from which
+//! pictures.js draws it again. The `data-layout` attribute tells that script how to read them.
 
 use std::io::Write;
 
@@ -9,132 +9,242 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use maud::{Markup, html};
+use serde_json::json;
 
-use crate::check::{self, Comparison};
+use super::outline;
+use crate::check;
 use crate::files::picture;
-use crate::model::words::{dimensions, joined};
-use crate::model::{Class, Mismatch, Origin, Pixels, Region, Result, failed};
-
-/// The most texels of one image that the page holds.
-const MOST_TEXELS: usize = 1920 * 1200;
-/// The side of the part that is shown of a larger one.
-const WINDOW: u32 = 1024;
+use crate::model::mismatch::{Against, Grade};
+use crate::model::region::{coordinates, linear};
+use crate::model::words::{counted, dimensions};
+use crate::model::{Class, Format, Mismatch, Origin, Pixels, Region, Result, failed};
 
 pub fn render(mismatch: &Mismatch) -> Result<Markup> {
+    let Mismatch { actual, shown, .. } = mismatch;
+    let channels = actual.format.channels();
+    let captions = match mismatch.against {
+        Against::Baseline(_) => ["baseline", "now"],
+        Against::Nothing | Against::Colour(_) | Against::Golden(_) => ["expected", "actual"],
+    };
+    let outlines = outlines(mismatch);
+    let figure = |role: &str, caption: &str, texels: &Pixels, values: Option<String>| {
+        let png = picture::encode_png(&overview(mismatch, texels), mismatch.origin)?;
+        let source = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
+        let name = format!("{caption} {}", mismatch.image);
+        Result::Ok(html! {
+            figure class=(role) data-values=[values] {
+                figcaption { (caption) }
+                (frame(mismatch, &name, &html! { img alt=(name) src=(source); (outlines) }))
+                div.loupe.scripted { canvas {} output {} }
+            }
+        })
+    };
+    let has_difference =
+        mismatch.compared.count() > 1 && !matches!(mismatch.against, Against::Nothing);
+    Ok(html! {
+        section.pictures data-layout=(layout(mismatch)) data-grades=(deflated(&mismatch.grades)?) {
+            h3 {
+                code { (mismatch.image) }
+                @if mismatch.level > 0 { ", level " (mismatch.level) }
+                @if shown.start == [0; 3] { ", " (dimensions(shown.size)) } @else { ", " (shown) }
+                ", " (actual.format)
+            }
+            (remarks(mismatch))
+            (controls(mismatch))
+            div.figures {
+                @if let Some(expected) = mismatch.expected() {
+                    @let values = Some(values(expected, channels)?);
+                    (figure("expected", captions[0], &expected.convert(actual.format), values)?)
+                }
+                (figure("actual", captions[1], actual, Some(values(actual, channels)?))?)
+                @if has_difference {
+                    (figure("difference", "difference", &difference(mismatch), None)?)
+                }
+                @if mismatch.expected().is_some() { (wipe(mismatch, captions)) }
+            }
+            (legend(mismatch, has_difference))
+        }
+    })
+}
+
+fn remarks(mismatch: &Mismatch) -> Markup {
     let Mismatch {
-        image,
-        actual,
-        tolerance,
-        origin,
+        wrong,
+        kept,
+        compared,
         ..
     } = mismatch;
-    let (size, format) = (actual.size, actual.format);
-    let expected = mismatch
-        .expected
-        .as_ref()
-        .filter(|expected| expected.size == size)
-        .map(|expected| expected.convert(format));
-    let differences = expected
-        .as_ref()
-        .and_then(|expected| Comparison::new(format, *tolerance).run(actual, expected));
-    let first = differences.map_or([0; 3], |found| found.first);
-
-    let region = shown_region(size, first);
-    let actual = actual.crop(region);
-    let expected = expected.map(|expected| expected.crop(region));
-    let mut figures = Vec::new();
-    if let Some(expected) = &expected {
-        figures.push(figure(
-            "expected",
-            mismatch,
-            expected,
-            Some(values(expected)?),
-        )?);
-    }
-    figures.push(figure("actual", mismatch, &actual, Some(values(&actual)?))?);
-    if let Some(expected) = &expected {
-        let difference = check::difference(&actual, expected, *tolerance);
-        figures.push(figure("difference", mismatch, &difference, None)?);
-    }
-
-    // The compared texels may be only part of the image, and the page gives the image's own
-    // coordinates.
-    let in_image = |at: [u32; 3]| std::array::from_fn(|i| at[i] + mismatch.start[i]);
-    let shown = Region {
-        start: in_image(region.start),
-        ..region
-    };
-    Ok(html! {
-        section.pictures
-            data-size=(joined(shown.size, " "))
-            data-start=(joined(shown.start, " "))
-            data-first=(joined(in_image(first), " "))
-            data-flipped[*origin == Origin::BottomLeft]
-            data-channels=(format.channels())
-            data-type=(word_type(format.class()))
-        {
-            h3 {
-                code { (image) } " " (dimensions(size)) " " (format)
-                @if shown.size != size { ", showing " (shown) }
+    html! {
+        p {
+            @if let Against::Colour(colour) = &mismatch.against {
+                "At " (compared) " it should hold " code { (colour) } ". "
             }
-            div.figures { @for figure in figures { (figure) } }
-            @if expected.is_some() {
-                p.quiet {
-                    "In the difference, magenta is beyond the tolerance and blue is within it."
-                }
+            @if *wrong > 0 {
+                (counted(*wrong, "texel")) @if *wrong == 1 { " is" } @else { " are" }
+                " beyond the tolerance. "
+            }
+            @if kept.step > 1 {
+                "The pictures are " (kept.step) " times smaller than the image. "
+                "The magnifier has exact values around the marked texels."
             }
         }
-    })
+    }
 }
 
-fn figure(
-    name: &str,
-    mismatch: &Mismatch,
-    pixels: &Pixels,
-    values: Option<String>,
-) -> Result<Markup> {
-    let png = BASE64_STANDARD.encode(picture::encode_png(pixels, mismatch.origin)?);
-    Ok(html! {
-        figure class=(name) data-values=[values] {
+fn controls(mismatch: &Mismatch) -> Markup {
+    html! {
+        p.row.controls.scripted {
+            @if mismatch.wrong > 0 {
+                button.previous type="button" { "Previous" }
+                button.next type="button" { "Next wrong texel" }
+            }
+            label { input.pin type="checkbox"; "Pin the magnifier" }
+            label { input.marks type="checkbox" checked; "Marks" }
+            @if mismatch.actual.format.channels() == 4 {
+                label { input.opaque type="checkbox"; "Ignore alpha" }
+            }
+            label {
+                "Exposure "
+                input.exposure type="range" min="-16" max="16" step="any" value="0";
+            }
+            button.fit type="button" { "Fit the range" }
+            output.range.quiet {}
+        }
+        output.position.scripted {}
+    }
+}
+
+fn legend(mismatch: &Mismatch, has_difference: bool) -> Markup {
+    html! {
+        p.quiet {
+            @if mismatch.wrong > 0 { "A red line goes around the wrong texels. " }
+            @if mismatch.actual.format.class() == Class::Float {
+                "NaN is marked in magenta, and infinity in cyan. "
+            }
+            @if has_difference {
+                "In the difference, magenta is beyond the tolerance and blue is within it. "
+            }
+            span.scripted {
+                "Point at a texel, and click or tap to pin it. "
+                "The arrow keys move, N and P go to the next and the previous, and Escape unpins."
+            }
+        }
+    }
+}
+
+/// What holds a picture, in the image's proportions, and takes the pointer and the keys.
+fn frame(mismatch: &Mismatch, name: &str, contents: &Markup) -> Markup {
+    let [width, rows] = mismatch.kept.overview;
+    html! {
+        div.frame tabindex="0" role="group" aria-label=(name)
+            style={ "--width: " (width) "; --rows: " (rows) } { (contents) }
+    }
+}
+
+fn wipe(mismatch: &Mismatch, [left, right]: [&str; 2]) -> Markup {
+    let name = format!("{left} | {right}");
+    html! {
+        figure.wipe.scripted {
             figcaption { (name) }
-            img alt={ (name) " " (mismatch.image) } src={ "data:image/png;base64," (png) };
+            (frame(mismatch, &name, &html! {}))
+            input type="range" aria-label={ "Where " (left) " gives way to " (right) };
         }
+    }
+}
+
+/// The first of the kept texels, as the picture that they are.
+fn overview(mismatch: &Mismatch, kept: &Pixels) -> Pixels {
+    let [width, rows] = mismatch.kept.overview;
+    let texels = kept.crop(Region::whole([width * rows, 1, 1]));
+    Pixels {
+        size: [width, rows, 1],
+        ..texels
+    }
+}
+
+fn difference(mismatch: &Mismatch) -> Pixels {
+    let shown = picture::for_png(&mismatch.actual);
+    Pixels::from_fn(Format::Rgba8, shown.size, |at| {
+        let is_it = |grade: &Grade| *grade as u8 == mismatch.grades[at[0] as usize];
+        let grade = [Grade::Within, Grade::Beyond].into_iter().find(is_it);
+        check::difference_colour(grade.unwrap_or(Grade::Same), shown.load(at))
     })
 }
 
-/// All of the image, or else a window around `centre`.
-fn shown_region(size: [u32; 3], centre: [u32; 3]) -> Region {
-    if Region::whole(size).count() <= MOST_TEXELS {
-        return Region::whole(size);
-    }
-    let window = [size[0].min(WINDOW), size[1].min(WINDOW), 1];
-    Region {
-        start: std::array::from_fn(|i| {
-            centre[i]
-                .saturating_sub(window[i] / 2)
-                .min(size[i] - window[i])
-        }),
-        size: window,
+/// Lines around the texels that are wrong, NaN or infinite.
+fn outlines(mismatch: &Mismatch) -> Markup {
+    let (actual, [width, rows]) = (&mismatch.actual, mismatch.kept.overview);
+    let on_screen = |index: u32| {
+        let [x, y, _] = coordinates([width, rows, 1], index as usize);
+        match mismatch.origin {
+            Origin::BottomLeft => [x, rows - 1 - y],
+            Origin::TopLeft => [x, y],
+        }
+    };
+    let around = |is_marked: &dyn Fn(u32) -> bool| {
+        let marked = (0..width * rows).filter(|&index| is_marked(index));
+        outline::around([width, rows], marked.map(on_screen))
+    };
+    let is_float = actual.format.class() == Class::Float;
+    let holds = |test: fn(f64) -> bool| {
+        around(&|index| is_float && actual.load([index, 0, 0]).into_iter().any(test))
+    };
+    let paths = [
+        (
+            "wrong",
+            around(&|index| mismatch.grades[index as usize] == Grade::Beyond as u8),
+        ),
+        ("infinite", holds(f64::is_infinite)),
+        ("nan", holds(f64::is_nan)),
+    ];
+    let drawn = || paths.iter().filter(|(_, path)| !path.is_empty());
+    html! {
+        svg viewBox={ "0 0 " (width) " " (rows) } preserveAspectRatio="none" aria-hidden="true" {
+            @for (_, path) in drawn() { path.halo d=(path) {} }
+            @for (class, path) in drawn() { path class=(class) d=(path) {} }
+        }
     }
 }
 
-/// How the script is to read the words of [`values`].
-fn word_type(class: Class) -> &'static str {
-    match class {
-        Class::Float => "float",
-        Class::Sint | Class::Snorm => "int",
-        Class::Uint | Class::Unorm => "uint",
-    }
+/// The `Layout` of pictures.js.
+fn layout(mismatch: &Mismatch) -> serde_json::Value {
+    let Mismatch {
+        kept, shown, first, ..
+    } = mismatch;
+    let format = mismatch.actual.format;
+    // Whole numbers are as bright as in a PNG.
+    let png = picture::for_png(&mismatch.actual.crop(Region::texel([0; 3])));
+    let white = |c| match format.is_integer() {
+        true => png.format.channel(0).scale(),
+        false => format.channel(c).scale(),
+    };
+    json!({
+        "start": shown.start,
+        "size": shown.size,
+        "first": linear(shown.size, std::array::from_fn(|axis| first[axis] - shown.start[axis])),
+        "wrong": mismatch.wrong,
+        "flipped": mismatch.origin == Origin::BottomLeft,
+        "step": kept.step,
+        "overview": kept.overview,
+        "tile": kept.tile,
+        "tiles": kept.tiles,
+        "white": Vec::from_iter((0..format.channels()).map(white)),
+        "type": match format.class() {
+            Class::Float => "float",
+            Class::Sint | Class::Snorm => "int",
+            Class::Uint | Class::Unorm => "uint",
+        },
+    })
 }
 
-/// Each channel's stored value as a 32-bit word, deflated. The first bytes of all texels come
+/// The stored value of so many channels, each as a 32-bit word. The first bytes of all texels come
 /// first, then the second and so on, which deflates far better.
-fn values(pixels: &Pixels) -> Result<String> {
-    let (format, count) = (pixels.format, Region::whole(pixels.size).count());
-    let mut planes = vec![0; count * format.channels() * 4];
+fn values(pixels: &Pixels, channels: usize) -> Result<String> {
+    let (format, count) = (pixels.format, pixels.size[0] as usize);
+    let mut planes = vec![0; count * channels * 4];
     for (index, texel) in pixels.bytes.chunks(format.texel_bytes()).enumerate() {
         let raw = format.unpack(texel);
-        for (c, &raw) in raw[..format.channels()].iter().enumerate() {
+        for (c, &raw) in raw[..channels].iter().enumerate() {
             let channel = format.channel(c);
             let word = match channel.class {
                 Class::Float => (channel.load(raw) as f32).to_bits(),
@@ -146,29 +256,13 @@ fn values(pixels: &Pixels) -> Result<String> {
             }
         }
     }
+    deflated(&planes)
+}
+
+fn deflated(bytes: &[u8]) -> Result<String> {
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-    let deflated = encoder.write_all(&planes).and_then(|()| encoder.finish());
+    let deflated = encoder.write_all(bytes).and_then(|()| encoder.finish());
     deflated
         .map(|bytes| BASE64_STANDARD.encode(bytes))
         .map_err(|error| failed!("cannot compress an image: {error}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_image_is_shown_around_its_first_difference() {
-        assert_eq!(
-            shown_region([1920, 1080, 1], [5, 5, 0]),
-            Region::whole([1920, 1080, 1])
-        );
-        assert_eq!(
-            shown_region([4096, 4096, 3], [4000, 600, 2]),
-            Region {
-                start: [3072, 88, 2],
-                size: [1024, 1024, 1]
-            }
-        );
-    }
 }
