@@ -11,6 +11,7 @@ mod console;
 mod doctor;
 mod evidence;
 mod exit;
+mod explain;
 mod flags;
 mod new;
 mod partial_groups;
@@ -64,6 +65,7 @@ enum Command {
     New(new::New),
     Test(test::Test),
     Why(why::Why),
+    Explain(explain::Explain),
     Record(record::Record),
     Compare(compare::Compare),
     Reduce(reduce::Reduce),
@@ -93,6 +95,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::New(new) => new.execute(),
         Command::Test(test) => test.execute(),
         Command::Why(why) => why.execute(),
+        Command::Explain(explain) => Ok(explain.execute()),
         Command::Record(record) => record.execute(),
         Command::Compare(compare) => compare.execute(),
         Command::Reduce(reduce) => reduce.execute(),
@@ -115,5 +118,49 @@ mod tests {
     #[test]
     fn the_flags_are_consistent() {
         Cli::command().debug_assert();
+    }
+
+    fn manual() -> String {
+        let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+        let pages = root
+            .join("docs")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let pages = pages.filter(|path| crate::files::extension(path) == "md");
+        pages
+            .chain([root.join("README.md")])
+            .map(|path| std::fs::read_to_string(path).unwrap())
+            .collect()
+    }
+
+    #[test]
+    #[cfg(feature = "preview")]
+    fn each_command_line_in_the_manual_is_valid() {
+        let manual = manual();
+        let blocks = manual.split("```sh\n").skip(1);
+        let lines = blocks.flat_map(|block| block.lines().take_while(|line| *line != "```"));
+        let commands: Vec<&str> = lines.filter(|line| line.starts_with("glassay ")).collect();
+        assert!(commands.len() > 10);
+        for command in commands {
+            if let Err(error) = Cli::try_parse_from(shlex::split(command).unwrap()) {
+                panic!("{command}: {error}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_manual_names_each_command_and_flag() {
+        let (manual, cli) = (manual(), Cli::command());
+        let flags = cli.get_subcommands().flat_map(clap::Command::get_arguments);
+        let flags = flags.filter_map(|flag| Some(format!("--{}", flag.get_long()?)));
+        let commands = cli
+            .get_subcommands()
+            .map(|command| format!("`{}", command.get_name()));
+        let missing: Vec<String> = flags
+            .chain(commands)
+            .filter(|name| !manual.contains(name))
+            .collect();
+        assert_eq!(missing, [""; 0]);
     }
 }

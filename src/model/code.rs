@@ -6,7 +6,7 @@
 use super::words::named_enum;
 
 named_enum! {
-    /// A kind of finding. docs/findings.md describes each.
+    /// A kind of finding. `glassay explain` describes each, from docs/findings.md.
     Code as "finding" {
         ClampedStore = "clamped-store",
         NanStore = "nan-store",

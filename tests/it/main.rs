@@ -22,6 +22,7 @@ mod groups;
 mod harness;
 mod html;
 mod images;
+mod manual;
 mod piglit;
 mod planted;
 #[cfg(all(feature = "preview", target_os = "linux"))]

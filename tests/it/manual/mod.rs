@@ -1,0 +1,8 @@
+//! Runs the examples of the README and of docs/, so that they cannot go stale.
+//!
+//! Those in Rust are run as doctests, and src/cli/mod.rs checks every command line.
+
+mod findings;
+mod links;
+mod page;
+mod transcripts;
