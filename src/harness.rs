@@ -12,7 +12,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use crate::model::settings::WhyCommand;
 use crate::model::settings::bless_requested;
 use crate::model::{Result, Settings};
-use crate::suite::{self, Config, DriverChoice, Found, Job, Verdict, Worker};
+use crate::suite::{self, Config, DriverChoice, Found, Verdict, Worker};
 
 /// Runs each case file below `folder` as one test, under `cargo test` or `cargo nextest`, and
 /// exits.
@@ -91,8 +91,13 @@ impl Runner {
             .name
             .iter()
             .map(|name| format!("--driver={} ", suite::shell_word(name)));
+        let sweep = case
+            .variant
+            .iter()
+            .map(|label| format!("--sweep={} ", suite::shell_word(label)));
         WhyCommand::Shell(
             driver
+                .chain(sweep)
                 .chain([suite::shell_word(&case.path.to_string_lossy())])
                 .collect(),
         )
@@ -108,7 +113,7 @@ impl Runner {
         let mut worker = lock(&self.idle)
             .pop()
             .unwrap_or_else(|| Worker::new(&self.driver));
-        let outcome = worker.run(&Job::File(case.path.clone()), &settings, self.timeout)?;
+        let outcome = worker.run(&case.job(), &settings, self.timeout)?;
         lock(&self.idle).push(worker);
 
         let verdict = Verdict::of(&outcome);

@@ -36,7 +36,7 @@ pub use harness::harness;
 pub use model::{
     Api, Binding, Buffer, Chain, Code, Compare, Dispatch, DrawUse, Error, ErrorKind, Expect,
     Filter, Finding, Format, Identity, Image, ImageKind, InternalFormat, Level, Link, LinkKind,
-    NotChecked, Origin, Pixels, Profile, Result, SampledFormat, Sampling, Shader, Swizzle,
+    NotChecked, Origin, Pixels, Profile, Ramp, Result, SampledFormat, Sampling, Shader, Swizzle,
     TextureView, Tolerance, Upload, Value, Via, Wrap,
 };
 #[cfg(fuzzing)]

@@ -72,6 +72,7 @@ impl Capture<'_> {
             exit: status.code(),
             dispatches: seen.dispatches,
             report: CaseReport {
+                variant: None,
                 name: command[0].clone(),
                 path: self.command[0].clone().into(),
                 driver_name: None,

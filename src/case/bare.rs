@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, npy, picture};
 use crate::model::image::padded;
+use crate::model::packing::checked_size;
 use crate::model::words::suggestion;
 use crate::model::{
     Access, Action, Buffer, Case, Compare, Dispatch, Extent, Image, ImageKind, Interface, Origin,
@@ -133,7 +134,7 @@ impl BareShader {
     }
 
     /// Of several `--input` flags for one variable, the last counts.
-    fn input_for(&self, variable: &Variable) -> Option<&Path> {
+    pub fn input_for(&self, variable: &Variable) -> Option<&Path> {
         let is_for_it = |name: &String| variable.names().any(|known| known == name);
         let (_, path) = self.inputs.iter().rfind(|(name, _)| is_for_it(name))?;
         Some(path)
@@ -211,10 +212,9 @@ fn product(sides: &[u32]) -> usize {
 
 /// The bytes that a file gives a buffer.
 fn data_len(path: &Path) -> Result<usize> {
-    if files::extension(path) == "npy" {
-        Ok(npy::Array::read(path)?.bytes.len())
-    } else {
-        Ok(files::read(path)?.len())
+    match npy::buffer_len(path) {
+        Some(len) => checked_size(len).map_err(|error| error.about(path.display())),
+        None => Ok(npy::buffer_bytes(path)?.len()),
     }
 }
 

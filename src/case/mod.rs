@@ -19,12 +19,12 @@ mod write;
 use std::path::Path;
 
 pub use bare::BareShader;
-pub use names::{is_case, name};
+pub use names::{is_case, name, with_variant};
 #[cfg(feature = "cli")]
 pub use {
     file::parse_value,
     names::free_name,
-    template::{is_updated_in_place, template},
+    template::{example, is_updated_in_place, template},
     write::{comment_lines, write},
 };
 
@@ -32,8 +32,18 @@ use self::names::{CASE_ENDING, PIGLIT_ENDING};
 use crate::files;
 use crate::model::{Case, Result, bounds, invalid};
 
+/// The label of each case that a file's sweep makes. A file with no sweep has none.
+pub fn variants(path: &Path) -> Result<Vec<String>> {
+    // What is read from a pipe here would be missing when the case runs.
+    if names::is_piglit(path) || !path.is_file() {
+        return Ok(Vec::new());
+    }
+    file::variants(path, &files::read_text(path, bounds::CASE_BYTES)?)
+}
+
 /// Reads a case file or a `.shader_test`, as its name says. Its shaders and data are not opened.
-pub fn read(path: &Path) -> Result<Case> {
+/// `variant` is one of [`variants`], if the file has any.
+pub fn read(path: &Path, variant: Option<&str>) -> Result<Case> {
     if !is_case(path) {
         return Err(invalid!(
             "{} is not a case: its name must end in {CASE_ENDING} or {PIGLIT_ENDING}",
@@ -44,6 +54,6 @@ pub fn read(path: &Path) -> Result<Case> {
     if names::is_piglit(path) {
         piglit::parse(path, &text)
     } else {
-        file::parse(path, &text)
+        file::parse(path, &text, variant)
     }
 }

@@ -32,6 +32,11 @@ pub fn name(path: &Path) -> String {
         .unwrap_or_else(|| file_name(path))
 }
 
+/// The name of one case of a sweep, as in `blur[size=65x33]`.
+pub fn with_variant(name: &str, variant: Option<&str>) -> String {
+    variant.map_or_else(|| name.to_owned(), |label| format!("{name}[{label}]"))
+}
+
 /// The first of `stem.extension`, `stem-2.extension` and so on that is not taken.
 #[cfg(feature = "cli")]
 pub fn free_name(

@@ -8,12 +8,13 @@ use std::path::Path;
 
 use super::bare::BareShader;
 use super::names::file_name;
-use super::toml_text::{key, quoted};
+use super::toml_text::{Table, key, quoted, quoted_list, value};
 use crate::files;
+use crate::model::interface::root_of;
 use crate::model::words::joined;
 use crate::model::{
-    Action, Buffer, BufferContents, Dispatch, Extent, Image, ImageContents, Interface, Layout,
-    Role, Scalar, Shader, Slot, Value, Variable,
+    Action, Api, Buffer, BufferContents, Dispatch, Extent, Image, ImageContents, Interface, Layout,
+    Result, Role, Scalar, Setting, Shader, Slot, Value, Variable,
 };
 
 /// Elements shown of an array. Those left out are zero.
@@ -22,28 +23,27 @@ const SHOWN: usize = 4;
 const UPDATED_IN_PLACE: &str =
     "# The shader updates this in place. Give it what your application does before the dispatch:";
 
-/// The text of a case file that is to lie beside `shader`.
-pub fn template(shader: &Path, interface: &Interface) -> String {
-    let bare = BareShader {
-        dispatch: Dispatch::new(&Shader::file(shader)),
-        size: None,
-        inputs: Vec::new(),
-    };
-    // Only a size or an input can be refused, and there is neither.
-    let case = bare.case(interface).unwrap_or_default();
+/// The text of a case file that is to lie beside the shader. `api` is the one that was chosen.
+pub fn template(bare: &BareShader, interface: &Interface, api: Option<Api>) -> Result<String> {
+    let case = bare.case(interface)?;
+    let shader = bare.dispatch.shader.name();
     let mut lines = vec![
         "# Run this with `glassay test`. With no [[expect]], it checks only for findings."
             .to_owned(),
         "# Paths are relative to this file.".to_owned(),
     ];
+    let source = source_keys(&bare.dispatch.shader, api).lines();
+    if !source.is_empty() {
+        lines.push(format!("\n{}", source.trim_end()));
+    }
     for variable in &interface.variables {
         if let Some(image) = named(&case.images, &variable.name) {
-            lines.extend(image_section(variable, image));
+            lines.extend(image_section(variable, image, shader));
         }
         if let Some(buffer) = named(&case.buffers, &variable.name)
             && let Some(layout) = variable.role.layout()
         {
-            lines.extend(buffer_section(variable, buffer, layout));
+            lines.extend(buffer_section(variable, buffer, layout, shader));
         }
     }
     for step in &case.steps {
@@ -51,9 +51,45 @@ pub fn template(shader: &Path, interface: &Interface) -> String {
             lines.extend(step_section(shader, dispatch, interface));
         }
     }
-    lines.extend(uniforms_section(interface));
+    lines.extend(uniforms_section(interface, &bare.dispatch.uniforms));
     lines.extend(expect_section(shader, interface));
-    lines.join("\n") + "\n"
+    Ok(lines.join("\n") + "\n")
+}
+
+/// How the shader is built. These stand at the top, where they also serve steps that are added.
+fn source_keys(shader: &Shader, api: Option<Api>) -> Table {
+    let mut defines = Table::default();
+    for (name, value) in &shader.defines {
+        // Any other spelling, such as 010 or 1.0, is kept as it is.
+        let is_plain = value
+            .parse::<i64>()
+            .is_ok_and(|number| number.to_string() == *value);
+        defines = defines.with(
+            name,
+            if is_plain {
+                value.clone()
+            } else {
+                quoted(value)
+            },
+        );
+    }
+    let folders = shader
+        .include
+        .iter()
+        .map(|folder| files::relative_to(shader.name(), folder));
+    let version = shader
+        .version
+        .as_ref()
+        .map(|text| text.trim_start_matches("#version").trim());
+    Table::default()
+        .maybe("api", api.filter(|api| *api != Api::Gl).map(quoted))
+        .maybe("version", version.map(quoted))
+        .maybe("include", quoted_list(&folders.collect::<Vec<_>>()))
+        .with_table("defines", defines)
+}
+
+fn file_line(input: &Path, shader: &Path) -> String {
+    format!("file = {}", quoted(files::relative_to(shader, input)))
 }
 
 fn named<'a, T>(resources: &'a [(String, T)], wanted: &str) -> Option<&'a T> {
@@ -77,9 +113,12 @@ fn heading(section: &str, variable: &Variable) -> Vec<String> {
     ]
 }
 
-fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
+fn image_section(variable: &Variable, image: &Image, shader: &Path) -> Vec<String> {
     let mut lines = heading("images", variable);
-    lines.push(format!("size = [{}]", joined(&image.size, ", ")));
+    lines.push(match image.contents.files() {
+        [input] => file_line(input, shader),
+        _ => format!("size = [{}]", joined(&image.size, ", ")),
+    });
     if let Role::Image {
         format: Some(format),
         ..
@@ -110,7 +149,12 @@ fn image_section(variable: &Variable, image: &Image) -> Vec<String> {
     lines
 }
 
-fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<String> {
+fn buffer_section(
+    variable: &Variable,
+    buffer: &Buffer,
+    layout: &Layout,
+    shader: &Path,
+) -> Vec<String> {
     let mut lines = heading("buffers", variable);
     for member in layout.listing() {
         lines.push(format!("#   {member}"));
@@ -118,6 +162,7 @@ fn buffer_section(variable: &Variable, buffer: &Buffer, layout: &Layout) -> Vec<
     if let Some((len, array)) = buffer.len.zip(layout.tail()) {
         lines.push(format!("len = {len} # elements of `{}`", array.name));
     }
+    lines.extend(buffer.contents.file().map(|input| file_line(input, shader)));
     if matches!(buffer.contents, BufferContents::Fill(_)) {
         let contents = format!("fill = 0 # or random = 1, or values = {}", example(layout));
         if is_updated_in_place(variable) {
@@ -140,7 +185,7 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
         "[[step]]".into(),
         format!("shader = {}", quoted(file_name(shader))),
     ];
-    if interface.local_size_place.is_none() {
+    if interface.has_automatic_local_size {
         lines.push("local_size = \"auto\"".into());
     }
     let bound = dispatch
@@ -163,6 +208,7 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
                 joined(threads, ", ")
             )
         }
+        Extent::Groups(groups) => format!("groups = [{}]", joined(groups, ", ")),
         _ => "# groups = [1, 1, 1] # your application's own count; \
               the default covers what is written"
             .into(),
@@ -170,19 +216,25 @@ fn step_section(shader: &Path, dispatch: &Dispatch, interface: &Interface) -> Ve
     lines
 }
 
-fn uniforms_section(interface: &Interface) -> Vec<String> {
+/// `given` are the values of `--uniform`.
+fn uniforms_section(interface: &Interface, given: &[Setting]) -> Vec<String> {
     let mut lines = Vec::new();
-    for uniform in interface.uniforms.iter().filter(|uniform| uniform.active) {
-        let value = example(&uniform.layout);
-        let line = format!(
-            "{} = {value} # {}",
-            key(&uniform.name),
-            uniform.layout.type_name()
-        );
-        if uniform.has_initialiser {
-            lines.push(format!("# {line}, which has an initialiser"));
-        } else {
-            lines.push(line);
+    for uniform in &interface.uniforms {
+        let (name, ty) = (key(&uniform.name), uniform.layout.type_name());
+        let own = given
+            .iter()
+            .filter(|setting| root_of(&setting.name) == uniform.name);
+        let own: Vec<_> = own
+            .map(|it| format!("{} = {}", key(&it.name), value(&it.value)))
+            .collect();
+        match named(&interface.initial_values, &uniform.name) {
+            _ if !own.is_empty() => lines.extend(own),
+            _ if !uniform.active => {}
+            Some(initial) => lines.push(format!(
+                "# {name} = {} # {ty}, from its initialiser",
+                value(initial)
+            )),
+            None => lines.push(format!("{name} = {} # {ty}", example(&uniform.layout))),
         }
     }
     if !lines.is_empty() {
@@ -222,7 +274,7 @@ fn expect_section(shader: &Path, interface: &Interface) -> Vec<String> {
 }
 
 /// Ones, which unlike zeros are safe to divide by, and the identity for a matrix.
-fn example(layout: &Layout) -> Value {
+pub fn example(layout: &Layout) -> Value {
     match layout {
         Layout::Leaf(leaf) => {
             let ty = leaf.ty;

@@ -1,14 +1,32 @@
-//! Judges an expectation about a buffer: named values, a golden, or one of piglit's probes.
+//! Judges an expectation about a buffer: named values, a golden, another buffer, a property, or
+//! one of piglit's probes.
 
 use std::path::Path;
 
-use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
+use super::judge::{Judge, Unmatched, Verdict, poisoned_like, require_golden};
+use super::numbers::Numbers;
 use super::scalars::{number, rank};
 use super::wanted::Wanted;
-use super::{buffer_golden, poison, saving};
+use super::{buffer_golden, poison, properties, saving};
 use crate::files;
-use crate::model::words::counted;
-use crate::model::{Expect, Expected, Layout, Result, Scalar, Value, failed, invalid};
+use crate::model::words::{allowance, counted};
+use crate::model::{
+    Bytes, Expect, Expected, Layout, Property, Result, Scalar, Tolerance, Value, failed, invalid,
+};
+
+/// The layout of only the member that `expect` is about.
+pub fn compared_part(expect: &Expect, block: &Layout) -> Result<Layout> {
+    match (&expect.expected, expect.member.as_deref()) {
+        (Expected::Values(_), Some(_)) => Err(invalid!(
+            "`values` names its own members, and takes no `member`"
+        )),
+        // Unlike a range or a sum, this means the same for every member.
+        (Expected::Property(Property::Finite), None) => Ok(block.clone()),
+        (Expected::Property(_) | Expected::Permutation(_), member) => block.member_or_only(member),
+        (_, Some(member)) => block.member(member),
+        (_, None) => Ok(block.clone()),
+    }
+}
 
 /// Visits the offset of each scalar that `expect` compares in a buffer of `len` bytes.
 pub fn buffer_scalars(
@@ -31,7 +49,14 @@ pub fn buffer_scalars(
             });
             visited.map_err(|error| error.about(subject(expect)))?;
         }
-        Expected::Golden(_) => layout.for_each_scalar(0, len, &mut visit_within),
+        Expected::Golden(_)
+        | Expected::Property(_)
+        | Expected::Equals(_)
+        | Expected::Permutation(_) => {
+            let part =
+                compared_part(expect, layout).map_err(|error| error.about(subject(expect)))?;
+            part.for_each_scalar(0, len, &mut visit_within);
+        }
         Expected::Probe { offset, scalar, .. } => visit_within(*offset, *scalar),
         Expected::Colour(_) | Expected::Rgba8(_) => {}
     }
@@ -39,14 +64,24 @@ pub fn buffer_scalars(
 }
 
 /// Judges `bytes`, which are the whole of the buffer that `expect` names.
-pub fn buffer(expect: &Expect, layout: &Layout, bytes: &[u8], judge: &Judge) -> Verdict {
+pub fn buffer(expect: &Expect, layout: &Layout, bytes: &Bytes, judge: &Judge) -> Verdict {
+    let part = &match compared_part(expect, layout) {
+        Ok(part) => part,
+        Err(error) => return Err(error.about(subject(expect))).into(),
+    };
     let selects_texels =
         expect.at.is_some() || expect.rect.is_some() || expect.layer.is_some() || expect.level > 0;
     let mut verdict: Verdict = match &expect.expected {
         _ if selects_texels => {
             Err(invalid!("`at`, `rect`, `level` and `layer` are for images")).into()
         }
-        Expected::Golden(path) => golden(expect, path, layout, bytes, judge),
+        Expected::Golden(path) => golden(expect, path, part, bytes, judge),
+        Expected::Property(property) => {
+            properties::check(expect, property, &Numbers::of_buffer(layout, part, bytes)).into()
+        }
+        Expected::Equals(_) | Expected::Permutation(_) => {
+            with_other(expect, part, bytes, judge).into()
+        }
         Expected::Values(values) => members(expect, values, layout, bytes).into(),
         Expected::Probe {
             offset,
@@ -83,6 +118,34 @@ fn members(expect: &Expect, values: &Value, layout: &Layout, bytes: &[u8]) -> Re
     compare(expect, &wanted, bytes, "the expected ones")
 }
 
+fn with_other(expect: &Expect, part: &Layout, bytes: &[u8], judge: &Judge) -> Result<()> {
+    let other = judge.other()?;
+    let wanted = Wanted::all(part, other.in_layout(part, bytes.len())?);
+    match expect.expected {
+        Expected::Permutation(_) if !part.rows(bytes.len()).is_array => {
+            Err(invalid!("`permutation_of` needs an array"))
+        }
+        Expected::Permutation(_) => permutation(expect, &wanted, bytes, &other.name),
+        _ => compare(expect, &wanted, bytes, &format!("`{}`", other.name)),
+    }
+}
+
+/// Moving a value does not round it, so this is exact unless a tolerance is given.
+pub(super) fn permutation(
+    expect: &Expect,
+    wanted: &Wanted,
+    actual: &[u8],
+    other: &str,
+) -> Result<()> {
+    match wanted.compare(actual, expect.tolerance.or(Some(Tolerance::exact())), true)? {
+        Some(found) if found.count > expect.max_pixels => Err(failed!(
+            "it is not a permutation of `{other}`{}",
+            found.details
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// `source` is what a failure calls the wanted values.
 fn compare(expect: &Expect, wanted: &Wanted, actual: &[u8], source: &str) -> Result<()> {
     match wanted.compare(actual, expect.tolerance, expect.any_order)? {
@@ -97,14 +160,15 @@ fn compare(expect: &Expect, wanted: &Wanted, actual: &[u8], source: &str) -> Res
 }
 
 fn golden(expect: &Expect, path: &Path, layout: &Layout, bytes: &[u8], judge: &Judge) -> Verdict {
-    let shown = path.display().to_string();
+    let (shown, noun) = (path.display().to_string(), expect.file_noun());
     if files::extension(path) != "npy" {
         return Err(invalid!(
-            "a buffer's golden must be a .npy file, not {shown}"
+            "a buffer's {noun} must be a .npy file, not {shown}"
         ))
         .into();
     }
-    let read = require_golden(path).and_then(|()| buffer_golden::read(path, layout, bytes.len()));
+    let read = require_golden(path, noun)
+        .and_then(|()| buffer_golden::read(path, noun, layout, bytes.len()));
     let unmatched = match read {
         Ok(golden) => {
             let masked = expect

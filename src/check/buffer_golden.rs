@@ -31,8 +31,9 @@ impl Census {
     }
 }
 
-/// The bytes that the golden at `path` stands for, in a buffer of `len` bytes.
-pub fn read(path: &Path, layout: &Layout, len: usize) -> Result<Vec<u8>> {
+/// The bytes that the golden at `path` stands for, in a buffer of `len` bytes. `noun` is what a
+/// message calls the file.
+pub fn read(path: &Path, noun: &str, layout: &Layout, len: usize) -> Result<Vec<u8>> {
     let array = Array::read(path)?;
     let census = Census::of(layout, len);
     // An array may have both the buffer's size and its count. Its type then tells which is meant.
@@ -48,7 +49,7 @@ pub fn read(path: &Path, layout: &Layout, len: usize) -> Result<Vec<u8>> {
         let found = counted(array.len(), "value");
         let (values, bytes) = (counted(census.count, "value"), counted(len, "byte"));
         return Err(failed!(
-            "the golden {path} has {found}, but the buffer has {values} in {bytes}"
+            "the {noun} {path} has {found}, but the buffer has {values} in {bytes}"
         ));
     }
 
@@ -66,7 +67,7 @@ pub fn read(path: &Path, layout: &Layout, len: usize) -> Result<Vec<u8>> {
     };
     let member = layout.describe(offset);
     Err(failed!(
-        "the golden {path} has {value} for `{member}`, which is {scalar}"
+        "the {noun} {path} has {value} for `{member}`, which is {scalar}"
     ))
 }
 

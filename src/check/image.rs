@@ -1,9 +1,13 @@
-//! Judges an expectation about an image: holds the texels that it selects to a colour or a golden.
+//! Judges an expectation about an image: holds the texels that it selects to a colour, a golden,
+//! another image or a property.
 
 use super::image_golden::ImageGolden;
 use super::judge::{Judge, Verdict};
-use super::{colour, poison};
-use crate::model::{Expect, Expected, ImageKind, Pixels, Region, Result, Shape, invalid};
+use super::numbers::{Numbers, as_buffer};
+use super::wanted::Wanted;
+use super::{buffer, colour, poison, properties};
+use crate::model::words::{counted, thousands};
+use crate::model::{Expect, Expected, ImageKind, Pixels, Region, Result, Shape, failed, invalid};
 
 /// The texels that `expect` compares, in the coordinates of its level.
 pub fn image_region(expect: &Expect, shape: Shape) -> Result<Region> {
@@ -51,18 +55,71 @@ pub fn image(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Ve
 
 fn judge_region(expect: &Expect, shape: Shape, level: &Pixels, judge: &Judge) -> Result<Verdict> {
     let region = select(expect, shape)?;
-    if let Expected::Golden(path) = &expect.expected {
-        let golden = ImageGolden::new(path, level.crop(region), shape.kind, judge)?;
-        return Ok(golden.judge(expect, region.start));
+    let takes_channels = matches!(
+        expect.expected,
+        Expected::Property(_) | Expected::Permutation(_)
+    );
+    if expect.member.is_some() && !takes_channels {
+        return Err(invalid!(
+            "`channels` goes only with `range`, `finite`, `sorted`, `sum` and `permutation_of`"
+        ));
     }
-    let (colour, tolerance) = colour::of(expect, level.format)?
-        .ok_or_else(|| invalid!("it is an image, which takes `golden`, `value` or `rgba8`"))?;
-    let pair = colour::pair(level, region, &colour, tolerance);
-    let result = colour::check(&pair, region.start, &colour, expect.max_pixels);
-    Ok(Verdict {
-        pair: Some(pair),
-        ..result.into()
-    })
+    match &expect.expected {
+        Expected::Property(property) => {
+            let numbers = Numbers::of_image(expect, shape, region, level)?;
+            Ok(properties::check(expect, property, &numbers).into())
+        }
+        Expected::Equals(_) => {
+            let other = judge.other()?;
+            let pair = other.compared_with(&level.crop(region), expect.tolerance)?;
+            let result = other.check_equal(&pair, expect.max_pixels, region.start);
+            Ok(Verdict {
+                pair: Some(pair),
+                ..result.into()
+            })
+        }
+        Expected::Permutation(_) => Ok(permutation(expect, &level.crop(region), judge).into()),
+        Expected::Golden(path) => {
+            let (noun, actual) = (expect.file_noun(), level.crop(region));
+            Ok(
+                ImageGolden::new(path, noun, actual, shape.kind, judge)?
+                    .judge(expect, region.start),
+            )
+        }
+        _ => {
+            let (colour, tolerance) = colour::of(expect, level.format)?.ok_or_else(|| {
+                invalid!("it is an image, which takes `golden`, `value` or `rgba8`")
+            })?;
+            let pair = colour::pair(level, region, &colour, tolerance);
+            let result = colour::check(&pair, region.start, &colour, expect.max_pixels);
+            Ok(Verdict {
+                pair: Some(pair),
+                ..result.into()
+            })
+        }
+    }
+}
+
+fn permutation(expect: &Expect, actual: &Pixels, judge: &Judge) -> Result<()> {
+    let other = judge.other()?;
+    let [actual, theirs] = other.paired_with(actual)?;
+    let [count, their_count] = [&actual, &theirs].map(|it| Region::whole(it.size).count());
+    if count != their_count {
+        return Err(failed!(
+            "it has {}, but `{}` has {}",
+            counted(count, "texel"),
+            other.name,
+            thousands(their_count)
+        ));
+    }
+    let (layout, actual) = as_buffer(&actual, expect.member.as_deref())?;
+    let (_, theirs) = as_buffer(&theirs, None)?;
+    buffer::permutation(
+        expect,
+        &Wanted::all(&layout, theirs.to_vec()),
+        &actual,
+        &other.name,
+    )
 }
 
 fn subject(expect: &Expect) -> String {

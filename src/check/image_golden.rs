@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::judge::{Judge, Unmatched, Verdict, allowance, poisoned_like, require_golden};
+use super::judge::{Judge, Unmatched, Verdict, poisoned_like, require_golden};
 use super::resemblance::{self, Resemblance};
 use super::saving;
 use super::texels::{Comparison, Pair};
@@ -14,7 +14,7 @@ use crate::files::{self, npy_image, picture};
 use crate::model::format::complete;
 use crate::model::pixels::show_stored;
 use crate::model::region::show_coordinates;
-use crate::model::words::dimensions;
+use crate::model::words::{allowance, dimensions};
 use crate::model::{
     Class, Error, Expect, Format, ImageKind, Pixels, Result, Tolerance, failed, invalid,
 };
@@ -30,13 +30,21 @@ enum FileType {
 pub struct ImageGolden<'a> {
     path: &'a Path,
     file_type: FileType,
+    /// "golden" or "reference".
+    noun: &'static str,
     actual: Pixels,
     kind: ImageKind,
     judge: &'a Judge,
 }
 
 impl<'a> ImageGolden<'a> {
-    pub fn new(path: &'a Path, actual: Pixels, kind: ImageKind, judge: &'a Judge) -> Result<Self> {
+    pub fn new(
+        path: &'a Path,
+        noun: &'static str,
+        actual: Pixels,
+        kind: ImageKind,
+        judge: &'a Judge,
+    ) -> Result<Self> {
         let file_type = match &*files::extension(path) {
             "png" => FileType::Png,
             "exr" => FileType::Exr,
@@ -44,12 +52,13 @@ impl<'a> ImageGolden<'a> {
             _ => {
                 let path = path.display();
                 return Err(invalid!(
-                    "the golden {path} must be a .png, .exr or .npy file"
+                    "the {noun} {path} must be a .png, .exr or .npy file"
                 ));
             }
         };
         Ok(Self {
             path,
+            noun,
             file_type,
             actual,
             kind,
@@ -111,7 +120,7 @@ impl<'a> ImageGolden<'a> {
     /// A picture that resembles its golden has a fault with a name, and should not replace it.
     fn explained(&self, reason: Error, resemblance: &Resemblance) -> Unmatched {
         let has_origin = self.file_type != FileType::Npy;
-        let lines = resemblance.lines("the golden", has_origin);
+        let lines = resemblance.lines(&format!("the {}", self.noun), has_origin);
         Unmatched {
             reason: failed!("{reason}{lines}"),
             suggests_blessing: false,
@@ -157,7 +166,7 @@ impl<'a> ImageGolden<'a> {
 
     /// An array's texels are in the image's format, and a picture's in its own.
     fn read(&self) -> Result<Pixels> {
-        require_golden(self.path)?;
+        require_golden(self.path, self.noun)?;
         if self.file_type == FileType::Npy {
             let texels = self.texels_of(Array::read(self.path)?);
             return texels.map_err(|error| error.about(self.path.display()));
@@ -197,7 +206,8 @@ impl<'a> ImageGolden<'a> {
             " with its slices stacked"
         };
         let reason = failed!(
-            "the golden {} is {}, but the image is {}{stacked}",
+            "the {} {} is {}, but the image is {}{stacked}",
+            self.noun,
             self.path.display(),
             dimensions(golden.size),
             dimensions(wanted)
@@ -259,7 +269,7 @@ impl<'a> ImageGolden<'a> {
             FileType::Exr => picture::encode_exr(&self.actual, self.judge.origin),
             FileType::Png => {
                 self.check_png_holds()?;
-                picture::encode_png(&self.actual, self.judge.origin)
+                picture::encode_golden_png(&self.actual, self.judge.origin)
             }
         }
     }

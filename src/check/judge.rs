@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::ahead::ReadAhead;
+use super::counterpart::Counterpart;
 use super::texels::Pair;
 use crate::files;
 use crate::model::bounds::POISON;
-use crate::model::words::thousands;
 use crate::model::{Error, Origin, Result, failed};
 
-/// How goldens are treated.
+/// What judging an expectation takes beside the result: how goldens are treated, above all.
 #[derive(Clone, Debug, Default)]
 pub struct Judge {
     pub origin: Origin,
@@ -21,6 +21,8 @@ pub struct Judge {
     pub ahead: Option<ReadAhead>,
     /// Whether poison in the result may be a gap that no finding has named.
     pub suspects_poison: bool,
+    /// The other resource, if the expectation names one.
+    pub other: Option<Counterpart>,
 }
 
 /// How one expectation came out.
@@ -81,6 +83,12 @@ impl Unmatched {
 }
 
 impl Judge {
+    pub(super) fn other(&self) -> Result<&Counterpart> {
+        self.other
+            .as_ref()
+            .ok_or_else(|| failed!("the other resource was not read"))
+    }
+
     /// `encode` makes the new golden. `save_evidence` writes pictures of the failure, given their
     /// folder and how their names start.
     pub(super) fn unmatched(
@@ -116,18 +124,10 @@ impl Judge {
 }
 
 /// Says plainly that a golden is missing, which is how every new case starts.
-pub(super) fn require_golden(path: &Path) -> Result<()> {
+pub(super) fn require_golden(path: &Path, noun: &str) -> Result<()> {
     match path.try_exists() {
-        Ok(false) => Err(failed!("the golden {} does not exist", path.display())),
+        Ok(false) => Err(failed!("the {noun} {} does not exist", path.display())),
         _ => Ok(()),
-    }
-}
-
-/// How a count of differences ends, where some are allowed.
-pub(super) fn allowance(max_pixels: u64) -> String {
-    match max_pixels {
-        0 => String::new(),
-        allowed => format!(", and only {} may", thousands(allowed)),
     }
 }
 

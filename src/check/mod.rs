@@ -3,13 +3,14 @@
 //! [`image`] and [`buffer`] judge one expectation. Whatever it gives (a colour, values or a golden)
 //! is first put into the resource's own stored form. One comparison then serves them all: `texels`
 //! for images, and `wanted` for buffers. [`outputs`] uses the same two to compare one run with
-//! another.
+//! another. `properties` judges what is no comparison, such as a range or a sum.
 
 mod ahead;
 mod assertions;
 mod buffer;
 mod buffer_golden;
 mod colour;
+mod counterpart;
 mod disagreement;
 mod image;
 mod image_golden;
@@ -18,7 +19,9 @@ mod likeness;
 mod matching;
 pub mod mismatch;
 mod mistake;
+mod numbers;
 mod poison;
+mod properties;
 mod resemblance;
 mod saving;
 mod scalars;
@@ -29,7 +32,8 @@ mod wanted;
 mod wrong;
 
 pub use ahead::ReadAhead;
-pub use buffer::{buffer, buffer_scalars};
+pub use buffer::{buffer, buffer_scalars, compared_part};
+pub use counterpart::Counterpart;
 pub use disagreement::disagreement;
 pub use image::{image, image_region};
 pub use judge::{Judge, Verdict};

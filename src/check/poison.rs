@@ -31,6 +31,8 @@ pub fn amend<'a>(
     let is_suspect = match &verdict.result {
         Err(error) => error.kind() == ErrorKind::Failed,
         Ok(()) if verdict.blessed.is_some() => true,
+        // Poison is finite, is sorted, and equals the poison of another resource.
+        Ok(()) if !expect.compares_values() || expect.other().is_some() => true,
         // A golden of nothing but poison proves nothing. For any other this ends at once.
         Ok(()) => is_golden && units.clone().all(is_poison),
     };

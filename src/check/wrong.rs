@@ -1,7 +1,11 @@
 //! Finds the first element that fails an expectation, and one beside it that does not.
 
+use super::buffer::compared_part;
 use super::buffer_golden;
 use super::colour;
+use super::counterpart::Counterpart;
+use super::numbers::Numbers;
+use super::properties;
 use super::scalars::accepts;
 use super::texels::Pair;
 use super::wanted::Wanted;
@@ -9,15 +13,23 @@ use crate::model::Bytes;
 use crate::model::bounds::POISON;
 use crate::model::element::{Element, Position, Wrong};
 use crate::model::format::complete;
-use crate::model::{Contents, Expect, Expected, Layout, Pixels, Region, Scalar, Shape};
+use crate::model::{Contents, Expect, Expected, Layout, Pixels, Property, Region, Scalar, Shape};
 
 /// `pair` holds `region` as it was compared. `None` if no one texel is at fault.
 pub fn first_wrong_texel(
     expect: &Expect,
     (shape, region): (Shape, Region),
     level: &Pixels,
-    pair: &Pair,
+    pair: Option<&Pair>,
 ) -> Option<Wrong> {
+    if let Expected::Property(property) = &expect.expected {
+        return first_breach(
+            expect,
+            property,
+            &Numbers::of_image(expect, shape, region, level).ok()?,
+        );
+    }
+    let pair = pair?;
     let (expected, tolerance) = match colour::of(expect, level.format).ok()? {
         Some((colour, tolerance)) => (Some(complete(&colour)), tolerance),
         None => (None, expect.tolerance),
@@ -67,18 +79,29 @@ pub fn first_wrong_texel(
             .into_iter()
             .find(|at| wrong_channels(*at).is_empty())
             .map(element),
+        requirement: None,
         steps: 0,
     })
 }
 
 /// `None` if no one scalar is at fault, as where any order will do.
-pub fn first_wrong_scalar(expect: &Expect, layout: &Layout, bytes: &Bytes) -> Option<Wrong> {
+pub fn first_wrong_scalar(
+    expect: &Expect,
+    layout: &Layout,
+    bytes: &Bytes,
+    other: Option<&Counterpart>,
+) -> Option<Wrong> {
+    let part = &compared_part(expect, layout).ok()?;
     let wanted = match &expect.expected {
+        Expected::Property(property) => {
+            return first_breach(expect, property, &Numbers::of_buffer(layout, part, bytes));
+        }
         _ if expect.any_order => return None,
         Expected::Values(values) => Wanted::members(layout, values, bytes.len()).ok()?,
         Expected::Golden(path) => {
-            Wanted::all(layout, buffer_golden::read(path, layout, bytes.len()).ok()?)
+            Wanted::all(part, buffer_golden::read(path, "", part, bytes.len()).ok()?)
         }
+        Expected::Equals(_) => Wanted::all(part, other?.in_layout(part, bytes.len()).ok()?),
         _ => return None,
     };
     let is_right = |offset: usize, scalar: Scalar| {
@@ -133,6 +156,22 @@ pub fn first_wrong_scalar(expect: &Expect, layout: &Layout, bytes: &Bytes) -> Op
         element,
         tolerance: expect.tolerance,
         right_neighbour,
+        requirement: None,
+        steps: 0,
+    })
+}
+
+/// The first value that a property does not hold of, if it is about single values.
+fn first_breach(expect: &Expect, property: &Property, numbers: &Numbers) -> Option<Wrong> {
+    let breaches = properties::breaches(property, expect.tolerance, numbers).ok()??;
+    let (first, requirement) = breaches.first?;
+    Some(Wrong {
+        element: numbers.element(&expect.resource, first),
+        actual: vec![first.number()],
+        expected: Vec::new(),
+        requirement: Some(requirement),
+        tolerance: None,
+        right_neighbour: None,
         steps: 0,
     })
 }

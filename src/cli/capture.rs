@@ -175,6 +175,7 @@ fn show(application: &Application, report: &Report, folder: &Path) {
         }
         shown.extend(&case.outcome.findings);
         console.say(terminal::case(&CaseReport {
+            variant: None,
             name: case.name.clone(),
             path: case.path.clone(),
             driver_name: None,

@@ -63,7 +63,7 @@ pub fn print_data(bytes: &[u8]) -> Result<()> {
 /// Refuses to put a report in place of a case, a shader or a golden. A user who takes `--json` for
 /// a switch types `--json a.case.toml`.
 pub fn check_report_path(path: &Path) -> Result<()> {
-    const ENDINGS: [&str; 10] = [
+    const ENDINGS: [&str; 11] = [
         "toml",
         "shader_test",
         "comp",
@@ -73,6 +73,7 @@ pub fn check_report_path(path: &Path) -> Result<()> {
         "jpg",
         "jpeg",
         "exr",
+        "hdr",
         "npy",
     ];
     if ENDINGS.contains(&&*files::extension(path)) && path.exists() {

@@ -36,6 +36,7 @@ impl From<&Outcome> for Exit {
             | Verdict::Skipped
             | Verdict::KnownFailure { .. }
             | Verdict::UnexpectedPass { .. } => Self::Success,
+            Verdict::Failed if outcome.could_not_write => Self::Usage,
             Verdict::Failed => Self::Failure,
             Verdict::Malformed => Self::Usage,
         }

@@ -13,6 +13,7 @@ mod evidence;
 mod exit;
 mod explain;
 mod flags;
+mod made_up;
 mod new;
 mod partial_groups;
 #[cfg(feature = "preview")]

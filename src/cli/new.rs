@@ -7,17 +7,27 @@ use clap::Args;
 
 use super::console::Console;
 use super::exit::Exit;
-use super::flags::DriverFlags;
-use crate::model::{Error, Result, Shader, invalid};
+use super::flags::{BareFlags, DriverFlags};
+use crate::model::{Error, Result, Variable, invalid};
+use crate::plan::uniforms;
 use crate::suite::{Config, Worker, shell_word};
 use crate::{case, files};
 
+const EXAMPLES: &str = "\
+Examples:
+  glassay new glsl/blur.comp   Writes glsl/blur.case.toml
+  glassay new blur.comp -I shared -D RADIUS=4 --input source=photo.png --uniform gain=2
+
+The flags are those of `glassay run`, and the case says what they say.";
+
 /// Write a commented case file beside a shader
 #[derive(Args)]
-#[command(after_help = "Example:\n  glassay new glsl/blur.comp   Writes glsl/blur.case.toml")]
+#[command(after_help = EXAMPLES)]
 pub struct New {
     /// A compute shader
     shader: PathBuf,
+    #[command(flatten)]
+    flags: BareFlags,
     #[command(flatten)]
     drivers: DriverFlags,
 }
@@ -28,16 +38,20 @@ impl New {
         if path.symlink_metadata().is_ok() {
             return Err(exists(&path));
         }
-        let mut worker = Worker::new(&self.drivers.one(&Config::find()?)?);
-        let interface = worker.interface(&Shader::file(&self.shader).auto_local_size())?;
-        create(&path, &case::template(&self.shader, &interface))?;
+        let driver = self.drivers.one(&Config::find()?)?;
+        let bare = self.flags.shader(&self.shader);
+        let interface = Worker::new(&driver).interface(&bare.dispatch.shader)?;
+        // A misspelt `--uniform` is better refused than written down.
+        uniforms::values(&interface, &bare.dispatch, false)?;
+        create(&path, &case::template(&bare, &interface, driver.api)?)?;
         let word = shell_word(&path.to_string_lossy());
         let console = Console::Stdout;
         console.say(format_args!("wrote {}", path.display()));
+        let is_given = |variable: &Variable| bare.input_for(variable).is_some();
         for variable in interface
             .variables
             .iter()
-            .filter(|found| case::is_updated_in_place(found))
+            .filter(|found| case::is_updated_in_place(found) && !is_given(found))
         {
             console.say(format_args!(
                 "`{}` is updated in place, and starts uninitialised: give it what your \

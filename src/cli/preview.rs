@@ -45,7 +45,8 @@ impl Preview {
             .map_err(|error| files::unreadable(&self.path, error))?;
         let subject = match self.flags.job(&self.path)? {
             Job::Bare(bare) => Subject::Shader(bare),
-            _ => Subject::Case(self.path),
+            Job::File(path, variant) => Subject::Case(path, variant),
+            Job::Case(_) => unreachable!("flags name a file"),
         };
         let settings = Settings {
             bless_command: "Ctrl+B".into(),

@@ -11,7 +11,7 @@ use super::flags::{CheckFlags, DriverFlags};
 use crate::model::Result;
 use crate::model::words::counted;
 use crate::reduce::{self, Drivers, NamedWorker, Progress};
-use crate::suite::{Config, DriverChoice, Worker};
+use crate::suite::{Config, DriverChoice, Worker, choose_variant};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +30,9 @@ pub struct Reduce {
     /// A new or empty folder for the reduced case
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Which case of the file's sweep to reduce, as in size=65x33
+    #[arg(long, value_name = "NAME=VALUE,…")]
+    sweep: Option<String>,
     #[command(flatten)]
     checks: CheckFlags,
     #[command(flatten)]
@@ -49,10 +52,11 @@ impl Reduce {
             settings: self.checks.settings(&config),
             timeout: self.drivers.timeout(&config)?,
         };
+        let variant = choose_variant(&self.case, self.sweep.as_deref())?;
         let spinner = ProgressBar::new_spinner();
 
         let show = |progress| spinner.set_message(describe(progress));
-        let reduced = reduce::reduce(&self.case, &self.out, drivers, &show);
+        let reduced = reduce::reduce(&self.case, variant.as_deref(), &self.out, drivers, &show);
         spinner.finish_and_clear();
 
         let reduced = reduced?;

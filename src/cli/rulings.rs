@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::model::ruling::Side;
 use crate::model::{Settings, Status};
 use crate::recording::{Cause, Change, Comparison, Recording};
-use crate::suite::{Arbiter, CaseReport, DriverChoice, Job, Report, Worker};
+use crate::suite::{Arbiter, CaseReport, DriverChoice, Report, Worker};
 
 /// Rules on each case that passes on one driver and not on another, or that gives a wrong value.
 /// It is run again for its outputs, since keeping those of every case would take much memory.
@@ -32,7 +32,7 @@ pub fn between_drivers(
         if !is_disputed(runs) {
             continue;
         }
-        let job = Job::File(runs[0].path.clone());
+        let job = runs[0].job();
         let side = |run: &CaseReport| {
             let has_ended = matches!(run.outcome.status, Status::Pass | Status::Fail);
             let worker = workers.get_mut(&run.driver_name).filter(|_| has_ended);
@@ -87,10 +87,10 @@ pub fn on_changes(
                 name: name.into(),
                 // The comparison has already refused a recording that is damaged.
                 outputs: recording
-                    .outputs_of(&run.path, &run.name)
+                    .outputs_of(&run.path, run.variant.as_deref(), &run.name)
                     .unwrap_or_default(),
             });
-        let ruling = arbiter.rule(&Job::File(run.path.clone()), sides.into());
+        let ruling = arbiter.rule(&run.job(), sides.into());
         difference.details.push(ruling.to_string());
         run.outcome.ruling = Some(ruling);
     }

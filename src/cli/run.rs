@@ -9,6 +9,7 @@ use super::console::{self, Console};
 use super::evidence::Chains;
 use super::exit::Exit;
 use super::flags::{CheckFlags, DriverFlags, ReportFlags, ShaderFlags};
+use super::made_up::BareRun;
 use super::partial_groups;
 use super::suite_run::same_run;
 use crate::model::settings::WhyCommand;
@@ -58,6 +59,13 @@ impl Run {
         let start = Instant::now();
         let mut outcome = worker.run(&job, &settings, timeout)?;
         if let Job::Bare(bare) = &job {
+            BareRun {
+                bare,
+                worker: &mut worker,
+                settings: &settings,
+                timeout,
+            }
+            .qualify(&mut outcome)?;
             partial_groups::check(bare, &mut worker, &settings, timeout, &mut outcome)?;
         }
         let outputs = std::mem::take(&mut outcome.outputs);
@@ -65,8 +73,9 @@ impl Run {
         let seconds = start.elapsed().as_secs_f64();
         Chains::new(&settings).add(&mut outcome, &mut worker, &job, &settings);
         let case = CaseReport {
-            name: self.case_name(),
+            name: self.case_name(&job),
             path: self.shader,
+            variant: job.variant().map(String::from),
             driver_name: driver.name.clone(),
             outcome,
             seconds,
@@ -86,11 +95,21 @@ impl Run {
 
     fn settings(&self, job: &Job, driver: &DriverChoice, config: &Config) -> Result<Settings> {
         let defaults = self.reports.gathering(self.checks.settings(config))?;
-        let path = shell_word(&self.shader.to_string_lossy());
-        let why_command = Some(WhyCommand::Shell(same_run(&self.shader, driver, &defaults)));
+        let is_bare = matches!(job, Job::Bare(_));
+        let variant = job.variant();
+        let sweep = variant.map(|label| format!("--sweep={} ", shell_word(label)));
+        let path = sweep.unwrap_or_default() + &shell_word(&self.shader.to_string_lossy());
+        let why_command = Some(WhyCommand::Shell(same_run(
+            &self.shader,
+            variant,
+            driver,
+            &defaults,
+        )));
         Ok(Settings {
             keep_outputs: true,
-            saves_images: matches!(job, Job::Bare(_)),
+            saves_images: is_bare,
+            // It tells which stores the made-up inputs never reach.
+            coverage: defaults.coverage || is_bare,
             artifacts: self.out.clone().unwrap_or(defaults.artifacts),
             bless_command: format!("glassay test --bless {path}"),
             why_command,
@@ -98,9 +117,9 @@ impl Run {
         })
     }
 
-    fn case_name(&self) -> String {
-        if case::is_case(&self.shader) {
-            return case::name(&self.shader);
+    fn case_name(&self, job: &Job) -> String {
+        if let Job::File(path, variant) = job {
+            return case::with_variant(&case::name(path), variant.as_deref());
         }
         let stem = self.shader.file_stem().unwrap_or_default();
         stem.to_string_lossy().into_owned()

@@ -19,15 +19,29 @@ impl SharedGoldens {
     pub fn among(cases: &[Found]) -> Self {
         let mut shared = Self::default();
         let mut owners: HashMap<PathBuf, &String> = HashMap::new();
-        for Found { name, path } in cases {
+        let mut named = Vec::new();
+        for Found {
+            name,
+            path,
+            variant,
+        } in cases
+        {
             // A case that cannot be read blesses nothing, and says why when it runs.
-            let Ok(case) = case::read(path) else { continue };
-            for (_, golden) in case.goldens() {
-                let owner = *owners.entry(files::resolved(golden)).or_insert(name);
-                if owner != name {
-                    let borrowed = shared.borrowed.entry(name.clone()).or_default();
-                    borrowed.push((golden.to_owned(), owner.clone()));
-                }
+            let Ok(case) = case::read(path, variant.as_deref()) else {
+                continue;
+            };
+            named.extend(case.goldens().map(|(_, golden)| (name, golden.to_owned())));
+            // No case may write what another holds to be the independent answer.
+            owners.extend(
+                case.references()
+                    .map(|reference| (files::resolved(reference), name)),
+            );
+        }
+        for (name, golden) in named {
+            let owner = *owners.entry(files::resolved(&golden)).or_insert(name);
+            if owner != name {
+                let borrowed = shared.borrowed.entry(name.clone()).or_default();
+                borrowed.push((golden, owner.clone()));
             }
         }
         shared

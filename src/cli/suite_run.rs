@@ -21,7 +21,7 @@ use crate::model::{Coverage, Result, Settings};
 use crate::recording::{Comparison, Conditions, Recorder, Recording};
 use crate::report::{changes, lcov, terminal};
 use crate::suite::pool::{self, Progress};
-use crate::suite::{CaseReport, Config, DriverChoice, Found, Job, Report, Worker, shell_word};
+use crate::suite::{CaseReport, Config, DriverChoice, Found, Report, Worker, shell_word};
 
 /// Each worker holds a context and a case's resources, so more seldom pay.
 const MOST_DEFAULT_JOBS: usize = 8;
@@ -105,10 +105,7 @@ impl<'a> SuiteRun<'a> {
                     continue;
                 };
                 let case = &self.cases[index];
-                let (job, settings) = (
-                    Job::File(case.path.clone()),
-                    settings_for(case, driver, &self.settings),
-                );
+                let (job, settings) = (case.job(), settings_for(case, driver, &self.settings));
                 chains.add(&mut run.outcome, &mut worker, &job, &settings);
             }
         }
@@ -176,7 +173,7 @@ impl<'a> SuiteRun<'a> {
         let work = |worker: &mut Worker, case: &Found| {
             let mut settings = settings_for(case, driver, &self.settings);
             settings.borrowed_goldens = shared.borrowed_by(case);
-            let job = Job::File(case.path.clone());
+            let job = case.job();
             let start = Instant::now();
             let mut run = |settings: &Settings| worker.run(&job, settings, self.timeout);
             let outcome = match recorder {
@@ -186,6 +183,7 @@ impl<'a> SuiteRun<'a> {
             Ok(CaseReport {
                 name: case.name.clone(),
                 path: case.path.clone(),
+                variant: case.variant.clone(),
                 driver_name: driver.name.clone(),
                 outcome,
                 seconds: start.elapsed().as_secs_f64(),
@@ -247,7 +245,7 @@ fn settings_for(case: &Found, driver: &DriverChoice, settings: &Settings) -> Set
     if let Some(name) = &driver.name {
         root.push(files::safe_name(name));
     }
-    let arguments = same_run(&case.path, driver, settings);
+    let arguments = same_run(&case.path, case.variant.as_deref(), driver, settings);
     Settings {
         artifacts: case.folder_in(&root),
         bless_command: format!("glassay test --bless {arguments}"),
@@ -257,7 +255,12 @@ fn settings_for(case: &Found, driver: &DriverChoice, settings: &Settings) -> Set
 }
 
 /// The arguments with which another command runs this one case in the same way.
-pub fn same_run(path: &Path, driver: &DriverChoice, settings: &Settings) -> String {
+pub fn same_run(
+    path: &Path,
+    variant: Option<&str>,
+    driver: &DriverChoice,
+    settings: &Settings,
+) -> String {
     let mut words = flags_for(settings);
     if let Some(name) = &driver.name {
         words.push(format!("--driver={}", shell_word(name)));
@@ -268,6 +271,7 @@ pub fn same_run(path: &Path, driver: &DriverChoice, settings: &Settings) -> Stri
     if let Some(api) = driver.api {
         words.push(format!("--api={api}"));
     }
+    words.extend(variant.map(|label| format!("--sweep={}", shell_word(label))));
     let path = path.to_string_lossy();
     if path.starts_with('-') {
         words.push("--".to_owned());

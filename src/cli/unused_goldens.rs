@@ -34,7 +34,7 @@ impl UnusedGoldens {
         let mut usual = BTreeSet::from([PathBuf::from("golden")]);
         for found in find_cases(&self.paths, &Config::find()?)? {
             // A case that cannot be read may use any golden, so nothing is listed then.
-            let case = case::read(&found.path)?;
+            let case = case::read(&found.path, found.variant.as_deref())?;
             let goldens = || case.goldens().map(|(_, path)| path);
             usual.extend(goldens().filter_map(Path::parent).map(Path::to_owned));
             used.extend(

@@ -11,7 +11,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub not_checked: Vec<NotChecked>,
     pub prints: Vec<String>,
-    /// Each line that has code, and whether any invocation ran it.
+    /// Each line that has code and each statement that stores, and whether any invocation ran it.
     pub coverage: Vec<(Place, bool)>,
     /// What is now written of each resource for which that changed. `None` is all, or unknown.
     pub written: Vec<(ResourceId, Option<Written>)>,

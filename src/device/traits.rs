@@ -11,6 +11,7 @@ use crate::glsl::{Program, Unit};
 use crate::model::Moment;
 use crate::model::{
     Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
+    RunKind,
 };
 use crate::plan::views::Facts;
 
@@ -37,6 +38,9 @@ pub trait Device {
 
     /// Tells `listener` of each new kind of work, so that a crash can be blamed on the right one.
     fn on_phase(&self, listener: Box<dyn Fn(Phase)>);
+
+    /// Tells `listener` which run the work belongs to, on a device that runs a dispatch twice.
+    fn on_run(&self, _listener: Rc<dyn Fn(RunKind)>) {}
 
     /// Whether a reset has made it useless.
     fn is_lost(&self) -> bool;

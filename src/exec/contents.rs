@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::npy::Array;
+use crate::files::npy::{self, Array};
 use crate::files::{self, picture};
 use crate::model::format::complete;
 use crate::model::packing::checked_size;
@@ -156,10 +156,7 @@ fn random_block(layout: &Layout, len: usize, seed: u64) -> Vec<u8> {
 
 /// The bytes of a file, or the data of a `.npy` file.
 pub fn load_bytes(path: &Path) -> Result<Bytes> {
-    Ok(match &*files::extension(path) {
-        "npy" => Array::read(path)?.bytes.into(),
-        _ => files::read(path)?.into(),
-    })
+    npy::buffer_bytes(path).map(Bytes::from)
 }
 
 /// Fails unless `blocks` are as many as a level of a compressed image has.

@@ -1,5 +1,7 @@
 //! One dispatch: bound, judged by GL's rules, given to the device, and its report taken in.
 
+use std::collections::BTreeMap;
+
 use super::aftermath::{self, Aftermath};
 use super::cross_check::CrossCheck;
 use super::grid::GridChoice;
@@ -214,9 +216,16 @@ impl Dispatcher<'_> {
         for stored in report.stored_texels {
             self.resources.made_mut(stored.image).add_stores(stored);
         }
-        for (line, ran) in report.coverage {
-            let lines = results.outcome.coverage.entry(line.file).or_default();
-            *lines.entry(line.line).or_default() += u64::from(ran);
+        let mut lines = BTreeMap::<_, bool>::new();
+        for (place, ran) in report.coverage {
+            if built.stores().contains(&place) {
+                *results.stores.entry(place.clone()).or_default() |= ran;
+            }
+            *lines.entry((place.file, place.line)).or_default() |= ran;
+        }
+        for ((file, line), ran) in lines {
+            let counts = results.outcome.coverage.entry(file).or_default();
+            *counts.entry(line).or_default() += u64::from(ran);
         }
         if let Some(nanoseconds) = report.nanoseconds {
             *results.outcome.gpu_nanoseconds.get_or_insert(0) += nanoseconds;

@@ -1,5 +1,9 @@
 //! A device, and the requests that can be made of it.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::outputs;
 use super::portable;
 use super::programs::{self, Programs};
 use super::questions;
@@ -10,12 +14,14 @@ use crate::device::{Device, GlDevice};
 use crate::glsl::Unit;
 
 use crate::model::{
-    Api, Case, Driver, Interface, Outcome, Phase, Result, Rules, Settings, Shader, Status,
+    Api, Case, Driver, Interface, Outcome, Phase, Result, Rules, RunKind, Settings, Shader, Status,
 };
 
 /// Runs cases, one after another, on one device.
 pub struct Executor {
     device: Box<dyn Device>,
+    /// Is called when a case's own steps are done, and runs on the reference executor follow.
+    on_trials: OnceCell<Box<dyn Fn()>>,
 }
 
 impl Executor {
@@ -31,6 +37,7 @@ impl Executor {
     pub fn on(device: impl Device + 'static) -> Self {
         Self {
             device: Box::new(device),
+            on_trials: OnceCell::new(),
         }
     }
 
@@ -40,6 +47,14 @@ impl Executor {
 
     pub fn on_phase(&self, listener: impl Fn(Phase) + 'static) {
         self.device.on_phase(Box::new(listener));
+    }
+
+    /// Tells `listener` which run the work that follows belongs to.
+    pub fn on_run(&self, listener: impl Fn(RunKind) + Clone + 'static) {
+        self.device.on_run(Rc::new(listener.clone()));
+        _ = self
+            .on_trials
+            .set(Box::new(move || listener(RunKind::Trial)));
     }
 
     pub fn is_lost(&self) -> bool {
@@ -55,7 +70,10 @@ impl Executor {
     pub fn interface(&self, shader: &Shader) -> Result<Interface> {
         let mut workspace = self.device.workspace(false);
         let built = Programs::default().build(&mut *workspace, &shader.clone().into(), None)?;
-        Ok(built.interface.clone())
+        Ok(Interface {
+            initial_values: outputs::initial_values(&built, &*workspace),
+            ..built.interface.clone()
+        })
     }
 
     /// Starts a run whose steps are given one at a time.
@@ -78,6 +96,10 @@ impl Executor {
         let run = |settings: &Settings| {
             let session = Session::new(device, case.rules.clone(), settings.clone());
             runner::run(session, case, |real| {
+                let has_trials = settings.portable || settings.question.is_some();
+                if let Some(announce) = self.on_trials.get().filter(|_| has_trials) {
+                    announce();
+                }
                 portable::examine(case, settings, real)
             })
         };

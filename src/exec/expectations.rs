@@ -1,13 +1,13 @@
 //! Reads a resource back, and has `check` judge it.
 
+use super::counterparts;
 use super::cross_check::{CrossCheck, PlainResult};
 use super::programs::Programs;
 use super::queue::Queue;
 use super::resources::Resources;
 use super::results::Results;
 use super::unwritten::{self, Gaps};
-use crate::check::Pair;
-use crate::check::{self, Judge, ReadAhead, Verdict};
+use crate::check::{self, Counterpart, Judge, Pair, ReadAhead, Verdict};
 use crate::device::ResourceId;
 use crate::files;
 use crate::model::region::linear;
@@ -15,7 +15,7 @@ use crate::model::{
     Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place, Region,
     Result, Rules, Settings,
 };
-use crate::model::{Error, Wrong};
+use crate::model::{Error, Wrong, invalid};
 use crate::plan::views::Facts;
 
 /// Failed comparisons whose pictures are kept for the HTML report.
@@ -35,19 +35,41 @@ pub struct Expectations<'a> {
     pub ahead: Option<&'a ReadAhead>,
 }
 
+/// What a result should have been, where that is not in the expectation itself.
+#[derive(Clone, Copy)]
+struct Right<'a> {
+    pair: Option<&'a Pair>,
+    other: Option<&'a Counterpart>,
+}
+
 impl Expectations<'_> {
     /// A mismatch is a `Failed` error. `place` is that of the step.
     pub fn check(&mut self, expect: &Expect, place: Option<&Place>) -> Result<()> {
+        self.resources.prepare_for(expect)?;
         let id = self
             .resources
             .make(&expect.resource, &mut *self.queue.workspace)?;
+        let other = self.select_other(expect, id)?;
+        let other_gap = match &other {
+            Some((turned, other_id)) => self.find_gap(turned, *other_id, place)?,
+            None => None,
+        };
+        let other_has_gap = unwritten::report(other_gap, self.programs, self.results);
+        let other = other
+            .map(|(turned, id)| self.read_other(&turned, id))
+            .transpose()?;
         let gap = self.find_gap(expect, id, place)?;
         let gap = gap.filter(|_| !expect.ignore_unwritten);
         let has_gap = unwritten::report(gap, self.programs, self.results);
         // That poison differs from the expected values would say nothing more. But piglit's
         // verdict is the comparison's, and the preview shows the golden.
-        if has_gap && !self.rules.lenient && !self.settings.trace {
-            let wrong = self.wrong_in_gap(expect, id)?;
+        if (has_gap || other_has_gap) && !self.rules.lenient && !self.settings.trace {
+            // A result is not wrong for differing from poison.
+            let wrong = if other_has_gap {
+                None
+            } else {
+                self.wrong_in_gap(expect, id, other)?
+            };
             if let Some(advice) = self.keep_wrong(wrong) {
                 self.results.note(advice);
             }
@@ -57,6 +79,7 @@ impl Expectations<'_> {
         let contents = self.read(expect, id)?;
         let judge = Judge {
             suspects_poison: self.suspects_poison(expect, id),
+            other,
             ..self.judge(expect)
         };
         let verdict = match (&contents, self.resources.facts(id)) {
@@ -74,7 +97,11 @@ impl Expectations<'_> {
             (Contents::Image(_), Facts::Buffer { .. }) => unreachable!("a buffer has no texels"),
         };
         if let Err(error) = verdict.result {
-            return Err(self.with_why_command(error, expect, id, &contents, verdict.pair.as_ref()));
+            let right = Right {
+                pair: verdict.pair.as_ref(),
+                other: judge.other.as_ref(),
+            };
+            return Err(self.with_why_command(error, expect, id, &contents, right));
         }
         match &expect.expected {
             Expected::Golden(path) => self.results.goldens.settle(path, verdict.blessed),
@@ -88,18 +115,23 @@ impl Expectations<'_> {
         expect: &Expect,
         id: ResourceId,
         contents: &Contents,
-        pair: Option<&Pair>,
+        right: Right,
     ) -> Error {
         let is_wanted = self.settings.why_command.is_some() || self.settings.question.is_some();
         if error.kind() != ErrorKind::Failed || !is_wanted {
             return error;
         }
-        let wrong = self.first_wrong(expect, id, contents, pair);
+        let wrong = self.first_wrong(expect, id, contents, right);
         error.with_help(self.keep_wrong(wrong).map(|advice| format!("  = {advice}")))
     }
 
     /// The first element that differs from what is expected, where part was never written.
-    fn wrong_in_gap(&mut self, expect: &Expect, id: ResourceId) -> Result<Option<Wrong>> {
+    fn wrong_in_gap(
+        &mut self,
+        expect: &Expect,
+        id: ResourceId,
+        other: Option<Counterpart>,
+    ) -> Result<Option<Wrong>> {
         let Settings {
             why_command,
             question,
@@ -116,6 +148,7 @@ impl Expectations<'_> {
             (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
                 let judge = Judge {
                     origin: self.rules.origin,
+                    other: other.clone(),
                     ..Judge::default()
                 };
                 let verdict = check::image(expect, shape, pixels, &judge);
@@ -129,7 +162,11 @@ impl Expectations<'_> {
             }
             _ => None,
         };
-        Ok(self.first_wrong(expect, id, &contents, pair.as_ref()))
+        let right = Right {
+            pair: pair.as_ref(),
+            other: other.as_ref(),
+        };
+        Ok(self.first_wrong(expect, id, &contents, right))
     }
 
     fn first_wrong(
@@ -137,15 +174,15 @@ impl Expectations<'_> {
         expect: &Expect,
         id: ResourceId,
         contents: &Contents,
-        pair: Option<&Pair>,
+        right: Right,
     ) -> Option<Wrong> {
         let wrong = match (contents, self.resources.facts(id)) {
             (Contents::Image(level), &Facts::Image { shape, .. }) => {
                 let region = check::image_region(expect, shape).ok()?;
-                check::first_wrong_texel(expect, (shape, region), level, pair?)?
+                check::first_wrong_texel(expect, (shape, region), level, right.pair)?
             }
             (Contents::Buffer { layout, bytes }, _) => {
-                check::first_wrong_scalar(expect, layout, bytes)?
+                check::first_wrong_scalar(expect, layout, bytes, right.other)?
             }
             (Contents::Image(_), Facts::Buffer { .. }) => return None,
         };
@@ -174,6 +211,57 @@ impl Expectations<'_> {
         ))
     }
 
+    /// The resource that `expect` compares with, if any, and an expectation that selects its part.
+    fn select_other(
+        &mut self,
+        expect: &Expect,
+        id: ResourceId,
+    ) -> Result<Option<(Expect, ResourceId)>> {
+        let Some(other) = expect.other() else {
+            return Ok(None);
+        };
+        let other_id = self
+            .resources
+            .make(&other.resource, &mut *self.queue.workspace)?;
+        let [own, theirs] = [id, other_id].map(|id| self.resources.facts(id));
+        let mut turned = counterparts::turned(expect, other, own, theirs)?;
+        if self.resources.is_raw(other_id) {
+            turned.member = None;
+        }
+        let has_own_part = other.member.is_some() && turned.member != expect.member;
+        if other_id == id
+            && !has_own_part
+            && (turned.level, turned.layer) == (expect.level, expect.layer)
+        {
+            return Err(invalid!(
+                "`{}` is compared with itself; to keep what it held, `copy` it before the \
+                 step that changes it",
+                expect.resource
+            ));
+        }
+        Ok(Some((turned, other_id)))
+    }
+
+    fn read_other(&mut self, turned: &Expect, id: ResourceId) -> Result<Counterpart> {
+        let name = turned.resource.clone();
+        let contents = match (self.read(turned, id)?, self.resources.facts(id)) {
+            (Contents::Image(pixels), &Facts::Image { shape, .. }) => {
+                Contents::Image(pixels.crop(check::image_region(turned, shape)?))
+            }
+            (Contents::Buffer { layout, bytes }, _) => {
+                let part = check::compared_part(turned, &layout);
+                let layout = part.map_err(|error| error.about(format_args!("buffer `{name}`")))?;
+                Contents::Buffer { layout, bytes }
+            }
+            (Contents::Image(_), Facts::Buffer { .. }) => unreachable!("a buffer has no texels"),
+        };
+        Ok(Counterpart {
+            name,
+            contents,
+            is_raw: self.resources.is_raw(id),
+        })
+    }
+
     fn read(&mut self, expect: &Expect, id: ResourceId) -> Result<Contents> {
         let (name, level) = (&expect.resource, expect.level);
         let contents = self.queue.read_back(id, self.resources.facts(id), level)?;
@@ -182,7 +270,7 @@ impl Expectations<'_> {
             id,
             level,
             contents: &contents,
-            expect: Some(expect),
+            expect: expect.compares_values().then_some(expect),
         };
         self.cross_check.compare(plain, self.queue, self.results)?;
         Ok(contents)
@@ -233,7 +321,10 @@ impl Expectations<'_> {
         };
         let is_among = |inputs| files::find_same(path, inputs).is_some();
         let mut borrowed = settings.borrowed_goldens.iter();
-        if is_among(&self.resources.files) || is_among(&self.programs.files) {
+        if expect.is_reference {
+            judge.advice =
+                "a reference is an independent answer, which glassay never writes".into();
+        } else if is_among(&self.resources.files) || is_among(&self.programs.files) {
             judge.advice = "the golden is also an input, so it is never blessed".into();
         } else if let Some((_, owner)) = borrowed.find(|(golden, _)| golden == path) {
             judge.advice = format!("the case `{owner}` has the same golden; give each its own");
@@ -290,7 +381,7 @@ impl Expectations<'_> {
         pixels: &Pixels,
         verdict: &Verdict,
     ) {
-        let (Some(trace), Some(pair), Expected::Golden(_)) = (
+        let (Some(trace), Some(pair), Expected::Golden(_) | Expected::Equals(_)) = (
             &mut self.results.outcome.trace,
             &verdict.pair,
             &expect.expected,

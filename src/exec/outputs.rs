@@ -1,11 +1,16 @@
 //! What a run keeps for recordings and the preview: each resource, and the values of uniforms.
 
+use std::cell::Cell;
+
 use super::prepare::PreparedDispatch;
+use super::programs::Built;
 use super::queue::Queue;
 use super::resources::Resources;
 use crate::device::{ResourceId, Workspace};
+use crate::glsl::constant;
 use crate::model::{
-    Case, Expect, Layout, Leaf, Outcome, Output, Result, Trace, TracedImage, Value,
+    Case, Expect, Expected, Layout, Leaf, Outcome, Output, Property, Result, Trace, TracedImage,
+    Uniform, Value,
 };
 use crate::plan::views::Facts;
 
@@ -28,7 +33,15 @@ pub fn keep(
     }
     for level in 0..levels {
         let compares_it = |expect: &&Expect| expect.resource == name && expect.level == level;
-        let own: Vec<&Expect> = case.expectations().filter(compares_it).collect();
+        let all: Vec<&Expect> = case.expectations().filter(compares_it).collect();
+        let own: Vec<&Expect> = all
+            .iter()
+            .copied()
+            .filter(|it| it.compares_values())
+            .collect();
+        let any = |test: fn(&Expected) -> bool| all.iter().any(|it| test(&it.expected));
+        let is_shuffled = any(|it| matches!(it, Expected::Permutation(_)))
+            && !any(|it| matches!(it, Expected::Property(Property::Sorted { .. })));
         outcome.outputs.push(Output {
             contents: queue.read_back(id, resources.facts(id), level)?,
             name: name.to_owned(),
@@ -40,7 +53,7 @@ pub fn keep(
                 .map(|expect| expect.max_pixels)
                 .max()
                 .unwrap_or(0),
-            any_order: own.iter().any(|expect| expect.any_order),
+            any_order: is_shuffled || own.iter().any(|expect| expect.any_order),
             origin: case.rules.origin,
         });
     }
@@ -89,6 +102,34 @@ pub fn note_uniforms(prepared: &PreparedDispatch, workspace: &dyn Workspace, tra
                 .push((uniform.name.clone(), uniform.layout.clone(), value));
         }
     }
+}
+
+/// What each initialiser gives its uniform. The source comes first, since a driver forgets the
+/// parts that no result depends on.
+pub fn initial_values(built: &Built, workspace: &dyn Workspace) -> Vec<(String, Value)> {
+    let value_of = |uniform: &Uniform| {
+        let module = built.glsl.tree.as_ref().ok().map(|(module, _)| module);
+        let numbers = module.and_then(|module| constant::initialiser_of(module, &uniform.name));
+        let taken = Cell::new(0);
+        let bits_of = |path: &str, leaf: &Leaf| match (&numbers, &built.program) {
+            (Some(numbers), _) => {
+                let start = taken.replace(taken.get() + leaf.ty.components());
+                let own = numbers.iter().skip(start).take(leaf.ty.components());
+                own.map(|number| number.bits()).collect()
+            }
+            (None, Ok(program)) => workspace.initial_value(*program, path, leaf.ty),
+            (None, Err(_)) => Vec::new(),
+        };
+        (
+            uniform.name.clone(),
+            assemble(&uniform.name, &uniform.layout, &bits_of),
+        )
+    };
+    let uniforms = built.interface.uniforms.iter();
+    uniforms
+        .filter(|uniform| uniform.has_initialiser)
+        .map(value_of)
+        .collect()
 }
 
 /// A uniform's whole value, from the bits of each scalar, vector and matrix in it.

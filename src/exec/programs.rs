@@ -4,7 +4,8 @@
 //! where it is declared. The device tells which variables survived, and has the last word.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use super::build_messages;
 use crate::device::{Device, ProgramId, Refusal, Workspace};
 use crate::glsl::repeatable::is_repeatable;
 use crate::glsl::{self, Program, Unit};
-use crate::model::{Code, Error, Finding, Interface, Result, Role, Shader, invalid};
+use crate::model::{Code, Error, Finding, Interface, Place, Result, Role, Shader, invalid};
 use crate::plan::{self, groups};
 
 pub struct Built {
@@ -26,9 +27,15 @@ pub struct Built {
     /// Whether its results are known not to depend on the order of its invocations, or on the
     /// precision that the driver chooses.
     pub is_repeatable: bool,
+    stores: OnceCell<BTreeSet<Place>>,
 }
 
 impl Built {
+    /// The statements that store to a resource, in the functions that can run.
+    pub fn stores(&self) -> &BTreeSet<Place> {
+        self.stores.get_or_init(|| glsl::stores::places(&self.glsl))
+    }
+
     /// Whether a comment anywhere in the source silences a code that passes `test`.
     pub fn allows_anywhere(&self, test: impl Fn(Code) -> bool) -> bool {
         let units = self.glsl.sources.iter().map(|source| &source.unit);
@@ -70,10 +77,13 @@ impl Programs {
             return Ok(Rc::clone(built));
         }
         let mut units = preprocess(workspace.device(), shader, &mut self.files)?;
-        if shader.auto_local_size && !units.iter().any(has_local_size) {
+        let lacks_local_size = shader.auto_local_size && !units.iter().any(has_local_size);
+        if lacks_local_size {
             supply_local_size(&mut units, axes)?;
         }
-        let built = Rc::new(build(workspace, shader, units)?);
+        let mut built = build(workspace, shader, units)?;
+        built.interface.has_automatic_local_size = lacks_local_size;
+        let built = Rc::new(built);
         self.built.insert(key, Rc::clone(&built));
         Ok(built)
     }
@@ -102,7 +112,17 @@ pub fn preprocess(
         shader.to_mut().fallback_version = Some("310 es".into());
     }
     let one = |source| glsl::preprocess(&shader, source, &defines, files);
-    shader.sources.iter().map(one).collect()
+    let mut units: Vec<Unit> = shader.sources.iter().map(one).collect::<Result<_>>()?;
+    if let Some(size) = shader.local_size {
+        let mut is_declared = false;
+        for unit in &mut units {
+            is_declared |= unit.replace_local_size(size);
+        }
+        if let (Some(first), false) = (units.first_mut(), is_declared) {
+            first.declare_local_size(size);
+        }
+    }
+    Ok(units)
 }
 
 /// Whether each source compiles, which tells a link error from a compile error.
@@ -116,14 +136,7 @@ pub fn compiles(device: &dyn Device, shader: &Shader) -> Result<bool> {
 }
 
 fn has_local_size(unit: &Unit) -> bool {
-    [
-        "local_size_x",
-        "local_size_y",
-        "local_size_z",
-        "local_size_variable",
-    ]
-    .iter()
-    .any(|qualifier| unit.mentions(qualifier))
+    unit.tokens.iter().any(glsl::unit::is_local_size)
 }
 
 fn supply_local_size(units: &mut [Unit], axes: Option<usize>) -> Result<()> {
@@ -158,6 +171,7 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         program: Err(findings),
         warnings: Vec::new(),
         is_repeatable: false,
+        stores: OnceCell::new(),
     };
 
     // The device would refuse these too, but with no advice.
@@ -205,6 +219,7 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         warnings: build_messages::warnings(&glsl, workspace.logs(program)),
         is_repeatable: matches!(&glsl.tree, Ok((module, usage)) if is_repeatable(module, usage))
             && !glsl.unit().has_low_precision(),
+        stores: OnceCell::new(),
         glsl,
     })
 }

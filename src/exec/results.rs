@@ -3,11 +3,13 @@
 //! The case's policy is applied here and nowhere else: which findings are allowed or expected,
 //! and what fails a run.
 
+use std::collections::BTreeMap;
+
 use super::goldens::Goldens;
 use crate::model::words::counted;
 use crate::model::{
-    Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Result, Rules, Status, StepName,
-    failed,
+    Code, Error, ErrorKind, Finding, Level, NotChecked, Outcome, Place, Result, Rules, Status,
+    StepName, failed,
 };
 
 /// Failed expectations that are spelt out. The rest are counted.
@@ -23,6 +25,8 @@ pub struct Results {
     /// How many steps have run, expectations apart.
     pub steps_done: u64,
     pub goldens: Goldens,
+    /// Each statement that stores to a resource, and whether any invocation has run it.
+    pub stores: BTreeMap<Place, bool>,
     rules: Rules,
     deny_warnings: bool,
     failures: usize,
@@ -50,6 +54,7 @@ impl Results {
             iteration: None,
             steps_done: 0,
             goldens: Goldens::default(),
+            stores: BTreeMap::new(),
             rules,
             deny_warnings,
             failures: 0,
@@ -62,6 +67,9 @@ impl Results {
         finding.expected = expected.any(|&(code, line)| is_at(&finding, code, line));
         if self.allows(finding.code) && !finding.expected {
             return;
+        }
+        if finding.code == Code::NanStore && self.rules.nans_from_zeros.contains(&finding.place) {
+            finding.level = Level::Warning;
         }
         let findings = &mut self.outcome.findings;
         if let Some(known) = findings.iter_mut().find(|known| known.same_site(&finding)) {
@@ -210,6 +218,8 @@ impl Results {
         }
         if finished {
             self.require_expected_findings();
+            self.stores.retain(|_, ran| !*ran);
+            self.outcome.idle_stores = self.stores.keys().cloned().collect();
         }
         if let Some(objections) = self.objections().filter(|_| !self.rules.lenient) {
             // The findings are the likely cause of any other failure, so they come first.
@@ -219,7 +229,9 @@ impl Results {
         }
         if self.outcome.status == Status::Pass {
             if let Err(error) = self.write_goldens() {
-                self.outcome.fail(&error);
+                // Nothing is wrong with the case itself.
+                self.outcome.fail(&failed!("{error}"));
+                self.outcome.could_not_write = true;
             }
         } else if self.goldens.discard_blessed() {
             self.note("no golden was written, since the case fails for another reason".into());

@@ -109,6 +109,12 @@ fn set_up<'a>(session: &mut Session, case: &'a Case) -> Result<Vec<PreparedStep<
             shared.map_err(|error| error.at(&step.place))?;
         }
     }
+    for step in leaves {
+        if let Action::Expect(expect) = &step.action {
+            let prepared = session.resources.prepare_for(expect);
+            prepared.map_err(|error| error.at(&step.place))?;
+        }
+    }
     session.resources.make_all(&mut *session.queue.workspace)?;
     Ok(steps)
 }

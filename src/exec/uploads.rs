@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::contents;
 use crate::device::Change;
-use crate::files;
+
 use crate::model::region::linear;
 use crate::model::{
     Bytes, Layout, Origin, Region, Result, Shape, Upload, UploadData, Value, invalid,
@@ -153,7 +153,7 @@ fn of_image(upload: &Upload, shape: &Shape, origin: Origin) -> Result<Patch> {
     if shape.is_compressed() {
         let bytes = match &upload.data {
             UploadData::Bytes(bytes) if upload.at == [0; 3] => bytes.clone(),
-            UploadData::File(path) if upload.at == [0; 3] => files::read(path)?.into(),
+            UploadData::File(path) if upload.at == [0; 3] => contents::load_bytes(path)?,
             _ => {
                 return Err(invalid!(
                     "a compressed image takes the blocks of a whole level"

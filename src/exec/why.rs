@@ -77,7 +77,12 @@ pub fn explain(
     let (links, parting) = trace_back(&history.borrow(), resource, &element, neighbour)?;
     Ok(Chain {
         value: element.show(&values),
-        expected: wrong.map(|wrong| element.show(&wrong.expected)),
+        expected: wrong.map(|wrong| {
+            wrong
+                .requirement
+                .clone()
+                .unwrap_or_else(|| element.show(&wrong.expected))
+        }),
         on_driver: on_driver
             .filter(differs)
             .map(|theirs| element.show(&theirs)),

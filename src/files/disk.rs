@@ -1,19 +1,18 @@
 //! Reads and writes whole files. Every error names its file.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-
 use super::paths::resolved;
+use super::replace;
 use crate::model::{Error, Result, bounds, invalid};
 
 /// How the small text file starts that a clone without Git LFS has in place of a large one.
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
-/// Room for a file's header, beside the largest resource.
-const HEADER_BYTES: u64 = 1 << 20;
+/// The largest resource, and room for its file's header.
+pub const MOST_BYTES: u64 = bounds::RESOURCE_BYTES + (1 << 20);
 
 pub fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
     invalid!("cannot read {}: {error}", path.display())
@@ -32,14 +31,23 @@ pub fn is_lfs_pointer(path: &Path) -> bool {
 
 fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let shown = path.display();
-    let too_large = || invalid!("{shown} is larger than the limit of {} MiB", limit >> 20);
+    let too_large = || match limit {
+        bounds::RESOURCE_BYTES.. => invalid!(
+            "{shown} is larger than the limit of {} GiB for one resource",
+            limit >> 30
+        ),
+        _ => invalid!("{shown} is larger than the limit of {} MiB", limit >> 20),
+    };
     let file = File::open(path).map_err(|error| unreadable(path, error))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     if size > limit {
         return Err(too_large());
     }
     // A pipe or a device does not tell its size, so the reading is bounded too.
-    let mut bytes = Vec::with_capacity(size as usize);
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(size as usize)
+        .map_err(|_| unreadable(path, "it does not fit in memory"))?;
     let read = file.take(limit + 1).read_to_end(&mut bytes);
     read.map_err(|error| unreadable(path, error))?;
     if bytes.starts_with(LFS_POINTER) {
@@ -55,7 +63,12 @@ fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// A file that holds a resource's contents.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    read_up_to(path, bounds::RESOURCE_BYTES + HEADER_BYTES)
+    read_up_to(path, MOST_BYTES)
+}
+
+/// A file that holds a resource's bytes, and no header.
+pub fn read_raw(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(path, bounds::RESOURCE_BYTES)
 }
 
 /// UTF-8 text of at most `limit` bytes, without its byte-order mark.
@@ -78,10 +91,29 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 
 /// Replaces the file whole or not at all, and makes its folder.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).map_err(|error| unwritable(path, error))
+    try_write(path, bytes).map_err(|error| unwritable(path, error))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Fails unless files could be made in the folder, which need not exist yet. It leaves nothing.
+#[cfg(feature = "cli")]
+pub fn check_writable(folder: &Path) -> Result<()> {
+    let whole = resolved(folder);
+    let nearest = whole
+        .ancestors()
+        .find(|above| above.exists())
+        .unwrap_or(&whole);
+    if !nearest.is_dir() {
+        return Err(unwritable(
+            folder,
+            format_args!("{} is not a folder", nearest.display()),
+        ));
+    }
+    tempfile::tempfile_in(nearest)
+        .map(drop)
+        .map_err(|error| unwritable(folder, error.kind()))
+}
+
+fn try_write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device such as /dev/stdout is written to, not replaced.
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
@@ -93,9 +125,5 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         )));
     }
     // A link is followed, so that it stays a link.
-    let target = resolved(path);
-    fs::create_dir_all(target.parent().unwrap_or(&target))?;
-    let mut file = AtomicWriteFile::open(&target)?;
-    file.write_all(bytes)?;
-    file.commit()
+    replace::replace(&resolved(path), bytes)
 }

@@ -1,4 +1,4 @@
-//! Reads OpenEXR files, whose channels go by name and may be any at all.
+//! Reads and writes OpenEXR files, whose channels go by name and may be any at all.
 //!
 //! Colours come from `R`, `G`, `B` and `A`, of which all but the first may be missing. Luminance
 //! `Y` is grey, and so is a lone channel of any name, such as depth. A renderer may put a layer's
@@ -9,7 +9,10 @@ use std::io::Cursor;
 use anyhow::Context;
 use exr::meta::MetaData;
 use exr::meta::header::Header;
-use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
+use exr::prelude::{
+    Encoding, Image, ReadChannels, ReadLayers, ReadSpecificChannel, SpecificChannels, Vec2,
+    WritableImage,
+};
 
 use crate::model::Format;
 use crate::model::packing::checked_size;
@@ -74,6 +77,18 @@ pub fn decode(file: &[u8]) -> anyhow::Result<([u32; 2], Vec<[f32; 4]>)> {
     Ok(([width as u32, height as u32], colours))
 }
 
+/// A compressed file of `rgba32f` texels, which come with the top row first.
+pub fn encode([width, height]: [usize; 2], texels: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let channels = SpecificChannels::rgba(|at: Vec2<usize>| {
+        let texel = &texels[(at.y() * width + at.x()) * 16..][..16];
+        <(f32, f32, f32, f32)>::from(bytemuck::pod_read_unaligned::<[f32; 4]>(texel))
+    });
+    let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, channels);
+    let mut file = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut file)?;
+    Ok(file.into_inner())
+}
+
 fn names_in(part: &Header) -> Vec<String> {
     let channels = part.channels.list.iter();
     channels.map(|channel| channel.name.to_string()).collect()
@@ -116,7 +131,7 @@ fn channels_of(part: &Header) -> Option<Channels> {
 
 #[cfg(test)]
 mod tests {
-    use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
+    use exr::prelude::{AnyChannel, AnyChannels, FlatSamples};
 
     use super::*;
 

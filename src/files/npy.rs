@@ -1,11 +1,15 @@
 //! NumPy's `.npy` files, as arrays of plain numbers. `npy_image` gives them a meaning as texels.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use half::f16;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
 
 use super::disk::{self, unreadable};
+use super::paths::extension;
+use crate::model::packing::checked_size;
 use crate::model::{Class, Result, Scalar, Value, failed};
 
 /// The type of an array's elements.
@@ -64,10 +68,28 @@ pub struct Array {
 
 impl Array {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::decode(&disk::read(path)?).map_err(|reason| unreadable(path, reason))
+        checked_size(Self::data_len(path).unwrap_or(0))
+            .map_err(|error| error.about(path.display()))?;
+        Self::decode(disk::read(path)?).map_err(|reason| unreadable(path, reason))
     }
 
-    fn decode(mut file: &[u8]) -> Result<Self, String> {
+    /// The bytes of data in a file, as far as that is known without reading them.
+    pub fn data_len(path: &Path) -> Option<u64> {
+        let len = path.metadata().ok().filter(|found| found.is_file())?.len();
+        let header = NpyHeader::from_reader(BufReader::new(File::open(path).ok()?)).ok()?;
+        let element = header.dtype().num_bytes()? as u64;
+        Some(
+            header
+                .shape()
+                .iter()
+                .copied()
+                .fold(element, u64::saturating_mul)
+                .min(len),
+        )
+    }
+
+    fn decode(mut whole: Vec<u8>) -> Result<Self, String> {
+        let mut file = &whole[..];
         let header = NpyHeader::from_reader(&mut file)
             .map_err(|error| format!("it is not a valid .npy file ({error})"))?;
         let unsupported = || {
@@ -88,7 +110,13 @@ impl Array {
             return Err("it ends before its data does".to_owned());
         };
         let mut bytes = match header.order() {
-            Order::C => data.to_vec(),
+            // It may be too large to hold twice.
+            Order::C => {
+                let (start, len) = (whole.len() - file.len(), data.len());
+                whole.drain(..start);
+                whole.truncate(len);
+                whole
+            }
             Order::Fortran => in_c_order(data, &shape, header.strides(), element.bytes),
         };
         if dtype.endianness() == Endianness::Big {
@@ -153,4 +181,20 @@ fn in_c_order(data: &[u8], shape: &[usize], strides: &[u64], width: usize) -> Ve
         ordered.extend_from_slice(&data[source * width..][..width]);
     }
     ordered
+}
+
+/// The bytes that a file gives a buffer: its own, or the data of a `.npy` file.
+pub fn buffer_bytes(path: &Path) -> Result<Vec<u8>> {
+    match &*extension(path) {
+        "npy" => Ok(Array::read(path)?.bytes),
+        _ => disk::read_raw(path),
+    }
+}
+
+/// How many those are, as far as that is known without reading them.
+pub fn buffer_len(path: &Path) -> Option<u64> {
+    match &*extension(path) {
+        "npy" => Array::data_len(path),
+        _ => Some(path.metadata().ok().filter(|found| found.is_file())?.len()),
+    }
 }

@@ -33,6 +33,36 @@ pub fn beside(file: &Path, relative: impl AsRef<Path>) -> PathBuf {
     path
 }
 
+/// The reverse of [`beside`]: how a file in the place of `file` names `path`. It has forward
+/// slashes, which work on every system, unless it is on another drive.
+#[cfg(feature = "cli")]
+pub fn relative_to(file: &Path, path: &Path) -> String {
+    let folder_of = |path: &Path| resolved(&Path::new(".").join(path.parent().unwrap_or(path)));
+    // A file that is a link keeps its own name.
+    let to = path
+        .file_name()
+        .map_or_else(|| resolved(path), |name| folder_of(path).join(name));
+    let from = folder_of(file);
+    let shared = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    if shared == 0 {
+        return to.display().to_string();
+    }
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let parts = up.chain(to.components().skip(shared));
+    let parts: Vec<_> = parts
+        .map(|part| part.as_os_str().to_string_lossy())
+        .collect();
+    if parts.is_empty() {
+        ".".into()
+    } else {
+        parts.join("/")
+    }
+}
+
 /// Only then does `..` undo the last part. After a link it leads somewhere else.
 fn ends_in_real_folder(path: &Path) -> bool {
     path.file_name().is_some() && fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())

@@ -1,5 +1,6 @@
-//! PNG, JPEG and EXR files. The slices of a volume lie one after another down the picture.
+//! PNG, JPEG, EXR and HDR files. The slices of a volume lie one after another down the picture.
 
+use image::codecs::hdr::HdrDecoder;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -12,9 +13,9 @@ use super::disk::{self, unreadable};
 use super::exr;
 use super::npy::Array;
 use crate::model::packing::checked_size;
-use crate::model::{Class, Format, Origin, Pixels, Result, bounds, failed, invalid};
+use crate::model::{Class, Error, Format, Origin, Pixels, Result, bounds, failed, invalid};
 
-/// Pictures with more bytes than this are compressed quickly. Smaller ones go into repositories.
+/// A picture that is only looked at is compressed quickly if it has more bytes than this.
 const WELL_COMPRESSED_BYTES: usize = 8 << 20;
 
 /// The file's pixels as rgba8, rgba16 or rgba32f.
@@ -51,11 +52,26 @@ fn decode(file: &[u8]) -> anyhow::Result<Decoded> {
                 bytes: bytemuck::pod_collect_to_vec(&colours),
             })
         }
+        // Radiance's own programs name themselves after the `#?`, and others write `RGBE` there.
+        _ if file.starts_with(b"#?") => decode_hdr(file),
         Ok(file_format) => {
             decode_normalised(ImageReader::with_format(Cursor::new(file), file_format))
         }
-        Err(_) => anyhow::bail!("it is not a PNG, JPEG or EXR picture"),
+        Err(_) => anyhow::bail!("it is not a PNG, JPEG, EXR or HDR picture"),
     }
+}
+
+/// The values are taken as stored, whatever `EXPOSURE` says, as stb_image takes them.
+fn decode_hdr(file: &[u8]) -> anyhow::Result<Decoded> {
+    let decoder = HdrDecoder::new_nonstrict(file)?;
+    let ((width, height), format) = (decoder.dimensions(), Format::Rgba32f);
+    checked_size(u128::from(width) * u128::from(height) * format.texel_bytes() as u128)?;
+    let colours = DynamicImage::from_decoder(decoder)?.into_rgba32f();
+    Ok(Decoded {
+        format,
+        size: [width, height, 1],
+        bytes: bytemuck::pod_collect_to_vec(&colours),
+    })
 }
 
 fn decode_normalised(mut reader: ImageReader<Cursor<&[u8]>>) -> anyhow::Result<Decoded> {
@@ -138,21 +154,55 @@ pub fn for_png(pixels: &Pixels) -> Pixels {
     })
 }
 
-/// The file of what [`for_png`] shows.
+/// The file of what [`for_png`] shows, for someone to look at.
 pub fn encode_png(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
     let shown = for_png(pixels);
-    let colour = if shown.format == Format::Rgba8 {
-        ExtendedColorType::Rgba8
-    } else {
-        ExtendedColorType::Rgba16
-    };
     let compression = match shown.bytes.len() {
         ..=WELL_COMPRESSED_BYTES => CompressionType::Default,
         _ => CompressionType::Fast,
     };
-    let mut file = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive);
-    encode(&shown, origin, colour, encoder)?;
+    png(&shown, 4, origin, compression)
+}
+
+/// The same made small, since a golden goes into a repository. A lone channel is stored as grey,
+/// and alpha only if the format has it.
+pub fn encode_golden_png(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
+    let channels = match pixels.format.channels() {
+        2 => 3,
+        channels => channels,
+    };
+    png(&for_png(pixels), channels, origin, CompressionType::Default)
+}
+
+/// A file of the first one, three or four channels.
+fn png(
+    shown: &Pixels,
+    channels: usize,
+    origin: Origin,
+    compression: CompressionType,
+) -> Result<Vec<u8>> {
+    use ExtendedColorType::*;
+    let texel = shown.format.texel_bytes();
+    let colour = match (channels, shown.format == Format::Rgba8) {
+        (1, true) => L8,
+        (1, false) => L16,
+        (3, true) => Rgb8,
+        (3, false) => Rgb16,
+        (_, true) => Rgba8,
+        (_, false) => Rgba16,
+    };
+    let mut bytes = in_file_order(shown, origin);
+    if channels < 4 {
+        bytes = bytes
+            .chunks(texel)
+            .flat_map(|all| &all[..texel / 4 * channels])
+            .copied()
+            .collect();
+    }
+    let ([width, height, depth], mut file) = (shown.size, Vec::new());
+    PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive)
+        .write_image(&bytes, width, height * depth, colour)
+        .map_err(unencodable)?;
     Ok(file)
 }
 
@@ -164,24 +214,21 @@ pub fn encode_exr(pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
             pixels.format
         ));
     }
-    let mut file = Cursor::new(Vec::new());
-    let encoder = image::codecs::openexr::OpenExrEncoder::new(&mut file);
-    let floats = pixels.convert(Format::Rgba32f);
-    encode(&floats, origin, ExtendedColorType::Rgba32F, encoder)?;
-    Ok(file.into_inner())
+    let [width, height, depth] = pixels.size.map(|side| side as usize);
+    let bytes = in_file_order(&pixels.convert(Format::Rgba32f), origin);
+    exr::encode([width, height * depth], &bytes).map_err(unencodable)
 }
 
-fn encode(
-    pixels: &Pixels,
-    origin: Origin,
-    colour: ExtendedColorType,
-    encoder: impl ImageEncoder,
-) -> Result<()> {
-    let [width, height, depth] = pixels.size;
+fn in_file_order(pixels: &Pixels, origin: Origin) -> Vec<u8> {
     let mut bytes = pixels.bytes.to_vec();
-    let row = width as usize * pixels.format.texel_bytes();
-    orient(&mut bytes, row, origin);
-    encoder
-        .write_image(&bytes, width, height * depth, colour)
-        .map_err(|error| failed!("cannot encode a picture: {error}"))
+    orient(
+        &mut bytes,
+        pixels.size[0] as usize * pixels.format.texel_bytes(),
+        origin,
+    );
+    bytes
+}
+
+fn unencodable(error: impl std::fmt::Display) -> Error {
+    failed!("cannot encode a picture: {error}")
 }

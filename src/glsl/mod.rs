@@ -26,6 +26,7 @@ pub mod rendered;
 pub mod repeatable;
 pub mod sources;
 mod stack;
+pub mod stores;
 pub mod subroutines;
 #[cfg(test)]
 pub mod testing;

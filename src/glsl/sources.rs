@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::token::{Lexed, Span, lex};
+use super::token::{Lexed, Span, has_more_tokens, lex};
 use crate::model::place::Excerpt;
-use crate::model::{Code, Place, Result};
+use crate::model::words::thousands;
+use crate::model::{Code, Error, Place, Result, bounds, invalid};
 
 #[derive(Clone)]
 struct File {
@@ -20,15 +21,53 @@ struct File {
 pub struct Sources {
     files: Vec<File>,
     allowed: HashMap<(PathBuf, u32), Vec<Code>>,
+    /// Of all the files together.
+    size: Size,
+}
+
+/// How much source there is. Tokens are what takes memory, some 200 bytes each.
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    bytes: usize,
+    tokens: usize,
+}
+
+impl Size {
+    /// Fails once the sum is past a limit.
+    pub fn add(&mut self, bytes: usize, tokens: usize) -> Result<()> {
+        self.bytes += bytes;
+        self.tokens += tokens;
+        if self.bytes > bounds::SOURCE_BYTES || self.tokens > bounds::SOURCE_TOKENS {
+            return Err(too_long());
+        }
+        Ok(())
+    }
+}
+
+fn too_long() -> Error {
+    invalid!(
+        "the shader with its includes is larger than the limit of {} MiB, or of {} tokens",
+        bounds::SOURCE_BYTES >> 20,
+        thousands(bounds::SOURCE_TOKENS)
+    )
 }
 
 impl Sources {
+    /// A file that takes the shader past a limit is refused before it is split into tokens.
     pub fn add(&mut self, path: PathBuf, first_line: u32, text: &str) -> Result<Lexed> {
+        let about_it = |error: Error| error.about(path.display());
+        self.size.add(text.len(), 0).map_err(about_it)?;
         let text = text
             .trim_start_matches('\u{feff}')
             .replace("\r\n", "\n")
             .replace('\r', "\n");
+        if has_more_tokens(&text, bounds::SOURCE_TOKENS - self.size.tokens) {
+            return Err(about_it(too_long()));
+        }
         let lexed = lex(&text, self.files.len() as u32);
+        self.size
+            .add(0, lexed.lines.iter().map(Vec::len).sum())
+            .map_err(about_it)?;
         let line_starts = std::iter::once(0)
             .chain(text.match_indices('\n').map(|(at, _)| at + 1))
             .collect();
@@ -90,6 +129,11 @@ impl Sources {
 
     pub fn path(&self, file: u32) -> &PathBuf {
         &self.files[file as usize].path
+    }
+
+    /// The length of a file, in bytes.
+    pub fn bytes(&self, file: u32) -> usize {
+        self.files[file as usize].text.len()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {

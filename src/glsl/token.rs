@@ -122,6 +122,21 @@ pub fn lex(written: &str, file: u32) -> Lexed {
     lexed
 }
 
+/// Whether there are more than `most` tokens in the text. Unlike [`lex`], this takes no memory.
+pub fn has_more_tokens(mut text: &str, mut most: usize) -> bool {
+    // Each token takes at least a byte.
+    while text.len() > most {
+        let (len, kind) = measure(text);
+        match (kind, most) {
+            (Some(_), 0) => return true,
+            (Some(_), _) => most -= 1,
+            (None, _) => {}
+        }
+        text = &text[len..];
+    }
+    false
+}
+
 /// The length of what `rest` starts with, and its kind if it is a token.
 fn measure(rest: &str) -> (usize, Option<Kind>) {
     let bytes = rest.as_bytes();

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::rendered::Rendered;
 use super::sources::Sources;
-use super::token::{Fault, Kind, Span, Token, spell, tokens_at};
+use super::token::{Fault, Kind, Span, Token, group_len, spell, split_at_commas, tokens_at};
 use super::written::Written;
 use crate::model::Place;
 use crate::model::words::joined;
@@ -102,9 +102,8 @@ impl Unit {
     }
 
     /// Declares a local size after the leading directives.
-    pub fn declare_local_size(&mut self, [x, y, z]: [u32; 3]) {
-        let text =
-            format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;");
+    pub fn declare_local_size(&mut self, size: [u32; 3]) {
+        let text = format!("layout({}) in;", local_size_qualifiers(size));
         let declaration = tokens_at(&text, self.version_span);
         if let (Some(written), Some(first)) = (&mut self.written, self.tokens.first()) {
             written.insert_before(first.span, text, self.version_span);
@@ -117,6 +116,48 @@ impl Unit {
             directive.before += declaration.len();
         }
         self.tokens.splice(0..0, declaration);
+    }
+
+    /// Gives each declaration of the local size this one instead. Tells whether there is any.
+    pub fn replace_local_size(&mut self, size: [u32; 3]) -> bool {
+        let mut found = false;
+        // From the end, so that a replacement moves nothing that is still to be looked at.
+        for at in (0..self.tokens.len()).rev() {
+            let Some(list) = self.local_size_list(at) else {
+                continue;
+            };
+            let qualifiers = tokens_at(&local_size_qualifiers(size), self.span(&list));
+
+            let others = split_at_commas(&self.tokens[list.clone()]).into_iter();
+            let others = others.filter(|part| !part.first().is_some_and(is_local_size));
+            let comma = tokens_at(",", self.span(&list));
+            let others = others.flat_map(|part| [&comma, part].concat());
+            let qualifiers: Vec<Token> = qualifiers.into_iter().chain(others).collect();
+            for directive in self
+                .directives
+                .iter_mut()
+                .filter(|it| it.before > list.start)
+            {
+                directive.before = directive.before.max(list.end) - list.len() + qualifiers.len();
+            }
+            self.tokens.splice(list, qualifiers);
+            self.written = None;
+            found = true;
+        }
+        found
+    }
+
+    /// What stands between the brackets, if the token at `at` is a `layout` with a local size.
+    fn local_size_list(&self, at: usize) -> Option<Range<usize>> {
+        let [layout, open, ..] = &self.tokens[at..] else {
+            return None;
+        };
+        let opens_list = layout.is("layout") && open.is("(");
+        let list = at + 2..at + opens_list.then(|| group_len(&self.tokens[at + 1..]))??;
+        self.tokens[list.clone()]
+            .iter()
+            .any(is_local_size)
+            .then_some(list)
     }
 
     /// The uninstrumented shader. With `split`, its local size, it can run as one piece of a
@@ -175,6 +216,18 @@ impl Unit {
             text => text,
         }
     }
+}
+
+fn local_size_qualifiers([x, y, z]: [u32; 3]) -> String {
+    format!("local_size_x = {x}, local_size_y = {y}, local_size_z = {z}")
+}
+
+/// Whether it is one of the qualifiers that give a local size.
+pub fn is_local_size(token: &Token) -> bool {
+    matches!(
+        token.text.strip_prefix("local_size_"),
+        Some("x" | "y" | "z" | "variable")
+    )
 }
 
 pub fn split_declarations() -> String {

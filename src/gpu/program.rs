@@ -4,7 +4,7 @@
 //! After linking, every active image, sampler and block is given a unit to itself. OpenGL ES
 //! cannot move images or storage blocks, so there they stay where the source puts them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -47,6 +47,7 @@ pub struct Program {
     /// By the driver's name for each variable.
     units: HashMap<String, Unit>,
     uniforms: RefCell<Uniforms>,
+    has_been_launched: Cell<bool>,
 }
 
 impl Program {
@@ -68,6 +69,7 @@ impl Program {
             reflection: Reflection::default(),
             logs: Vec::new(),
             units: HashMap::new(),
+            has_been_launched: Cell::new(false),
             uniforms: RefCell::new(Uniforms::new(name)),
         };
         for (index, source) in sources.iter().enumerate() {
@@ -262,7 +264,29 @@ impl Program {
 
     /// Dispatches it, after [`Self::select`]. It does not wait.
     pub fn launch(&self, launch: Launch) {
+        if !self.has_been_launched.replace(true)
+            && let Err(error) = self.finish_compiling()
+        {
+            self.context.fail_next_check(&error);
+        }
         self.context.enter(Phase::Dispatch);
+        self.issue(launch);
+    }
+
+    /// llvmpipe makes its machine code in a program's first dispatch, which can take minutes. An
+    /// indirect dispatch of no groups has it do only that, so that the time counts as compiling.
+    fn finish_compiling(&self) -> Result<()> {
+        // A variable size cannot be dispatched indirectly.
+        if self.context.driver().identity.is_llvmpipe() && self.reflection.local_size.is_some() {
+            let no_groups = Buffer::new(&self.context, 12)?;
+            no_groups.write(0, &[0; 12]);
+            self.context.enter(Phase::Compile);
+            self.issue(Launch::Indirect(&no_groups, 0));
+        }
+        Ok(())
+    }
+
+    fn issue(&self, launch: Launch) {
         let Ok(gl) = self.context.gl() else { return };
         let has_fixed_size = self.reflection.local_size.is_some();
         // SAFETY: `gl` is current. A program has a variable size only where the extension exists.

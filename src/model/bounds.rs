@@ -2,6 +2,14 @@
 
 /// Bytes of one shader with its includes.
 pub const SOURCE_BYTES: usize = 16 << 20;
+/// Tokens of one shader with its includes, before macros are expanded.
+pub const SOURCE_TOKENS: usize = 4_000_000;
+/// Tokens of one case file. Spaces and the ends of lines count too, as the parser keeps them.
+pub const CASE_TOKENS: usize = 10_000_000;
+/// Lines of one `.shader_test`.
+pub const SHADER_TEST_LINES: usize = 1_000_000;
+/// Cases that one sweep makes.
+pub const SWEEP_CASES: usize = 1_000;
 /// Bytes of one case file or `.shader_test`.
 pub const CASE_BYTES: usize = 64 << 20;
 /// Files that include each other in one chain.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Place, Value};
+use super::{Bytes, Place, Ramp, Value};
 
 /// What a buffer holds before the first step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub struct Buffer {
     /// Its length in bytes, in place of `len`.
     pub(crate) size: Option<usize>,
     pub(crate) contents: BufferContents,
+    /// Each overwrites its own member of the contents, which are zero if there are none.
+    pub(crate) ramps: Vec<Ramp>,
     pub(crate) place: Option<Place>,
 }
 
@@ -97,6 +99,17 @@ impl Buffer {
     /// Fills every scalar with the same noise on every machine.
     pub fn random(self, seed: u64) -> Self {
         self.holding(BufferContents::Random(seed))
+    }
+
+    /// Gives a member evenly spaced numbers. The others keep what else is given, or are zero.
+    pub fn ramp(mut self, ramp: Ramp) -> Self {
+        self.ramps.push(ramp);
+        self
+    }
+
+    /// Gives an array of vectors the points of a grid with these sides, x running fastest.
+    pub fn grid<const N: usize>(self, sides: [u32; N], spacing: Ramp) -> Self {
+        self.ramp(spacing.on_grid(&sides))
     }
 
     /// States the application's element size in bytes, to be checked against the shader's.

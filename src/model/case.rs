@@ -38,13 +38,18 @@ impl Case {
             })
     }
 
-    /// Each golden's resource and file.
+    /// Each golden's resource and file. References are not among them.
     pub fn goldens(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let goldens = self.expectations().filter(|expect| !expect.is_reference);
+        goldens.filter_map(|expect| Some((&*expect.resource, expect.file()?)))
+    }
+
+    /// The files that hold independent answers, which nothing may replace.
+    #[cfg(feature = "cli")]
+    pub fn references(&self) -> impl Iterator<Item = &Path> {
         self.expectations()
-            .filter_map(|expect| match &expect.expected {
-                Expected::Golden(path) => Some((&*expect.resource, &**path)),
-                _ => None,
-            })
+            .filter(|expect| expect.is_reference)
+            .filter_map(Expect::file)
     }
 
     pub fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
@@ -65,7 +70,8 @@ impl Case {
             .map(Source::name)
     }
 
-    /// The files that its resources are filled from, at the start or by an upload.
+    /// The files that its resources are filled from, at the start or by an upload, and its
+    /// references.
     #[cfg(feature = "cli")]
     pub fn data_files(&self) -> impl Iterator<Item = &Path> {
         let images = self
@@ -81,7 +87,11 @@ impl Case {
             Action::Upload(upload) => upload.source_file(),
             _ => None,
         });
-        images.map(PathBuf::as_path).chain(buffers).chain(uploads)
+        images
+            .map(PathBuf::as_path)
+            .chain(buffers)
+            .chain(uploads)
+            .chain(self.references())
     }
 }
 
@@ -98,6 +108,8 @@ pub struct Rules {
     pub lenient: bool,
     /// Whether glassay chose the resources itself, as it does for a shader with no case.
     pub made_up: bool,
+    /// The places of `nan-store` findings that only made-up zeros cause. They are warnings.
+    pub nans_from_zeros: Vec<Option<Place>>,
 }
 
 impl Default for Rules {
@@ -110,6 +122,7 @@ impl Default for Rules {
             expected_findings: Vec::new(),
             lenient: false,
             made_up: false,
+            nans_from_zeros: Vec::new(),
         }
     }
 }
@@ -197,7 +210,6 @@ impl Step {
     }
 
     /// Changes every step that does something.
-    #[cfg(feature = "cli")]
     pub fn change_leaves(steps: &mut [Step], change: &mut impl FnMut(&mut Action)) {
         for step in steps {
             match &mut step.action {

@@ -133,6 +133,15 @@ pub struct Setting {
     pub from_group: bool,
 }
 
+/// The name of a uniform or a binding that a group or the case gives to several shaders. At least
+/// one of them must have it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SharedName {
+    pub place: Place,
+    pub name: String,
+    pub is_uniform: bool,
+}
+
 /// One run of a shader.
 ///
 /// Each variable is bound to the resource of its own name, and the dispatch covers the first image
@@ -146,6 +155,8 @@ pub struct Dispatch {
     pub(crate) extent: Extent,
     /// The group size of a shader with `local_size_variable`.
     pub(crate) variable_size: Option<[u32; 3]>,
+    /// All that it was handed, even where a later value replaced that.
+    pub(crate) shared_names: Vec<SharedName>,
 }
 
 impl Dispatch {
@@ -158,6 +169,7 @@ impl Dispatch {
             bindings: Vec::new(),
             extent: Extent::Inferred,
             variable_size: None,
+            shared_names: Vec::new(),
         }
     }
 

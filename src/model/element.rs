@@ -41,6 +41,8 @@ pub struct Wrong {
     pub element: Element,
     pub actual: Vec<f64>,
     pub expected: Vec<f64>,
+    /// What was expected, where that is no one value, as in "from 0 to 1".
+    pub requirement: Option<String>,
     pub tolerance: Option<Tolerance>,
     /// The same components of an element beside it that is right.
     pub right_neighbour: Option<Element>,

@@ -1,7 +1,7 @@
 //! What a resource should hold, and how near is near enough. `check` does the comparing.
 
 use std::cmp::Ordering;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -113,6 +113,11 @@ pub enum Expected {
     Rgba8([u8; 4]),
     /// A table of some of a block's members.
     Values(Value),
+    Property(Property),
+    /// The contents of another resource.
+    Equals(Other),
+    /// The elements of another resource, in any order.
+    Permutation(Other),
     /// piglit's comparison of one scalar. `accepted` has less, equal and greater, in that order.
     Probe {
         offset: usize,
@@ -120,6 +125,37 @@ pub enum Expected {
         accepted: [bool; 3],
         value: Value,
     },
+}
+
+/// What holds of a result, whatever its exact values are.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Property {
+    /// The least and the most, which are both allowed.
+    Range([Value; 2]),
+    Finite,
+    Sorted {
+        descending: bool,
+    },
+    /// Of all scalars, or as a list of each component.
+    Sum(Value),
+}
+
+/// The resource that a result is compared with. Its part is the result's own, unless it is given.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Other {
+    pub resource: String,
+    pub member: Option<String>,
+    pub level: Option<u32>,
+    pub layer: Option<u32>,
+}
+
+impl Other {
+    pub fn new(resource: &str) -> Self {
+        Self {
+            resource: resource.to_owned(),
+            ..Self::default()
+        }
+    }
 }
 
 impl Expected {
@@ -148,6 +184,10 @@ pub struct Expect {
     pub(crate) max_pixels: u64,
     pub(crate) any_order: bool,
     pub(crate) ignore_unwritten: bool,
+    /// The part of a buffer that is meant, or the channels of an image.
+    pub(crate) member: Option<String>,
+    /// Whether the golden is an independent answer, which is never blessed.
+    pub(crate) is_reference: bool,
 }
 
 impl Expect {
@@ -164,12 +204,128 @@ impl Expect {
             max_pixels: 0,
             any_order: false,
             ignore_unwritten: false,
+            member: None,
+            is_reference: false,
         }
     }
 
     /// The resource matches a `.png`, `.exr` or `.npy` file. `GLASSAY_BLESS=1` writes the file.
     pub fn golden(resource: &str, path: impl Into<PathBuf>) -> Self {
         Self::new(resource, Expected::Golden(path.into()))
+    }
+
+    /// As [`Self::golden`], for an answer that was worked out independently. It is never written.
+    pub fn reference(resource: &str, path: impl Into<PathBuf>) -> Self {
+        Self {
+            is_reference: true,
+            ..Self::golden(resource, path)
+        }
+    }
+
+    /// Every value lies from `least` to `most`, as a shader would load it.
+    pub fn range(resource: &str, least: impl Into<Value>, most: impl Into<Value>) -> Self {
+        Self::new(
+            resource,
+            Expected::Property(Property::Range([least.into(), most.into()])),
+        )
+    }
+
+    /// No value is NaN or infinite.
+    pub fn finite(resource: &str) -> Self {
+        Self::new(resource, Expected::Property(Property::Finite))
+    }
+
+    /// No element is less than the one before it.
+    pub fn sorted(resource: &str) -> Self {
+        Self::new(
+            resource,
+            Expected::Property(Property::Sorted { descending: false }),
+        )
+    }
+
+    /// No element is greater than the one before it.
+    pub fn sorted_descending(resource: &str) -> Self {
+        Self::new(
+            resource,
+            Expected::Property(Property::Sorted { descending: true }),
+        )
+    }
+
+    /// All values add up to a number, or each component to its own number in a list.
+    pub fn sum(resource: &str, sum: impl Into<Value>) -> Self {
+        Self::new(resource, Expected::Property(Property::Sum(sum.into())))
+    }
+
+    /// The resource holds what another of its kind does.
+    pub fn equals(resource: &str, other: &str) -> Self {
+        Self::new(resource, Expected::Equals(Other::new(other)))
+    }
+
+    /// The resource holds exactly the elements of another, in any order.
+    pub fn permutation_of(resource: &str, other: &str) -> Self {
+        Self::new(resource, Expected::Permutation(Other::new(other)))
+    }
+
+    /// Only this member of a buffer, such as `"items.key"`, `"items[3]"` or `"items[..100]"`.
+    pub fn member(mut self, path: &str) -> Self {
+        self.member = Some(path.to_owned());
+        self
+    }
+
+    /// Only these channels of an image, such as `"rgb"`.
+    pub fn channels(self, letters: &str) -> Self {
+        self.member(letters)
+    }
+
+    /// The member of the other buffer, for [`Self::equals`] and [`Self::permutation_of`].
+    pub fn other_member(self, path: &str) -> Self {
+        self.with_other(|other| other.member = Some(path.to_owned()))
+    }
+
+    /// The mip level of the other image.
+    pub fn other_level(self, level: u32) -> Self {
+        self.with_other(|other| other.level = Some(level))
+    }
+
+    /// The layer, slice or cube face of the other image.
+    pub fn other_layer(self, layer: u32) -> Self {
+        self.with_other(|other| other.layer = Some(layer))
+    }
+
+    fn with_other(mut self, change: impl FnOnce(&mut Other)) -> Self {
+        if let Expected::Equals(other) | Expected::Permutation(other) = &mut self.expected {
+            change(other);
+        }
+        self
+    }
+
+    pub(crate) fn other(&self) -> Option<&Other> {
+        match &self.expected {
+            Expected::Equals(other) | Expected::Permutation(other) => Some(other),
+            _ => None,
+        }
+    }
+
+    /// Its golden or its reference.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match &self.expected {
+            Expected::Golden(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// What messages call that file.
+    pub(crate) fn file_noun(&self) -> &'static str {
+        if self.is_reference {
+            "reference"
+        } else {
+            "golden"
+        }
+    }
+
+    /// Whether its tolerance says how far each value may be off. That of a sum does not.
+    pub(crate) fn compares_values(&self) -> bool {
+        !matches!(self.expected, Expected::Property(_))
     }
 
     /// Texels equal a colour, given as a shader would load it.

@@ -13,8 +13,8 @@ pub use super::region::padded;
 use super::sampled_format::BLOCK_SIDE;
 use super::words::{counted, named_enum};
 use super::{
-    Bytes, Filter, Format, InternalFormat, Pixels, Place, Region, Result, SampledFormat, Sampling,
-    Swizzle, Value, Wrap, invalid,
+    Bytes, Filter, Format, InternalFormat, Pixels, Place, Ramp, Region, Result, SampledFormat,
+    Sampling, Swizzle, Value, Wrap, invalid,
 };
 
 named_enum! {
@@ -109,6 +109,7 @@ pub enum ImageContents {
     Random(u64),
     /// The test pattern of `glassay run`.
     Pattern,
+    Ramp(Ramp),
     /// One entry a mip level.
     Levels(Vec<Pixels>),
     /// The blocks of a compressed format, one entry a mip level.
@@ -150,7 +151,7 @@ impl Image {
         }
     }
 
-    /// An image with the size and contents of a PNG, JPEG, EXR or `.npy` file.
+    /// An image with the size and contents of a PNG, JPEG, EXR, HDR or `.npy` file.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self {
             contents: ImageContents::File(path.into()),
@@ -280,6 +281,17 @@ impl Image {
             contents: ImageContents::Random(seed),
             ..self
         }
+    }
+
+    /// Fills level 0 with colours that rise evenly along one axis.
+    pub fn ramp(mut self, ramp: Ramp) -> Self {
+        self.contents = ImageContents::Ramp(ramp);
+        self
+    }
+
+    /// Fills level 0 so that red rises along x, green along y and blue along z.
+    pub fn grid(self, spacing: Ramp) -> Self {
+        self.ramp(spacing.on_grid(&[]))
     }
 
     /// Fills level 0 with the test pattern of `glassay run`.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, ImageKind, Layout, Place, Scalar};
+use super::{Format, ImageKind, Layout, Place, Scalar, Value};
 
 bitflags::bitflags! {
     /// What a shader may do to a variable.
@@ -173,11 +173,15 @@ pub struct Interface {
     /// `None` if the source gives none, or `local_size_variable`.
     pub local_size: Option<[u32; 3]>,
     pub local_size_place: Option<Place>,
+    /// Whether glassay chose it, as the source gives none.
+    pub has_automatic_local_size: bool,
     /// The least that its shared variables can take, and where the largest is declared.
     pub shared_bytes: u64,
     pub shared_place: Option<Place>,
     pub variables: Vec<Variable>,
     pub uniforms: Vec<Uniform>,
+    /// What the initialisers of uniforms give them. It is filled in only on request.
+    pub initial_values: Vec<(String, Value)>,
 }
 
 /// The variable at the start of a path such as `lights[1].colour`.

@@ -12,7 +12,7 @@ use super::folding::folded;
 use super::question::Answer;
 use super::ruling::Ruling;
 use super::words::named_enum;
-use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Trace};
+use super::{Error, ErrorKind, Finding, NotChecked, Origin, Output, Place, Trace};
 
 named_enum! {
     /// How a case ended.
@@ -48,6 +48,16 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Which of the runs that a case is given the driver's work belongs to.
+    RunKind as "run" {
+        Sanitized = "sanitized",
+        Plain = "plain",
+        /// On the reference executor, once the case's own steps are done.
+        Trial = "trial",
+    }
+}
+
 /// For each file and line with code, the number of dispatches that ran it.
 pub type Coverage = BTreeMap<PathBuf, BTreeMap<u32, u64>>;
 
@@ -67,6 +77,11 @@ pub struct Outcome {
     /// Where the worker was when it crashed or timed out, and the signal that ended it.
     pub phase: Option<Phase>,
     pub signal: Option<String>,
+    pub run: Option<RunKind>,
+    /// Whether a golden could not be written, which is the fault of neither case nor shader.
+    pub could_not_write: bool,
+    /// The statements that store to a resource, and that no invocation ran. It needs coverage.
+    pub idle_stores: Vec<Place>,
     /// The reason of the `[[known_failure]]` that applies.
     pub known_failure: Option<String>,
     /// Every file that was read, goldens apart.

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::region::padded;
+
 /// One shader object's text. A program may link several.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Source {
@@ -37,6 +39,8 @@ pub struct Shader {
     /// The `#version` for a source that has none.
     pub(crate) fallback_version: Option<String>,
     pub(crate) auto_local_size: bool,
+    /// In place of the one that the source declares.
+    pub(crate) local_size: Option<[u32; 3]>,
 }
 
 impl Shader {
@@ -88,6 +92,12 @@ impl Shader {
             auto_local_size: true,
             ..self
         }
+    }
+
+    /// Supplies or replaces the local size. `gl_WorkGroupSize` follows it, but no macro does.
+    pub fn local_size<const N: usize>(mut self, size: [u32; N]) -> Self {
+        self.local_size = Some(padded(&size));
+        self
     }
 
     /// The file that messages about the whole program name.

@@ -32,6 +32,14 @@ pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -
         .join(separator)
 }
 
+/// How a count of differences ends, where some are allowed.
+pub fn allowance(max_pixels: u64) -> String {
+    match max_pixels {
+        0 => String::new(),
+        allowed => format!(", and only {} may", thousands(allowed)),
+    }
+}
+
 /// `(1, 2, 3)`.
 pub fn tuple<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     format!("({})", joined(items, ", "))

@@ -55,13 +55,16 @@ pub fn settle(
         check_sampled(sampled, kind, driver)?;
     }
     checked_size(volume(size).saturating_mul(format.texel_bytes() as u64))?;
-    Ok(Shape {
+    let shape = Shape {
         kind,
         format,
         sampled,
         size,
         levels,
-    })
+    };
+    let with_levels = checked_size(shape.texels() * format.texel_bytes());
+    with_levels.map_err(|error| invalid!("with its {levels} mip levels, {error}"))?;
+    Ok(shape)
 }
 
 /// Not every kind of texture can have every format (OpenGL 4.6, 8.5, 8.7 and 8.9).

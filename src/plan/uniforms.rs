@@ -94,15 +94,21 @@ pub fn inactive(interface: &Interface, dispatch: &Dispatch) -> Vec<String> {
 
 /// `unset-uniform`, for each that the dispatch leaves out.
 pub fn unset(interface: &Interface, dispatch: &Dispatch) -> Vec<Finding> {
+    left_at_zero(interface, dispatch)
+        .into_iter()
+        .map(unset_finding)
+        .collect()
+}
+
+/// The uniforms that matter, and that the dispatch leaves out.
+pub fn left_at_zero<'a>(interface: &'a Interface, dispatch: &Dispatch) -> Vec<&'a Uniform> {
     let is_set = |name: &str| {
         dispatch
             .uniforms
             .iter()
             .any(|setting| root_of(&setting.name) == name)
     };
-    without_value(interface, is_set)
-        .map(unset_finding)
-        .collect()
+    without_value(interface, is_set).collect()
 }
 
 /// The uniforms that matter and have no value. `is_set` tells whether any part of one was given.

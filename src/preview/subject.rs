@@ -20,7 +20,8 @@ pub struct Golden {
 
 #[derive(Clone)]
 pub enum Subject {
-    Case(PathBuf),
+    /// With the label of one case of its sweep, if it has one.
+    Case(PathBuf, Option<String>),
     Shader(Box<BareShader>),
 }
 
@@ -33,18 +34,24 @@ pub enum Loaded {
 impl Subject {
     pub fn path(&self) -> PathBuf {
         match self {
-            Self::Case(path) => path.clone(),
+            Self::Case(path, _) => path.clone(),
             Self::Shader(bare) => bare.dispatch.shader.name().to_owned(),
         }
     }
 
     pub fn name(&self) -> String {
-        self.path().display().to_string()
+        let variant = match self {
+            Self::Case(_, variant) => variant.as_deref(),
+            Self::Shader(_) => None,
+        };
+        case::with_variant(&self.path().display().to_string(), variant)
     }
 
     pub fn load(&self) -> Result<Loaded> {
         match self {
-            Self::Case(path) => case::read(path).map(|case| Loaded::Case(case.into())),
+            Self::Case(path, variant) => {
+                case::read(path, variant.as_deref()).map(|case| Loaded::Case(case.into()))
+            }
             Self::Shader(bare) => Ok(Loaded::Shader(bare.clone())),
         }
     }

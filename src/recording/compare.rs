@@ -210,12 +210,12 @@ struct Pair<'a> {
 /// Pairs cases by path, and the rest by name: a name depends on the folder searched, and a path on
 /// the checkout.
 fn pairs<'a>(old: &'a Recording, new: &'a Recording) -> BTreeMap<&'a str, Pair<'a>> {
-    let mut unpaired: HashMap<&str, Recorded> =
-        old.cases().map(|old| (&*old.case.path, old)).collect();
+    let source = |case: &'a Case| (&case.path, &case.sweep);
+    let mut unpaired: HashMap<_, _> = old.cases().map(|old| (source(old.case), old)).collect();
     let mut pairs = BTreeMap::new();
     for new in new.cases() {
         let pair = Pair {
-            old: unpaired.remove(&*new.case.path),
+            old: unpaired.remove(&source(new.case)),
             new: Some(new),
         };
         pairs.insert(&*new.case.name, pair);

@@ -21,9 +21,15 @@ pub struct Recorded<'a> {
 
 impl Recording {
     /// What a case wrote. It is found by its path, or else by its name, as a comparison does.
-    pub fn outputs_of(&self, path: &Path, name: &str) -> Result<Vec<model::Output>> {
+    pub fn outputs_of(
+        &self,
+        path: &Path,
+        variant: Option<&str>,
+        name: &str,
+    ) -> Result<Vec<model::Output>> {
         let cases = || self.cases().map(|recorded| recorded.case);
-        let by_path = cases().find(|case| Path::new(&case.path) == path);
+        let by_path =
+            cases().find(|case| Path::new(&case.path) == path && case.sweep.as_deref() == variant);
         let case = by_path.or_else(|| cases().find(|case| case.name == name));
         let outputs = case.into_iter().flat_map(|case| &case.outputs);
         outputs

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::contents::Recording;
 use super::format::{FORMAT, Manifest};
-use super::objects::{Objects, is_sha256};
+use super::objects::{Objects, is_sha256, verify};
 use crate::files::{self, unreadable, unwritable};
 use crate::model::{Result, invalid};
 use crate::suite::Shard;
@@ -79,8 +79,20 @@ fn manifests_in(folder: &Path) -> Result<Vec<Manifest>> {
         .collect()
 }
 
-/// Refuses a folder that holds anything but a recording which this shard can join or replace.
+/// Refuses a folder that this shard could not be saved in. It leaves the folder as it is.
 pub fn check_destination(folder: &Path, shard: Shard) -> Result<()> {
+    check_contents(folder, shard)?;
+    files::check_writable(folder)?;
+    files::check_writable(&folder.join(OBJECTS))?;
+    let lock = folder.join(LOCK);
+    match File::options().write(true).open(&lock) {
+        Err(error) if lock.exists() => Err(unwritable(&lock, error)),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a folder that holds anything but a recording which this shard can join or replace.
+fn check_contents(folder: &Path, shard: Shard) -> Result<()> {
     if !folder.exists() {
         return Ok(());
     }
@@ -136,7 +148,13 @@ impl Recording {
                 twice.name
             ));
         }
-        let folders = roots.iter().map(|root| root.join(OBJECTS)).collect();
+        let folders: Vec<_> = roots.iter().map(|root| root.join(OBJECTS)).collect();
+        // Equal outputs are compared by their names alone. Damage must show all the same, while
+        // the driver that could record them again may still be there.
+        let help = "help: restore it from a copy, or record it again on the driver that made it";
+        for hash in shards.iter().flat_map(hashes).collect::<BTreeSet<_>>() {
+            verify(&folders, hash).map_err(|error| error.with_help(Some(help.into())))?;
+        }
         Ok(Self {
             shards,
             objects: Objects::Saved {
@@ -153,10 +171,10 @@ impl Recording {
                 index: manifest.shard[0],
                 count: manifest.shard[1],
             };
-            check_destination(folder, shard)?;
+            check_contents(folder, shard)?;
             let _lock = lock(folder).map_err(|error| unwritable(folder, error))?;
             // Another `record` may have held the lock.
-            check_destination(folder, shard)?;
+            check_contents(folder, shard)?;
             let written = self.write(manifest, folder);
             // Also after a failure, which may leave objects that no manifest names.
             written.and(remove_unused_objects(folder))?;
@@ -214,9 +232,14 @@ fn hashes(manifest: &Manifest) -> impl Iterator<Item = &str> {
 fn remove_unused_objects(folder: &Path) -> Result<()> {
     let manifests = manifests_in(folder)?;
     let used: HashSet<&str> = manifests.iter().flat_map(hashes).collect();
+    files::remove_abandoned(&folder.join(OBJECTS));
     for path in entries(&folder.join(OBJECTS)).unwrap_or_default() {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if is_sha256(&name) && !used.contains(&*name) {
+        // Earlier releases left temporary files of this form when they were interrupted.
+        let hidden = name.strip_prefix('.').and_then(|rest| rest.split_once('.'));
+        let is_abandoned =
+            hidden.is_some_and(|(hash, random)| is_sha256(hash) && random.len() == 6);
+        if is_abandoned || (is_sha256(&name) && !used.contains(&*name)) {
             fs::remove_file(&path).map_err(|error| unwritable(&path, error))?;
         }
     }

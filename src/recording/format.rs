@@ -37,6 +37,9 @@ pub struct Driver {
 pub struct Case {
     pub name: String,
     pub path: String,
+    /// Which case of that file's sweep it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<String>,
     pub status: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
@@ -14,11 +14,26 @@ use sha2::{Digest, Sha256};
 use crate::files;
 use crate::model::{Error, Result, invalid};
 
-pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+fn sha256(bytes: &[u8]) -> String {
+    hexadecimal(&Sha256::digest(bytes))
+}
+
+/// It holds only a small part of the file at a time.
+pub fn sha256_of_file(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher) = (
+        BufReader::with_capacity(1 << 16, File::open(path)?),
+        Sha256::new(),
+    );
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        hasher.update(chunk);
+        let len = chunk.len();
+        file.consume(len);
+    }
+    Ok(hexadecimal(&hasher.finalize()))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub fn is_sha256(name: &str) -> bool {
@@ -40,26 +55,45 @@ impl Objects {
             Self::Temporary(temporary) => return temporary.get(hash),
             Self::Saved { folders, .. } => folders,
         };
-        // The hash comes from a file, and must not lead out of the folder.
-        let path = folders
-            .iter()
-            .map(|folder| folder.join(hash))
-            .find(|path| is_sha256(hash) && path.is_file());
-        let path = path.ok_or_else(|| {
+        let path = find(folders, hash)?;
+        let bytes = files::read(&path)?;
+        if sha256(&bytes) != hash {
+            return Err(altered(&path));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Fails unless one of the folders holds the object, whole.
+pub fn verify(folders: &[PathBuf], hash: &str) -> Result<()> {
+    let path = find(folders, hash)?;
+    match sha256_of_file(&path) {
+        Ok(found) if found == hash => Ok(()),
+        // That has a message of its own.
+        Ok(_) if files::is_lfs_pointer(&path) => files::read(&path).map(drop),
+        Ok(_) => Err(altered(&path)),
+        Err(error) => Err(files::unreadable(&path, error)),
+    }
+}
+
+fn find(folders: &[PathBuf], hash: &str) -> Result<PathBuf> {
+    // The hash comes from a file, and must not lead out of the folder.
+    let mut paths = folders.iter().map(|folder| folder.join(hash));
+    paths
+        .find(|path| is_sha256(hash) && path.is_file())
+        .ok_or_else(|| {
             invalid!(
                 "the recording is damaged: {} is missing",
                 folders[0].join(hash).display()
             )
-        })?;
-        let bytes = files::read(&path)?;
-        if sha256(&bytes) != hash {
-            return Err(invalid!(
-                "the recording is damaged: {} has been altered",
-                path.display()
-            ));
-        }
-        Ok(bytes)
-    }
+        })
+}
+
+fn altered(path: &Path) -> Error {
+    invalid!(
+        "the recording is damaged: {} has been altered or cut short",
+        path.display()
+    )
 }
 
 /// Holds outputs while a suite runs. Its file has no name, so it vanishes however the process ends.

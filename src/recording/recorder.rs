@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::contents::Recording;
 use super::format::{self, FORMAT, Manifest};
-use super::objects::{Objects, TemporaryObjects, sha256};
+use super::objects::{Objects, TemporaryObjects, sha256_of_file};
 use crate::check::{self, Likeness};
 use crate::files;
 use crate::model::{Contents, Driver, Outcome, Output, Result, Settings, Status};
@@ -81,6 +81,7 @@ impl Recorder {
         let entry = format::Case {
             name: case.name.clone(),
             path: case.path.display().to_string(),
+            sweep: case.variant.clone(),
             status: worst.status.to_string(),
             message: worst.message.clone(),
             flaky,
@@ -132,8 +133,12 @@ impl Recorder {
 fn hashes<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> BTreeMap<String, String> {
     let mut hashes = BTreeMap::new();
     for path in paths {
-        if let Ok(bytes) = files::read(path) {
-            hashes.insert(path.display().to_string(), sha256(&bytes));
+        // A file that was refused for its size is not read now either.
+        let is_usable = path
+            .metadata()
+            .is_ok_and(|it| it.is_file() && it.len() <= files::MOST_BYTES);
+        if is_usable && let Ok(hash) = sha256_of_file(path) {
+            hashes.insert(path.display().to_string(), hash);
         }
     }
     hashes

@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 use super::listing::Listing;
 use crate::case::free_name;
+use crate::glsl::Program;
 use crate::model::interface::root_of;
-use crate::model::{Action, Case, Dispatch, Result, Shader, Slot, Source, Step};
+use crate::model::{Action, Case, Dispatch, Result, Shader, Slot, Source, Step, Variable};
 use crate::suite::Worker;
 
 #[derive(Clone)]
@@ -41,6 +42,7 @@ impl Draft {
         for (_, line) in &mut case.rules.expected_findings {
             *line = None;
         }
+        draft.change_dispatches(Self::keep_own_of_shared);
         Ok(draft)
     }
 
@@ -118,14 +120,43 @@ impl Draft {
     pub fn with_source(&self, source: usize, listing: Rc<Listing>) -> Self {
         let mut draft = self.clone();
         draft.sources[source] = listing;
-        let mut steps = std::mem::take(&mut draft.case.steps);
+        draft.change_dispatches(Self::forget_unnamed);
+        draft
+    }
+
+    fn change_dispatches(&mut self, change: fn(&Self, &mut Dispatch)) {
+        let mut steps = std::mem::take(&mut self.case.steps);
         Step::change_leaves(&mut steps, &mut |action| {
             if let Action::Dispatch(dispatch) = action {
-                draft.forget_unnamed(dispatch);
+                change(self, dispatch);
             }
         });
-        draft.case.steps = steps;
-        draft
+        self.case.steps = steps;
+    }
+
+    /// Of what a group gave to several shaders, keeps what this one declares. The step then stands
+    /// alone, so that the others can be dropped and it can be written without its group.
+    fn keep_own_of_shared(&self, dispatch: &mut Dispatch) {
+        if std::mem::take(&mut dispatch.shared_names).is_empty() {
+            return;
+        }
+        let units = self
+            .listings(&dispatch.shader)
+            .map(|listing| listing.unit.clone());
+        let program = Program::new(units.collect()).ok();
+        let Some(Program { interface, .. }) = program.filter(|program| program.tree.is_ok()) else {
+            return self.forget_unnamed(dispatch);
+        };
+        let has_uniform = |path: &str| interface.uniforms.iter().any(|it| it.name == root_of(path));
+        let variables = || interface.variables.iter().flat_map(Variable::names);
+        let has_slot =
+            |slot: &Slot| matches!(slot, Slot::Name(name) if variables().any(|it| it == name));
+        dispatch
+            .uniforms
+            .retain(|setting| !setting.from_group || has_uniform(&setting.name));
+        dispatch
+            .bindings
+            .retain(|(slot, binding)| !binding.from_group || has_slot(slot));
     }
 
     fn forget_unnamed(&self, dispatch: &mut Dispatch) {

@@ -201,7 +201,11 @@ impl<'a> Judge<'a> {
         };
         for (driver, then) in self.baseline.iter().enumerate() {
             let NamedWorker { name, worker } = &mut self.drivers.workers[driver];
-            let now = worker.run(&Job::File(path.into()), &settings, self.drivers.timeout)?;
+            let now = worker.run(
+                &Job::File(path.into(), None),
+                &settings,
+                self.drivers.timeout,
+            )?;
             let wanted = match self.symptom.kind {
                 _ if driver == self.symptom.suspect => then.status.max(Status::Fail),
                 Kind::Difference { reference, .. } if reference == driver => Status::Pass,

@@ -43,12 +43,13 @@ pub struct Reduced {
 /// Writes the reduced case into `out`, which must be new or empty.
 pub fn reduce(
     path: &Path,
+    variant: Option<&str>,
     out: &Path,
     mut drivers: Drivers,
     report: &dyn Fn(Progress),
 ) -> Result<Reduced> {
     output::check_empty(out)?;
-    let original = case::read(path)?;
+    let original = case::read(path, variant)?;
     let mut judge = Judge::new(&mut drivers, &original)?;
     let draft = Draft::new(&original, judge.worker())?;
     let lines_before = draft.lines();

@@ -53,7 +53,7 @@ pub fn write(original: &Path, draft: &Draft, judge: &mut Judge, out: &Path) -> R
         let translated = write_translation(&finished, judge, &comment, &folder.join(&test_name));
         (name, Some(translated.map(|()| out.join(test_name))))
     };
-    if !judge.shows_symptom(&case::read(&folder.join(&name))?)? {
+    if !judge.shows_symptom(&case::read(&folder.join(&name), None)?)? {
         return Err(failed!(
             "the reduced case did not show the symptom when it was run again, so it may be flaky"
         ));

@@ -120,7 +120,7 @@ fn make_plainer(case: &mut Case, countdown: &mut Countdown) {
     for (_, image) in &mut case.images {
         let is_generated = matches!(
             image.contents,
-            ImageContents::Random(_) | ImageContents::Pattern
+            ImageContents::Random(_) | ImageContents::Pattern | ImageContents::Ramp(_)
         );
         if is_generated && countdown.is_next() {
             image.contents = ImageContents::Fill(0.into());

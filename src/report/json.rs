@@ -9,7 +9,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::model::ruling::Ruling;
-use crate::model::{Caller, Code, Finding, Identity, Level, NotChecked, Phase, Place, Status};
+use crate::model::{
+    Caller, Code, Finding, Identity, Level, NotChecked, Phase, Place, RunKind, Status,
+};
 use crate::recording::{CaseChange, Comparison};
 use crate::suite::{self, CaseReport, Report, Verdict};
 
@@ -72,6 +74,8 @@ struct Case<'a> {
     message: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     phase: Option<Phase>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     signal: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -222,6 +226,7 @@ fn case<'a>(case: &'a CaseReport, change: Option<&'a CaseChange>) -> Case<'a> {
         status: outcome.status,
         message: outcome.message.as_deref(),
         phase: outcome.phase,
+        run: outcome.run,
         signal: outcome.signal.as_deref(),
         known_failure: outcome.known_failure.as_deref(),
         unexpected_pass: matches!(Verdict::of(outcome), Verdict::UnexpectedPass { .. }),

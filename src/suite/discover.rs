@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::protocol::Job;
 use crate::model::words::joined;
 use crate::model::{Result, invalid};
 use crate::{case, files};
@@ -18,12 +19,38 @@ pub struct Found {
     /// The path below the folder that was searched, without the file's ending.
     pub name: String,
     pub path: PathBuf,
+    /// Which case of the file's sweep it is. The name then ends with this, in brackets.
+    pub variant: Option<String>,
 }
 
 impl Found {
+    pub fn job(&self) -> Job {
+        Job::File(self.path.clone(), self.variant.clone())
+    }
+
+    /// One for each case of its sweep. A file that cannot be read stays one, and says why when it
+    /// runs.
+    fn swept(self) -> Vec<Self> {
+        let labels = case::variants(&self.path).unwrap_or_default();
+        if labels.is_empty() {
+            return vec![self];
+        }
+        let variant = |label: String| Self {
+            name: case::with_variant(&self.name, Some(&label)),
+            path: self.path.clone(),
+            variant: Some(label),
+        };
+        labels.into_iter().map(variant).collect()
+    }
+
     /// The case's own folder below `root`.
     pub fn folder_in(&self, root: &Path) -> PathBuf {
-        self.name.split('/').fold(root.to_owned(), |folder, part| {
+        // These two would be escaped, which is hard to read.
+        let name = match self.variant {
+            Some(_) => self.name.replace('=', "-").replace(',', "_"),
+            None => self.name.clone(),
+        };
+        name.split('/').fold(root.to_owned(), |folder, part| {
             folder.join(files::safe_name(part))
         })
     }
@@ -41,7 +68,11 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
                     // The root is the case file itself.
                     _ => case::name(&path),
                 };
-                cases.push(Found { name, path });
+                cases.push(Found {
+                    name,
+                    path,
+                    variant: None,
+                });
             }
         }
     }
@@ -53,6 +84,7 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
     }
     rename_clashes(&mut cases, without_ending);
     while rename_clashes(&mut cases, with_slashes) {}
+    let mut cases: Vec<Found> = cases.into_iter().flat_map(Found::swept).collect();
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(cases)
 }

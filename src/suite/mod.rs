@@ -26,12 +26,13 @@ pub use arbiter::Arbiter;
 pub use config::timeout_from_seconds;
 pub use config::{Config, DriverChoice, REFERENCE_DRIVER};
 pub use discover::{Found, discover};
+#[cfg(feature = "cli")]
 pub use protocol::Job;
 pub use results::Verdict;
 #[cfg(feature = "cli")]
 pub use results::{Application, CaseReport, Report};
 #[cfg(feature = "cli")]
-pub use select::{Shard, select};
+pub use select::{Shard, choose_variant, select, with_values};
 pub use serve::serve_if_asked;
 pub use shell::{cargo_test_with, shell_word};
 #[cfg(feature = "preview")]

@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::case::BareShader;
-use crate::model::{Case, Driver, Interface, Outcome, Phase, Result, Settings, Shader, invalid};
+use crate::model::{
+    Case, Driver, Interface, Outcome, Phase, Result, RunKind, Settings, Shader, invalid,
+};
 
 /// The first argument of a worker. Its device and its API follow, where they are chosen.
 pub const WORKER_FLAG: &str = "--glassay-worker";
@@ -20,9 +22,21 @@ pub const STACK_BYTES: usize = 128 << 20;
 /// Something for a worker to run.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Job {
-    File(PathBuf),
+    /// With the label of one case of its sweep, if it has one.
+    File(PathBuf, Option<String>),
     Case(Box<Case>),
     Bare(Box<BareShader>),
+}
+
+#[cfg(feature = "cli")]
+impl Job {
+    /// Which case of a file's sweep it is.
+    pub fn variant(&self) -> Option<&str> {
+        match self {
+            Self::File(_, variant) => variant.as_deref(),
+            Self::Case(_) | Self::Bare(_) => None,
+        }
+    }
 }
 
 /// Generic so that the parent can send what it only borrows.
@@ -42,6 +56,8 @@ pub enum Reply {
     Read(CaseFacts),
     /// Sent before each call that may crash or hang, so that the parent can say where.
     Phase(Phase),
+    /// Sent when the work that follows belongs to another run of the shader.
+    Run(RunKind),
     /// The context was lost, so the answer that follows is this worker's last.
     Lost,
     Outcome(Box<Outcome>),

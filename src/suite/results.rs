@@ -52,9 +52,19 @@ impl<'a> Verdict<'a> {
 pub struct CaseReport {
     pub name: String,
     pub path: std::path::PathBuf,
+    /// Which case of that file's sweep it is.
+    pub variant: Option<String>,
     pub driver_name: Option<String>,
     pub outcome: Outcome,
     pub seconds: f64,
+}
+
+#[cfg(feature = "cli")]
+impl CaseReport {
+    /// What runs it again.
+    pub fn job(&self) -> super::protocol::Job {
+        super::protocol::Job::File(self.path.clone(), self.variant.clone())
+    }
 }
 
 /// A whole run. The cases are in order of name, and then of driver.

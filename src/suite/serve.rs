@@ -119,8 +119,8 @@ fn open(wanted: WantedDevice) -> Result<(Executor, Option<Error>)> {
 fn asks_for_es(request: &Request) -> bool {
     match request {
         // One that is malformed says so itself.
-        Request::Run(Job::File(path), _) => {
-            case::read(path).map_or(true, |case| case.api == Some(Api::Gles))
+        Request::Run(Job::File(path, variant), _) => {
+            case::read(path, variant.as_deref()).map_or(true, |case| case.api == Some(Api::Gles))
         }
         Request::Run(Job::Case(case), _) => case.api == Some(Api::Gles),
         _ => false,
@@ -145,6 +145,8 @@ fn serve(parent: Parent, wanted: WantedDevice, requests: &Receiver<Request>) -> 
     parent.send(&Reply::Ready(Ok((device.driver().clone(), device_count))));
     let listener = parent.clone();
     device.on_phase(move |phase| listener.send(&Reply::Phase(phase)));
+    let listener = parent.clone();
+    device.on_run(move |run| listener.send(&Reply::Run(run)));
     for request in requests {
         let reply = match &no_desktop {
             Some(error) if !asks_for_es(&request) => Reply::Ready(Err(error.clone())),
@@ -174,7 +176,7 @@ fn answer(device: &Executor, request: Request, parent: &Parent) -> Reply {
 
 fn run(device: &Executor, job: Job, mut settings: Settings, parent: &Parent) -> Result<Outcome> {
     let case = match job {
-        Job::File(path) => case::read(&path)?,
+        Job::File(path, variant) => case::read(&path, variant.as_deref())?,
         Job::Case(case) => *case,
         Job::Bare(bare) => bare.case(&device.interface(&bare.dispatch.shader)?)?,
     };

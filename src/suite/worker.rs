@@ -4,6 +4,7 @@
 //! The process is taken out of the [`Worker`] for each request, and is put back only if it answers.
 //! So one that crashed, hung or lost its context is never asked again.
 
+use std::fmt;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ use super::ending::signal_name;
 use super::process::{Event, Process};
 use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
-use crate::model::{Api, Driver, Error, Outcome, Phase, Result, Settings, Status, failed};
+use crate::model::{Api, Driver, Error, Outcome, Phase, Result, RunKind, Settings, Status, failed};
 #[cfg(feature = "cli")]
 use crate::model::{Interface, Shader};
 
@@ -50,6 +51,23 @@ impl Canceller {
     pub fn cancel(&self) {
         if let Some(events) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
             let _ = events.send(Event::Cancelled);
+        }
+    }
+}
+
+/// How far a worker has got, by what it last said.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    phase: Phase,
+    run: Option<RunKind>,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.run {
+            None => write!(f, "during {}", self.phase),
+            Some(RunKind::Trial) => f.write_str("in a trial on the reference executor"),
+            Some(run) => write!(f, "during {}, in the {run} run", self.phase),
         }
     }
 }
@@ -127,6 +145,9 @@ impl Worker {
                 "--timeout"
             };
             *message += &format!("\nhelp: if it is only slow, raise {setting}");
+            if outcome.run == Some(RunKind::Sanitized) {
+                *message += "; the checks take time of their own, which --no-sanitize saves";
+            }
         }
         facts.inputs.retain(|file| !outcome.inputs.contains(file));
         outcome.inputs.append(&mut facts.inputs);
@@ -170,8 +191,8 @@ impl Worker {
                     device_count,
                 });
             }
-            Some(_) => crashed(process, Phase::Setup),
-            None => timed_out(process, Phase::Setup, START_TIMEOUT),
+            Some(_) => crashed(process, Position::default()),
+            None => timed_out(process, Position::default(), START_TIMEOUT),
         };
         Err(unusable(ended.message.unwrap_or_default()))
     }
@@ -182,18 +203,19 @@ impl Worker {
         let mut running = self.take_ready()?;
         running.process.send(request);
         let start = Instant::now();
-        let mut phase = Phase::Setup;
+        let mut position = Position::default();
         let ended = loop {
             let timeout = facts.timeout.unwrap_or(timeout);
             match running.process.next_event(start + timeout) {
                 Some(Event::Reply(Reply::Read(read))) => *facts = read,
-                Some(Event::Reply(Reply::Phase(entered))) => phase = entered,
+                Some(Event::Reply(Reply::Phase(entered))) => position.phase = entered,
+                Some(Event::Reply(Reply::Run(run))) => position.run = Some(run),
                 Some(Event::Reply(Reply::Ready(Err(error)))) => return Err(self.named(error)),
                 Some(Event::Reply(Reply::Lost)) => {
                     break ended(
                         running.process,
                         Status::Crash,
-                        phase,
+                        position,
                         "the GPU was reset and the context lost",
                     );
                 }
@@ -201,10 +223,10 @@ impl Worker {
                     self.running = Some(running);
                     return Ok(Ok(answer));
                 }
-                Some(Event::Closed) => break crashed(running.process, phase),
+                Some(Event::Closed) => break crashed(running.process, position),
                 #[cfg(feature = "preview")]
                 Some(Event::Cancelled) => break Outcome::ended(Status::Skip, "cancelled"),
-                None => break timed_out(running.process, phase, timeout),
+                None => break timed_out(running.process, position, timeout),
             }
         };
         Ok(Err(Box::new(ended)))
@@ -218,7 +240,7 @@ fn outcome_of(answer: Answer) -> Outcome {
     }
 }
 
-fn crashed(mut process: Process, phase: Phase) -> Outcome {
+fn crashed(mut process: Process, position: Position) -> Outcome {
     let status = process.wait();
     let signal = status.and_then(signal_name);
     let what = match (&signal, status.and_then(|status| status.code())) {
@@ -229,31 +251,41 @@ fn crashed(mut process: Process, phase: Phase) -> Outcome {
     };
     Outcome {
         signal,
-        ..ended(process, Status::Crash, phase, &what)
+        ..ended(process, Status::Crash, position, &what)
     }
 }
 
-fn timed_out(process: Process, phase: Phase, timeout: Duration) -> Outcome {
+fn timed_out(process: Process, position: Position, timeout: Duration) -> Outcome {
     ended(
         process,
         Status::Timeout,
-        phase,
+        position,
         &format!("timed out after {} s", timeout.as_secs_f64()),
     )
 }
 
 /// Kills the process, and says `what` happened with the last that the driver printed.
-fn ended(process: Process, status: Status, phase: Phase, what: &str) -> Outcome {
-    let mut message = format!("{what} during {phase}");
+fn ended(process: Process, status: Status, position: Position, what: &str) -> Outcome {
+    let mut message = format!("{what} {position}");
     let output = process.into_output();
-    if !output.is_empty() {
+    // Rust's runtime gives no other sign of this cause.
+    if let Some(line) = output
+        .lines()
+        .find(|line| line.starts_with("memory allocation of "))
+    {
+        message += &format!(
+            "\nglassay ran out of memory: {line}\n\
+             help: make the case smaller, or run fewer at once with --jobs"
+        );
+    } else if !output.is_empty() {
         message += &format!(
             "\nthe driver's last output:\n    {}",
             output.replace('\n', "\n    ")
         );
     }
     Outcome {
-        phase: Some(phase),
+        phase: Some(position.phase),
+        run: position.run,
         ..Outcome::ended(status, message)
     }
 }

@@ -212,7 +212,8 @@ fn keys_that_are_missing_or_exclude_each_other_are_named() {
         (
             "+[[expect]]\nimage = 'target'",
             5,
-            "an expectation of an image needs one of `golden`, `value`, `rgba8`",
+            "an expectation of an image needs one of `golden`, `value`, `rgba8`, `reference`, \
+             `range`, `finite`, `sorted`, `sum`, `permutation_of`, `equals`",
         ),
         (
             "[[known_failure]]\ndriver = 'x'",

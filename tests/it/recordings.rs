@@ -126,6 +126,9 @@ fn limits_and_times_that_changed_are_listed_and_fail_nothing() {
             .len(),
         3
     );
+    for (name, bytes) in project.snapshot("old/objects") {
+        project.write(format!("new/objects/{name}"), bytes);
+    }
     for (folder, milliseconds, size) in [("old", 10, 4096), ("new", 30, 2048)] {
         manifest["cases"][0]["gpu_nanoseconds"] = json!(vec![milliseconds * 1_000_000; 3]);
         manifest["driver"]["limits"]["GL_MAX_TEXTURE_SIZE"] = json!(size);

@@ -28,7 +28,7 @@ pub struct Produced<'a> {
 }
 
 pub enum Golden {
-    Agreed(Expect),
+    Agreed(Box<Expect>),
     /// The replay got something else, or nothing.
     Disputed,
     /// Nothing in it is the same in every order of the invocations.
@@ -189,7 +189,10 @@ impl<'a> Produced<'a> {
                 };
                 let (ending, file) =
                     match picture::png_is_exact(pixels.format) && pixels.size[2] == 1 {
-                        true => ("png", picture::encode_png(&pixels, Origin::default())?),
+                        true => (
+                            "png",
+                            picture::encode_golden_png(&pixels, Origin::default())?,
+                        ),
                         false => ("npy", Array::from_pixels(&pixels).encode()?),
                     };
                 let level = Some(self.level).filter(|level| *level > 0);
@@ -230,7 +233,7 @@ impl<'a> Produced<'a> {
             _ => None,
         };
         if verdict.is_some_and(|verdict| verdict.result.is_ok()) {
-            return Golden::Agreed(expect);
+            return Golden::Agreed(Box::new(expect));
         }
         discard(&expect);
         Golden::Disputed

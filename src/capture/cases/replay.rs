@@ -74,6 +74,7 @@ impl Replayer<'_> {
             outcome.status = outcome.status.max(Status::Fail);
         }
         Ok(Replay::Case(Box::new(CaseReport {
+            variant: None,
             name,
             path: draft.case.path,
             driver_name: None,
@@ -214,7 +215,7 @@ impl Replayer<'_> {
                     self.note_footprint(recording, produced, may_copy);
                 }
                 match golden {
-                    Golden::Agreed(expect) => expectations.push(expect),
+                    Golden::Agreed(expect) => expectations.push(*expect),
                     Golden::Disputed => {
                         let reason = format!("{subject}: the replay differs from the application");
                         remarks.push(format!("{reason}."));

@@ -1,13 +1,14 @@
 //! Reads a step that runs a shader: its uniforms, its bindings and how much it dispatches.
 //!
-//! The step's table may hold a key several times: its own value first, and then the overrides that
-//! entries of `each` add. `uniforms` and `bind` merge those name by name. Elsewhere the last wins.
+//! The step's table may hold a key several times: what it inherits, its own value, and the
+//! overrides of `each`. `uniforms` and `bind` merge those name by name. Elsewhere the last wins.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
+use super::inherited::Inherited;
 use super::{sampling, shader};
 use crate::model::image::padded;
 use crate::model::sampled_format::image_format;
@@ -39,21 +40,22 @@ const BUFFER_BINDING_KEYS: &[&str] = &["buffer", "offset", "size"];
 pub fn read(
     table: &Table,
     own: &Table,
+    inherited: &Inherited,
     declared: &Declared,
     shaders: &mut HashSet<Arc<Shader>>,
 ) -> Result<Dispatch> {
-    let shader = Arc::new(shader::read(table)?);
+    let shader = Arc::new(shader::read(table, inherited.defaults_of("include"))?);
     let shader = shaders.get(&shader).cloned().unwrap_or(shader);
     shaders.insert(shader.clone());
 
     let mut uniforms = Vec::new();
     let own_names = names(own, "uniforms");
-    for entry in entries(table, "uniforms")? {
+    for entry in entries(table, "uniforms", inherited)? {
         uniforms.push(setting(&entry, !own_names.contains(entry.name()))?);
     }
     let mut bindings = Vec::new();
     let own_names = names(own, "bind");
-    for entry in entries(table, "bind")? {
+    for entry in entries(table, "bind", inherited)? {
         let mut binding = binding(&entry, declared)?;
         binding.from_group = !own_names.contains(entry.name());
         bindings.push((Slot::Name(entry.name().to_owned()), binding));
@@ -72,35 +74,47 @@ pub fn read(
         bindings,
         extent,
         variable_size: table.read("group_size", counts)?,
+        shared_names: inherited.shared_names()?,
     })
 }
 
 /// Every value that is given for one name in `uniforms` or `bind`, in order. Never empty.
-struct Entry<'a>(Vec<Node<'a>>);
+struct Entry<'a> {
+    values: Vec<Node<'a>>,
+    /// How many tables of defaults come before its last value.
+    depth: usize,
+}
 
 impl<'a> Entry<'a> {
     fn name(&self) -> &'a str {
-        self.0[0].key
+        self.values[0].key
     }
 
     fn last(&self) -> Node<'a> {
-        self.0[self.0.len() - 1]
+        self.values[self.values.len() - 1]
     }
 }
 
 /// The entries of all the tables under `key`, in the order in which their names first appear.
-fn entries<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Entry<'a>>> {
+/// Defaults come first, so that one for `lights[1]` does not undo a step's own `lights`.
+fn entries<'a>(table: &Table<'a>, key: &str, inherited: &Inherited) -> Result<Vec<Entry<'a>>> {
     let mut entries: Vec<Entry> = Vec::new();
     let mut positions = HashMap::new();
-    for given in table.all(key) {
+    for (index, given) in table.all(key).enumerate() {
+        let depth = index.min(inherited.defaults_of(key));
         for node in given.table()?.nodes {
             let position = *positions.entry(node.key).or_insert(entries.len());
-            match entries.get_mut(position) {
-                Some(entry) => entry.0.push(node),
-                None => entries.push(Entry(vec![node])),
+            if position == entries.len() {
+                entries.push(Entry {
+                    values: Vec::new(),
+                    depth,
+                });
             }
+            entries[position].values.push(node);
+            entries[position].depth = depth;
         }
     }
+    entries.sort_by_key(|entry| entry.depth);
     Ok(entries)
 }
 
@@ -112,8 +126,8 @@ fn names<'a>(table: &Table<'a>, key: &str) -> HashSet<&'a str> {
 }
 
 fn setting(entry: &Entry, from_group: bool) -> Result<Setting> {
-    let mut value = entry.0[0].value()?;
-    for later in &entry.0[1..] {
+    let mut value = entry.values[0].value()?;
+    for later in &entry.values[1..] {
         merge(&mut value, later.value()?);
     }
     Ok(Setting {
@@ -144,7 +158,7 @@ fn merge(earlier: &mut Value, later: Value) {
 /// A resource's name starts the binding afresh, and a table changes only the keys that it has.
 fn binding(entry: &Entry, declared: &Declared) -> Result<Binding> {
     let mut binding = Binding::new(entry.name());
-    for &node in &entry.0 {
+    for &node in &entry.values {
         if node.raw().is_str() {
             binding = Binding::new(&declared.name(node, None)?);
         } else {

@@ -18,6 +18,8 @@ use crate::model::{Error, Place, Result, Value, invalid};
 
 /// Values that reading may make beyond one for each byte of the file.
 const EXPANSION: usize = 1 << 24;
+/// About how many values take the memory of one that is copied as TOML.
+const COPY_WEIGHT: usize = 4;
 
 pub struct Document<'a> {
     path: &'a Path,
@@ -55,12 +57,22 @@ impl<'a> Document<'a> {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn node(&'a self, key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Node<'a> {
         Node {
             document: self,
             key,
             value,
+        }
+    }
+
+    /// Counts a value that a sweep has copied.
+    pub fn spend_on_copy(&self, value: &DeValue, offset: usize) -> Result<()> {
+        let spend_on = |item: &Spanned<DeValue>| self.spend_on_copy(item.get_ref(), offset);
+        match value {
+            DeValue::Array(items) => items.iter().try_for_each(spend_on),
+            DeValue::Table(table) => table.values().try_for_each(spend_on),
+            DeValue::String(text) => self.spend(COPY_WEIGHT + text.len() / 16, offset),
+            _ => self.spend(COPY_WEIGHT, offset),
         }
     }
 
@@ -90,6 +102,10 @@ impl<'a> Node<'a> {
 
     pub fn raw(self) -> &'a DeValue<'a> {
         self.value.get_ref()
+    }
+
+    pub fn spanned(self) -> &'a Spanned<DeValue<'a>> {
+        self.value
     }
 
     /// Places an error at this value.

@@ -1,48 +1,59 @@
 //! Reads `[[expect]]`, and `expect` in a step.
 //!
 //! The key that names its subject, `image`, `buffer` or `finding`, decides which others it may
-//! have.
+//! have. One table may ask for several things of its subject, and then gives several expectations.
 
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
-use crate::model::{Code, Expect, Expected, Result, Tolerance, invalid};
+use crate::model::{Code, Expect, Expected, Other, Property, Result, Tolerance, Value, invalid};
 
-const IMAGE_KEYS: &[&str] = &[
-    "image",
-    "golden",
-    "value",
-    "rgba8",
-    "at",
-    "rect",
-    "level",
-    "layer",
-    "tolerance",
-    "max_pixels",
-    "ignore_unwritten",
+/// What either kind of resource can be asked for, in any number.
+const PROPERTIES: &[&str] = &[
+    "range",
+    "finite",
+    "sorted",
+    "sum",
+    "permutation_of",
+    "equals",
 ];
-const BUFFER_KEYS: &[&str] = &[
-    "buffer",
-    "golden",
-    "values",
-    "any_order",
-    "tolerance",
-    "max_pixels",
-    "ignore_unwritten",
-];
+/// What each kind can be compared with. It takes at most one.
+const IMAGE_COMPARISONS: &[&str] = &["golden", "value", "rgba8", "reference"];
+const BUFFER_COMPARISONS: &[&str] = &["golden", "values", "reference"];
+const IMAGE_KEYS: &[&str] = &["image", "at", "rect", "level", "layer", "channels"];
+const BUFFER_KEYS: &[&str] = &["buffer", "member", "any_order"];
+const SHARED_KEYS: &[&str] = &["tolerance", "max_pixels", "ignore_unwritten"];
 const FINDING_KEYS: &[&str] = &["finding", "line"];
 
 pub enum Expectation {
-    Contents(Expect),
+    /// Never empty.
+    Contents(Vec<Expect>),
     Finding(Code, Option<u32>),
+}
+
+fn comparisons_of(kind: ResourceKind) -> &'static [&'static str] {
+    match kind {
+        ResourceKind::Image => IMAGE_COMPARISONS,
+        ResourceKind::Buffer => BUFFER_COMPARISONS,
+    }
+}
+
+fn keys_of(kind: ResourceKind) -> Vec<&'static str> {
+    let own = if kind == ResourceKind::Image {
+        IMAGE_KEYS
+    } else {
+        BUFFER_KEYS
+    };
+    [own, comparisons_of(kind), PROPERTIES, SHARED_KEYS].concat()
 }
 
 pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
     const SUBJECTS: &[&str] = &["image", "buffer", "finding"];
     if table.at_most_one(SUBJECTS)?.is_none() {
         // A misspelt subject is better told its nearest key than that it is missing.
-        let mut known = IMAGE_KEYS.to_vec();
-        known.extend(BUFFER_KEYS.iter().filter(|key| !IMAGE_KEYS.contains(key)));
-        known.extend(FINDING_KEYS);
+        let mut known = keys_of(ResourceKind::Image);
+        let mut more = keys_of(ResourceKind::Buffer);
+        more.retain(|key| !known.contains(key));
+        known.extend(more.iter().chain(FINDING_KEYS));
         table.only("an expectation", &known)?;
     }
     let subject = table.exactly_one("an expectation", SUBJECTS)?;
@@ -55,39 +66,111 @@ pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
     };
     let resource = declared.name(subject, Some(kind))?;
     let what = format!("an expectation of {}", kind.with_article());
-    let (keys, comparisons) = match kind {
-        ResourceKind::Image => (IMAGE_KEYS, &["golden", "value", "rgba8"][..]),
-        ResourceKind::Buffer => (BUFFER_KEYS, &["golden", "values"][..]),
-    };
-    table.only(&what, keys)?;
+    table.only(&what, &keys_of(kind))?;
     table.at_most_one(&["at", "rect"])?;
-    let given = table.exactly_one(&what, comparisons)?;
-    let expected = match given.key {
-        "golden" => Expected::Golden(given.path()?),
-        "value" => Expected::Colour(given.colour()?),
-        "rgba8" => Expected::Rgba8(given.array("four bytes", |byte| byte.whole_in(0, 255))?),
-        _ => Expected::Values(given.members()?),
-    };
+    table.at_most_one(comparisons_of(kind))?;
+
+    let asking = [comparisons_of(kind), PROPERTIES].concat();
+    let asked: Vec<Node> = table
+        .nodes
+        .iter()
+        .copied()
+        .filter(|it| asking.contains(&it.key))
+        .collect();
+    if asked.is_empty() {
+        table.exactly_one(&what, &asking)?;
+    }
+    let has_file = |node: &Node| ["golden", "reference"].contains(&node.key);
     if let Some(ignore) = table
         .get("ignore_unwritten")
-        .filter(|_| given.key != "golden")
+        .filter(|_| !asked.iter().all(has_file))
     {
-        return Err(ignore.locate(invalid!("`ignore_unwritten` needs a `golden`")));
+        return Err(ignore.locate(invalid!(
+            "`ignore_unwritten` needs a `golden` or a `reference`, and nothing beside it"
+        )));
     }
-    Ok(Expectation::Contents(Expect {
-        resource,
-        expected,
+    let one = |node: Node| {
+        let expect = Expect::new(&resource, expected(node, kind, declared)?);
+        with_options(
+            Expect {
+                is_reference: node.key == "reference",
+                ..expect
+            },
+            table,
+        )
+    };
+    Ok(Expectation::Contents(
+        asked.into_iter().map(one).collect::<Result<_>>()?,
+    ))
+}
+
+fn with_options(expect: Expect, table: &Table) -> Result<Expect> {
+    let member = table.get("member").or(table.get("channels"));
+    Ok(Expect {
         at: table.read("at", Node::coordinates)?,
         rect: table.read("rect", |node| {
             node.array("[x, y, width, height]", Node::index)
         })?,
         level: table.read("level", Node::index)?.unwrap_or(0),
         layer: table.read("layer", Node::index)?,
+        member: member.map(Node::text).transpose()?.map(String::from),
         tolerance: table.read("tolerance", tolerance)?,
         max_pixels: table.read("max_pixels", Node::index)?.unwrap_or(0),
         any_order: table.read("any_order", Node::flag)?.unwrap_or(false),
         ignore_unwritten: table.read("ignore_unwritten", Node::flag)?.unwrap_or(false),
-    }))
+        ..expect
+    })
+}
+
+fn expected(node: Node, kind: ResourceKind, declared: &Declared) -> Result<Expected> {
+    Ok(match node.key {
+        "golden" | "reference" => Expected::Golden(node.path()?),
+        "value" => Expected::Colour(node.colour()?),
+        "rgba8" => Expected::Rgba8(node.array("four bytes", |byte| byte.whole_in(0, 255))?),
+        "values" => Expected::Values(node.members()?),
+        "equals" => Expected::Equals(other(node, kind, declared)?),
+        "permutation_of" => Expected::Permutation(other(node, kind, declared)?),
+        _ => Expected::Property(property(node)?),
+    })
+}
+
+fn property(node: Node) -> Result<Property> {
+    let number = |node: Node| node.number().and_then(|_| node.value());
+    Ok(
+        match (node.key, node.raw().as_bool(), node.raw().as_str()) {
+            ("finite", Some(true), _) => Property::Finite,
+            ("finite", ..) => return Err(node.wrong("true")),
+            ("sorted", Some(true), _) | ("sorted", _, Some("ascending")) => {
+                Property::Sorted { descending: false }
+            }
+            ("sorted", _, Some("descending")) => Property::Sorted { descending: true },
+            ("sorted", ..) => return Err(node.wrong("true, \"ascending\" or \"descending\"")),
+            ("sum", ..) if node.raw().is_array() => {
+                Property::Sum(Value::List(node.one_or_many(number)?))
+            }
+            ("sum", ..) => Property::Sum(number(node)?),
+            _ => Property::Range(node.array("[least, most]", number)?),
+        },
+    )
+}
+
+/// A resource's name, or a table that also says which part of it.
+fn other(node: Node, kind: ResourceKind, declared: &Declared) -> Result<Other> {
+    let Ok(table) = node.table() else {
+        return Ok(Other::new(&declared.name(node, Some(kind))?));
+    };
+    let keys = match kind {
+        ResourceKind::Image => &["image", "level", "layer"][..],
+        ResourceKind::Buffer => &["buffer", "member"],
+    };
+    let what = format!("`{}`", node.key);
+    table.only(&what, keys)?;
+    Ok(Other {
+        resource: declared.name(table.require(keys[0], &what)?, Some(kind))?,
+        member: table.read("member", Node::text)?.map(String::from),
+        level: table.read("level", Node::index)?,
+        layer: table.read("layer", Node::index)?,
+    })
 }
 
 fn tolerance(node: Node) -> Result<Tolerance> {

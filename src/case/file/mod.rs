@@ -8,11 +8,14 @@ mod declared;
 mod dispatch;
 mod document;
 mod expect;
+mod inherited;
 mod known_failure;
+mod ramps;
 mod resources;
 mod sampling;
 mod shader;
 mod steps;
+mod sweep;
 mod transfers;
 #[cfg(feature = "cli")]
 mod value;
@@ -22,6 +25,7 @@ use std::path::Path;
 
 use declared::{Declared, ResourceKind};
 use document::{Document, Node, Table};
+use inherited::Inherited;
 use toml::de::DeTable;
 #[cfg(feature = "cli")]
 pub use value::parse_value;
@@ -43,26 +47,93 @@ const KEYS: &[&str] = &[
     "timeout",
     "loop_budget",
     "known_failure",
+    sweep::KEY,
 ];
+/// Keys of a shader step that the case may give for all of them.
+const SHARED_KEYS: &[&str] = &["version", "include", "defines", "uniforms", "local_size"];
 
 /// A year, in seconds.
 const LONGEST_TIMEOUT: f64 = 3.2e7;
 
-pub fn parse(path: &Path, text: &str) -> Result<Case> {
+/// The label of each variant of the file's sweep. A file with no sweep has none.
+pub fn variants(path: &Path, text: &str) -> Result<Vec<String>> {
+    // Most files have none, and need not be parsed for this.
+    if !text.contains(sweep::KEY) {
+        return Ok(Vec::new());
+    }
     let document = Document::new(path, text);
+    let root = parse_toml(text, &document)?;
+    let variants = document.table(&root, 0).read(sweep::KEY, sweep::variants)?;
+    Ok(variants
+        .into_iter()
+        .flatten()
+        .map(|variant| variant.label)
+        .collect())
+}
+
+/// `label` chooses among the variants of a file that has a sweep.
+pub fn parse(path: &Path, text: &str, label: Option<&str>) -> Result<Case> {
+    let document = Document::new(path, text);
+    let mut root = parse_toml(text, &document)?;
+    let Some(given) = root.remove(sweep::KEY) else {
+        return case(path, &document.table(&root, 0), Vec::new());
+    };
+    // This has the shorter life of what the sweep puts into it.
+    let mut root: DeTable = root;
+    let given = document.node(sweep::KEY, &given);
+    let variants = sweep::variants(given)?;
+    let Some(variant) = variants
+        .iter()
+        .find(|variant| Some(&*variant.label) == label)
+    else {
+        return Err(given.locate(invalid!(
+            "the sweep has no case `{}`",
+            label.unwrap_or_default()
+        )));
+    };
+    variant.substitute(&mut root, &document)?;
+    let overrides = variant.overrides();
+    case(
+        path,
+        &document.table(&root, 0),
+        document.table(&overrides, 0).nodes,
+    )
+}
+
+/// The parser takes a hundred times the memory of the numbers that it reads, so their count is
+/// bounded first.
+fn parse_toml<'a>(text: &'a str, document: &Document) -> Result<DeTable<'a>> {
+    let mut tokens = toml_parser::Source::new(text).lex();
+    let may_be_too_many = text.len() > bounds::CASE_TOKENS;
+    if let Some(beyond) = may_be_too_many
+        .then(|| tokens.nth(bounds::CASE_TOKENS))
+        .flatten()
+    {
+        let limit = thousands(bounds::CASE_TOKENS);
+        return Err(invalid!(
+            "by here the case is past the limit of {limit} tokens of TOML\n\
+             help: put long lists of numbers in a .npy file or a raw one, and name it with `file`, \
+             or with `reference` in an [[expect]]"
+        )
+        .at(&document.place(beyond.span().start())));
+    }
     let root = DeTable::parse(text).map_err(|error| {
         let place = document.place(error.span().map_or(0, |span| span.start));
         invalid!("this is not valid TOML: {}", error.message().trim_end()).at(&place)
     })?;
-    let root = document.table(root.get_ref(), 0);
-    root.only("a case", KEYS)?;
+    Ok(root.into_inner())
+}
+
+/// `overrides` are the keys that the sweep hands to every shader step.
+fn case<'a>(path: &Path, root: &Table<'a>, overrides: Vec<Node<'a>>) -> Result<Case> {
+    root.only("a case", &[KEYS, SHARED_KEYS].concat())?;
     let mut declared = Declared::default();
     let mut case = Case {
         path: path.to_owned(),
         api: root.read("api", Node::named)?,
         requires: root.read_list("requires", requirement)?,
         unsupported: None,
-        rules: rules(&root)?,
+        rules: rules(root)?,
         timeout: root.read("timeout", timeout)?,
         known_failures: root.read_list("known_failure", known_failure::read)?,
         images: declared.read(root.get("images"), ResourceKind::Image, resources::image)?,
@@ -70,11 +141,20 @@ pub fn parse(path: &Path, text: &str) -> Result<Case> {
         steps: Vec::new(),
     };
     let mut reader = steps::Reader::new(declared);
-    case.steps = root.read_list("step", |step| reader.step(step, &[]))?;
+    let defaults = SHARED_KEYS.iter().filter_map(|key| root.get(key)).collect();
+    let inherited = Inherited {
+        defaults,
+        overrides,
+    };
+    case.steps = root.read_list("step", |step| reader.step(step, &inherited))?;
     let expectations = root.read_list("expect", |expect| reader.expectation(expect))?;
     case.steps.extend(expectations.into_iter().flatten());
     case.rules.expected_findings = reader.findings.into_iter().collect();
-    check_length(&case.steps, &root)?;
+    check_length(&case.steps, root)?;
+    steps::require_shader(
+        &case.steps,
+        &[inherited.defaults, inherited.overrides].concat(),
+    )?;
     check_fences(&case.steps)?;
     Ok(case)
 }

@@ -3,7 +3,7 @@
 //! What a case leaves unsaid stays `None` here, and is settled by the first shader that binds it.
 
 use super::document::{Node, Table};
-use super::sampling;
+use super::{ramps, sampling};
 use crate::model::{
     Buffer, BufferContents, Bytes, Image, ImageContents, InternalFormat, Result, Scalar, Value,
     invalid,
@@ -18,7 +18,7 @@ fn seed(node: Node) -> Result<u64> {
 
 pub fn image(table: &Table) -> Result<Image> {
     const SHAPE: &[&str] = &["size", "format", "kind", "levels"];
-    const CONTENTS: &[&str] = &["fill", "file", "random", "pattern"];
+    const CONTENTS: &[&str] = &["fill", "file", "random", "pattern", "ramp", "grid"];
     table.only(
         "an image",
         &[SHAPE, sampling::KEYS, &["swizzle"], CONTENTS].concat(),
@@ -27,6 +27,7 @@ pub fn image(table: &Table) -> Result<Image> {
         Some(("fill", node)) => ImageContents::Fill(node.colour()?),
         Some(("file", node)) => level_files(node)?,
         Some(("random", node)) => ImageContents::Random(seed(node)?),
+        Some(("ramp" | "grid", node)) => ImageContents::Ramp(ramps::of_image(node)?),
         Some((_, node)) if node.flag()? => ImageContents::Pattern,
         _ => ImageContents::Uninitialised,
     };
@@ -63,7 +64,7 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
     let raw = &[WORD_KEYS, &["file"]].concat()[..];
     table.only(
         "a buffer",
-        &[PACKED, raw, &["len", "size", "stride"]].concat(),
+        &[PACKED, raw, ramps::KEYS, &["len", "size", "stride"]].concat(),
     )?;
     // Raw bytes have a length of their own.
     table.at_most_one(&[&["len", "size"], raw].concat())?;
@@ -77,12 +78,19 @@ pub fn buffer(table: &Table) -> Result<Buffer> {
         Some((_, node)) => BufferContents::Bytes(words(node)?),
     };
     Ok(Buffer {
-        len: table.read("len", Node::count)?,
+        len: table.read("len", element_count)?,
+        ramps: ramps::of_buffer(table)?,
         stride: table.read("stride", Node::count)?,
         size: table.read("size", byte_count)?,
         contents,
         place: Some(table.place()),
     })
+}
+
+/// The sides of an image give one element for each texel.
+fn element_count(node: Node) -> Result<usize> {
+    let sides = node.axes(Node::count)?.into_iter();
+    Ok(sides.fold(1, |all, side| all.saturating_mul(side as usize)))
 }
 
 fn byte_count(node: Node) -> Result<usize> {

@@ -1,18 +1,23 @@
 //! Reads the keys of a step that say which shader it runs, and how that is preprocessed.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use toml::de::DeValue;
 
 use super::document::{Node, Table};
+use crate::model::image::padded;
 use crate::model::{Result, Shader, Source, invalid};
 
-pub fn read(table: &Table) -> Result<Shader> {
+/// The first `default_includes` values of `include` are those of the case and of groups.
+pub fn read(table: &Table, default_includes: usize) -> Result<Shader> {
+    let local_size = table.read("local_size", local_size)?;
     Ok(Shader {
         defines: merged_defines(table)?,
-        include: table.read_list("include", Node::path)?,
+        include: folders(table, default_includes)?,
         version: table.read("version", version)?,
-        auto_local_size: table.read("local_size", auto)?.is_some(),
+        auto_local_size: local_size == Some(None),
+        local_size: local_size.flatten(),
         sources: sources(table.require("shader", "the step")?)?,
         ..Shader::default()
     })
@@ -27,10 +32,23 @@ fn sources(node: Node) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
-fn auto(node: Node) -> Result<()> {
+/// The step's own folders are searched first, and then those of each group around it in turn.
+fn folders(table: &Table, defaults: usize) -> Result<Vec<PathBuf>> {
+    let all: Vec<Node> = table.all("include").collect();
+    let (defaults, own) = all.split_at(defaults);
+    let mut folders = Vec::new();
+    for node in own.last().into_iter().chain(defaults.iter().rev()) {
+        folders.extend(node.one_or_many(Node::path)?);
+    }
+    Ok(folders)
+}
+
+/// `None` for "auto".
+fn local_size(node: Node) -> Result<Option<[u32; 3]>> {
     match node.raw().as_str() {
-        Some("auto") => Ok(()),
-        _ => Err(node.wrong("\"auto\" (any other size belongs in the shader)")),
+        Some("auto") => Ok(None),
+        Some(_) => Err(node.wrong("\"auto\", or one to three numbers")),
+        None => Ok(Some(padded(&node.axes(Node::count)?))),
     }
 }
 

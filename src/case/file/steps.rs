@@ -1,7 +1,8 @@
 //! Reads `[[step]]`: its kinds, and how `repeat`, `each` and groups nest.
 //!
 //! `each` is expanded here: every entry is merged with its step, and becomes a step of its own. On
-//! a group, the entry's keys are handed down to each shader step inside. `repeat` stays a count.
+//! a group, the entry's keys are handed down to each shader step inside, and so are the group's
+//! own. `repeat` stays a count.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
 use super::expect::{self, Expectation};
+use super::inherited::Inherited;
 use super::resources::scalar_fill;
 use super::{dispatch, transfers};
 use crate::model::{Action, Barriers, Code, Result, Shader, Step, invalid};
@@ -42,10 +44,19 @@ impl Reader {
     /// The step that checks it. An expected finding is no step, since it may occur in any.
     pub fn expectation(&mut self, node: Node) -> Result<Option<Step>> {
         Ok(match expect::read(&node.table()?, &self.declared)? {
-            Expectation::Contents(expect) => Some(Step {
-                action: Action::Expect(expect),
-                place: Some(node.place()),
-            }),
+            Expectation::Contents(all) => {
+                let step = |action| Step {
+                    action,
+                    place: Some(node.place()),
+                };
+                let mut steps: Vec<Step> = all.into_iter().map(Action::Expect).map(step).collect();
+                // Several stay one step, so that later ones have the numbers that the file shows.
+                if steps.len() == 1 {
+                    steps.pop()
+                } else {
+                    Some(step(Action::Repeat { times: 1, steps }))
+                }
+            }
             Expectation::Finding(code, line) => {
                 self.findings.insert((code, line));
                 None
@@ -53,8 +64,8 @@ impl Reader {
         })
     }
 
-    /// `inherited` holds what the `each` entries of the groups around it give to a shader step.
-    pub fn step<'a>(&mut self, node: Node<'a>, inherited: &[Node<'a>]) -> Result<Step> {
+    /// `inherited` is what the case and the groups around it give to a shader step.
+    pub fn step<'a>(&mut self, node: Node<'a>, inherited: &Inherited<'a>) -> Result<Step> {
         let table = step_table(node)?;
         let action = match table.get("each") {
             None => self.action(&table, &[], inherited)?,
@@ -86,7 +97,7 @@ impl Reader {
         &mut self,
         base: &Table<'a>,
         entry: Node<'a>,
-        inherited: &[Node<'a>],
+        inherited: &Inherited<'a>,
     ) -> Result<Step> {
         let entry = step_table(entry)?;
         if let Some(nested) = entry.get("each") {
@@ -109,7 +120,7 @@ impl Reader {
         &mut self,
         base: &Table<'a>,
         entry: &[Node<'a>],
-        inherited: &[Node<'a>],
+        inherited: &Inherited<'a>,
     ) -> Result<Action> {
         base.spend(STEP_WEIGHT)?;
         let mut table = base.clone();
@@ -128,19 +139,30 @@ impl Reader {
         Ok(match node.key {
             "shader" => {
                 let own = table.clone();
-                table.nodes = [&base.nodes, inherited, entry].concat();
-                Action::Dispatch(dispatch::read(&table, &own, declared, &mut self.shaders)?)
+                table.nodes = [
+                    &inherited.defaults,
+                    &base.nodes,
+                    &inherited.overrides,
+                    entry,
+                ]
+                .concat();
+                Action::Dispatch(dispatch::read(
+                    &table,
+                    &own,
+                    inherited,
+                    declared,
+                    &mut self.shaders,
+                )?)
             }
             "steps" => {
-                base.only(&what, &[&["steps"], LOOPS].concat())?;
-                let passed = entry
-                    .iter()
-                    .filter(|node| dispatch::KEYS.contains(&node.key));
-                let inherited: Vec<Node> = inherited.iter().chain(passed).copied().collect();
-                Action::Repeat {
-                    times: 1,
-                    steps: node.one_or_many(|step| self.step(step, &inherited))?,
-                }
+                let is_passed = |node: &&Node| dispatch::KEYS.contains(&node.key);
+                let defaults: Vec<Node> = base.nodes.iter().filter(is_passed).copied().collect();
+                let mut inherited = inherited.clone();
+                inherited.defaults.extend(&defaults);
+                inherited.overrides.extend(entry.iter().filter(is_passed));
+                let steps = node.one_or_many(|step| self.step(step, &inherited))?;
+                require_shader(&steps, &defaults)?;
+                Action::Repeat { times: 1, steps }
             }
             "barrier" => Action::Barrier(
                 node.one_or_many(Node::named::<Barriers>)?
@@ -174,6 +196,18 @@ impl Reader {
                 None => Action::Each(Vec::new()),
             },
         })
+    }
+}
+
+/// Refuses keys that are `given` for the shaders among `steps`, if there is none.
+pub fn require_shader(steps: &[Step], given: &[Node]) -> Result<()> {
+    let runs_shader = |step: &&Step| matches!(step.action, Action::Dispatch(_));
+    match given.first() {
+        Some(node) if !Step::leaves(steps).iter().any(runs_shader) => Err(node.locate(invalid!(
+            "`{}` is for shaders, and no step here runs one",
+            node.key
+        ))),
+        _ => Ok(()),
     }
 }
 

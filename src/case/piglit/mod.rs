@@ -13,7 +13,8 @@ use std::path::Path;
 use script::Script;
 
 use crate::model::driver::version_number;
-use crate::model::{Api, Case, Place, Result, Shader, Source, invalid};
+use crate::model::words::thousands;
+use crate::model::{Api, Case, Place, Result, Shader, Source, bounds, invalid};
 
 /// Words of the sections that belong to tests that draw.
 const GRAPHICS: &[&str] = &[
@@ -65,6 +66,13 @@ fn sections(text: &str) -> Vec<Section<'_>> {
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Case> {
+    if text.lines().nth(bounds::SHADER_TEST_LINES).is_some() {
+        let limit = thousands(bounds::SHADER_TEST_LINES);
+        return Err(invalid!(
+            "{} has more than the limit of {limit} lines",
+            path.display()
+        ));
+    }
     let sections = sections(text);
     let statements = |name| {
         sections

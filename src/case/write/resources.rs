@@ -6,7 +6,8 @@ use crate::case::toml_text::{
 };
 use crate::files::npy::Array;
 use crate::model::{
-    Buffer, BufferContents, Image, ImageContents, Pixels, Result, Sampling, Swizzle, Value,
+    Buffer, BufferContents, Course, Image, ImageContents, Pixels, Ramp, Result, Sampling, Swizzle,
+    Value,
 };
 
 /// Raw bytes go into a file of their own beyond this length, as nobody would read them.
@@ -25,6 +26,7 @@ pub fn image(name: &str, image: &Image, folder: &mut Folder) -> Result<Table> {
         ImageContents::Fill(colour) => table.with("fill", colour),
         ImageContents::Random(seed) => table.with("random", seed),
         ImageContents::Pattern => table.with("pattern", true),
+        ImageContents::Ramp(ramp) => table.with(ramp_key(ramp), ramp_table(ramp)),
         ImageContents::File(path) => table.with("file", folder.copy(path)?),
         ImageContents::Files(paths) => {
             with_levels(table, name, paths, |_, path| folder.copy(path))?
@@ -85,11 +87,46 @@ pub fn with_sampling(table: Table, sampling: &Sampling) -> Table {
         .maybe("seamless", unless(default.seamless, sampling.seamless))
 }
 
+fn ramp_key(ramp: &Ramp) -> &'static str {
+    match ramp.course {
+        Course::Along(_) => "ramp",
+        Course::Grid(_) => "grid",
+    }
+}
+
+fn ramp_table(ramp: &Ramp) -> String {
+    let table = match &ramp.course {
+        Course::Along(axis @ (1 | 2)) => {
+            Table::default().with("along", quoted(&"xyz"[*axis..=*axis]))
+        }
+        Course::Grid(sides) if !sides.is_empty() => Table::default().with("size", list(sides)),
+        _ => Table::default(),
+    };
+    table
+        .maybe("member", ramp.member.as_ref().map(quoted))
+        .maybe("from", ramp.from.as_ref().map(value))
+        .maybe("to", ramp.to.as_ref().map(value))
+        .maybe("step", ramp.step.as_ref().map(value))
+        .inline()
+}
+
 pub fn buffer(name: &str, buffer: &Buffer, folder: &mut Folder) -> Result<Table> {
-    let table = Table::default()
+    let mut table = Table::default()
         .maybe("len", buffer.len)
         .maybe("size", buffer.size)
         .maybe("stride", buffer.stride);
+    // A later one may overwrite an earlier one, so the key of the first comes first.
+    let mut keys = ["ramp", "grid"];
+    keys.sort_by_key(|key| buffer.ramps.first().map(ramp_key) != Some(key));
+    for key in keys {
+        let ramps: Vec<_> = buffer
+            .ramps
+            .iter()
+            .filter(|it| ramp_key(it) == key)
+            .map(ramp_table)
+            .collect();
+        table = table.maybe(key, (!ramps.is_empty()).then(|| list(ramps)));
+    }
     Ok(match &buffer.contents {
         BufferContents::Uninitialised => table,
         BufferContents::Values(members) => with_values(table, members),

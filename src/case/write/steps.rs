@@ -4,8 +4,8 @@ use super::folder::Folder;
 use super::resources::{texels, with_bytes, with_sampling, with_values};
 use crate::case::toml_text::{Table, list, quoted, unless, value};
 use crate::model::{
-    Action, Barriers, Binding, Case, Dispatch, DrawUse, Expect, Expected, Extent, Result, Shader,
-    Slot, Step, TextureView, Tolerance, Upload, UploadData, Value, Via, invalid,
+    Action, Barriers, Binding, Case, Dispatch, DrawUse, Expect, Expected, Extent, Other, Property,
+    Result, Shader, Slot, Step, TextureView, Tolerance, Upload, UploadData, Value, Via, invalid,
 };
 
 pub struct StepWriter<'a> {
@@ -143,7 +143,13 @@ impl StepWriter<'_> {
                 (!shader.include.is_empty()).then(|| list(include)),
             )
             .maybe("version", shader.version.as_ref().map(quoted))
-            .maybe("local_size", shader.auto_local_size.then(|| quoted("auto"))))
+            .maybe(
+                "local_size",
+                shader
+                    .local_size
+                    .map(list)
+                    .or(shader.auto_local_size.then(|| quoted("auto"))),
+            ))
     }
 
     /// The resource's name alone, if the whole of it is bound.
@@ -167,16 +173,46 @@ impl StepWriter<'_> {
         }
     }
 
+    fn other(&self, other: &Other) -> String {
+        let table = self
+            .naming(&other.resource)
+            .maybe("member", other.member.as_ref().map(quoted))
+            .maybe("level", other.level)
+            .maybe("layer", other.layer);
+        if table.len() == 1 {
+            quoted(&other.resource)
+        } else {
+            table.inline()
+        }
+    }
+
     pub fn expectation(&mut self, expect: &Expect) -> Result<Table> {
         let table = self.naming(&expect.resource);
         let table = match &expect.expected {
-            Expected::Golden(path) => table.with("golden", self.folder.copy(path)?),
+            Expected::Golden(path) => table.with(expect.file_noun(), self.folder.copy(path)?),
+            Expected::Equals(other) => table.with("equals", self.other(other)),
+            Expected::Permutation(other) => table.with("permutation_of", self.other(other)),
+            Expected::Property(Property::Range(ends)) => table.with("range", list(ends)),
+            Expected::Property(Property::Finite) => table.with("finite", true),
+            Expected::Property(Property::Sorted { descending: false }) => {
+                table.with("sorted", true)
+            }
+            Expected::Property(Property::Sorted { descending: true }) => {
+                table.with("sorted", quoted("descending"))
+            }
+            Expected::Property(Property::Sum(sum)) => table.with("sum", sum),
             Expected::Colour(colour) => table.with("value", colour),
             Expected::Rgba8(bytes) => table.with("rgba8", list(bytes)),
             Expected::Values(members) => with_values(table, members),
             Expected::Probe { .. } => return Err(invalid!("only a .shader_test can hold a probe")),
         };
+        let part = if self.is_image(&expect.resource) {
+            "channels"
+        } else {
+            "member"
+        };
         Ok(table
+            .maybe(part, expect.member.as_ref().map(quoted))
             .maybe("at", expect.at.map(coordinates))
             .maybe("rect", expect.rect.map(list))
             .maybe("level", unless(0, expect.level))

@@ -17,7 +17,7 @@ fn a_case_is_written_as_it_was_read_with_its_inputs() {
     files::write(&old.join("a.case.toml"), EVERY_KEY.as_bytes()).unwrap();
     files::write(&old.join("inputs/photo.png"), b"picture").unwrap();
 
-    let case = read(&old.join("a.case.toml")).unwrap();
+    let case = read(&old.join("a.case.toml"), None).unwrap();
     write(&case, "", &new.join("a.case.toml")).unwrap();
 
     let written = fs::read_to_string(new.join("a.case.toml")).unwrap();
@@ -44,7 +44,7 @@ fn what_is_in_memory_becomes_files_and_replaces_none() {
         write(&case(name, word), "A comment\nof two lines.", &path(name)).unwrap();
     }
     for (name, word) in cases {
-        let case = read(&path(name)).unwrap();
+        let case = read(&path(name), None).unwrap();
         let shader = case.source_files().next().unwrap();
         assert_eq!(fs::read_to_string(shader).unwrap(), name);
         let data: Vec<_> = case.data_files().collect();

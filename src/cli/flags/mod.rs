@@ -14,5 +14,5 @@ pub use checks::{CheckFlags, flags_for};
 pub use driver::DriverFlags;
 pub use numbers::coordinates;
 pub use reports::ReportFlags;
-pub use shader::ShaderFlags;
+pub use shader::{BareFlags, ShaderFlags};
 pub use suite::{SuiteFlags, find_cases};

@@ -7,7 +7,7 @@ use clap::Args;
 use super::numbers::{counts, sides};
 use crate::case::{self, BareShader};
 use crate::model::{Dispatch, Extent, Result, Shader, Value, invalid};
-use crate::suite::Job;
+use crate::suite::{Job, choose_variant};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Shader")]
@@ -42,7 +42,7 @@ struct Size(Vec<u32>);
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Shader")]
-pub struct ShaderFlags {
+pub struct BareFlags {
     /// The size of its images [default: an input's, else 640x480]
     #[arg(long, value_name = "WxH[xD]", value_parser = |text: &str| sides(text).map(Size))]
     size: Option<Size>,
@@ -62,22 +62,40 @@ pub struct ShaderFlags {
     source: SourceFlags,
 }
 
+/// For a command that takes either a shader or a case.
+#[derive(Args)]
+pub struct ShaderFlags {
+    /// Which case of a file's sweep to take, as in size=65x33
+    #[arg(long, value_name = "NAME=VALUE,…")]
+    sweep: Option<String>,
+    #[command(flatten)]
+    bare: BareFlags,
+}
+
 impl ShaderFlags {
     /// A case file as it is, or a shader as these flags describe it.
     pub fn job(&self, path: &Path) -> Result<Job> {
+        let shown = path.display();
         if !case::is_case(path) {
-            return Ok(Job::Bare(Box::new(self.bare(path))));
+            return match self.sweep {
+                Some(_) => Err(invalid!("--sweep: {shown} is not a case")),
+                None => Ok(Job::Bare(Box::new(self.bare.shader(path)))),
+            };
         }
-        if *self != Self::default() {
+        if self.bare != BareFlags::default() {
             return Err(invalid!(
-                "{} is a case: it sets its own sizes, inputs, uniforms and defines",
-                path.display()
+                "{shown} is a case: it sets its own sizes, inputs, uniforms and defines"
             ));
         }
-        Ok(Job::File(path.to_owned()))
+        Ok(Job::File(
+            path.to_owned(),
+            choose_variant(path, self.sweep.as_deref())?,
+        ))
     }
+}
 
-    fn bare(&self, path: &Path) -> BareShader {
+impl BareFlags {
+    pub fn shader(&self, path: &Path) -> BareShader {
         let mut dispatch = Dispatch::new(&self.source.shader(path));
         dispatch.extent = match (self.threads, self.groups) {
             (Some(threads), _) => Extent::Threads(threads),

@@ -19,6 +19,9 @@ pub struct SuiteFlags {
     /// Run only the cases with this in their name; may be repeated
     #[arg(long = "filter", value_name = "TEXT")]
     filters: Vec<String>,
+    /// Run only the cases of sweeps that have these values, as in size=65x33
+    #[arg(long, value_name = "NAME=VALUE,…")]
+    sweep: Option<String>,
     /// Run only the I-th of N equal parts, from 1/N to N/N
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE, hide_default_value = true)]
     pub shard: Shard,
@@ -43,12 +46,17 @@ pub struct SuiteFlags {
 impl SuiteFlags {
     /// The cases that the paths, the filters and the shard leave.
     pub fn cases(&self, config: &Config) -> Result<Vec<Found>> {
-        suite::select(find_cases(&self.paths, config)?, &self.filters, self.shard)
+        let mut cases = find_cases(&self.paths, config)?;
+        if let Some(values) = &self.sweep {
+            cases = suite::with_values(cases, values)?;
+        }
+        suite::select(cases, &self.filters, self.shard)
     }
 
     /// Whether cases were left out on purpose.
     pub fn is_partial(&self) -> bool {
         !self.filters.is_empty()
+            || self.sweep.is_some()
             || self.shard != Shard::WHOLE
             || self.paths.iter().any(|path| path.is_file())
     }

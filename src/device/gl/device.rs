@@ -1,6 +1,6 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{Program, Unit};
 use crate::gpu::{Context, Timer};
 use crate::model::{
-    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result,
+    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, RunKind,
 };
 use crate::model::{Code, Finding, Place};
 use crate::plan::views::Facts;
@@ -30,7 +30,11 @@ pub struct GlDevice {
     sibling: Rc<OnceCell<Result<GlDevice>>>,
     /// It is kept for the sibling.
     on_phase: RefCell<Rc<dyn Fn(Phase)>>,
+    /// The sibling shares it.
+    on_run: Rc<OnceCell<RunListener>>,
 }
+
+type RunListener = Rc<dyn Fn(RunKind)>;
 
 impl GlDevice {
     /// Opens the EGL device with this index, or else the first that is usable.
@@ -43,6 +47,7 @@ impl GlDevice {
             judged: Run::Plain,
             sibling: Rc::default(),
             on_phase: RefCell::new(Rc::new(drop)),
+            on_run: Rc::default(),
         })
     }
 
@@ -53,6 +58,7 @@ impl GlDevice {
         sibling.on_phase(Box::new(move |phase| listener(phase)));
         Ok(Self {
             judged: self.judged,
+            on_run: Rc::clone(&self.on_run),
             ..sibling
         })
     }
@@ -102,6 +108,7 @@ impl Device for GlDevice {
             resources: Resources::new(&self.context, sanitize),
             sanitizer: sanitize.then(|| Sanitizer::new(&self.context, &self.compiler)),
             traced_nans: BTreeSet::new(),
+            run: Cell::new(None),
             judged: self.judged,
         })
     }
@@ -110,6 +117,10 @@ impl Device for GlDevice {
         let listener = Rc::<dyn Fn(Phase)>::from(listener);
         self.on_phase.replace(Rc::clone(&listener));
         self.context.on_phase(move |phase| listener(phase));
+    }
+
+    fn on_run(&self, listener: RunListener) {
+        _ = self.on_run.set(listener);
     }
 
     fn is_lost(&self) -> bool {
@@ -128,6 +139,24 @@ struct GlWorkspace {
     traced_nans: BTreeSet<Option<Place>>,
     /// The run whose results are read back. It is the plain one until that is withheld.
     judged: Run,
+    /// The run that the driver was last given work for.
+    run: Cell<Option<RunKind>>,
+}
+
+impl GlWorkspace {
+    /// Says that the work from here on belongs to `run`, so that a hang is put down to that.
+    fn begin(&self, run: RunKind) -> Result<()> {
+        let earlier = self.run.replace(Some(run));
+        let Some(listener) = self.device.on_run.get().filter(|_| earlier != Some(run)) else {
+            return Ok(());
+        };
+        // Nothing else waits for a plain run, which a GPU may still be busy with.
+        if earlier == Some(RunKind::Plain) {
+            self.device.context.finish()?;
+        }
+        listener(run);
+        Ok(())
+    }
 }
 
 impl Workspace for GlWorkspace {
@@ -168,6 +197,9 @@ impl Workspace for GlWorkspace {
     }
 
     fn dispatch(&mut self, job: &Job, report: &mut Report) -> Result<()> {
+        if self.sanitizer.is_some() {
+            self.begin(RunKind::Sanitized)?;
+        }
         let GlDevice {
             context, compiler, ..
         } = &self.device;
@@ -200,6 +232,8 @@ impl Workspace for GlWorkspace {
             self.judged = Run::Sanitized;
         }
         if self.judged == Run::Plain {
+            self.begin(RunKind::Plain)?;
+            let program = &mut self.programs[job.program.0];
             program.prepare(compiler, job)?;
             let run = || program.run(job, resources, Run::Plain);
             if job.measures_time {

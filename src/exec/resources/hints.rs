@@ -41,6 +41,11 @@ impl Hints {
         }
     }
 
+    /// Whether nothing has said anything of it.
+    pub fn is_blank(&self) -> bool {
+        self.scalar.is_none() && self.layout.is_none() && self.format.is_none()
+    }
+
     /// The first to say a thing stands.
     pub fn learn(&mut self, other: Self) {
         self.format = self.format.or(other.format);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::hints::Hints;
 use crate::device::{Change, ResourceId, Workspace};
-use crate::exec::contents;
+use crate::exec::{contents, ramps};
 use crate::model::image::padded;
 use crate::model::words::{counted, dimensions};
 use crate::model::{
@@ -49,6 +49,9 @@ impl Maker<'_> {
         match image.contents {
             ImageContents::Random(seed) => {
                 levels.push(contents::random_pixels(shape.format, shape.size, seed));
+            }
+            ImageContents::Ramp(ref ramp) => {
+                levels.push(ramps::pixels(ramp, shape.format, shape.size)?)
             }
             ImageContents::Pattern => levels.push(contents::pattern(shape.format, shape.size)),
             _ => {}
@@ -118,7 +121,7 @@ impl Maker<'_> {
             .layout
             .clone()
             .unwrap_or_else(|| Layout::words(Scalar::Uint));
-        let (len, bytes) = contents::block(buffer, &layout)?;
+        let (len, bytes) = ramps::block(buffer, &layout)?;
         let facts = Facts::Buffer {
             len,
             layout,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::hints::Hints;
+use crate::files::npy;
 use crate::model::{Buffer, BufferContents, Format, Image, Place};
 
 pub enum Spec {
@@ -41,8 +42,17 @@ impl Spec {
         match self {
             Self::Image(image) => {
                 let texel = image.format.or(hints.format).map_or(1, Format::texel_bytes);
-                let sides = image.size.iter().map(|&side| u64::from(side));
-                sides.fold(texel as u64, u64::saturating_mul)
+                // Layers do not shrink, but which axis holds them is not known yet.
+                let level_bytes = |level: u32| {
+                    let sides = image
+                        .size
+                        .iter()
+                        .map(|side| side.unbounded_shr(level).max(1).into());
+                    sides.fold(texel as u64, u64::saturating_mul)
+                };
+                (0..image.levels.unwrap_or(1).min(32))
+                    .map(level_bytes)
+                    .fold(0, u64::saturating_add)
             }
             Self::Buffer(buffer) => {
                 let stride = match &hints.layout {
@@ -50,7 +60,10 @@ impl Spec {
                     None => 4,
                 };
                 let by_len = (buffer.len.unwrap_or(0) as u64).saturating_mul(stride as u64);
-                buffer.size.map_or(by_len, |size| size as u64)
+                let by_file = buffer.contents.file().and_then(npy::buffer_len);
+                by_file
+                    .or(buffer.size.map(|size| size as u64))
+                    .unwrap_or(by_len)
             }
         }
     }

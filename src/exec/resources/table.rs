@@ -10,7 +10,9 @@ use super::spec::Spec;
 use crate::device::{ResourceId, Workspace};
 use crate::model::image::padded;
 use crate::model::words::suggestion;
-use crate::model::{Binding, Buffer, Image, Origin, Result, Variable, Written, bounds, invalid};
+use crate::model::{
+    Binding, Buffer, Expect, Image, Origin, Result, Variable, Written, bounds, invalid,
+};
 use crate::plan::groups;
 use crate::plan::views::Facts;
 
@@ -116,16 +118,50 @@ impl Resources {
         Ok(())
     }
 
+    /// Takes note of what an expectation compares with. A reference counts as an input, which
+    /// nothing replaces. A resource that no shader binds takes the format or the layout of the
+    /// result, unless it is raw bytes, which may stand for one member alone.
+    pub fn prepare_for(&mut self, expect: &Expect) -> Result<()> {
+        let reference = expect
+            .file()
+            .filter(|_| expect.is_reference)
+            .map(PathBuf::from);
+        self.files
+            .extend(reference.filter(|path| !self.files.contains(path)));
+        let Some(other) = expect.other() else {
+            return Ok(());
+        };
+        let (from, to) = (self.id(&expect.resource)?, self.id(&other.resource)?);
+        let hints = self.hints_from(from);
+        let borrower = &mut self.all[to];
+        if borrower.made.is_none() && borrower.hints.is_blank() && !borrower.spec.gives_raw_bytes()
+        {
+            borrower.hints.learn(hints);
+        }
+        Ok(())
+    }
+
+    /// Whether it is bytes that no shader has given a layout.
+    pub fn is_raw(&self, id: ResourceId) -> bool {
+        self.all[id].spec.gives_raw_bytes() && self.all[id].hints.layout.is_none()
+    }
+
+    /// What shaders and the case together say of a resource.
+    fn hints_from(&self, id: ResourceId) -> Hints {
+        let mut hints = self.all[id].hints.clone();
+        if let Spec::Image(image) = &self.all[id].spec {
+            hints.format = image.format.or(hints.format);
+            hints.kind = image.kind.or(hints.kind);
+        }
+        hints
+    }
+
     fn share_hints_between(&mut self, [first, second]: [ResourceId; 2]) {
         for (to, from) in [(first, second), (second, first)] {
             if self.all[to].made.is_some() && self.all[from].made.is_some() {
                 continue;
             }
-            let mut hints = self.all[from].hints.clone();
-            if let Spec::Image(image) = &self.all[from].spec {
-                hints.format = image.format.or(hints.format);
-                hints.kind = image.kind.or(hints.kind);
-            }
+            let hints = self.hints_from(from);
             self.all[to].hints.learn(hints);
         }
     }

@@ -37,7 +37,7 @@ fn the_sanitized_and_the_plain_run_give_equal_outputs() {
         ..Settings::default()
     };
     for path in correct_cases() {
-        let (case, name) = (case::read(&path).unwrap(), path.display());
+        let (case, name) = (case::read(&path, None).unwrap(), path.display());
         let expected = plain.run(&case, &settings);
         let actual = sanitized.run(&case, &settings);
         assert_eq!(

@@ -35,7 +35,7 @@ impl Executors {
             sanitize: Some(sanitize),
             ..Settings::default()
         };
-        executor.run(&case::read(&path).unwrap(), &settings)
+        executor.run(&case::read(&path, None).unwrap(), &settings)
     }
 
     fn results_agree(&self, seed: u64) {

@@ -8,6 +8,7 @@ mod operators;
 use std::rc::Rc;
 
 use self::operators::componentwise;
+use super::ast::StmtKind;
 use super::ast::{Expr, ExprKind, Module};
 use super::number::Number;
 use super::types::{Len, Type};
@@ -112,4 +113,14 @@ fn construct(ty: Numeric, arguments: &[Expr], values: &[&[Number]]) -> Option<Ve
         }
     };
     (0..ty.components()).map(component).collect()
+}
+
+/// The scalars that a global variable is initialised with, where they can be evaluated.
+pub fn initialiser_of(module: &Module, name: &str) -> Option<Rc<[Number]>> {
+    let mut declared = module.globals().flat_map(|global| match &global.kind {
+        StmtKind::Declare(variables) => &variables[..],
+        _ => &[],
+    });
+    let (_, initialiser) = declared.find(|(id, _)| *module.variables[*id].name == *name)?;
+    evaluate(module, initialiser.as_ref()?)
 }

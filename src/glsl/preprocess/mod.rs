@@ -20,10 +20,11 @@ use self::conditionals::Conditionals;
 use self::directives::Directives;
 pub use self::directives::DriverMacros;
 use self::includes::Includes;
+use super::sources::Size;
 use super::stack::on_deep_stack;
 use super::token::{Fault, Kind, Lexed, Token, spell};
 use super::unit::Unit;
-use crate::model::{Error, Result, Shader, Source, bounds, failed, invalid};
+use crate::model::{Error, Result, Shader, Source, failed};
 
 /// Expands one source. Every file that it reads, or would have read, is added to `inputs`.
 pub fn preprocess(
@@ -35,7 +36,7 @@ pub fn preprocess(
     let mut reader = Reader {
         directives: Directives::new(shader, driver)?,
         includes: Includes::new(&shader.include, inputs),
-        bytes: 0,
+        taken: Size::default(),
     };
     on_deep_stack(|| reader.read_root(source))?;
     Ok(reader.directives.into_unit())
@@ -45,8 +46,8 @@ pub fn preprocess(
 struct Reader<'a> {
     directives: Directives<'a>,
     includes: Includes<'a>,
-    /// Counts towards the limit.
-    bytes: usize,
+    /// The source as it would be with its includes pasted in, without what is skipped.
+    taken: Size,
 }
 
 impl Reader<'_> {
@@ -59,9 +60,7 @@ impl Reader<'_> {
         let sources = &mut self.directives.unit.sources;
         let lexed = match source {
             Source::File(path) => self.includes.load(path, sources)?.1,
-            Source::Text { name, text, .. } if text.len() > bounds::SOURCE_BYTES => {
-                return Err(too_long().about(name.display()));
-            }
+
             Source::Text {
                 name,
                 first_line,
@@ -78,25 +77,36 @@ impl Reader<'_> {
         }
         self.includes.open.push(file);
         let mut conditionals = Conditionals::default();
+        let (mut counted, end) = (0, self.directives.unit.sources.bytes(file));
         for line in &lexed.lines {
-            self.read_line(line, &mut conditionals)?;
+            // A line counts with the space and the comments before it.
+            let line_end = line[line.len() - 1].span.end as usize;
+            self.read_line(line, line_end - counted, &mut conditionals)?;
+            counted = line_end;
         }
+        self.taken.add(end - counted, 0)?;
         self.includes.open.pop();
         conditionals.finish().map_err(|fault| self.error(fault))
     }
 
-    fn read_line(&mut self, line: &[Token], conditionals: &mut Conditionals) -> Result<()> {
+    fn read_line(
+        &mut self,
+        line: &[Token],
+        bytes: usize,
+        conditionals: &mut Conditionals,
+    ) -> Result<()> {
         let (name, rest) = match line {
             [hash, name, rest @ ..] if hash.is("#") => (&*name.text, rest),
             _ => ("", line),
         };
         let is_conditional = conditionals::DIRECTIVES.contains(&name);
         let is_skipped = !conditionals.are_active() && !is_conditional;
-        let bytes = line.iter().map(|token| token.text.len());
-        self.bytes += if is_skipped { 1 } else { bytes.sum() };
-        if self.bytes > bounds::SOURCE_BYTES {
-            return Err(too_long().at(&self.directives.unit.sources.line(line[0].span)));
-        }
+        let taken = if is_skipped {
+            self.taken.add(1, 0)
+        } else {
+            self.taken.add(bytes, line.len())
+        };
+        taken.map_err(|error| error.at(&self.directives.unit.sources.line(line[0].span)))?;
         let done = match (name, rest) {
             _ if is_skipped => Ok(()),
             _ if is_conditional => self.directives.take_conditional(line, conditionals),
@@ -124,11 +134,4 @@ impl Reader<'_> {
             Err(error) => Err(error.at(&sources.place(span))),
         }
     }
-}
-
-fn too_long() -> Error {
-    invalid!(
-        "the shader with its includes is larger than the limit of {} MiB",
-        bounds::SOURCE_BYTES >> 20
-    )
 }

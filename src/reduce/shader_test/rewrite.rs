@@ -12,7 +12,7 @@ use crate::{case, files};
 
 /// The file at `path`, with the reduced shaders and without the commands that went.
 pub fn rewritten(path: &Path, draft: &Draft, worker: &mut Worker) -> Result<String> {
-    let dropped = &lines_of_steps(&case::read(path)?) - &lines_of_steps(&draft.case);
+    let dropped = &lines_of_steps(&case::read(path, None)?) - &lines_of_steps(&draft.case);
     let replaced = shader_lines(draft);
     let shader = draft.case.shaders().next();
     let interface = shader.and_then(|shader| worker.interface(&draft.runnable_shader(shader)).ok());

@@ -254,7 +254,9 @@ impl<'a> Script<'a> {
             (Expected::Rgba8(bytes), _) => {
                 self.probe_image(unit, expect, bytes.map(|byte| f64::from(byte) / 255.0))
             }
-            _ => Err(cannot("a golden, a mip level, or values in any order")),
+            _ => Err(cannot(
+                "a golden, a property, a mip level, or values in any order",
+            )),
         }
     }
 

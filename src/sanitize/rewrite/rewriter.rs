@@ -6,6 +6,7 @@ use std::fmt::Display;
 use super::tracking::Tracking;
 use super::variables::Variables;
 use crate::glsl::ast::{Expr, FunctionId, Module, Tokens};
+use crate::glsl::stores::CoverageKey;
 use crate::glsl::unit::split_builtin;
 use crate::model::Error;
 use crate::plan::groups::volume;
@@ -24,7 +25,7 @@ pub struct Rewriter<'a> {
     pub has_trials: bool,
     pub position: Position,
     /// The coverage bit of each file and line.
-    pub lines: HashMap<(u32, u32), usize>,
+    pub lines: HashMap<CoverageKey, usize>,
     /// The first mistake in the use of glassay's own functions.
     pub misuse: Option<Error>,
 }

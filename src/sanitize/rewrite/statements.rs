@@ -3,6 +3,7 @@
 use super::rewriter::{Purpose, Rewriter, sequence};
 use super::tracking::Holder;
 use crate::glsl::ast::{Expr, Loop, Part, Stmt, StmtKind, VarId};
+use crate::glsl::stores::{coverage_key, coverage_place};
 use crate::sanitize::events::Use;
 use crate::sanitize::labels::unset::declared_in_switch;
 use crate::sanitize::loops;
@@ -31,9 +32,9 @@ impl Rewriter<'_> {
             return None;
         }
         let (unit, lines) = (self.probes.shader.unit, &mut self.probes.program.lines);
-        let span = unit.span(&statement.tokens);
-        let bit = self.lines.entry((span.file, span.line)).or_insert_with(|| {
-            lines.push(unit.sources.line(span));
+        let key = coverage_key(unit, self.module, statement);
+        let bit = self.lines.entry(key).or_insert_with(|| {
+            lines.push(coverage_place(unit, self.module, statement));
             lines.len() - 1
         });
         Some(*bit)

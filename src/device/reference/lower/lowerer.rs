@@ -20,6 +20,7 @@ use crate::glsl::addressing::Addresses;
 use crate::glsl::ast::{Module, Tokens, VarId};
 use crate::glsl::declared::tight;
 use crate::glsl::number::Number;
+use crate::glsl::stores::CoverageKey;
 use crate::glsl::types::Type;
 use crate::glsl::usage::Handle;
 use crate::model::words::thousands;
@@ -163,7 +164,7 @@ pub struct Known {
     pub origins: HashMap<Tokens, u32>,
     pub decides_a_branch: HashMap<Tokens, bool>,
     /// The coverage bit of each file and line.
-    pub lines: HashMap<(u32, u32), usize>,
+    pub lines: HashMap<CoverageKey, usize>,
     /// For each memory, the one operator that its atomics have used.
     pub atomic_operators: HashMap<usize, (&'static str, Scalar)>,
     /// For a register that holds a product, its factors. It is kept only when products are fused.

@@ -3,6 +3,7 @@
 use super::lowerer::{Breakable, Lowerer, Purpose, Value, scalars_of};
 use crate::device::reference::machine::code::{CountedLoop, Instruction};
 use crate::glsl::ast::{Expr, Loop, Stmt, StmtKind, Storage, Tokens, VarId};
+use crate::glsl::stores::{coverage_key, coverage_place};
 use crate::glsl::types::Type;
 use crate::model::{Code, Scalar};
 use crate::sanitize::labels::origins::{Holder, Unset};
@@ -105,15 +106,11 @@ impl Lowerer<'_> {
         };
         if runs && self.request.conditions.setup.coverage {
             let (unit, lines) = (self.shader.unit, &mut self.watches.tables.lines);
-            let span = unit.span(&statement.tokens);
-            let bit = *self
-                .known
-                .lines
-                .entry((span.file, span.line))
-                .or_insert_with(|| {
-                    lines.push(unit.sources.line(span));
-                    lines.len() - 1
-                });
+            let key = coverage_key(unit, self.module, statement);
+            let bit = *self.known.lines.entry(key).or_insert_with(|| {
+                lines.push(coverage_place(unit, self.module, statement));
+                lines.len() - 1
+            });
             self.watches.add(move |_, seen| seen.mark_line(bit));
             self.emit_watches();
         }
