@@ -32,12 +32,13 @@ test-generated:
 	@.ci/install-packages $(RUN_PACKAGES)
 	cargo test --locked --lib -- --ignored --nocapture ten_minutes
 
-# The HTML report in Chromium. It stands apart from `test` because Ubuntu has Chromium only as a snap.
+# The HTML report in Chromium, and the JSON Schema in Taplo. It stands apart from `test` because
+# Ubuntu has Chromium only as a snap.
 test-browser:
 	@.ci/install-packages $(RUN_PACKAGES) chromium
 	@command -v npm >/dev/null || .ci/install-packages npm
 	cd tests/browser && npm ci && npm run lint
-	cargo test --locked --test it -- --ignored browser
+	cargo test --locked --test it -- --ignored html:: manual::
 
 # The Windows build, under Wine.
 test-windows:

@@ -22,7 +22,7 @@ pub use bare::BareShader;
 pub use names::{is_case, name, with_variant};
 #[cfg(feature = "cli")]
 pub use {
-    file::parse_value,
+    file::{parse_value, schema},
     names::free_name,
     template::{example, is_updated_in_place, template},
     write::{comment_lines, write},

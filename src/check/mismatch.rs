@@ -7,12 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::numbers::Numbers;
+use super::properties;
 use super::texels::Pair;
 use crate::model::bounds::POISON;
 use crate::model::mismatch::{Against, Grade, Kept};
 use crate::model::region::{coordinates, linear};
 use crate::model::words::tuple;
 use crate::model::{Class, Expect, Expected, Mismatch, Origin, Pixels, Region};
+use crate::model::{Format, Shape};
 
 /// The largest picture that is kept whole.
 const MOST_TEXELS: usize = 1920 * 1200;
@@ -25,7 +28,8 @@ const MOST_TILES: usize = 512;
 /// `level` is the whole level, of which `pair` holds `region`.
 pub fn of_expectation(
     expect: &Expect,
-    (level, region): (&Pixels, Region),
+    (shape, region): (Shape, Region),
+    level: &Pixels,
     pair: Option<&Pair>,
     origin: Origin,
 ) -> Mismatch {
@@ -35,18 +39,24 @@ pub fn of_expectation(
         true => Region::whole(level.size),
         false => region,
     };
+    let compared = match pair {
+        Some(pair) => Some(graded(pair, expect.ignore_unwritten)),
+        None => graded_by_property(expect, (shape, region), level),
+    };
     let against = match pair {
+        None if compared.is_some() => Against::Property,
         None => Against::Nothing,
         Some(pair) if is_colour => Against::Colour(colour_of(pair)),
-        // A PNG's values are not those of a float format, and must not be rounded to them.
-        Some(pair) if level.format.class() == Class::Float => {
-            Against::Golden(pair.expected.clone())
+        // A PNG's values are not those of a narrow float format, and must not be rounded to them.
+        Some(pair)
+            if level.format.class() == Class::Float && pair.expected.format != level.format =>
+        {
+            Against::Golden(pair.expected.convert(Format::Rgba32f))
         }
         Some(pair) => Against::Golden(pair.expected.convert(level.format)),
     };
     let mut grades = vec![Grade::Uncompared; shown.count()];
-    if let Some(pair) = pair {
-        let compared = graded(pair, expect.ignore_unwritten);
+    if let Some(compared) = compared {
         for (row, compared) in compared.chunks(region.size[0] as usize).enumerate() {
             let at = std::array::from_fn(|axis| region.row(row)[axis] - shown.start[axis]);
             grades[linear(shown.size, at)..][..compared.len()].copy_from_slice(compared);
@@ -142,6 +152,27 @@ fn graded(pair: &Pair, ignores_poison: bool) -> Vec<Grade> {
         .collect()
 }
 
+/// `None` unless the expectation is a property that single texels can break.
+fn graded_by_property(
+    expect: &Expect,
+    (shape, region): (Shape, Region),
+    level: &Pixels,
+) -> Option<Vec<Grade>> {
+    let Expected::Property(property) = &expect.expected else {
+        return None;
+    };
+    let numbers = Numbers::of_image(expect, shape, region, level).ok()?;
+    let breaches = properties::breaches(property, expect.tolerance, &numbers).ok()??;
+    let grade = |is_breach| {
+        if is_breach {
+            Grade::Beyond
+        } else {
+            Grade::Same
+        }
+    };
+    Some(breaches.rows.into_iter().map(grade).collect())
+}
+
 /// A comparison with every texel of `shown`.
 struct Whole<'a> {
     actual: &'a Pixels,
@@ -194,7 +225,7 @@ impl Whole<'_> {
             against: match self.against {
                 Against::Golden(texels) => Against::Golden(gather(&texels)),
                 Against::Baseline(texels) => Against::Baseline(gather(&texels)),
-                other @ (Against::Nothing | Against::Colour(_)) => other,
+                other @ (Against::Nothing | Against::Colour(_) | Against::Property) => other,
             },
             grades: grades.into(),
         }

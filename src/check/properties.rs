@@ -15,6 +15,8 @@ pub struct Breaches {
     /// With what it should have been.
     pub first: Option<(Cell, String)>,
     last: Option<Cell>,
+    /// For each texel or element, whether it has one.
+    pub rows: Vec<bool>,
 }
 
 pub fn check(expect: &Expect, property: &Property, numbers: &Numbers) -> Result<()> {
@@ -92,7 +94,10 @@ fn gather(
     is_breach: impl Fn(usize, usize, Cell) -> bool,
     requirement: impl Fn(usize) -> String,
 ) -> Breaches {
-    let mut found = Breaches::default();
+    let mut found = Breaches {
+        rows: vec![false; numbers.rows.count],
+        ..Breaches::default()
+    };
     let counted_in_a_row = if numbers.is_image() { 1 } else { usize::MAX };
     for row in 0..numbers.rows.count {
         let cells = numbers.row(row).enumerate();
@@ -103,6 +108,7 @@ fn gather(
             found.count += 1;
             found.first.get_or_insert_with(|| (cell, requirement(row)));
             found.last = Some(cell);
+            found.rows[row] = true;
         }
     }
     found

@@ -74,6 +74,9 @@ enum Command {
     Preview(preview::Preview),
     Doctor(doctor::Doctor),
     UnusedGoldens(unused_goldens::UnusedGoldens),
+    /// Print the JSON Schema of case files, with which editors complete and check them
+    #[command(after_help = "Example:\n  glassay schema > case.schema.json")]
+    Schema,
     /// Print a script that completes glassay's commands and flags in a shell
     #[command(after_help = "Example:\n  source <(glassay completions bash)")]
     Completions {
@@ -104,6 +107,9 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Preview(preview) => preview.execute(),
         Command::Doctor(doctor) => doctor.execute(),
         Command::UnusedGoldens(goldens) => goldens.execute(),
+        Command::Schema => {
+            console::print_data(crate::case::schema().as_bytes()).map(|()| Exit::Success)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "glassay", &mut script);
@@ -144,7 +150,12 @@ mod tests {
         let commands: Vec<&str> = lines.filter(|line| line.starts_with("glassay ")).collect();
         assert!(commands.len() > 10);
         for command in commands {
-            if let Err(error) = Cli::try_parse_from(shlex::split(command).unwrap()) {
+            if let Err(error) = Cli::try_parse_from(
+                shlex::split(command)
+                    .unwrap()
+                    .iter()
+                    .take_while(|it| *it != ">"),
+            ) {
                 panic!("{command}: {error}");
             }
         }

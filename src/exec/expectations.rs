@@ -10,6 +10,7 @@ use super::unwritten::{self, Gaps};
 use crate::check::{self, Counterpart, Judge, Pair, ReadAhead, Verdict};
 use crate::device::ResourceId;
 use crate::files;
+use crate::model::Shape;
 use crate::model::region::linear;
 use crate::model::{
     Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place, Region,
@@ -90,7 +91,7 @@ impl Expectations<'_> {
                 if verdict.result.is_err() {
                     self.explain_tolerance(expect, shape.format);
                 }
-                self.keep_mismatch(expect, region, pixels, &verdict);
+                self.keep_mismatch(expect, (shape, region), pixels, &verdict);
                 self.keep_golden_for_preview(expect, region, pixels, &verdict);
                 verdict
             }
@@ -152,12 +153,8 @@ impl Expectations<'_> {
                     ..Judge::default()
                 };
                 let verdict = check::image(expect, shape, pixels, &judge);
-                self.keep_mismatch(
-                    expect,
-                    check::image_region(expect, shape)?,
-                    pixels,
-                    &verdict,
-                );
+                let region = check::image_region(expect, shape)?;
+                self.keep_mismatch(expect, (shape, region), pixels, &verdict);
                 verdict.pair
             }
             _ => None,
@@ -355,7 +352,7 @@ impl Expectations<'_> {
     fn keep_mismatch(
         &mut self,
         expect: &Expect,
-        region: Region,
+        part: (Shape, Region),
         pixels: &Pixels,
         verdict: &Verdict,
     ) {
@@ -369,7 +366,7 @@ impl Expectations<'_> {
             return;
         }
         let (pair, origin) = (verdict.pair.as_ref(), self.rules.origin);
-        let mismatch = check::mismatch::of_expectation(expect, (pixels, region), pair, origin);
+        let mismatch = check::mismatch::of_expectation(expect, part, pixels, pair, origin);
         outcome.mismatches.push(mismatch);
     }
 

@@ -25,6 +25,9 @@ pub enum Against {
     Nothing,
     /// One colour, as it is stored.
     Colour(String),
+    /// Something that holds of each texel or not, such as a range.
+    Property,
+    /// A file, or another image.
     Golden(Pixels),
     Baseline(Pixels),
 }
@@ -64,7 +67,7 @@ impl Mismatch {
     pub fn expected(&self) -> Option<&Pixels> {
         match &self.against {
             Against::Golden(texels) | Against::Baseline(texels) => Some(texels),
-            Against::Nothing | Against::Colour(_) => None,
+            Against::Nothing | Against::Colour(_) | Against::Property => None,
         }
     }
 

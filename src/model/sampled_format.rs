@@ -119,10 +119,14 @@ const ALIASES: &[(&str, SampledFormat)] = &[
 pub const BLOCK_SIDE: u32 = 4;
 
 impl SampledFormat {
+    /// Every name and alias.
+    pub(crate) fn spellings() -> impl Iterator<Item = (&'static str, Self)> {
+        Self::NAMED.iter().chain(ALIASES).copied()
+    }
+
     /// The format with this name or alias.
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let mut all = Self::NAMED.iter().chain(ALIASES);
-        all.find_map(|&(known, format)| (known == name).then_some(format))
+        Self::spellings().find_map(|(known, format)| (known == name).then_some(format))
     }
 
     pub(crate) fn is_depth(self) -> bool {

@@ -292,3 +292,26 @@ fn resources_past_the_total_are_refused_before_any_is_made() {
         .says("main.case.toml:5: with this one")
         .says("limit of 4 GiB");
 }
+
+#[test]
+fn a_character_that_only_looks_like_toml_s_is_named() {
+    let help = |line: &str| {
+        let printed = Project::single("", line).test().exits(2).stdout.clone();
+        printed
+            .lines()
+            .find_map(|line| Some(line.split_once("has the character ")?.1.to_owned()))
+    };
+    assert_eq!(
+        help("timeout =\u{A0}5").unwrap(),
+        "U+00A0; put a plain space in its place"
+    );
+    assert_eq!(
+        help("api = \u{201C}gl\u{201D}").unwrap(),
+        "U+201C; put a plain quote in its place"
+    );
+    assert_eq!(
+        help("timeout = \u{2212}5").unwrap(),
+        "U+2212; put a plain minus in its place"
+    );
+    assert_eq!(help("api = '\u{201C}' 5 # \u{A0}"), None);
+}

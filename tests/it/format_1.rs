@@ -76,3 +76,24 @@ fn the_recording_opens_with_its_images_and_buffers() {
         .says("`target`: 1 of 16")
         .says("items[15].square");
 }
+
+#[test]
+fn captured_folders_pass_and_still_notice_a_change() {
+    let project = Project::new();
+    for (path, bytes) in project.snapshot(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/fixtures/captured"
+    )) {
+        project.write(path, bytes);
+    }
+    project
+        .run(&["test", ".", "--deny-warnings"])
+        .exits(0)
+        .says("6 passed");
+    let shader = "textures/shader-1.comp";
+    project.write(shader, project.read(shader).replace(").r;", ").r + 0.5;"));
+    project
+        .run(&["test", "."])
+        .exits(1)
+        .says("4 passed, 2 failed");
+}

@@ -9,31 +9,11 @@ use std::sync::Arc;
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
 use super::inherited::Inherited;
+use super::keys;
 use super::{sampling, shader};
 use crate::model::image::padded;
 use crate::model::sampled_format::image_format;
 use crate::model::{Binding, Dispatch, Extent, Result, Setting, Shader, Slot, TextureView, Value};
-
-pub const EXTENT_KEYS: &[&str] = &["over", "threads", "groups", "indirect"];
-pub const KEYS: &[&str] = &[
-    "shader",
-    "defines",
-    "include",
-    "version",
-    "local_size",
-    "group_size",
-    "uniforms",
-    "bind",
-    "over",
-    "threads",
-    "groups",
-    "indirect",
-];
-
-const IMAGE_BINDING_KEYS: &[&str] = &[
-    "image", "level", "layer", "format", "view", "sampler", "swizzle",
-];
-const BUFFER_BINDING_KEYS: &[&str] = &["buffer", "offset", "size"];
 
 /// `own` is the step without what groups hand down to it, and `table` the step with that.
 /// `shaders` holds those read so far. Equal ones are shared, so that each is compiled once.
@@ -63,7 +43,7 @@ pub fn read(
     let extent = match table
         .nodes
         .iter()
-        .rfind(|node| EXTENT_KEYS.contains(&node.key))
+        .rfind(|node| keys::EXTENTS.contains(&node.key))
     {
         Some(node) => extent(*node, declared)?,
         None => Extent::Inferred,
@@ -175,15 +155,15 @@ fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Res
         .map_err(|_| node.wrong("a resource's name, or a table"))?;
     table.only(
         "a binding",
-        &[IMAGE_BINDING_KEYS, BUFFER_BINDING_KEYS].concat(),
+        &[keys::IMAGE_BINDING, keys::BUFFER_BINDING].concat(),
     )?;
     if let Some(named) = table.at_most_one(&["image", "buffer"])? {
         binding.resource = declared.name(named, ResourceKind::of_key(named.key))?;
     }
     let kind = declared.kind(&binding.resource, None);
     match kind.map_err(|error| node.locate(error))? {
-        ResourceKind::Image => table.only("the binding of an image", IMAGE_BINDING_KEYS)?,
-        ResourceKind::Buffer => table.only("the binding of a buffer", BUFFER_BINDING_KEYS)?,
+        ResourceKind::Image => table.only("the binding of an image", keys::IMAGE_BINDING)?,
+        ResourceKind::Buffer => table.only("the binding of a buffer", keys::BUFFER_BINDING)?,
     }
     binding.level = table.read("level", Node::index)?.unwrap_or(binding.level);
     binding.layer = table.read("layer", Node::index)?.or(binding.layer);
@@ -198,7 +178,7 @@ fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Res
     }
     if let Some(node) = table.get("sampler") {
         let sampler = node.table()?;
-        sampler.only("a sampler", sampling::KEYS)?;
+        sampler.only("a sampler", keys::SAMPLER)?;
         binding.sampler = Some(sampling::changed(
             binding.sampler.unwrap_or_default(),
             &sampler,
@@ -210,10 +190,7 @@ fn change_binding(binding: &mut Binding, node: Node, declared: &Declared) -> Res
 }
 
 fn changed_view(view: TextureView, table: &Table) -> Result<TextureView> {
-    table.only(
-        "a view",
-        &["kind", "format", "level", "levels", "layer", "layers"],
-    )?;
+    table.only("a view", keys::VIEW)?;
     Ok(TextureView {
         kind: table.read("kind", Node::named)?.or(view.kind),
         format: table.read("format", Node::named)?.or(view.format),
@@ -242,7 +219,7 @@ fn indirect(node: Node, declared: &Declared) -> Result<Extent> {
     let mut offset = None;
     if node.raw().is_table() {
         let table = node.table()?;
-        table.only("`indirect`", &["buffer", "offset"])?;
+        table.only("`indirect`", keys::INDIRECT)?;
         buffer = table.require("buffer", "`indirect`")?;
         offset = table.read("offset", Node::index)?;
     }

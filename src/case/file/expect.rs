@@ -5,24 +5,8 @@
 
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
+use super::keys;
 use crate::model::{Code, Expect, Expected, Other, Property, Result, Tolerance, Value, invalid};
-
-/// What either kind of resource can be asked for, in any number.
-const PROPERTIES: &[&str] = &[
-    "range",
-    "finite",
-    "sorted",
-    "sum",
-    "permutation_of",
-    "equals",
-];
-/// What each kind can be compared with. It takes at most one.
-const IMAGE_COMPARISONS: &[&str] = &["golden", "value", "rgba8", "reference"];
-const BUFFER_COMPARISONS: &[&str] = &["golden", "values", "reference"];
-const IMAGE_KEYS: &[&str] = &["image", "at", "rect", "level", "layer", "channels"];
-const BUFFER_KEYS: &[&str] = &["buffer", "member", "any_order"];
-const SHARED_KEYS: &[&str] = &["tolerance", "max_pixels", "ignore_unwritten"];
-const FINDING_KEYS: &[&str] = &["finding", "line"];
 
 pub enum Expectation {
     /// Never empty.
@@ -32,33 +16,30 @@ pub enum Expectation {
 
 fn comparisons_of(kind: ResourceKind) -> &'static [&'static str] {
     match kind {
-        ResourceKind::Image => IMAGE_COMPARISONS,
-        ResourceKind::Buffer => BUFFER_COMPARISONS,
+        ResourceKind::Image => keys::IMAGE_COMPARISONS,
+        ResourceKind::Buffer => keys::BUFFER_COMPARISONS,
     }
 }
 
 fn keys_of(kind: ResourceKind) -> Vec<&'static str> {
-    let own = if kind == ResourceKind::Image {
-        IMAGE_KEYS
-    } else {
-        BUFFER_KEYS
-    };
-    [own, comparisons_of(kind), PROPERTIES, SHARED_KEYS].concat()
+    match kind {
+        ResourceKind::Image => keys::OF_IMAGE.concat(),
+        ResourceKind::Buffer => keys::OF_BUFFER.concat(),
+    }
 }
 
 pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
-    const SUBJECTS: &[&str] = &["image", "buffer", "finding"];
-    if table.at_most_one(SUBJECTS)?.is_none() {
+    if table.at_most_one(keys::SUBJECTS)?.is_none() {
         // A misspelt subject is better told its nearest key than that it is missing.
         let mut known = keys_of(ResourceKind::Image);
         let mut more = keys_of(ResourceKind::Buffer);
         more.retain(|key| !known.contains(key));
-        known.extend(more.iter().chain(FINDING_KEYS));
+        known.extend(more.iter().chain(keys::OF_FINDING));
         table.only("an expectation", &known)?;
     }
-    let subject = table.exactly_one("an expectation", SUBJECTS)?;
+    let subject = table.exactly_one("an expectation", keys::SUBJECTS)?;
     let Some(kind) = ResourceKind::of_key(subject.key) else {
-        table.only("an expectation of a finding", FINDING_KEYS)?;
+        table.only("an expectation of a finding", keys::OF_FINDING)?;
         return Ok(Expectation::Finding(
             subject.named()?,
             table.read("line", Node::count)?,
@@ -70,7 +51,7 @@ pub fn read(table: &Table, declared: &Declared) -> Result<Expectation> {
     table.at_most_one(&["at", "rect"])?;
     table.at_most_one(comparisons_of(kind))?;
 
-    let asking = [comparisons_of(kind), PROPERTIES].concat();
+    let asking = [comparisons_of(kind), keys::PROPERTIES].concat();
     let asked: Vec<Node> = table
         .nodes
         .iter()
@@ -160,8 +141,8 @@ fn other(node: Node, kind: ResourceKind, declared: &Declared) -> Result<Other> {
         return Ok(Other::new(&declared.name(node, Some(kind))?));
     };
     let keys = match kind {
-        ResourceKind::Image => &["image", "level", "layer"][..],
-        ResourceKind::Buffer => &["buffer", "member"],
+        ResourceKind::Image => keys::OTHER_IMAGE,
+        ResourceKind::Buffer => keys::OTHER_BUFFER,
     };
     let what = format!("`{}`", node.key);
     table.only(&what, keys)?;
@@ -185,7 +166,7 @@ fn tolerance(node: Node) -> Result<Tolerance> {
         return distance(node).map(Tolerance::steps);
     }
     let table = node.table()?;
-    table.only("a tolerance", &["abs", "rel", "ulp"])?;
+    table.only("a tolerance", keys::TOLERANCE)?;
     let abs = table.read("abs", distance)?.unwrap_or(0.0);
     let rel = table.read("rel", distance)?.unwrap_or(0.0);
     let ulp = table.read("ulp", |node| node.whole_in(0, u64::MAX.into()))?;

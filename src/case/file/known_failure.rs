@@ -1,6 +1,7 @@
 //! Reads `[[known_failure]]`: a driver, a range of its releases, and a reason.
 
 use super::document::Node;
+use super::keys;
 use crate::model::{KnownFailure, Result};
 
 /// Which of less, equal and greater each operator accepts. Longer ones come first.
@@ -18,7 +19,7 @@ const OPERATORS: [(&str, [bool; 3]); 8] = [
 pub fn read(node: Node) -> Result<KnownFailure> {
     const WHAT: &str = "a known failure";
     let table = node.table()?;
-    table.only(WHAT, &["driver", "version", "versions", "reason"])?;
+    table.only(WHAT, keys::KNOWN_FAILURE)?;
     let versions = match table.at_most_one(&["version", "versions"])? {
         Some(node) => range(node)?,
         None => Vec::new(),

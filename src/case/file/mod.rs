@@ -9,10 +9,13 @@ mod dispatch;
 mod document;
 mod expect;
 mod inherited;
+mod keys;
 mod known_failure;
 mod ramps;
 mod resources;
 mod sampling;
+#[cfg(feature = "cli")]
+mod schema;
 mod shader;
 mod steps;
 mod sweep;
@@ -26,6 +29,8 @@ use std::path::Path;
 use declared::{Declared, ResourceKind};
 use document::{Document, Node, Table};
 use inherited::Inherited;
+#[cfg(feature = "cli")]
+pub use schema::schema;
 use toml::de::DeTable;
 #[cfg(feature = "cli")]
 pub use value::parse_value;
@@ -34,36 +39,20 @@ use crate::model::driver::version_number;
 use crate::model::words::{choose, suggestion, thousands};
 use crate::model::{Action, Case, Result, Rules, Step, bounds, invalid};
 
-const KEYS: &[&str] = &[
-    "images",
-    "buffers",
-    "step",
-    "expect",
-    "api",
-    "requires",
-    "allow",
-    "origin",
-    "barriers",
-    "timeout",
-    "loop_budget",
-    "known_failure",
-    sweep::KEY,
-];
-/// Keys of a shader step that the case may give for all of them.
-const SHARED_KEYS: &[&str] = &["version", "include", "defines", "uniforms", "local_size"];
-
 /// A year, in seconds.
 const LONGEST_TIMEOUT: f64 = 3.2e7;
 
 /// The label of each variant of the file's sweep. A file with no sweep has none.
 pub fn variants(path: &Path, text: &str) -> Result<Vec<String>> {
     // Most files have none, and need not be parsed for this.
-    if !text.contains(sweep::KEY) {
+    if !text.contains(keys::SWEEP) {
         return Ok(Vec::new());
     }
     let document = Document::new(path, text);
     let root = parse_toml(text, &document)?;
-    let variants = document.table(&root, 0).read(sweep::KEY, sweep::variants)?;
+    let variants = document
+        .table(&root, 0)
+        .read(keys::SWEEP, sweep::variants)?;
     Ok(variants
         .into_iter()
         .flatten()
@@ -75,12 +64,12 @@ pub fn variants(path: &Path, text: &str) -> Result<Vec<String>> {
 pub fn parse(path: &Path, text: &str, label: Option<&str>) -> Result<Case> {
     let document = Document::new(path, text);
     let mut root = parse_toml(text, &document)?;
-    let Some(given) = root.remove(sweep::KEY) else {
+    let Some(given) = root.remove(keys::SWEEP) else {
         return case(path, &document.table(&root, 0), Vec::new());
     };
     // This has the shorter life of what the sweep puts into it.
     let mut root: DeTable = root;
-    let given = document.node(sweep::KEY, &given);
+    let given = document.node(keys::SWEEP, &given);
     let variants = sweep::variants(given)?;
     let Some(variant) = variants
         .iter()
@@ -119,14 +108,39 @@ fn parse_toml<'a>(text: &'a str, document: &Document) -> Result<DeTable<'a>> {
     }
     let root = DeTable::parse(text).map_err(|error| {
         let place = document.place(error.span().map_or(0, |span| span.start));
-        invalid!("this is not valid TOML: {}", error.message().trim_end()).at(&place)
+        let line = text
+            .lines()
+            .nth(place.line as usize - 1)
+            .unwrap_or_default();
+        let refusal = invalid!("this is not valid TOML: {}", error.message().trim_end());
+        refusal.with_help(lookalike(line)).at(&place)
     })?;
     Ok(root.into_inner())
 }
 
+/// Text that is copied from a web page or a chat has spaces, quotes and dashes that only look like
+/// TOML's. The parser's own message then describes a line that seems to be right.
+fn lookalike(line: &str) -> Option<String> {
+    let plain_of = |letter: char| match letter {
+        '\u{2018}'..='\u{201F}' => Some("a plain quote"),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some("a plain minus"),
+        '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => Some("nothing"),
+        _ if letter.is_whitespace() && !letter.is_ascii() => Some("a plain space"),
+        _ => None,
+    };
+    // Within a string or a comment they are no fault.
+    let tokens = toml_parser::Source::new(line).lex();
+    let atoms = tokens.filter(|token| token.kind() == toml_parser::lexer::TokenKind::Atom);
+    let mut letters = atoms.flat_map(|atom| line[atom.span().start()..atom.span().end()].chars());
+    let (code, plain) = letters.find_map(|letter| Some((u32::from(letter), plain_of(letter)?)))?;
+    Some(format!(
+        "help: the line has the character U+{code:04X}; put {plain} in its place"
+    ))
+}
+
 /// `overrides` are the keys that the sweep hands to every shader step.
 fn case<'a>(path: &Path, root: &Table<'a>, overrides: Vec<Node<'a>>) -> Result<Case> {
-    root.only("a case", &[KEYS, SHARED_KEYS].concat())?;
+    root.only("a case", &[keys::CASE, keys::SHARED].concat())?;
     let mut declared = Declared::default();
     let mut case = Case {
         path: path.to_owned(),
@@ -141,7 +155,10 @@ fn case<'a>(path: &Path, root: &Table<'a>, overrides: Vec<Node<'a>>) -> Result<C
         steps: Vec::new(),
     };
     let mut reader = steps::Reader::new(declared);
-    let defaults = SHARED_KEYS.iter().filter_map(|key| root.get(key)).collect();
+    let defaults = keys::SHARED
+        .iter()
+        .filter_map(|key| root.get(key))
+        .collect();
     let inherited = Inherited {
         defaults,
         overrides,

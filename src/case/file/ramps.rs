@@ -1,13 +1,11 @@
 //! Reads `ramp` and `grid`, which give an image or a buffer evenly spaced numbers.
 
 use super::document::{Node, Table};
+use super::keys;
 use crate::model::words::choose;
 use crate::model::{Course, Ramp, Result};
 
-pub const KEYS: &[&str] = &["ramp", "grid"];
-const SPACING: &[&str] = &["from", "to", "step"];
-
-/// `node` is under one of [`KEYS`].
+/// `node` is under one of [`keys::RAMPS`].
 pub fn of_image(node: Node) -> Result<Ramp> {
     let is_grid = node.key == "grid";
     let Ok(table) = node.table() else {
@@ -23,14 +21,18 @@ pub fn of_image(node: Node) -> Result<Ramp> {
     let axis = |node: Node| {
         choose("axis", node.text()?, &[("x", 0), ("y", 1), ("z", 2)]).map_err(|it| node.locate(it))
     };
-    let ramp = spacing(&table, "the ramp of an image", &["along"])?;
+    let ramp = spacing(&table, "the ramp of an image", keys::IMAGE_RAMP)?;
     Ok(ramp.along(table.read("along", axis)?.unwrap_or(0)))
 }
 
-/// Each of [`KEYS`] holds one, or a list of tables for several members.
+/// Each of [`keys::RAMPS`] holds one, or a list of tables for several members.
 pub fn of_buffer(buffer: &Table) -> Result<Vec<Ramp>> {
     let mut ramps = Vec::new();
-    for &node in buffer.nodes.iter().filter(|node| KEYS.contains(&node.key)) {
+    for &node in buffer
+        .nodes
+        .iter()
+        .filter(|node| keys::RAMPS.contains(&node.key))
+    {
         let first = node.raw().as_array().and_then(|items| items.first());
         if first.is_some_and(|first| first.get_ref().is_table()) {
             ramps.extend(node.one_or_many(of_member)?);
@@ -47,13 +49,13 @@ fn of_member(node: Node) -> Result<Ramp> {
         ("grid", Err(_)) => return Ok(Ramp::new().on_grid(&sides(node)?)),
         (_, Err(_)) => return short(node),
         ("grid", Ok(table)) => {
-            let ramp = spacing(&table, "the grid of a buffer", &["size", "member"])?;
+            let ramp = spacing(&table, "the grid of a buffer", keys::BUFFER_GRID)?;
             let course = Course::Grid(sides(table.require("size", "the grid of a buffer")?)?);
             (table, Ramp { course, ..ramp })
         }
         (_, Ok(table)) => (
             table.clone(),
-            spacing(&table, "the ramp of a buffer", &["member"])?,
+            spacing(&table, "the ramp of a buffer", keys::BUFFER_RAMP)?,
         ),
     };
     ramp.member = table.read("member", Node::text)?.map(String::from);
@@ -78,7 +80,7 @@ fn plain(node: Node, form: &str) -> Result<Ramp> {
 }
 
 fn spacing(table: &Table, what: &str, other_keys: &[&str]) -> Result<Ramp> {
-    table.only(what, &[SPACING, other_keys].concat())?;
+    table.only(what, &[keys::SPACING, other_keys].concat())?;
     table.at_most_one(&["to", "step"])?;
     Ok(Ramp {
         from: table.read("from", Node::value)?,

@@ -3,27 +3,23 @@
 //! What a case leaves unsaid stays `None` here, and is settled by the first shader that binds it.
 
 use super::document::{Node, Table};
+use super::keys;
 use super::{ramps, sampling};
 use crate::model::{
     Buffer, BufferContents, Bytes, Image, ImageContents, InternalFormat, Result, Scalar, Value,
     invalid,
 };
 
-/// The keys that give raw bytes as numbers.
-pub const WORD_KEYS: &[&str] = &["f32", "u32", "i32"];
-
 fn seed(node: Node) -> Result<u64> {
     node.whole_in(0, u64::MAX.into())
 }
 
 pub fn image(table: &Table) -> Result<Image> {
-    const SHAPE: &[&str] = &["size", "format", "kind", "levels"];
-    const CONTENTS: &[&str] = &["fill", "file", "random", "pattern", "ramp", "grid"];
-    table.only(
-        "an image",
-        &[SHAPE, sampling::KEYS, &["swizzle"], CONTENTS].concat(),
-    )?;
-    let contents = match table.at_most_one(CONTENTS)?.map(|node| (node.key, node)) {
+    table.only("an image", &keys::IMAGE.concat())?;
+    let contents = match table
+        .at_most_one(keys::IMAGE_CONTENTS)?
+        .map(|node| (node.key, node))
+    {
         Some(("fill", node)) => ImageContents::Fill(node.colour()?),
         Some(("file", node)) => level_files(node)?,
         Some(("random", node)) => ImageContents::Random(seed(node)?),
@@ -60,15 +56,11 @@ fn level_files(node: Node) -> Result<ImageContents> {
 }
 
 pub fn buffer(table: &Table) -> Result<Buffer> {
-    const PACKED: &[&str] = &["values", "fill", "random"];
-    let raw = &[WORD_KEYS, &["file"]].concat()[..];
-    table.only(
-        "a buffer",
-        &[PACKED, raw, ramps::KEYS, &["len", "size", "stride"]].concat(),
-    )?;
+    let raw = &[keys::WORDS, &["file"]].concat()[..];
+    table.only("a buffer", &keys::BUFFER.concat())?;
     // Raw bytes have a length of their own.
-    table.at_most_one(&[&["len", "size"], raw].concat())?;
-    let given = table.at_most_one(&[PACKED, raw].concat())?;
+    table.at_most_one(&[keys::BUFFER_LENGTHS, raw].concat())?;
+    let given = table.at_most_one(&[keys::PACKED, raw].concat())?;
     let contents = match given.map(|node| (node.key, node)) {
         None => BufferContents::Uninitialised,
         Some(("values", node)) => BufferContents::Values(node.members()?),
@@ -109,7 +101,7 @@ pub fn scalar_fill(node: Node) -> Result<Value> {
     node.value()
 }
 
-/// The bytes under one of [`WORD_KEYS`]. Nested lists are flattened, so vectors can stay vectors.
+/// The bytes under one of [`keys::WORDS`]. Nested lists are flattened, so vectors can stay vectors.
 pub fn words(node: Node) -> Result<Bytes> {
     fn append(node: Node, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
         if node.raw().is_array() {

@@ -4,19 +4,6 @@ use super::document::{Node, Table};
 use crate::model::format::complete;
 use crate::model::{Filter, Result, Sampling, Wrap};
 
-/// The keys of a `sampler`. An image has these and `swizzle`.
-pub const KEYS: &[&str] = &[
-    "filter",
-    "mag_filter",
-    "wrap",
-    "border",
-    "compare",
-    "lod",
-    "lod_bias",
-    "anisotropy",
-    "seamless",
-];
-
 pub fn read(table: &Table) -> Result<Sampling> {
     changed(Sampling::default(), table)
 }

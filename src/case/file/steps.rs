@@ -11,16 +11,10 @@ use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
 use super::expect::{self, Expectation};
 use super::inherited::Inherited;
+use super::keys;
 use super::resources::scalar_fill;
 use super::{dispatch, transfers};
 use crate::model::{Action, Barriers, Code, Result, Shader, Step, invalid};
-
-const KINDS: &[&str] = &[
-    "shader", "barrier", "read", "clear", "copy", "mipmaps", "swap", "expect", "steps", "upload",
-    "draw", "finish", "fence", "wait",
-];
-const LOOPS: &[&str] = &["repeat", "each"];
-const FILLS: &[&str] = &["fill", "value"];
 
 /// About how many values take the memory of one step.
 const STEP_WEIGHT: usize = 16;
@@ -125,16 +119,16 @@ impl Reader {
         base.spend(STEP_WEIGHT)?;
         let mut table = base.clone();
         table.nodes.extend(entry);
-        let node = table.exactly_one("a step", KINDS)?;
+        let node = table.exactly_one("a step", keys::STEP_KINDS)?;
         let own_keys = match node.key {
-            "shader" | "steps" => dispatch::KEYS,
-            "clear" => FILLS,
-            "upload" => transfers::UPLOAD_KEYS,
+            "shader" | "steps" => keys::DISPATCH,
+            "clear" => keys::FILLS,
+            "upload" => keys::UPLOAD,
             "read" => &["via"],
             _ => &[],
         };
         let what = format!("a `{}` step", node.key);
-        table.only(&what, &[&[node.key], own_keys, LOOPS].concat())?;
+        table.only(&what, &[&[node.key], own_keys, keys::LOOPS].concat())?;
         let declared = &self.declared;
         Ok(match node.key {
             "shader" => {
@@ -155,7 +149,7 @@ impl Reader {
                 )?)
             }
             "steps" => {
-                let is_passed = |node: &&Node| dispatch::KEYS.contains(&node.key);
+                let is_passed = |node: &&Node| keys::DISPATCH.contains(&node.key);
                 let defaults: Vec<Node> = base.nodes.iter().filter(is_passed).copied().collect();
                 let mut inherited = inherited.clone();
                 inherited.defaults.extend(&defaults);
@@ -179,7 +173,7 @@ impl Reader {
             "mipmaps" => Action::Mipmaps(declared.name(node, Some(ResourceKind::Image))?),
             "clear" => clear(node, &table, declared)?,
             "copy" => {
-                let [from, to] = pair(node, ["from", "to"])?;
+                let [from, to] = pair(node, keys::COPY)?;
                 Action::Copy {
                     from: declared.name(from, None)?,
                     to: declared.name(to, None)?,
@@ -214,18 +208,8 @@ pub fn require_shader(steps: &[Step], given: &[Node]) -> Result<()> {
 /// A step's table or an entry of `each`, with the checks that hold before they are merged.
 fn step_table(node: Node) -> Result<Table> {
     let table = node.table()?;
-    table.only(
-        "a step",
-        &[
-            KINDS,
-            &dispatch::KEYS[1..],
-            LOOPS,
-            FILLS,
-            transfers::UPLOAD_KEYS,
-        ]
-        .concat(),
-    )?;
-    table.at_most_one(dispatch::EXTENT_KEYS)?;
+    table.only("a step", &keys::STEP.concat())?;
+    table.at_most_one(keys::EXTENTS)?;
     Ok(table)
 }
 
@@ -258,13 +242,12 @@ fn pair<'a>(node: Node<'a>, keys: [&str; 2]) -> Result<[Node<'a>; 2]> {
 
 /// `clear = "NAME"` with the fill beside it, or `clear = { image = "NAME", fill = 1 }`.
 fn clear(node: Node, step: &Table, declared: &Declared) -> Result<Action> {
-    const TARGETS: &[&str] = &["image", "buffer", "resource"];
     let mut target = node;
-    let mut fill = step.at_most_one(FILLS)?;
+    let mut fill = step.at_most_one(keys::FILLS)?;
     if let Ok(table) = node.table() {
-        table.only("`clear`", &[TARGETS, FILLS].concat())?;
-        target = table.exactly_one("`clear`", TARGETS)?;
-        fill = fill.or(table.at_most_one(FILLS)?);
+        table.only("`clear`", &[keys::CLEARED, keys::FILLS].concat())?;
+        target = table.exactly_one("`clear`", keys::CLEARED)?;
+        fill = fill.or(table.at_most_one(keys::FILLS)?);
     }
     let (resource, kind) = declared.find(target, ResourceKind::of_key(target.key))?;
     let value = match (fill, kind) {

@@ -14,7 +14,6 @@ use super::shader::is_identifier;
 use crate::model::words::{joined, suggestion, thousands};
 use crate::model::{Result, bounds, invalid};
 
-pub const KEY: &str = "sweep";
 /// Keys of a step whose entries a sweep may vary one by one.
 const SECTIONS: [&str; 2] = ["defines", "uniforms"];
 /// Keys of a step that a sweep may vary whole.

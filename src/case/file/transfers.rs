@@ -2,20 +2,17 @@
 
 use super::declared::{Declared, ResourceKind};
 use super::document::{Node, Table};
-use super::resources::{WORD_KEYS, words};
+use super::keys;
+use super::resources::words;
 use crate::model::{Action, DrawUse, Result, Upload, UploadData, Via, invalid};
-
-pub const UPLOAD_KEYS: &[&str] = &[
-    "values", "f32", "u32", "i32", "file", "offset", "level", "at", "via",
-];
 
 /// `node` is the step's `upload`, which names the resource.
 pub fn upload(node: Node, step: &Table, declared: &Declared) -> Result<Action> {
     let (resource, kind) = declared.find(node, None)?;
     let (sources, foreign_keys) = match kind {
-        ResourceKind::Image => (vec!["file"], [WORD_KEYS, &["values", "offset"]].concat()),
+        ResourceKind::Image => (vec!["file"], [keys::WORDS, &["values", "offset"]].concat()),
         ResourceKind::Buffer => (
-            [&["values"], WORD_KEYS, &["file"]].concat(),
+            [&["values"], keys::WORDS, &["file"]].concat(),
             vec!["level", "at"],
         ),
     };

@@ -1,8 +1,8 @@
 //! Draws a line around the texels that a reader must not miss.
 //!
 //! One texel of a large picture is smaller than a pixel of the screen. So the picture is divided
-//! into a few dozen cells a side, and the line goes around the cells near such a texel. It leaves out
-//! the edges between two of them, and so hides little where many texels are wrong.
+//! into a few dozen cells a side, and the line goes around the cells near such a texel. It leaves
+//! out the edges between two of them, and so hides little where many texels are wrong.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;

@@ -10,6 +10,7 @@
  * @property {number[]} size
  * @property {number} first The texel to start on, counted with x fastest.
  * @property {number} wrong
+ * @property {string[]} words What a texel of each grade is.
  * @property {boolean} flipped Whether y runs up the screen.
  * @property {number} step
  * @property {number[]} overview
@@ -26,7 +27,7 @@
 /** Texels along a side of the magnifier. report.css has the same number. */
 const LOUPE = 15;
 const GRADE = { same: 0, within: 1, beyond: 2, uncompared: 3 };
-const GRADE_WORDS = ["the same", "within the tolerance", "beyond the tolerance", "not compared"];
+
 const MAGENTA = [255, 0, 255, 255];
 const CYAN = [0, 255, 255, 255];
 const BLUE = [26, 77, 179, 255];
@@ -194,17 +195,17 @@ class Texels {
    * @param {number} y
    */
   describe(x, y) {
-    const { start, size, wrong } = this.layout;
+    const { start, size, wrong, words } = this.layout;
     const at = [x, y % size[1], Math.floor(y / size[1])].map((part, axis) => part + start[axis]);
     const name = `texel (${at.slice(0, size[2] > 1 || start[2] > 0 ? 3 : 2).join(", ")})`;
     const index = this.index(x, y);
     if (index === undefined) return `${name}: the page does not hold its values`;
-    if (this.grades[index] !== GRADE.beyond) return `${name}: ${GRADE_WORDS[this.grades[index]]}`;
+    if (this.grades[index] !== GRADE.beyond) return `${name}: ${words[this.grades[index]]}`;
     const [number, held] = [this.wrong.indexOf(y * this.width + x) + 1, this.wrong.length].map(
       (count) => count.toLocaleString("en"),
     );
     const which = this.wrong.length < wrong ? `the ${held} that the page holds` : held;
-    return `${name}: ${GRADE_WORDS[GRADE.beyond]}, ${number} of ${which}`;
+    return `${name}: ${words[GRADE.beyond]}, ${number} of ${which}`;
   }
 }
 

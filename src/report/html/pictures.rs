@@ -24,7 +24,7 @@ pub fn render(mismatch: &Mismatch) -> Result<Markup> {
     let channels = actual.format.channels();
     let captions = match mismatch.against {
         Against::Baseline(_) => ["baseline", "now"],
-        Against::Nothing | Against::Colour(_) | Against::Golden(_) => ["expected", "actual"],
+        _ => ["expected", "actual"],
     };
     let outlines = outlines(mismatch);
     let figure = |role: &str, caption: &str, texels: &Pixels, values: Option<String>| {
@@ -39,8 +39,8 @@ pub fn render(mismatch: &Mismatch) -> Result<Markup> {
             }
         })
     };
-    let has_difference =
-        mismatch.compared.count() > 1 && !matches!(mismatch.against, Against::Nothing);
+    let has_difference = mismatch.compared.count() > 1
+        && !matches!(mismatch.against, Against::Nothing | Against::Property);
     Ok(html! {
         section.pictures data-layout=(layout(mismatch)) data-grades=(deflated(&mismatch.grades)?) {
             h3 {
@@ -81,13 +81,31 @@ fn remarks(mismatch: &Mismatch) -> Markup {
             }
             @if *wrong > 0 {
                 (counted(*wrong, "texel")) @if *wrong == 1 { " is" } @else { " are" }
-                " beyond the tolerance. "
+                " " (grade_words(mismatch)[Grade::Beyond as usize]) ". "
             }
             @if kept.step > 1 {
                 "The pictures are " (kept.step) " times smaller than the image. "
                 "The magnifier has exact values around the marked texels."
             }
         }
+    }
+}
+
+/// What a texel of each [`Grade`] is.
+fn grade_words(mismatch: &Mismatch) -> [&'static str; 4] {
+    match mismatch.against {
+        Against::Property => [
+            "as expected",
+            "as expected",
+            "not as expected",
+            "not checked",
+        ],
+        _ => [
+            "the same",
+            "within the tolerance",
+            "beyond the tolerance",
+            "not compared",
+        ],
     }
 }
 
@@ -223,6 +241,7 @@ fn layout(mismatch: &Mismatch) -> serde_json::Value {
         "size": shown.size,
         "first": linear(shown.size, std::array::from_fn(|axis| first[axis] - shown.start[axis])),
         "wrong": mismatch.wrong,
+        "words": grade_words(mismatch),
         "flipped": mismatch.origin == Origin::BottomLeft,
         "step": kept.step,
         "overview": kept.overview,

@@ -38,8 +38,9 @@ fn the_magnifier_follows_the_pointer_until_it_is_pinned() {
         let colour = format!("({}, {}, 0, 255)", 16 * x, 16 * y);
         json!([format!("texel ({x}, {y}): the same"), colour, colour])
     };
+    let wrong = "texel (5, 2): beyond the tolerance, 1 of 1";
     let expected = json!({
-        "atFirst": ["texel (5, 2): beyond the tolerance, 1 of 1", "(80, 32, 0, 255)", "(80, 32, 255, 255)"],
+        "atFirst": [wrong, "(80, 32, 0, 255)", "(80, 32, 255, 255)"],
         "magnified": [[80, 32, 0, 255], [80, 32, 255, 255], [255, 0, 255, 255]],
         "hovered": same(0, 0),
         "pinned": same(15, 7),
@@ -147,4 +148,36 @@ fn it_works_by_keyboard_by_touch_and_with_no_script() {
         "broken": 0,
     });
     assert_eq!(project.report(&[]).visit("phone", ""), expected);
+}
+
+#[test]
+#[ignore = "needs Node.js and Chromium: run `make test-browser`"]
+fn a_property_marks_its_breaches_and_another_image_is_shown_in_this_one_s_values() {
+    let case = "images.target = { size = [4, 2], format = 'r32f', grid = { step = 0.25 } }
+        images.plain = { size = [4, 2], format = 'r8', fill = 0 }
+        expect = [
+            { image = 'target', range = [0, 0.5], rect = [1, 1, 3, 1] },
+            { image = 'target', equals = 'plain' },
+        ]";
+    let project = Project::new();
+    project.write("glsl/a.case.toml", case);
+    let expected = json!([
+        [
+            "1 texel is not as expected.",
+            "actual",
+            "texel (3, 1): not as expected, 1 of 1",
+            "(0.75)"
+        ],
+        [
+            "6 texels are beyond the tolerance.",
+            "expected",
+            "actual",
+            "difference",
+            "expected | actual",
+            "texel (1, 0): beyond the tolerance, 1 of 6",
+            "(0)",
+            "(0.25)"
+        ],
+    ]);
+    assert_eq!(project.report(&[]).visit("starts", ""), expected);
 }

@@ -2,7 +2,9 @@
 //!
 //! Those in Rust are run as doctests, and src/cli/mod.rs checks every command line.
 
+mod case_files;
 mod findings;
 mod links;
 mod page;
+mod schema;
 mod transcripts;

@@ -71,3 +71,15 @@ fn the_readme() {
     project.shell(&copy).exits(0);
     follow("README.md", &project);
 }
+
+#[test]
+fn the_example_of_glassay_toml_is_read() {
+    let mut blocks = Page::read("docs/commands.md").blocks.into_iter();
+    let example = blocks.find(|block| block.file.as_deref() == Some("glassay.toml"));
+    let project = Project::new();
+    project
+        .write("glassay.toml", example.unwrap().text)
+        .passing("a");
+    project.run(&["test"]).exits(0);
+    assert!(project.read("results.json").contains("\"pass\""));
+}
