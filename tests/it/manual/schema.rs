@@ -94,4 +94,6 @@ fn an_editor_accepts_every_case_of_the_repository_and_refuses_mistakes() {
     }
     let (refused, printed) = refused_by_taplo(&cases);
     assert_eq!(refused, BTreeSet::from_iter(0..mistakes.len()), "{printed}");
+    // It names the key, and does not only refuse all the steps.
+    assert!(printed.contains("'shadr' was unexpected"), "{printed}");
 }

@@ -3,7 +3,9 @@
 //! Each stands for one of the ways in which `Node` reads a value. In a file with a sweep, any value
 //! may also be a string that names one of the sweep's, so every form takes a string with a `$`.
 
+use crate::model::words::joined;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 const SWEPT: &str = "\\$";
 
@@ -14,21 +16,49 @@ fn typed(name: &str, mut form: Value) -> Value {
     form
 }
 
+/// Forms of different types become one where they can. A validator then points at the very key
+/// that is wrong, whereas under `anyOf` it can only say that nothing fits the whole.
 pub fn either<const N: usize>(forms: [Value; N]) -> Value {
-    json!({ "anyOf": forms.to_vec() })
+    merged(&forms).unwrap_or_else(|| json!({ "anyOf": forms.to_vec() }))
 }
 
-/// One of the schema's `definitions`. It is wrapped, since a `$ref` hides whatever is beside it.
+/// Every keyword here bears on one type alone, and only strings are common to several forms.
+fn merged(forms: &[Value]) -> Option<Value> {
+    let (mut all, mut types, mut patterns) = (Map::new(), Vec::new(), Vec::new());
+    for form in forms {
+        for name in form["type"]
+            .as_array()?
+            .iter()
+            .filter(|name| *name != "string")
+        {
+            if types.contains(name) {
+                return None;
+            }
+            types.push(name.clone());
+        }
+        patterns.push(form["pattern"].as_str());
+        all.extend(form.as_object()?.clone());
+    }
+    types.push("string".into());
+    all.insert("type".into(), types.into());
+    match patterns.into_iter().collect::<Option<BTreeSet<&str>>>() {
+        Some(patterns) => all.insert("pattern".into(), joined(patterns, "|").into()),
+        None => all.remove("pattern"),
+    };
+    Some(all.into())
+}
+
+/// One of the schema's `definitions`.
 pub fn defined(name: &str) -> Value {
-    either([json!({ "$ref": format!("#/definitions/{name}") })])
+    json!({ "$ref": format!("#/definitions/{name}") })
 }
 
 pub fn text() -> Value {
-    json!({ "type": "string" })
+    json!({ "type": ["string"] })
 }
 
 pub fn matching(pattern: &str) -> Value {
-    json!({ "type": "string", "pattern": format!("{pattern}|{SWEPT}") })
+    json!({ "type": ["string"], "pattern": format!("{pattern}|{SWEPT}") })
 }
 
 pub fn one_of<T: Into<Value>>(choices: impl IntoIterator<Item = T>) -> Value {

@@ -24,8 +24,9 @@ pub fn schema() -> String {
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "A glassay case".into();
     root["definitions"] = json!({
-        "step": steps::step(),
-        "expectation": expect::expectation(),
+        // Each of these two is also a list of itself, which spares an `anyOf` around all of them.
+        "step": either([steps::step(), list(defined("step"))]),
+        "expectation": either([expect::expectation(), list(defined("expectation"))]),
         "format": resources::format(),
         "value": value(),
         "numbers": either([number(), list(defined("numbers"))]),
@@ -51,12 +52,9 @@ fn top_level(key: &str) -> Entry {
             names_of(resources::buffer()),
             "The case's buffers, by name.",
         ),
-        "step" => (
-            one_or_many(defined("step")),
-            "What the case does, in order.",
-        ),
+        "step" => (defined("step"), "What the case does, in order."),
         "expect" => (
-            one_or_many(defined("expectation")),
+            defined("expectation"),
             "What must hold after the last step.",
         ),
         "api" => (named(Api::NAMED), "Desktop OpenGL or OpenGL ES."),

@@ -39,7 +39,7 @@ fn of_step(key: &str) -> Entry {
         "mipmaps" => (text(), "Makes this image's mip levels from level 0."),
         "swap" => (two_names(), "Exchanges what two names refer to."),
         "expect" => (defined("expectation"), "What must hold at this point."),
-        "steps" => (one_or_many(defined("step")), "A group of steps."),
+        "steps" => (defined("step"), "A group of steps."),
         "upload" => (text(), "Replaces part of this resource."),
         "draw" => (draw(), "Stands for a draw that uses these resources."),
         "finish" => (one_of([true]), "Stands for glFinish."),
