@@ -13,7 +13,7 @@ use crate::model::Code;
 pub fn expectation() -> Value {
     let all = [keys::OF_IMAGE, keys::OF_BUFFER, &[keys::OF_FINDING]].concat();
     let form = table(&all, entry)
-        .needing(keys::SUBJECTS)
+        .needing_any(keys::SUBJECTS)
         .excluding(keys::SUBJECTS);
     form.excluding(&["at", "rect"])
         .excluding(keys::IMAGE_COMPARISONS)
@@ -84,7 +84,7 @@ fn entry(key: &str) -> Entry {
 fn other() -> Value {
     either([
         text(),
-        table(&[keys::OTHER_IMAGE, keys::OTHER_BUFFER], entry).needing(&["image", "buffer"]),
+        table(&[keys::OTHER_IMAGE, keys::OTHER_BUFFER], entry).needing_any(&["image", "buffer"]),
     ])
 }
 

@@ -153,38 +153,38 @@ pub fn table(keys: &[&[&str]], entry: impl Fn(&str) -> Entry) -> Value {
     )
 }
 
-/// Rules about which keys of a table go together.
+/// Rules about which keys of a table go together. None puts an `allOf` beside the table's
+/// `properties`, because Taplo then stops completing its keys.
 pub trait Rules {
-    /// Needs at least one of `keys`.
-    fn needing(self, keys: &[&str]) -> Self;
+    fn needing_all(self, keys: &[&str]) -> Self;
+    /// Needs at least one of `keys`. A table can have only one such rule.
+    fn needing_any(self, keys: &[&str]) -> Self;
     /// Takes at most one of `keys`.
     fn excluding(self, keys: &[&str]) -> Self;
 }
 
 impl Rules for Value {
-    fn needing(self, keys: &[&str]) -> Self {
-        with_rule(self, json!({ "anyOf": each_present(keys) }))
+    fn needing_all(mut self, keys: &[&str]) -> Self {
+        self["required"] = keys.into();
+        self
+    }
+
+    fn needing_any(mut self, keys: &[&str]) -> Self {
+        self["anyOf"] = each_present(keys).collect();
+        self
     }
 
     fn excluding(mut self, keys: &[&str]) -> Self {
         for (index, key) in keys.iter().enumerate().skip(1) {
-            let rule = json!({ "not": { "anyOf": each_present(&keys[..index]) } });
-            self["dependencies"][*key] = with_rule(self["dependencies"][*key].take(), rule);
+            let earlier = &mut self["dependencies"][*key]["not"]["anyOf"];
+            let mut all = earlier.as_array().cloned().unwrap_or_default();
+            all.extend(each_present(&keys[..index]));
+            *earlier = all.into();
         }
         self
     }
 }
 
-fn each_present(keys: &[&str]) -> Value {
-    keys.iter()
-        .map(|key| json!({ "required": [key] }))
-        .collect()
-}
-
-fn with_rule(mut form: Value, rule: Value) -> Value {
-    match form["allOf"].as_array_mut() {
-        Some(rules) => rules.push(rule),
-        None => form["allOf"] = json!([rule]),
-    }
-    form
+fn each_present(keys: &[&str]) -> impl Iterator<Item = Value> {
+    keys.iter().map(|key| json!({ "required": [key] }))
 }

@@ -20,13 +20,14 @@ use super::keys;
 use crate::model::{Api, Code, Origin};
 
 pub fn schema() -> String {
-    let mut root = table(&[keys::CASE, keys::SHARED], top_level).needing(&["step", "expect"]);
+    let mut root = table(&[keys::CASE, keys::SHARED], top_level).needing_any(&["step", "expect"]);
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "A glassay case".into();
     root["definitions"] = json!({
-        // Each of these two is also a list of itself, which spares an `anyOf` around all of them.
+        // Each of these three is also a list of itself, which spares an `anyOf` around all of them.
         "step": either([steps::step(), list(defined("step"))]),
         "expectation": either([expect::expectation(), list(defined("expectation"))]),
+        "known_failure": either([known_failure(), list(defined("known_failure"))]),
         "format": resources::format(),
         "value": value(),
         "numbers": either([number(), list(defined("numbers"))]),
@@ -74,7 +75,7 @@ fn top_level(key: &str) -> Entry {
         "timeout" => (forms::at_least(0.0), "How many seconds the case may take."),
         "loop_budget" => (count(), "How many loop iterations one invocation may run."),
         "known_failure" => (
-            one_or_many(known_failure()),
+            defined("known_failure"),
             "Drivers on which the case may fail.",
         ),
         "sweep" => (
@@ -97,9 +98,7 @@ fn known_failure() -> Value {
             _ => return None,
         })
     };
-    table(&[keys::KNOWN_FAILURE], entry)
-        .needing(&["driver"])
-        .needing(&["reason"])
+    table(&[keys::KNOWN_FAILURE], entry).needing_all(&["driver", "reason"])
 }
 
 #[cfg(test)]
@@ -107,6 +106,7 @@ mod tests {
     use super::*;
 
     fn undescribed(form: &Value, found: &mut Vec<String>) {
+        assert!(form["allOf"].is_null(), "Taplo completes no key beside it");
         let keys = form["properties"].as_object().into_iter().flatten();
         found.extend(
             keys.filter(|(_, form)| form["description"].is_null())

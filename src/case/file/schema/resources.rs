@@ -56,7 +56,7 @@ pub fn image() -> Value {
         })
     };
     table(keys::IMAGE, entry)
-        .needing(&["size", "file"])
+        .needing_any(&["size", "file"])
         .excluding(keys::IMAGE_CONTENTS)
 }
 
@@ -96,7 +96,7 @@ pub fn of_sampler(key: &str) -> Entry {
 
 pub fn buffer() -> Value {
     let entry = |key: &str| {
-        let grid = spacing(keys::BUFFER_GRID).needing(&["size"]);
+        let grid = spacing(keys::BUFFER_GRID).needing_all(&["size"]);
         Some(match key {
             "len" => (
                 up_to(3, count()),

@@ -164,7 +164,7 @@ fn indirect() -> Value {
         "offset" => Some((index(), "The byte at which they start.")),
         _ => None,
     };
-    table(&[keys::INDIRECT], entry).needing(&["buffer"])
+    table(&[keys::INDIRECT], entry).needing_all(&["buffer"])
 }
 
 fn clear() -> Value {
@@ -172,14 +172,12 @@ fn clear() -> Value {
         true => Some((text(), "The resource to fill.")),
         false => of_step(key),
     };
-    table(&[keys::CLEARED, keys::FILLS], entry).needing(keys::CLEARED)
+    table(&[keys::CLEARED, keys::FILLS], entry).needing_any(keys::CLEARED)
 }
 
 fn copy() -> Value {
     let entry = |_: &str| Some((text(), "The name of a resource."));
-    table(&[&keys::COPY], entry)
-        .needing(&["from"])
-        .needing(&["to"])
+    table(&[&keys::COPY], entry).needing_all(&keys::COPY)
 }
 
 fn draw() -> Value {
