@@ -61,7 +61,7 @@ conformance:
 
 # glassay beside its peers. ARGS names rows; ARGS=--help lists them.
 bench: target/peers/installed
-	@.ci/install-packages $(RUN_PACKAGES) piglit apitrace libegl-dev libgl-dev
+	@.ci/install-packages $(RUN_PACKAGES) piglit apitrace libegl-dev libgl-dev mpv xvfb xauth
 	target/peers/bin/python scripts/bench.py $(ARGS)
 
 target/peers/installed: benches/requirements.txt

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import capture_bench
+import compile_bench
 from piglit import ENVIRONMENT, Piglit
 from processes import peak_mebibytes, run, seconds
 
@@ -136,7 +137,12 @@ def capture_row(bench: Bench) -> None:
     capture_bench.measure(bench.glassay, bench.scratch, bench.shrink)
 
 
+def compile_row(bench: Bench) -> None:
+    compile_bench.measure(bench.glassay, bench.scratch)
+
+
 PROCESS_ROWS = {
+    "compile": compile_row,
     "piglit": piglit_row,
     "golden": golden_row,
     "scaling": scaling_row,

@@ -52,6 +52,7 @@ pub fn describe<'a>(
         let (memory, slot) = (&mut setup.memories[id], &mut setup.slots[bound.index]);
         memory.access |= bound.variable.access;
         slot.memory = Some(id);
+        slot.has_elements = bound.view.size(role).is_some_and(|size| size[0] > 0);
         if let View::Image { seen, format, .. } = bound.view {
             memory.traced |= checks.traces_stores && bound.variable.access.contains(Access::WRITE);
             slot.format = Some(format);
@@ -87,6 +88,7 @@ fn new_memory(job: &Job, bound: &Bound, looks_for_races: bool) -> Memory {
         access: Access::empty(),
         tracks_init,
         tracks_races: looks_for_races && can_race,
+        reads_can_race: true,
         by_vector: proved.whole_vectors && !needs_words,
         traced: false,
     }

@@ -5,6 +5,7 @@
 use super::ast::Variable;
 use super::qualifiers::{MATRIX_ORDERS, Qualifiers};
 use super::types::{Len, Member, Type};
+use crate::glsl::ast::Storage;
 use crate::model::{Field, Layout, Leaf, Numeric};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +37,8 @@ pub fn tight(ty: &Type) -> Option<Layout> {
     Some(rules.measure(ty)?.layout)
 }
 
-/// A `shared` or `packed` block is laid out as std140 here, until the driver says otherwise.
+/// A `shared` or `packed` block gets the tightest standard layout that its kind may have, until
+/// the driver says otherwise.
 pub fn of_block(block: &Variable) -> Option<Layout> {
     let (members, alignment) = (
         block.ty.innermost().members(),
@@ -65,7 +67,9 @@ pub fn misplaced_member(block: &Variable) -> Option<&Member> {
 impl Rules {
     fn of(block: &Variable) -> Self {
         let packing = match block.qualifiers.packing() {
+            Some("std140") => Packing::Std140,
             Some("std430") => Packing::Std430,
+            _ if block.storage == Storage::Buffer => Packing::Std430,
             _ => Packing::Std140,
         };
         let row_major = false;

@@ -363,13 +363,12 @@ fn values(row: &Row) -> String {
             None => by_expression.push((link, vec![&link.value])),
         }
     }
-    // Inputs tell more than the operations on them.
-    by_expression.sort_by_key(|(link, _)| {
-        (
-            !is_result(link),
-            link.kind == LinkKind::Argument,
-            link.kind == LinkKind::Operation,
-        )
+    // Inputs tell more than the operations on them, and the heading has the ids.
+    by_expression.sort_by_key(|(link, _)| match link.kind {
+        _ if is_result(link) => 0,
+        LinkKind::Operation => 2,
+        LinkKind::Argument | LinkKind::Id => 3,
+        _ => 1,
     });
     let mut shown: Vec<(String, &Vec<&str>)> = Vec::new();
     for (link, values) in &by_expression {

@@ -47,6 +47,8 @@ pub struct Arena {
     requested: Range<usize>,
     /// A bit for each line that ran.
     coverage: Range<usize>,
+    /// A bit for each group in which a check failed.
+    pub faulty_groups: Range<usize>,
     /// By memory: those of the resources, and then those of the shared variables.
     pub shadows: Vec<Shadow>,
     /// The shadows of the shared variables, which each batch starts afresh.
@@ -117,6 +119,7 @@ impl Arena {
         let requested = parts.take(program.recorder_words());
         let coverage = parts.take(program.coverage_words());
 
+        let faulty_groups = parts.take(volume(grid.groups).div_ceil(32) as usize);
         let batch = batch_size(program, grid, most_groups);
         let shared = program.shared.iter();
         let shared = shared.map(|variable| variable.locations() * volume(batch) as usize);
@@ -145,6 +148,7 @@ impl Arena {
         Self {
             requested,
             coverage,
+            faulty_groups,
             shadows,
             per_batch,
             batch,
@@ -197,6 +201,7 @@ impl Arena {
             log: start(&self.log),
             trials: start(&self.trials),
             arrivals: start(&self.arrivals),
+            faulty_groups: start(&self.faulty_groups),
         };
         let size = DispatchSize {
             threads: grid.threads.unwrap_or([u32::MAX; 3]),

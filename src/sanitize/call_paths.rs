@@ -63,6 +63,26 @@ impl CallPaths {
             .then(|| format!("glassay_call_path{function}"))
     }
 
+    /// By how many paths some code is reached, which is how often a compiler inlines it.
+    pub fn copies_of(&self, code: &Tokens) -> usize {
+        let function = self
+            .functions
+            .values()
+            .find(|function| function.body.contains(&code.start));
+        function.map_or(1, |function| function.paths.max(1) as usize)
+    }
+
+    /// The tokens that a compiler is left with once it has inlined every call.
+    pub fn inlined_tokens(&self) -> usize {
+        let each = self.functions.values().map(|function| {
+            function
+                .body
+                .len()
+                .saturating_mul(function.paths.max(1) as usize)
+        });
+        each.fold(0, usize::saturating_add)
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = String> {
         self.functions
             .keys()

@@ -25,7 +25,7 @@ const MOST_COMPARED: usize = 128;
 #[derive(Clone)]
 pub struct Found {
     pub finding: Finding,
-    tokens: Tokens,
+    pub tokens: Tokens,
     /// For the finding of a site.
     pub example: Option<Example>,
     /// The number of the calls that led there, where it is known.

@@ -22,6 +22,8 @@ pub trait Check {
     fn texel(&self, _: &TexelAccess, _: &mut Probes) {}
     fn sample(&self, _: &Sample, _: &mut Probes) {}
     fn access(&self, _: &MemoryAccess, _: &mut Probes) {}
+    /// A buffer or a shared variable has just been read. The details have the value.
+    fn loaded(&self, _: &MemoryAccess, _: &mut Probes) {}
     fn image_store(&self, _: &ImageStore, _: &mut Probes) {}
     /// An atomic on a buffer or on shared memory has just given this result.
     fn atomic_result(&self, _call: &Expr, _result: &str, _: &mut Probes) {}

@@ -71,6 +71,7 @@ fn setup(interface: &Interface) -> Setup {
             access: variable.access,
             tracks_init: true,
             tracks_races: true,
+            reads_can_race: true,
             by_vector: variable.addressing.whole_vectors,
             traced: true,
         });

@@ -4,14 +4,18 @@
 //! of number, and for each check a closure that words its finding. The reference executor fills in
 //! the same tables, so a finding is worded by the same code wherever the shader ran.
 
+use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 
 use super::call_paths::CallPaths;
 use super::labels::origins::Origins;
 use super::printf::Print;
 use super::recorders::Recorder;
+use super::recorders::Recorders;
 use super::setup::{Memory, Setup, Space};
 use super::shader::Shader;
+use super::tallies::Measure;
 use crate::glsl::Unit;
 use crate::glsl::ast::Tokens;
 use crate::model::words::tuple;
@@ -52,12 +56,24 @@ pub struct Instrumented {
     pub has_barriers: bool,
     /// Whether any loop has a guard that can stop it.
     pub has_guarded_loops: bool,
+    /// By memory: how many times the race check's code is compiled for it, with calls inlined.
+    pub race_watches: BTreeMap<usize, usize>,
+    pub(super) measures: Vec<Measure>,
+    /// By memory: the shared variables that are filled with poison.
+    pub(super) screens: BTreeMap<usize, Screen>,
     /// `#version` and its like.
     pub(super) header: String,
     /// Declarations that checks need.
     pub(super) functions: String,
     /// The user's code, with its probes.
     pub(super) body: String,
+}
+
+pub(super) struct Screen {
+    /// The statements that fill it.
+    pub fill: String,
+    /// The sites of its reads. It has a bitmap once one of their recorders is enabled.
+    pub reads: Vec<usize>,
 }
 
 impl Deref for Instrumented {
@@ -77,6 +93,18 @@ impl DerefMut for Instrumented {
 impl Instrumented {
     pub(super) fn recorder(&self, site: usize) -> Recorder {
         Recorder::of_site(site, self.memories.len())
+    }
+
+    /// The places of the sites among these recorders. `None` if there is any other recorder.
+    pub fn places_of(&self, recorders: &Recorders) -> Option<HashSet<Tokens>> {
+        let sites = self
+            .sites
+            .iter()
+            .enumerate()
+            .filter(|(site, _)| recorders.has(self.recorder(*site)));
+        let mut others = Recorder::up_to(self.recorder(0));
+        (!others.any(|other| recorders.has(other)))
+            .then(|| sites.map(|(_, site)| site.tokens.clone()).collect())
     }
 
     /// The words of a mask with a bit for each recorder.
@@ -106,12 +134,14 @@ impl Tables {
         access: Access,
         by_vector: bool,
     ) -> usize {
+        let is_watched = !self.setup.unwatched_shared.contains(&variable.name);
         self.shared.push(variable);
         self.memories.push(Memory {
             space: Space::Shared,
             access,
-            tracks_init: true,
-            tracks_races: self.setup.looks_for_races(),
+            tracks_init: is_watched,
+            tracks_races: is_watched && self.setup.looks_for_races(),
+            reads_can_race: true,
             by_vector,
             traced: false,
         });

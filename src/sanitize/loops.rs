@@ -7,13 +7,14 @@
 use super::instrumented::{DispatchInfo, Explain, Failure};
 use super::probes::Probes;
 use super::shader::Shader;
-use crate::glsl::ast::{Expr, ExprKind, Loop, Module, StmtKind, VarId};
+use crate::glsl::ast::{Expr, ExprKind, Loop, Module, StmtKind};
 use crate::glsl::constant;
 use crate::model::words::{counted, thousands};
 use crate::model::{Code, Finding, Scalar};
+use crate::sanitize::ranges::Ranges;
 
 /// Iterations, inner loops included, up to which a counted loop needs no guard.
-const UNGUARDED_ITERATIONS: i64 = 4096;
+const UNGUARDED_ITERATIONS: usize = 4096;
 
 /// Adds the loop's two sites, for running away and for being cut short, and gives the first.
 pub fn sites(repeat: &Loop, probes: &mut Probes) -> usize {
@@ -85,52 +86,14 @@ fn unsigned_countdown<'a>(module: &Module, condition: &'a Expr) -> Option<&'a Ex
     (is_unsigned && is_at_least_zero).then_some(counter)
 }
 
-/// Whether the loop is sure to end soon: it counts between constants, and so do all loops in it.
-pub fn is_short(module: &Module, repeat: &Loop) -> bool {
-    let mut iterations = most_iterations(module, repeat);
+/// Whether the loop is sure to end soon: it counts between known bounds, and so do all loops in it.
+pub fn is_short(ranges: &Ranges, repeat: &Loop) -> bool {
+    let mut iterations = ranges.turns(repeat);
     repeat.body.walk(&mut |inner| {
         if let StmtKind::Loop(inner) = &inner.kind {
-            let both = iterations.zip(most_iterations(module, inner));
+            let both = iterations.zip(ranges.turns(inner));
             iterations = both.map(|(outer, inner)| outer.saturating_mul(inner));
         }
     });
     iterations.is_some_and(|iterations| iterations <= UNGUARDED_ITERATIONS)
-}
-
-/// For `for (int i = A; i < B; i++)`, where nothing else changes `i`.
-fn most_iterations(module: &Module, repeat: &Loop) -> Option<i64> {
-    let StmtKind::Declare(declared) = &repeat.start.as_ref()?.kind else {
-        return None;
-    };
-    let [(counter, Some(first))] = &declared[..] else {
-        return None;
-    };
-    let condition = &repeat.condition;
-    let (ExprKind::Binary(comparison), [tested, last]) = (&condition.kind, &condition.operands[..])
-    else {
-        return None;
-    };
-    let is_counter = |expr: &Expr| expr.unconverted().kind == ExprKind::Variable(*counter);
-    let step = repeat.step.as_ref()?;
-    let counts_up = matches!(step.kind, ExprKind::Step { operator: "+", .. })
-        && is_counter(&step.operands[0])
-        && is_counter(tested)
-        && matches!(&**comparison, "<" | "<=");
-    let (first, last) = (
-        constant::integer(module, first)?,
-        constant::integer(module, last)?,
-    );
-    let is_plain = counts_up && (0..1 << 30).contains(&last) && !changes(module, repeat, *counter);
-    is_plain.then_some(last.saturating_sub(first).saturating_add(1).max(1))
-}
-
-fn changes(module: &Module, repeat: &Loop, variable: VarId) -> bool {
-    let mut is_changed = false;
-    repeat.body.walk_exprs(&mut |expr| {
-        for (index, operand) in expr.operands.iter().enumerate() {
-            is_changed |= operand.root_variable() == Some(variable)
-                && module.operand_access(expr, index).changes();
-        }
-    });
-    is_changed
 }

@@ -11,8 +11,8 @@
 //! them into findings, `races` and `divergence` judge what needs the CPU, and `collate` puts the
 //! findings in order.
 //!
-//! Both sides ask `dependence` what may depend on a value. `uniformity` and `labels` prove from the
-//! source which checks are not needed.
+//! Both sides ask `dependence` what may depend on a value. `ranges`, `uniformity`, `settled`,
+//! `every_group` and `labels` prove from the source which checks are not needed.
 
 pub mod arena;
 mod call_paths;
@@ -22,6 +22,7 @@ pub mod decode;
 pub mod dependence;
 pub mod divergence;
 pub mod events;
+mod every_group;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
 mod footprint;
@@ -30,9 +31,11 @@ pub mod instrumented;
 pub mod labels;
 pub mod loops;
 mod naming;
+mod poison;
 pub mod printf;
 mod probes;
 pub mod races;
+mod ranges;
 pub mod recorders;
 pub mod records;
 mod rewrite;
@@ -40,10 +43,12 @@ mod runtime;
 mod settled;
 pub mod setup;
 mod shader;
+mod tallies;
 mod uniformity;
 mod values;
 
 pub use collate::{Found, collate};
+pub use every_group::shared_used_alike;
 pub use instrumented::{DispatchInfo, Instrumented, SampleDetail};
 pub use rewrite::{compared_sides, instrument, slots};
 pub use runtime::truncation_probe;

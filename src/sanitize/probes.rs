@@ -4,9 +4,13 @@
 //! takes no arguments: the values that it looks at are first put in global temporaries. Checks
 //! append statements to the current probe, and the rewriter then closes it and gets its call.
 
+use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
 use super::instrumented::{DispatchInfo, Failure, Instrumented, Site};
+use super::ranges::Ranges;
+use super::settled::settled_reads;
+use super::tallies::Measure;
 
 use super::shader::Shader;
 use crate::glsl::ast::Tokens;
@@ -14,6 +18,9 @@ use crate::model::{Code, Finding, NotChecked};
 
 pub struct Probes<'a> {
     pub shader: Shader<'a>,
+    pub ranges: Ranges<'a>,
+    /// The first token of each read of a shared variable that nothing changes in its epoch.
+    settled: HashSet<usize>,
     /// The variable that numbers the calls to the current function, if it has several.
     pub call_path: Option<String>,
     /// What has been built so far.
@@ -26,9 +33,14 @@ pub struct Probes<'a> {
 }
 
 impl<'a> Probes<'a> {
-    pub fn new(shader: Shader<'a>, program: Instrumented) -> Self {
+    pub fn new(shader: Shader<'a>, program: Instrumented, ranges: Ranges<'a>) -> Self {
         Self {
             shader,
+            ranges,
+            settled: settled_reads(shader)
+                .iter()
+                .map(|mention| mention.start)
+                .collect(),
             call_path: None,
             program,
             statements: String::new(),
@@ -85,23 +97,47 @@ impl<'a> Probes<'a> {
         let recorder = self.program.recorder(site);
         let request = recorder.request_if("glassay_fails");
         let path = self.call_path.as_deref().unwrap_or("0u");
-        let record =
-            format!("if (glassay_fails) glassay_record({site}u, {path}, {first}, {second});");
-        let record = recorder.if_enabled(&record);
+        let record = format!("GLASSAY_TALLY{site}({path}, {first}, {second})\n");
         format!("{{\nbool glassay_fails = ({condition}) && GLASSAY_TRUSTED;\n{request}{record}}}\n")
     }
 
-    /// Reserves words for `glassay_count` and `glassay_keep_highest`, and gives the first. They
+    /// Reserves words for [`Self::count`] and [`Self::keep_highest`], and gives the first. They
     /// come back in [`Failure::statistics`].
     pub fn statistics(&mut self, count: usize) -> usize {
         self.program.statistics += count;
         self.program.statistics - count
     }
 
-    /// Adds statements that feed the statistics of the next site. They run with its recorder.
-    pub fn measure(&mut self, statements: &str) {
-        let recorder = self.program.recorder(self.program.sites.len());
-        self.add(recorder.if_enabled(statements));
+    /// Counts in a statistic wherever `when` holds. Like [`Self::keep_highest`], it runs with the
+    /// recorder of the next site.
+    pub fn count(&mut self, when: &str, statistic: usize) {
+        self.measure(when, statistic, None);
+    }
+
+    pub fn keep_highest(&mut self, when: &str, statistic: usize, value: &str) {
+        self.measure(when, statistic, Some(value));
+    }
+
+    fn measure(&mut self, when: &str, statistic: usize, value: Option<&str>) {
+        let (recorder, is_count) = (
+            self.program.recorder(self.program.sites.len()),
+            value.is_none(),
+        );
+        let (index, value) = (self.program.measures.len(), value.unwrap_or("1u"));
+        self.program.measures.push(Measure {
+            recorder,
+            statistic,
+            is_count,
+        });
+        self.add(format!("GLASSAY_MEASURE{index}({when}, {value})\n"));
+    }
+
+    /// Whether a read of a shared variable lies in an epoch in which nothing changes that.
+    pub fn is_settled(&self, read: &Tokens) -> bool {
+        let name = read
+            .clone()
+            .find(|token| self.shader.unit.plain_text(*token) != "(");
+        name.is_some_and(|name| self.settled.contains(&name))
     }
 
     /// Tells the user that a check cannot be made here.

@@ -35,10 +35,18 @@ impl Recorder {
         format!("glassay_requested{word} |= {condition} ? {bit}u : 0u;\n")
     }
 
-    /// `statements`, behind a constant condition that the compiler removes.
+    /// `statements`, which the preprocessor removes unless it is enabled.
     pub fn if_enabled(self, statements: &str) -> String {
-        let (word, bit) = (self.word(), self.bit());
-        format!("if ((glassay_enabled{word} & {bit}u) != 0u) {{\n{statements}\n}}\n")
+        format!("\n#if {}\n{statements}\n#endif\n", self.macro_name())
+    }
+
+    /// The macro that is 1 where it is enabled.
+    pub fn macro_name(self) -> String {
+        format!("GLASSAY_ENABLED{}", self.0)
+    }
+
+    pub fn up_to(end: Self) -> impl Iterator<Item = Self> {
+        (0..end.0).map(Self)
     }
 }
 
@@ -59,7 +67,11 @@ impl Recorders {
         self.0.iter().all(|word| *word == 0)
     }
 
-    pub fn word(&self, index: usize) -> u32 {
+    pub fn has(&self, recorder: Recorder) -> bool {
+        self.word(recorder.word()) & recorder.bit() != 0
+    }
+
+    fn word(&self, index: usize) -> u32 {
         self.0.get(index).copied().unwrap_or(0)
     }
 

@@ -151,6 +151,8 @@ record! {
         print_words: u32,
         /// The complement of the lowest invocation that ran past its loop budget.
         lowest_runaway: u32,
+        /// The same, of those for which any check failed.
+        lowest_faulty: u32,
         /// From the truncation probe: the invocations whose loops the driver did not cut short.
         untruncated: u32,
     }
@@ -370,6 +372,7 @@ record! {
         log: u32,
         trials: u32,
         arrivals: u32,
+        faulty_groups: u32,
     }
 }
 

@@ -21,24 +21,16 @@ bool glassay_ran_away = false, glassay_cut_short = false, glassay_skipped_barrie
 
 // ---- Who this invocation is. The dispatch runs in batches, which the ids here look through.
 
-uint glassay_flatten(uvec3 at, uvec3 size) { return at.x + size.x * (at.y + size.y * at.z); }
-
-uvec3 glassay_global_id() {
-    return gl_GlobalInvocationID + glassay_first_group * GLASSAY_LOCAL_SIZE;
-}
-
-uint glassay_invocation() {
-    return glassay_flatten(glassay_global_id(), glassay_group_count * GLASSAY_LOCAL_SIZE);
-}
-
-uint glassay_group() {
-    return glassay_flatten(gl_WorkGroupID + glassay_first_group, glassay_group_count);
-}
-
-uint glassay_group_in_batch() { return glassay_flatten(gl_WorkGroupID, gl_NumWorkGroups); }
+// They are macros, for the same reason.
+#define glassay_flatten(at, size) ((at).x + (size).x * ((at).y + (size).y * (at).z))
+#define glassay_global_id() (gl_GlobalInvocationID + glassay_first_group * GLASSAY_LOCAL_SIZE)
+#define glassay_invocations() (glassay_group_count * GLASSAY_LOCAL_SIZE)
+#define glassay_invocation() glassay_flatten(glassay_global_id(), glassay_invocations())
+#define glassay_group() glassay_flatten(gl_WorkGroupID + glassay_first_group, glassay_group_count)
+#define glassay_group_in_batch() glassay_flatten(gl_WorkGroupID, gl_NumWorkGroups)
 
 // False for the invocations that only round the dispatch up to whole groups.
-bool glassay_asked_for() { return all(lessThan(glassay_global_id(), glassay_dispatch_threads)); }
+#define glassay_asked_for() all(lessThan(glassay_global_id(), glassay_dispatch_threads))
 
 // ---- Words of the arena.
 
@@ -69,9 +61,10 @@ void glassay_put(uint word, uvec4 values) {
 // An Example's failed_before.
 uvec2 glassay_failed = uvec2(0u);
 
-void glassay_record(uint site, uint call_path, uvec4 first, uvec4 second) {
+// Sends an invocation's tally of one site. tallies.rs gathers those.
+void glassay_record(uint count, uint site, uint call_path, uvec4 first, uvec4 second, uvec2 failed) {
     uint totals = glassay_arena_sites + site * GLASSAY_site_WORDS;
-    atomicAdd(glassay_words[totals + GLASSAY_site_count], 1u);
+    atomicAdd(glassay_words[totals + GLASSAY_site_count], count);
 
     // Only a new lowest invocation sends its values, so the example is the same on every run.
     uint lowest = totals + GLASSAY_site_lowest, id = glassay_invocation();
@@ -84,15 +77,16 @@ void glassay_record(uint site, uint call_path, uvec4 first, uvec4 second) {
             glassay_put(example + GLASSAY_example_values, first);
             glassay_put(example + GLASSAY_example_values + 4u, second);
             glassay_words[example + GLASSAY_example_call_path] = call_path;
-            glassay_words[example + GLASSAY_example_failed_before] = glassay_failed.x;
-            glassay_words[example + GLASSAY_example_failed_before + 1u] = glassay_failed.y;
+            glassay_words[example + GLASSAY_example_failed_before] = failed.x;
+            glassay_words[example + GLASSAY_example_failed_before + 1u] = failed.y;
         }
     }
-    glassay_failed |= uvec2(1u) << (uvec2(site) % uvec2(31u, 32u));
 }
 
-void glassay_count(bool when, uint statistic) {
-    if (when) atomicAdd(glassay_words[glassay_arena_statistics + statistic], 1u);
+void glassay_measure(uint value, uint statistic, bool is_count) {
+    uint word = glassay_arena_statistics + statistic;
+    if (is_count) atomicAdd(glassay_words[word], value);
+    else if (glassay_words[word] < value) atomicMax(glassay_words[word], value);
 }
 
 void glassay_keep_highest(bool when, uint statistic, uint value) {
@@ -334,7 +328,7 @@ bool glassay_fault_in_loop() {
 void glassay_record_loop() {
     uint site = glassay_longest_site + (glassay_ran_away ? 0u : 1u);
     uvec4 values = uvec4(glassay_longest, glassay_spent, 0u, 0u);
-    glassay_record(site, GLASSAY_NO_CALL_PATH, values, uvec4(0u));
+    glassay_record(1u, site, GLASSAY_NO_CALL_PATH, values, uvec4(0u), glassay_failed);
 }
 
 // ---- The start and the end of an invocation.
@@ -369,6 +363,11 @@ void glassay_end() {
 #endif
     if (glassay_flags != 0u) {
         atomicOr(glassay_words[GLASSAY_header_flags], glassay_flags);
+        if ((glassay_flags & GLASSAY_FAULT) != 0u) {
+            uint group = glassay_group();
+            atomicOr(glassay_words[glassay_arena_faulty_groups + (group >> 5)], 1u << (group & 31u));
+            atomicMax(glassay_words[GLASSAY_header_lowest_faulty], ~glassay_invocation());
+        }
         if (glassay_ran_away) {
             atomicMax(glassay_words[GLASSAY_header_lowest_runaway], ~glassay_invocation());
         }

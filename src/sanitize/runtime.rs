@@ -15,6 +15,7 @@ use super::records::{
 };
 use super::setup::Setup;
 use super::shader::Shader;
+use super::tallies::Tallies;
 use crate::glsl::Unit;
 use crate::glsl::unit::{GROUP_COUNT, split_builtin, split_declarations};
 use crate::model::words::joined;
@@ -32,7 +33,11 @@ impl Instrumented {
             let (code, _comment) = line.split_once("//").unwrap_or((line, ""));
             source.extend([code, "\n"]);
         }
-        source + &self.functions + &self.body + &self.main()
+        let sites: Vec<_> = (0..self.sites.len())
+            .map(|site| self.recorder(site))
+            .collect();
+        let tallies = Tallies::new(&sites, &self.measures, enabled);
+        source + &tallies.declarations + &self.functions + &self.body + &self.main(&tallies.sending)
     }
 
     fn constants(&self) -> String {
@@ -108,25 +113,42 @@ impl Instrumented {
             let _ = writeln!(glsl, "uint {variable} = 0u;");
         }
         let mut of_races = (0..self.memories.len()).map(Recorder::of_races);
-        let records_races = of_races.any(|of| enabled.word(of.word()) & of.bit() != 0);
+        let records_races = of_races.any(|of| enabled.has(of));
+        for (memory, screen) in &self.screens {
+            let is_kept = screen
+                .reads
+                .iter()
+                .any(|site| enabled.has(self.recorder(*site)));
+            let keeps = u8::from(is_kept);
+            let _ = writeln!(glsl, "#define GLASSAY_KEEPS_WRITTEN{memory} {keeps}");
+        }
         let _ = writeln!(glsl, "const bool glassay_records_races = {records_races};");
         for word in 0..self.coverage_words() {
             let _ = writeln!(glsl, "uint glassay_lines{word} = 0u;");
         }
         for word in 0..self.recorder_words() {
             let _ = writeln!(glsl, "uint glassay_requested{word} = 0u;");
+        }
+        for recorder in Recorder::up_to(self.recorder(self.sites.len())) {
             let _ = writeln!(
                 glsl,
-                "const uint glassay_enabled{word} = {}u;",
-                enabled.word(word)
+                "#define {} {}",
+                recorder.macro_name(),
+                u8::from(enabled.has(recorder))
             );
         }
         glsl
     }
 
     /// Runs the user's `main`, and then adds what the invocation gathered to the arena.
-    fn main(&self) -> String {
-        let mut glsl = String::from("\nvoid main() {\nif (glassay_begin()) glassay_main();\n");
+    fn main(&self, sending: &str) -> String {
+        let mut glsl = String::from("\nvoid main() {\n");
+        if !self.screens.is_empty() {
+            glsl.extend(self.screens.values().map(|screen| screen.fill.as_str()));
+            glsl += "barrier();\n";
+        }
+        glsl += "if (glassay_begin()) glassay_main();\n";
+        glsl += sending;
         glsl += &Recorder::LOOPS.request_if("glassay_fault_in_loop()");
         glsl += &Recorder::LOOPS.if_enabled("if (glassay_fault_in_loop()) glassay_record_loop();");
         for word in 0..self.recorder_words() {
@@ -141,10 +163,16 @@ impl Instrumented {
                 let _ = writeln!(glsl, "glassay_flags |= {is_requested} ? {flag} : 0u;");
             }
         }
-        let requested = (0..self.recorder_words()).map(|word| format!("glassay_requested{word}"));
-        let lines = (0..self.coverage_words()).map(|word| format!("glassay_lines{word}"));
-        for (word, bits) in (Header::WORDS..).zip(requested.chain(lines)) {
-            let _ = writeln!(glsl, "glassay_set({word}u, {bits});");
+        for word in 0..self.recorder_words() {
+            let (bits, at) = (format!("glassay_requested{word}"), Header::WORDS + word);
+            let _ = writeln!(
+                glsl,
+                "if ({bits} != 0u) atomicOr(glassay_words[{at}u], {bits});"
+            );
+        }
+        for word in 0..self.coverage_words() {
+            let at = Header::WORDS + self.recorder_words() + word;
+            let _ = writeln!(glsl, "glassay_set({at}u, glassay_lines{word});");
         }
         glsl + "glassay_end();\n}\n"
     }

@@ -22,6 +22,8 @@ pub struct Setup {
     pub has_shared_room: bool,
     /// The arena's `binding`. It matters in OpenGL ES, which cannot move a storage block.
     pub arena_binding: u32,
+    /// The shared variables that the reference executor has judged, and so need no shadow.
+    pub unwatched_shared: Vec<String>,
 }
 
 impl Setup {
@@ -39,6 +41,8 @@ pub struct Slot {
     pub format: Option<Format>,
     pub levels: u32,
     pub layout: Option<Layout>,
+    /// Whether it is bound to something with at least one texel, or element of its unsized array.
+    pub has_elements: bool,
 }
 
 impl Slot {
@@ -48,6 +52,7 @@ impl Slot {
             memory: None,
             format: None,
             levels: 1,
+            has_elements: false,
             layout: variable.role.layout().cloned(),
         }
     }
@@ -72,6 +77,8 @@ pub struct Memory {
     /// Whether part of it may be unwritten.
     pub tracks_init: bool,
     pub tracks_races: bool,
+    /// False for a shared variable that nothing changes in an epoch in which it is read.
+    pub reads_can_race: bool,
     /// Whether the first word of a vector stands for all of it, as vectors are only written whole.
     /// That holds in the race shadow, and for a shared variable in the written bitmap too.
     pub by_vector: bool,
@@ -104,11 +111,14 @@ impl RaceWords {
 
 impl Memory {
     pub fn race_words(&self) -> RaceWords {
-        let mut count = 0;
+        let (mut count, mut watched) = (0, self.access);
+        if !self.reads_can_race {
+            watched -= Access::READ;
+        }
         let mut words_for = |kind: Access, words: u32| {
             // Reads do not conflict with reads, nor atomics with atomics.
-            let can_conflict = kind == Access::WRITE || self.access != kind;
-            (self.tracks_races && self.access.contains(kind) && can_conflict).then(|| {
+            let can_conflict = kind == Access::WRITE || watched != kind;
+            (self.tracks_races && watched.contains(kind) && can_conflict).then(|| {
                 count += words;
                 count - words
             })

@@ -3,6 +3,7 @@
 //! Each bug has its code and line in expected.tsv, and the whole text of its findings in a
 //! snapshot. `INSTA_UPDATE=always` rewrites the snapshots; read what changed before you commit it.
 
+use crate::support::Run;
 use std::path::Path;
 
 use serde_json::Value;
@@ -132,4 +133,36 @@ fn the_same_holds_on_the_new_mesa() {
     let config = format!("driver = 'next'\n{}", next_mesa());
     check_bugs(&config);
     check_correct(&config);
+}
+
+/// The work is handed out through a buffer, so no proof shows that a group agrees on it, and
+/// which group takes how much differs from run to run.
+#[test]
+fn persistent_threads_run_on_the_paths_that_only_a_gpu_takes() {
+    let shader = "#version 430
+        layout(local_size_x = 16) in;
+        layout(std430) coherent buffer Queue { uint next; uint taken[8]; uint squares[]; };
+        void main() {
+            uint lane = gl_LocalInvocationIndex, group = gl_WorkGroupID.x;
+            for (;;) {
+                if (lane == 0u) taken[group] = atomicAdd(next, 1u);
+                memoryBarrierBuffer();
+                barrier();
+                uint item = taken[group];
+                if (item >= 2500u || (BAD && lane == 3u && item == 7u)) break;
+                barrier();
+                if (lane == 5u) squares[item] = item * item;
+            }
+        }";
+    let case = "buffers.Queue = { len = 2500, fill = 0 }
+        step = [{ shader = 'main.comp', groups = [1] }]
+        expect = [{ buffer = 'Queue', values = { 'squares[2499]' = 6245001 } }]";
+    let run = |is_bad: &str| {
+        let project = Project::single(&shader.replace("BAD", is_bad), case);
+        let mut command = project.command();
+        Run::of(command.env("GLASSAY_TREAT_AS_GPU", "1").args(["test", "."]))
+    };
+    let good = run("false");
+    assert!(!good.exits(0).stdout.contains("not checked"), "{good:?}");
+    run("true").exits(1).says("divergent-barrier");
 }

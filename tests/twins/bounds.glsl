@@ -48,3 +48,24 @@ void main() { reals[G] = texelFetchOffset(mips, P, 0, ivec2(BAD, 0)).x; } // <- 
 void main() { reals[G] = texelFetch(mips, ivec2(0), 3 * BAD + zero).x; } // <- image-bounds
 //// an image atomic
 void main() { imageAtomicAdd(counts, P - BAD, 1u); } // <- image-bounds
+//// so many sites fail that a loop sends their tallies
+shared uint tile[64];
+void main() {
+    uint list[2] = uint[](1u, 2u), i = L % 2u + uint(zero + BAD);
+    sums[G] = list[i]; // <- array-bounds
+    tile[L + uint(zero + BAD)] = 1u; // <- array-bounds
+    reals[G] = float(data[G + uint(BAD)]); // <- buffer-bounds
+    imageStore(counts, P, uvec4(7u / (L + 1u - uint(BAD)))); // <- division-by-zero
+    imageStore(colour, P, vec4(BAD * 2)); // <- clamped-store
+}
+//// a clamp to the size itself proves nothing
+void main() {
+    ivec2 last = imageSize(colour) - 1 + BAD;
+    reals[G] = imageLoad(colour, clamp(P + 1, ivec2(0), last)).r; // <- image-bounds
+}
+//// a shader so long that the reference replays the group at fault
+uint at(uint i) { return data[i]; } // <- buffer-bounds
+#define FOUR(f, i) (f(i) + f(i) + f(i) + f(i))
+uint four(uint i) { return FOUR(at, i); }
+uint many(uint i) { return FOUR(four, i) + FOUR(four, i / 2u); }
+void main() { sums[G] = FOUR(many, G + uint(BAD)); }

@@ -180,3 +180,56 @@ void main() {
     reals[G] = textureLodOffset(mips, vec2(0.3), 2 * BAD, ivec2(1)).x; // <- uninit-read
     reals[G] += textureProjLod(mips, vec3(0.3, 0.3, 1), float(BAD)).x + textureGather(mips, vec2(0.3), 1).x; // <- uninit-read
 }
+//// a float that the poison screens, read in many places
+shared vec2 screened[66];
+float at(uint i) { return screened[i].y; } // <- uninit-read
+void main() {
+    screened[L + uint(zero)] = vec2(1.0);
+    if (L < 2u - uint(BAD)) screened[64u + L] = vec2(2.0);
+    barrier();
+    reals[G] = at(L) + at(L + 1u) + at(L + 2u);
+}
+//// a value that happens to be the poison is written all the same
+shared float screened[64];
+void main() {
+    if (BAD == 0 || L != 9u) screened[L + uint(zero)] = uintBitsToFloat(0x00CDCDCDu);
+    barrier();
+    reals[G] = screened[63u - L]; // <- uninit-read
+}
+//// integers in a struct, in an array of arrays
+struct Cell { uint key; ivec2 steps[2]; };
+shared Cell cells[4][16];
+int at(uint i) { return cells[i / 16u % 4u][i % 16u].steps[1].y; } // <- uninit-read
+int four(uint i) { return at(i) + at(i + 1u) + at(i + 2u) + at(i + 3u); }
+void main() {
+    cells[L / 16u][L % 16u].steps[G == 77u ? 1 - BAD : 1] = ivec2(L);
+    barrier();
+    sums[G] = uint(four(L) + four(L + 4u) + four(L + 8u) + four(L + 12u));
+}
+//// one read of many shares an epoch with the writes
+shared uint tile[64];
+void main() {
+    tile[L + uint(zero)] = 1u;
+    barrier();
+    uint sum = tile[63u - L];
+    barrier();
+    tile[L] = sum + G;
+    if (BAD == 0) barrier();
+    sum += tile[(L + 1u) % 64u]; // <- race
+    barrier();
+    sums[G] = sum + tile[0];
+}
+//// a race that only a later group has is not proved away by the first
+shared uint tile[64];
+void main() {
+    tile[gl_WorkGroupID.x == uint(2 - BAD) ? 0u : L] = L; // <- race
+}
+//// a race among so many accesses that the reference looks first
+shared uint tile[64];
+uint at(uint i) { return tile[(i + uint(zero)) % 64u]; } // <- race
+uint five(uint i) { return at(i) + at(i + 1u) + at(i + 2u) + at(i + 3u) + at(i + 4u); }
+void main() {
+    tile[L] = data[G];
+    if (BAD == 0) barrier();
+    sums[G] = five(L) + five(L + 5u) + five(L + 10u) + five(L + 15u);
+}

@@ -1,6 +1,7 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use crate::device::gl::resources::Copies;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -225,7 +226,15 @@ impl Workspace for GlWorkspace {
         let nans: Vec<_> = report.findings.iter_mut().filter(is_new_nan).collect();
         if !nans.is_empty() && self.judged == Run::Plain {
             context.barrier(Barriers::all());
-            reference::add_nan_origins(job, &program.glsl, resources, nans);
+            reference::add_nan_origins(
+                job,
+                &program.glsl,
+                &Copies {
+                    resources,
+                    run: Run::Plain,
+                },
+                nans,
+            );
         }
         // The plain copies then lack this dispatch's results, so no later plain run is made either.
         if report.plain_run_withheld.is_some() {

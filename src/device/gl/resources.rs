@@ -110,13 +110,19 @@ impl Resources {
     }
 }
 
-impl Inputs for Resources {
+/// One run's copies of the resources, for the reference executor to start from.
+pub struct Copies<'a> {
+    pub resources: &'a Resources,
+    pub run: Run,
+}
+
+impl Inputs for Copies<'_> {
     fn facts(&self, resource: ResourceId) -> &Facts {
-        &self.get(resource).facts
+        &self.resources.get(resource).facts
     }
 
     fn read(&self, resource: ResourceId, level: u32) -> Result<Contents> {
-        let resource = self.get(resource);
-        resource.copy(Run::Plain).read(&resource.facts, level)
+        let resource = self.resources.get(resource);
+        resource.copy(self.run).read(&resource.facts, level)
     }
 }

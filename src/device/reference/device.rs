@@ -1,5 +1,7 @@
 //! [`Device`] and [`Workspace`] for the reference executor.
 
+use crate::plan::groups::volume;
+use crate::sanitize::Found;
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Instant;
@@ -74,13 +76,14 @@ impl ReferenceDevice {
     }
 
     pub(super) fn own_workspace(&self, is_checked: bool) -> ReferenceWorkspace {
-        let (programs, resources, only_group) = Default::default();
+        let (programs, resources, only_groups, found) = Default::default();
         ReferenceWorkspace {
             device: self.clone(),
             is_checked,
             programs,
             resources,
-            only_group,
+            only_groups,
+            found,
         }
     }
 }
@@ -131,8 +134,9 @@ pub(super) struct ReferenceWorkspace {
     /// By [`ProgramId`].
     programs: Vec<Built>,
     resources: Resources,
-    /// If there is one, a dispatch runs no other group.
-    pub only_group: Option<usize>,
+    /// For a rehearsal: the only groups that a dispatch runs, and what the last one found.
+    pub only_groups: Option<Vec<usize>>,
+    pub found: Vec<Found>,
 }
 
 struct Built {
@@ -225,7 +229,10 @@ impl Workspace for ReferenceWorkspace {
         let (built, behaviour) = (&mut self.programs[job.program.0], &*self.device.behaviour);
         let uniforms = built.program.uniforms.with(job.uniforms);
         let mut passes = Passes::new(job, &self.resources, uniforms, self.is_checked)?;
-        passes.only_group = self.only_group;
+        passes.only_groups = self
+            .only_groups
+            .clone()
+            .filter(|some| some.len() as u64 != volume(job.grid.groups));
         if let Some(size) = behaviour.way_of(Freedom::SubgroupSize) {
             passes.conditions.subgroup_size = size as usize;
         }
@@ -266,7 +273,8 @@ impl Workspace for ReferenceWorkspace {
                 return Err(failed!("a loop ran past the loop budget"));
             }
         } else if self.is_checked {
-            findings::fill_report(&passes, built.program.shader(), &lowered, &pass, report);
+            self.found =
+                findings::fill_report(&passes, built.program.shader(), &lowered, &pass, report);
         } else if pass.seen.ran_away {
             return Err(failed!("a loop ran past the loop budget"));
         }

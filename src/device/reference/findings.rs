@@ -1,5 +1,6 @@
 //! Turns what a pass saw into a report, through the code that words a driver's findings.
 
+use crate::sanitize::Found;
 use std::collections::HashSet;
 
 use super::lower::{Lowered, MOST_PRINT_WORDS};
@@ -13,13 +14,14 @@ use crate::sanitize::races::Judgement;
 use crate::sanitize::records::SiteTotals;
 use crate::sanitize::{DispatchInfo, Shader, collate, divergence};
 
+/// Also gives the findings as they were before they were put in order.
 pub fn fill_report(
     passes: &Passes,
     shader: Shader,
     lowered: &Lowered,
     pass: &Pass,
     report: &mut Report,
-) {
+) -> Vec<Found> {
     let (job, tables, seen) = (passes.job, &lowered.tables, &pass.seen);
     let dispatch = &DispatchInfo {
         shader,
@@ -48,11 +50,12 @@ pub fn fill_report(
             found.push(one);
         }
     }
-    report.findings = collate(dispatch, found);
+    report.findings = collate(dispatch, found.clone());
     report.prints = decode::prints(dispatch, &seen.prints, seen.prints.len() > MOST_PRINT_WORDS);
     let mut lines = seen.lines.clone();
     lines.resize(tables.lines.len().div_ceil(32), 0);
     report.coverage = decode::coverage(tables, &lines);
+    found
 }
 
 fn failures(dispatch: &DispatchInfo, seen: &Seen) -> Vec<Decoded> {

@@ -21,11 +21,13 @@ mod observers;
 mod passes;
 mod program;
 mod race_log;
+mod rehearsal;
 mod resources;
 mod uniforms;
 mod why;
 
 pub use device::ReferenceDevice;
 pub use history::{History, Run};
-pub use nan_origin::{Inputs, add_nan_origins};
+pub use nan_origin::add_nan_origins;
+pub use rehearsal::{Inputs, Rehearsal};
 pub use why::{picture, trace_back, walk};

@@ -35,8 +35,8 @@ pub struct Passes<'a> {
     pub job: &'a Job<'a>,
     pub conditions: Conditions,
     pub shadowed: Vec<Shadowed<'a>>,
-    /// If there is one, no other group is run.
-    pub only_group: Option<usize>,
+    /// If there are any, no other group is run.
+    pub only_groups: Option<Vec<usize>>,
     resources: &'a Resources,
     pub uniforms: Words,
     /// What the resources that the job can change held before it.
@@ -82,12 +82,12 @@ impl<'a> Passes<'a> {
             keeps_writers: false,
             is_marked: false,
         };
-        let (only_group, before, has_run) = Default::default();
+        let (only_groups, before, has_run) = Default::default();
         Ok(Self {
             job,
             conditions,
             shadowed,
-            only_group,
+            only_groups,
             resources,
             uniforms,
             before,
@@ -104,7 +104,7 @@ impl<'a> Passes<'a> {
         let invocations = volume(self.job.grid.invocations());
         let is_small =
             invocations * (code.instructions.len() as u64) < SMALL_WORK && code.loops.is_empty();
-        let is_alone = volume(self.job.grid.groups) == 1 || self.only_group.is_some();
+        let is_alone = volume(self.job.grid.groups) == 1 || self.only_groups.is_some();
         if !(is_small || is_alone || code.needs_one_thread || self.has_unwatched_change()) {
             let (seen, shadows) = self.with_surroundings(code, None, true, |around| {
                 schedule::side_by_side(code, around)
@@ -118,8 +118,8 @@ impl<'a> Passes<'a> {
 
     pub fn run_in_turn(&self, code: &Code, logging: Option<&Logging>) -> Pass {
         let (seen, shadows) =
-            self.with_surroundings(code, logging, false, |around| match self.only_group {
-                Some(group) => schedule::in_turn(code, around, std::iter::once(group), &mut ()),
+            self.with_surroundings(code, logging, false, |around| match &self.only_groups {
+                Some(groups) => schedule::in_turn(code, around, groups.iter().copied(), &mut ()),
                 None => {
                     let groups = code.group_order.of(volume(around.grid.groups) as usize);
                     schedule::in_turn(code, around, groups, &mut ())

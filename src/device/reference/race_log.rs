@@ -56,7 +56,8 @@ pub fn judge(
             count = part.len().div_ceil(32);
             continue;
         }
-        let every_suspect = part.len() == suspects.len() && !overflowed;
+        let every_suspect =
+            part.len() == suspects.len() && !overflowed && passes.only_groups.is_none();
         let judgement = races::judge(
             dispatch,
             &log,

@@ -6,6 +6,7 @@ use super::machine::memory::Words;
 use super::mipmaps;
 use crate::device::job::ResourceId;
 use crate::device::traits::Change;
+use crate::model::SampledFormat;
 use crate::model::region::linear;
 use crate::model::{Contents, Pixels, Region, Result, Shape, unsupported};
 use crate::plan::views::Facts;
@@ -113,11 +114,17 @@ impl Resource {
 
     fn pixels(&self, shape: &Shape, level: u32) -> Pixels {
         let range = level_bytes(shape, level);
-        let bytes = self.words.bytes(range.start, range.len()).into();
+        let (format, mut bytes) = (shape.format, self.words.bytes(range.start, range.len()));
+        if shape.sampled.is_some_and(SampledFormat::lacks_alpha) {
+            let (opaque, alpha) = (format.texel([1.0; 4]), format.texel_bytes() / 4 * 3);
+            for texel in bytes.chunks_mut(format.texel_bytes()) {
+                texel[alpha..].copy_from_slice(&opaque[alpha..]);
+            }
+        }
         Pixels {
-            format: shape.format,
+            format,
             size: shape.level_size(level),
-            bytes,
+            bytes: bytes.into(),
         }
     }
 

@@ -56,21 +56,17 @@ impl Check for Bounds {
             statistics,
         );
         let is_outside = format!("{when} && {index} >= {len}");
-        let keep = |when: &str, statistic: usize, value: &str| {
-            format!("glassay_keep_highest({when}, {statistic}u, {value});\n")
-        };
         let is_beyond = format!("{is_outside} && int({index}) >= 0");
-        let mut measuring = keep(&is_beyond, statistics.highest_index, index);
+        probes.keep_highest(&is_beyond, statistics.highest_index, index);
         if slot.is_some() {
             let is_wanted = format!("{is_beyond} && glassay_asked_for()");
-            measuring += &keep(&is_wanted, statistics.highest_of_slot, index);
-            measuring += &keep(
+            probes.keep_highest(&is_wanted, statistics.highest_of_slot, index);
+            probes.keep_highest(
                 &is_outside,
                 statistics.last_invocation,
                 "glassay_invocation()",
             );
         }
-        probes.measure(&measuring);
         let values = uvec4(&[index, len, "uint(glassay_asked_for())"]);
         probes.check(
             code(indexing.in_storage_block),

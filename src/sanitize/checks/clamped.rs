@@ -77,7 +77,7 @@ impl Check for Clamped {
             stores: probes.statistics(1),
             furthest: probes.statistics(limits.len()),
         };
-        probes.measure(&format!("glassay_count({when}, {}u);\n", site.stores));
+        probes.count(when, site.stores);
         for (statistic, limit) in (site.furthest..).zip(&limits) {
             let bits = values::words(value.ty.scalar, &value.component(limit.channel)).remove(0);
             let not = if limit.inverts(value.ty.scalar) {
@@ -86,9 +86,7 @@ impl Check for Clamped {
                 ""
             };
             let passed = format!("{when} && {}", limit.is_passed(store));
-            probes.measure(&format!(
-                "glassay_keep_highest({passed}, {statistic}u, {not}{bits});\n"
-            ));
+            probes.keep_highest(&passed, statistic, &format!("{not}{bits}"));
         }
 
         let any_passed = any(limits.len(), |index| limits[index].is_passed(store));

@@ -25,6 +25,9 @@ impl Check for Division {
             return;
         }
 
+        if probes.ranges.of_value(&operation.expr.operands[1]).least > 0 {
+            return;
+        }
         // The shader's part: a GLSL condition, and the values to send when it holds.
         let zero = format!("{}(0)", divisor.ty.scalar);
         let is_zero = any(divisor.ty.rows, |i| {

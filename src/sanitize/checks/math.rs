@@ -3,6 +3,7 @@
 //! Each function has a row in [`rule`]. Its test is applied to every component.
 
 use crate::glsl::ast::Expr;
+use crate::glsl::constant;
 use crate::model::words::{counted, joined};
 use crate::model::{Code, Finding, Numeric, Scalar};
 use crate::sanitize::events::{Check, Operation};
@@ -114,6 +115,9 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
     let Some(rule) = rule(name, &types_of(operands)) else {
         return;
     };
+    if cannot_fail(operation, rule, probes) {
+        return;
+    }
     let tested: Vec<Operand> = rule
         .operands
         .iter()
@@ -134,6 +138,42 @@ fn check(operation: &Operation, most_components: usize, probes: &mut Probes) {
 
     let explain = wording(expr, name, rule, types_of(&tested));
     probes.check(Code::UndefinedMath, &expr.tokens, &fails, &values, explain);
+}
+
+/// Whether the source shows that the rule holds, by constants or by the ranges of integers.
+fn cannot_fail(
+    &Operation {
+        expr,
+        name,
+        operands,
+    }: &Operation,
+    rule: Rule,
+    probes: &Probes,
+) -> bool {
+    // A constructor is checked one argument at a time, and `++` has only one.
+    if expr.operands.len() != operands.len() {
+        return false;
+    }
+    let (given, ranges) = (&expr.operands, &probes.ranges);
+    let bits = 8 * operands[0].ty.scalar.bytes() as i64;
+    let constant = |at: &usize| constant::evaluate(probes.shader.module, &given[*at]);
+    let constants: Option<Vec<_>> = rule.operands.iter().map(constant).collect();
+    match (name, constants.as_deref()) {
+        (_, Some(all @ [a, ..])) => {
+            let passes = |a: f64| {
+                all[all.len() - 1]
+                    .iter()
+                    .all(|b| !(rule.fails)(a, b.real(), bits as f64))
+            };
+            a.iter().all(|a| passes(a.real()))
+        }
+        ("%", _) => given
+            .iter()
+            .all(|operand| ranges.of_value(operand).least >= 0),
+        ("<<" | ">>", _) => ranges.of_value(&given[1]).is_within(0, bits - 1),
+        ("clamp", _) => ranges.is_at_most(&given[1], &given[2]),
+        _ => false,
+    }
 }
 
 /// Its values are the operands that the rule tests, which are of the types `tested`.

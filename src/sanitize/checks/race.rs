@@ -58,7 +58,10 @@ impl RaceCheck {
 impl Check for RaceCheck {
     fn functions(&self, id: usize, memory: &Memory) -> String {
         let is_watched = memory.race_words().count > 0;
-        let kinds = memory.access.iter().filter(|_| is_watched);
+        let kinds = memory
+            .access
+            .iter()
+            .filter(|kind| is_watched && (*kind != Access::READ || memory.reads_can_race));
         kinds.map(|kind| function(id, memory, kind)).collect()
     }
 
@@ -73,7 +76,10 @@ impl Check for RaceCheck {
             ..
         } = access;
         let shadow = probes.program.memories[memory];
-        if shadow.race_words().count > 0 {
+        let is_settled = kind == Access::READ
+            && slot.is_none()
+            && (!shadow.reads_can_race || probes.is_settled(tokens));
+        if shadow.race_words().count > 0 && !is_settled {
             let site = AccessSite {
                 tokens: tokens.clone(),
                 kind,
@@ -99,6 +105,13 @@ impl Check for RaceCheck {
                 format!("{function}({index}u, {tag}u, {location}, {value}, {coherent});\n")
             });
             probes.add(format!("if ({when} && GLASSAY_TRUSTED) {{\n{calls}}}\n"));
+            let copies = probes
+                .program
+                .call_paths
+                .copies_of(tokens)
+                .saturating_mul(calls.lines().count());
+            let watches = probes.program.race_watches.entry(memory).or_default();
+            *watches = watches.saturating_add(copies);
         }
         if let Some(call) = access.details.atomic {
             log_atomic(call, Some(memory), when, access.start, probes);

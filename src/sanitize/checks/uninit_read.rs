@@ -7,6 +7,7 @@ use crate::model::words::counted;
 use crate::model::{Access, Code, Finding};
 use crate::sanitize::events::{Check, MemoryAccess, Sample};
 use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
+use crate::sanitize::poison;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::values::{NO_LOCATION, uvec4};
 
@@ -50,14 +51,48 @@ impl Check for UninitRead {
         // Other shaders and the CPU read a resource's bitmap word by word.
         let by_vector = memory.by_vector && access.slot.is_none();
         let mut code = String::new();
-        let looks = access.kind.observes() && !access.details.overwrites;
+        let is_screened = probes.program.screens.contains_key(&access.memory);
+        let looks = access.kind.observes() && !access.details.overwrites && !is_screened;
         if looks && probes.wants(Code::UninitRead, access.tokens) {
             code += &test(access, by_vector, probes);
         }
         if access.kind.changes() {
             code += &mark(access, by_vector);
         }
-        probes.add(format!("if ({}) {{\n{code}}}\n", access.when));
+        let (when, memory) = (access.when, access.memory);
+        match is_screened {
+            _ if code.is_empty() => {}
+            true => probes.add(format!(
+                "#if GLASSAY_KEEPS_WRITTEN{memory}\nif ({when}) {{\n{code}}}\n#endif\n"
+            )),
+            false => probes.add(format!("if ({when}) {{\n{code}}}\n")),
+        }
+    }
+
+    fn loaded(&self, read: &MemoryAccess, probes: &mut Probes) {
+        let (site, is_wanted) = (
+            probes.program.sites.len(),
+            probes.wants(Code::UninitRead, read.tokens),
+        );
+        let Some(screen) = probes
+            .program
+            .screens
+            .get_mut(&read.memory)
+            .filter(|_| is_wanted)
+        else {
+            return;
+        };
+        screen.reads.push(site);
+        let (recorder, when) = (probes.program.recorder(site), read.when);
+        probes.add(read.for_each_cell(false, &|cell| {
+            let poison = cell.scalar.map_or("0u", |(scalar, _)| poison::word(scalar));
+            recorder.request_if(&format!(
+                "{when} && {} == {poison} && GLASSAY_TRUSTED",
+                cell.bits
+            ))
+        }));
+        let exact = test(read, probes.program.memories[read.memory].by_vector, probes);
+        probes.add(recorder.if_enabled(&format!("if ({when}) {{\n{exact}}}")));
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Located<'e> {
     pub ty: String,
     /// Whether every index is in range.
     pub within: String,
+    /// Whether `path` names something even where `within` is false, so that a load needs no branch.
+    pub is_always_there: bool,
     /// There are several if it is in an element of an array of blocks.
     pub targets: Vec<Target>,
     /// In words from a target's start, as a sum that begins with `+`.
@@ -88,7 +90,8 @@ impl Rewriter<'_> {
             steps,
             path,
             ty,
-            within: self.probes.temporary("bool"),
+            within: "true".into(),
+            is_always_there: true,
             targets: self.targets(shared, candidates),
             offset: String::new(),
             footprint,
@@ -165,10 +168,12 @@ impl Rewriter<'_> {
             }));
         }
 
-        let conditions = located.targets.iter().map(|target| &*target.when);
-        let is_bound = joined(conditions.chain(["false"]), " || ");
-        self.probes
-            .add(format!("{} = {is_bound};\n", located.within));
+        if !matches!(&located.targets[..], [only] if only.when == "true") {
+            let conditions = located.targets.iter().map(|target| &*target.when);
+            let is_bound = joined(conditions.chain(["false"]), " || ");
+            self.narrow_within(located, &is_bound);
+            located.is_always_there = false;
+        }
         for ((selection, moved), index) in selections.iter().zip(moves).zip(indices) {
             located.offset += &moved.words(index.as_deref().unwrap_or_default());
             let Some(index) = index else {
@@ -180,12 +185,48 @@ impl Rewriter<'_> {
             match constant.filter(|_| moved.len().is_some()) {
                 Some(constant) => located.path += &format!("[{constant}]"),
                 None => {
-                    self.check_index(located, selection, &index, moved.len());
-                    located.path += &format!("[{index}]");
+                    let is_proved = |len| self.probes.ranges.is_index(&selection.operands[1], len);
+                    let last = self.last_index(located, moved.len());
+                    located.is_always_there &= last.is_some();
+                    located.path += &match last.filter(|_| !moved.len().is_some_and(is_proved)) {
+                        Some(last) => format!("[min({index}, {last})]"),
+                        None => format!("[{index}]"),
+                    };
+                    if !moved.len().is_some_and(is_proved) {
+                        self.check_index(located, selection, &index, moved.len());
+                    }
                 }
             }
         }
-        located.steps.push(self.probes.call());
+        self.close_probe(&mut located.steps);
+    }
+
+    /// An index that is in range, as a `uint`. An unsized array may have none.
+    fn last_index(&self, located: &Located, len: Option<usize>) -> Option<String> {
+        match (len, &located.targets[..]) {
+            (Some(len), _) => Some(format!("{}u", len.checked_sub(1)?)),
+            (
+                None,
+                &[
+                    Target {
+                        slot: Some(slot), ..
+                    },
+                ],
+            ) if self.probes.program.setup.slots[slot].has_elements => {
+                Some(format!("glassay_view{slot}_size.x - 1u"))
+            }
+            (None, _) => None,
+        }
+    }
+
+    /// Adds a condition to those under which the access is made.
+    fn narrow_within(&mut self, located: &mut Located, condition: &str) {
+        let narrowed = self.probes.temporary("bool");
+        self.probes.add(format!(
+            "{narrowed} = {} && ({condition});\n",
+            located.within
+        ));
+        located.within = narrowed;
     }
 
     /// A member or a swizzle.
@@ -204,25 +245,24 @@ impl Rewriter<'_> {
 
     fn check_index(
         &mut self,
-        located: &Located,
+        located: &mut Located,
         selection: &Expr,
         index: &str,
         len: Option<usize>,
     ) {
-        let within = &located.within;
         let in_storage_block = located.targets.iter().all(|target| target.slot.is_some());
         // An unsized array has a length for each buffer that it may be in.
-        let lengths: Vec<(&str, String, Option<usize>)> = match len {
-            Some(len) => vec![("true", format!("{len}u"), None)],
+        let lengths: Vec<(String, String, Option<usize>)> = match len {
+            Some(len) => vec![("true".into(), format!("{len}u"), None)],
             None => (located.targets.iter())
                 .filter_map(|target| {
                     let len = format!("glassay_view{}_size.x", target.slot?);
-                    Some((&*target.when, len, target.slot))
+                    Some((target.when.clone(), len, target.slot))
                 })
                 .collect(),
         };
         for (applies, len, slot) in &lengths {
-            let when = &format!("{within} && {applies}");
+            let when = &format!("{} && {applies}", located.within);
             let event = Indexing {
                 expr: selection,
                 when,
@@ -232,9 +272,7 @@ impl Rewriter<'_> {
                 slot: *slot,
             };
             self.notify(|check, probes| check.index(&event, probes));
-            self.probes.add(format!(
-                "{within} = {within} && (!({applies}) || {index} < {len});\n"
-            ));
+            self.narrow_within(located, &format!("!({applies}) || {index} < {len}"));
         }
     }
 }

@@ -7,7 +7,9 @@ use super::locate::Located;
 use super::rewriter::{Purpose, Rewriter, sequence};
 use crate::glsl::ast::Expr;
 use crate::model::Access;
+use crate::sanitize::events::Check;
 use crate::sanitize::events::{AccessDetails, MemoryAccess, Use};
+use crate::sanitize::probes::Probes;
 
 impl Rewriter<'_> {
     pub fn load(&mut self, mut located: Located, purpose: Purpose) -> String {
@@ -27,13 +29,22 @@ impl Rewriter<'_> {
                 ..Default::default()
             },
         );
-        if let Some(ty) = located.expr.ty.numeric() {
-            self.probes.add(format!("{value} = {ty}(0);\n"));
-        }
-        self.probes.add(format!(
-            "if ({}) {value} = {};\n",
-            located.within, located.path
-        ));
+        let Located { within, path, .. } = located;
+        self.probes.add(match located.expr.ty.numeric() {
+            Some(ty) if located.is_always_there => {
+                format!("{value} = {path};\n{value} = {within} ? {value} : {ty}(0);\n")
+            }
+            Some(ty) => format!("{value} = {ty}(0);\nif ({within}) {value} = {path};\n"),
+            None => format!("if ({within}) {value} = {path};\n"),
+        });
+        let details = AccessDetails {
+            value: Some(value),
+            copies,
+            ..Default::default()
+        };
+        self.raise(located, Access::READ, details, |check, event, probes| {
+            check.loaded(event, probes)
+        });
         if let [target] = &located.targets[..] {
             self.tracking.read_from(target.memory, located.expr);
         }
@@ -97,6 +108,18 @@ impl Rewriter<'_> {
 
     /// Adds the checks of one access to the current probe.
     fn raise_access(&mut self, located: &Located, kind: Access, details: AccessDetails) {
+        self.raise(located, kind, details, |check, event, probes| {
+            check.access(event, probes)
+        });
+    }
+
+    fn raise(
+        &mut self,
+        located: &Located,
+        kind: Access,
+        details: AccessDetails,
+        tell: fn(&dyn Check, &MemoryAccess, &mut Probes),
+    ) {
         for target in &located.targets {
             let event = MemoryAccess {
                 tokens: &located.expr.tokens,
@@ -109,7 +132,7 @@ impl Rewriter<'_> {
                 footprint: &located.footprint,
                 details,
             };
-            self.notify(|check, probes| check.access(&event, probes));
+            self.notify(|check, probes| tell(check, &event, probes));
         }
     }
 }

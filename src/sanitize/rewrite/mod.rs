@@ -35,6 +35,7 @@ use super::instrumented::Instrumented;
 use super::instrumented::Tables;
 use super::labels::unset;
 use super::probes::Probes;
+use super::ranges::Ranges;
 use super::setup::Setup;
 use super::shader::Shader;
 use super::uniformity::Uniformity;
@@ -57,7 +58,8 @@ pub fn instrument(shader: Shader, setup: &Setup) -> Result<Result<Instrumented, 
             header: runtime::header(shader.unit),
             ..Instrumented::default()
         };
-        let mut probes = Probes::new(shader, program);
+        let ranges = Ranges::of(shader, setup.local_size, variables::bound(shader, setup));
+        let mut probes = Probes::new(shader, program, ranges);
         let variables = Variables::find(&mut probes);
         let doubts = unset::doubts(shader.module);
         let is_unstable = |id| variables.may_change(setup, id) || doubts.variables.contains(&id);

@@ -64,6 +64,9 @@ impl Rewriter<'_> {
         if index.is_constant && (declared_len != Len::Open || !in_storage_block) {
             return text;
         }
+        if matches!(declared_len, Len::Known(len) if self.probes.ranges.is_index(index, len)) {
+            return text;
+        }
         let length = match (declared_len, self.first_element(array)) {
             (Len::Known(len), _) => format!("{len}u"),
             (_, Some(alike)) if array.ty != Type::Unknown => format!("uint({alike}.length())"),

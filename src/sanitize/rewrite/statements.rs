@@ -91,7 +91,7 @@ impl Rewriter<'_> {
     fn repetition(&mut self, statement: &Stmt, repeat: &Loop) -> String {
         let site = loops::sites(repeat, &mut self.probes);
         let (condition, iterations) = (self.probes.name(), self.probes.name());
-        let is_short = loops::is_short(self.module, repeat);
+        let is_short = loops::is_short(&self.probes.ranges, repeat);
         self.probes.program.has_guarded_loops |= !is_short;
         let guard = match is_short {
             true => "glassay_count_iteration",

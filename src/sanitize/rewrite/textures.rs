@@ -54,6 +54,9 @@ impl Rewriter<'_> {
         let is_shadow = role.is_some_and(|role| role.is_shadow_sampler());
         let arguments = match argument_types(name, kind, scalar, rest.len()) {
             _ if candidates.is_empty() || access.is_empty() => self.coordinates(rest),
+            _ if access == Access::READ && self.needs_no_probe(call, name, &candidates) => {
+                self.coordinates(rest)
+            }
             Some(types) if !is_shadow => {
                 let (texts, kept) = self.texel_arguments(call, types, &mut steps);
                 let texel_call = TexelCall {
@@ -76,6 +79,18 @@ impl Rewriter<'_> {
             steps,
             self.around(call, std::iter::once(text).chain(arguments)),
         )
+    }
+
+    /// Whether a read cannot go out of range, and nothing is kept about what it reads.
+    fn needs_no_probe(&self, call: &Expr, name: &str, candidates: &[Candidate]) -> bool {
+        let program = &self.probes.program;
+        let mut memories = candidates
+            .iter()
+            .filter_map(|candidate| program.setup.slots[candidate.slot].memory);
+        let is_watched =
+            |id: usize| program.memories[id].tracks_init || program.memories[id].access.changes();
+        let has_bounds = name == "imageLoad" || name.starts_with("texelFetch");
+        !memories.any(is_watched) && (!has_bounds || self.probes.ranges.is_texel(call))
     }
 
     fn coordinates(&mut self, arguments: &[Expr]) -> Vec<String> {
@@ -129,7 +144,8 @@ impl Rewriter<'_> {
             "{{\n{}",
             texel_call.address.statements(slot, kind, levels)
         ));
-        if let Address::Exact { .. } = texel_call.address {
+        if matches!(texel_call.address, Address::Exact { .. }) && !self.probes.ranges.is_texel(call)
+        {
             let event = TexelAccess {
                 call,
                 when: &when,

@@ -3,14 +3,20 @@
 //! An image, a sampler or a block is known by its *handle*: its variable, and which element of
 //! that it is. Where the shader chooses one at run time, it computes the handle's number too.
 
+use crate::model::Access;
 use std::collections::HashMap;
+use std::collections::HashSet;
 
 use crate::glsl::addressing::Addresses;
 use crate::glsl::ast::{Expr, Storage, VarId};
 use crate::glsl::declared::{element_names, tight};
 use crate::glsl::usage::Handle;
+use crate::glsl::usage::each_access;
 use crate::model::{Code, bounds};
+use crate::plan::groups::volume;
+use crate::sanitize::instrumented::Screen;
 use crate::sanitize::instrumented::SharedVariable;
+use crate::sanitize::poison;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::setup::{Setup, Slot};
 use crate::sanitize::shader::Shader;
@@ -93,10 +99,88 @@ pub fn slots(shader: Shader, setup: &Setup) -> HashMap<Handle, usize> {
     slots
 }
 
+/// The variables that are one image, sampler or block, and have a resource.
+pub fn bound(shader: Shader, setup: &Setup) -> HashSet<VarId> {
+    let slots = slots(shader, setup).into_iter();
+    slots
+        .filter(|(_, slot)| setup.slots[*slot].memory.is_some())
+        .map(|((id, _), _)| id)
+        .collect()
+}
+
+/// How a shared variable is read.
+#[derive(Default)]
+struct Reads {
+    /// With calls inlined.
+    count: usize,
+    can_race: bool,
+}
+
+fn reads_of_shared(probes: &Probes) -> HashMap<VarId, Reads> {
+    let Shader { module, usage, .. } = probes.shader;
+    let mut all: HashMap<VarId, Reads> = HashMap::new();
+    for code in usage.code(module) {
+        code.walk_roots(&mut |root| {
+            each_access(module, root, Access::READ, &mut |expr, access| {
+                let shared = expr
+                    .root_variable()
+                    .filter(|id| module.variables[*id].storage == Storage::Shared);
+                if let Some(id) = shared.filter(|_| access.contains(Access::READ)) {
+                    let reads = all.entry(id).or_default();
+                    reads.count = reads
+                        .count
+                        .saturating_add(probes.program.call_paths.copies_of(&expr.tokens));
+                    reads.can_race |= !probes.is_settled(&expr.tokens);
+                }
+            });
+        });
+    }
+    all
+}
+
+/// Has a shared variable filled with poison, where that spares enough.
+fn screen(memory: usize, reads: usize, probes: &mut Probes) {
+    /// A racy read may compute with an integer's poison, and raise more findings for one cause.
+    const FEWEST_INTEGER_READS: usize = 16;
+    let program = &mut probes.program;
+    let (shadow, setup) = (program.memories[memory], &program.setup);
+    let Some(variable) = program.shared_variable(memory) else {
+        return;
+    };
+    let mut has_integers = false;
+    variable
+        .layout
+        .for_each_scalar(0, variable.layout.end(), &mut |_, scalar| {
+            has_integers |= !scalar.is_float()
+        });
+    // Only the first atomic on a location would meet the poison.
+    let is_possible = shadow.tracks_init
+        && !shadow.access.contains(Access::ATOMIC)
+        && !setup.silenced.contains(&Code::UninitRead);
+    let is_worthwhile = reads
+        >= if has_integers {
+            FEWEST_INTEGER_READS
+        } else {
+            1
+        };
+    if is_possible
+        && is_worthwhile
+        && let Some(fill) = poison::fill(variable, volume(setup.local_size) as usize)
+    {
+        program.screens.insert(
+            memory,
+            Screen {
+                fill,
+                reads: Vec::new(),
+            },
+        );
+    }
+}
+
 fn add_shared(probes: &mut Probes) -> HashMap<VarId, usize> {
     let Shader { module, usage, .. } = probes.shader;
     let addresses = Addresses::of(module, usage);
-    let mut shared = HashMap::new();
+    let (mut shared, mut reads) = (HashMap::new(), reads_of_shared(probes));
     for (id, variable) in module.variables.iter().enumerate() {
         if variable.storage != Storage::Shared || !usage.is_used((id, 0)) {
             continue;
@@ -116,6 +200,9 @@ fn add_shared(probes: &mut Probes) -> HashMap<VarId, usize> {
         let memory = probes
             .program
             .add_shared(SharedVariable { name, layout }, access, by_vector);
+        let reads = reads.remove(&id).unwrap_or_default();
+        probes.program.memories[memory].reads_can_race = reads.can_race;
+        screen(memory, reads.count, probes);
         shared.insert(id, memory);
     }
     shared

@@ -28,7 +28,7 @@ pub fn verify(passes: &mut Passes) -> Result<Verified, Obstacle> {
         return Ok(Verified::default());
     }
     let groups = volume(around.job.grid.groups) as usize;
-    let mut search = Search::new(groups, around.context.runs_on_cpu());
+    let mut search = Search::new(groups, around.trusts_barriers);
     let next_pass = |search: &Search| {
         let words = GroupTrial::write_all(search.next_trial());
         Pass::default().starting_with(&around.arena.trials, words)

@@ -4,8 +4,10 @@
 
 use super::obstacle::Obstacle;
 use super::passes::{Pass, Passes};
+use super::rehearsals::Failures;
 use super::{barriers, races};
 use crate::device::job::ResourceId;
+use crate::model::Barriers;
 use crate::model::{Code, NotChecked, Place, Store, TracedImage, Written, failed};
 use crate::plan::groups::volume;
 use crate::sanitize::arena::Summary;
@@ -61,8 +63,15 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
     }
 
     // 3. The recording pass, which counts those failures and keeps an example of each.
-    let summary = record(passes, &pass, summary)?;
-    let decoded = read_findings(passes, &pass, &summary)?;
+    // A long shader is spared that second compilation, if the reference executor sees the same.
+    let (summary, decoded) = match replay(passes, &pass, &summary)? {
+        Some(replayed) => (summary, replayed),
+        None => {
+            let summary = record(passes, &pass, summary)?;
+            let decoded = read_findings(passes, &pass, &summary)?;
+            (summary, decoded)
+        }
+    };
     if (first_flags - summary.flags).intersects(Flags::FAULT | Flags::SUSPECT) {
         let reason = "a fault occurred once, but not when the dispatch was repeated to locate it";
         diagnosis.not_checked.push(NotChecked::new("all", reason));
@@ -108,6 +117,42 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
         confirm_truncation(passes, &mut diagnosis)?;
     }
     Ok(diagnosis)
+}
+
+/// Has the reference executor run the groups that failed. It leaves the arena as it found it.
+fn replay(
+    passes: &mut Passes,
+    pass: &Pass,
+    summary: &Summary,
+) -> Result<Option<Vec<Decoded>>, Obstacle> {
+    let around = passes.around;
+    let has_only_faults = summary.flags - Flags::UNFENCED == Flags::FAULT;
+    let places = has_only_faults
+        .then(|| around.program.places_of(&summary.requested))
+        .flatten();
+    let Some(places) = places.filter(|_| passes.takes_replay()) else {
+        return Ok(None);
+    };
+    let bits = passes.read(&around.arena.faulty_groups)?;
+    let groups = (0..32 * bits.len()).filter(|group| bits[group / 32] >> (group % 32) & 1 != 0);
+    let failures = Failures {
+        places,
+        groups: groups.collect(),
+        lowest_invocation: !summary.header.lowest_faulty,
+    };
+    passes.restore();
+    around.context.barrier(Barriers::all());
+    let found = around.rehearsals.replay(failures);
+    // The dispatch's results were undone, for the reference to start from its inputs.
+    passes.run(pass)?;
+    Ok(found.map(|all| {
+        all.into_iter()
+            .map(|found| Decoded {
+                found,
+                unwritten: None,
+            })
+            .collect()
+    }))
 }
 
 /// Runs passes until one has recorded all that it found.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::obstacle::Obstacle;
+use super::rehearsals::Rehearsals;
 use super::sampling;
 use super::variant::{self, Compiled};
 use crate::device::gl::compiler::Compiler;
@@ -53,6 +54,9 @@ pub struct Surroundings<'a> {
     pub arena: &'a Arena,
     /// The storage of the arena.
     pub buffer: &'a Buffer,
+    /// Whether barriers may be run before a trial has verified them.
+    pub trusts_barriers: bool,
+    pub rehearsals: &'a Rehearsals<'a>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -108,6 +112,19 @@ impl<'a> Passes<'a> {
     /// Compiles these recorders in for later passes. Tells whether any of them is new.
     pub fn enable(&mut self, recorders: &Recorders) -> bool {
         self.compiled.enable(recorders)
+    }
+
+    /// Whether to name faults by a replay. Recorders cost more at first, but then serve every
+    /// later dispatch.
+    pub fn takes_replay(&mut self) -> bool {
+        const MOST_REPLAYS: usize = 3;
+        self.compiled.replays += 1;
+        self.compiled.replays <= MOST_REPLAYS
+            && !self.compiled.has_recorders()
+            && self
+                .around
+                .rehearsals
+                .is_worth_replaying(self.around.program)
     }
 
     /// Runs one pass of the instrumented shader.

@@ -1,17 +1,19 @@
 //! Sanitizes one job: instruments its program, has it diagnosed, and fills in the report.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::diagnosis::{self, Diagnosis};
 use super::obstacle::Obstacle;
 use super::passes::{Passes, Surroundings};
+use super::rehearsals::Rehearsals;
 use super::sampling;
 use super::setup;
 use super::variant::Variant;
 use crate::device::gl::compiler::Compiler;
 use crate::device::gl::resources::Resources;
+use crate::device::gl::resources::{Copies, Run};
 use crate::device::job::Job;
 use crate::device::report::{Report, StoredTexels};
 use crate::device::shadowed::Shadowed;
@@ -45,10 +47,30 @@ pub struct Sanitizer {
     compiler: Rc<Compiler>,
     /// By the program's id, and the way that it was instrumented.
     variants: HashMap<(usize, Setup), Variant>,
-    /// The programs that have been seen to store an infinity.
-    store_infinities: HashSet<usize>,
+    /// By the program's id.
+    known: HashMap<usize, Known>,
     /// The storage of the arena. It only grows.
     buffer: Option<Buffer>,
+}
+
+/// What earlier dispatches have shown of one program.
+struct Known {
+    /// Its shared variables that need no shadow.
+    proved_shared: Vec<String>,
+    stores_infinities: bool,
+    /// Whether the reference executor is still to look for its races before the driver does.
+    may_race_early: bool,
+    /// Whether trials have failed to verify its barriers, as their number differs between runs.
+    defeats_trials: bool,
+}
+
+/// One try at a dispatch.
+struct Attempt<'a> {
+    setup: Setup,
+    shadowed: &'a [Shadowed<'a>],
+    /// What the reference executor found in place of the driver.
+    rehearsed: &'a [Found],
+    trusts_barriers: bool,
 }
 
 impl Sanitizer {
@@ -57,7 +79,7 @@ impl Sanitizer {
             context: context.clone(),
             compiler: Rc::clone(compiler),
             variants: HashMap::new(),
-            store_infinities: HashSet::new(),
+            known: HashMap::new(),
             buffer: None,
         }
     }
@@ -65,7 +87,7 @@ impl Sanitizer {
     pub fn run(
         &mut self,
         job: &Job,
-        glsl: &Program,
+        glsl: &Rc<Program>,
         resources: &Resources,
         report: &mut Report,
     ) -> Result<Sanitized> {
@@ -89,7 +111,7 @@ impl Sanitizer {
     fn try_run(
         &mut self,
         job: &Job,
-        glsl: &Program,
+        glsl: &Rc<Program>,
         resources: &Resources,
         report: &mut Report,
     ) -> Result<(), Obstacle> {
@@ -101,15 +123,45 @@ impl Sanitizer {
             ));
         }
         let (mut setup, shadowed) = setup::choose(&self.context, job, resources, report);
-        let shader = shader_of(glsl)?;
-        loop {
-            setup.follows_infinities = self.store_infinities.contains(&job.program.0)
-                && !setup.silenced.contains(&Code::InfiniteStore);
-            match self.diagnose(job, shader, resources, setup.clone(), &shadowed, report) {
-                Ok(Verdict::Reported) => return Ok(()),
-                Ok(Verdict::MustFollowInfinities) => {
-                    _ = self.store_infinities.insert(job.program.0)
-                }
+        let (shader, id) = (shader_of(glsl)?, job.program.0);
+        let inputs = &Copies {
+            resources,
+            run: Run::Sanitized,
+        };
+        let rehearsals = Rehearsals {
+            job,
+            glsl,
+            shader,
+            inputs,
+        };
+        let mut known = self.known.remove(&id).unwrap_or_else(|| Known {
+            proved_shared: rehearsals.proved_shared(),
+            stores_infinities: false,
+            may_race_early: true,
+            defeats_trials: false,
+        });
+        setup.unwatched_shared.clone_from(&known.proved_shared);
+        let mut rehearsed = Vec::new();
+        if known.may_race_early {
+            self.context.barrier(Barriers::all());
+            let program = &variant(&mut self.variants, job, shader, setup.clone())?.instrumented;
+            rehearsed = rehearsals.early_races(program, &shadowed, &mut setup);
+            known.may_race_early = !rehearsed.is_empty();
+        }
+        let mut trusts_barriers =
+            self.context.runs_on_cpu() || (known.defeats_trials && rehearsals.clears_barriers());
+        let ended = loop {
+            setup.follows_infinities =
+                known.stores_infinities && !setup.silenced.contains(&Code::InfiniteStore);
+            let attempt = Attempt {
+                setup: setup.clone(),
+                shadowed: &shadowed,
+                rehearsed: &rehearsed,
+                trusts_barriers,
+            };
+            match self.diagnose(&rehearsals, resources, attempt, report) {
+                Ok(Verdict::Reported) => break Ok(()),
+                Ok(Verdict::MustFollowInfinities) => known.stores_infinities = true,
                 // The other checks need not be lost with this one.
                 Err(Obstacle::NotChecked(missed)) if setup.follows_infinities => {
                     report
@@ -117,28 +169,36 @@ impl Sanitizer {
                         .push(NotChecked::new(Code::InfiniteStore, missed.reason));
                     setup.silenced.push(Code::InfiniteStore);
                 }
-                Err(obstacle) => return Err(obstacle),
+                Err(Obstacle::Unverified(_))
+                    if !trusts_barriers
+                        && report.findings.is_empty()
+                        && rehearsals.clears_barriers() =>
+                {
+                    (known.defeats_trials, trusts_barriers) = (true, true);
+                }
+                Err(obstacle) => break Err(obstacle),
             }
-        }
+        };
+        self.known.insert(id, known);
+        ended
     }
 
     /// Runs all the passes with one variant of the program.
     fn diagnose(
         &mut self,
-        job: &Job,
-        shader: Shader,
+        rehearsals: &Rehearsals,
         resources: &Resources,
-        setup: Setup,
-        shadowed: &[Shadowed],
+        attempt: Attempt,
         report: &mut Report,
     ) -> Result<Verdict, Obstacle> {
-        let variant = match self.variants.entry((job.program.0, setup)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let instrumented = instrument(shader, &new.key().1)?;
-                new.insert(Variant::new(instrumented.map_err(Obstacle::NotChecked)?))
-            }
-        };
+        let Attempt {
+            setup,
+            shadowed,
+            rehearsed,
+            trusts_barriers,
+        } = attempt;
+        let Rehearsals { job, shader, .. } = *rehearsals;
+        let variant = variant(&mut self.variants, job, shader, setup)?;
         let program = &variant.instrumented;
         let locations: Vec<usize> = shadowed.iter().map(|memory| memory.locations).collect();
         let arena = Arena::new(program, &locations, job.grid, job.limits.group_count);
@@ -151,6 +211,8 @@ impl Sanitizer {
             shadowed,
             program,
             arena: &arena,
+            rehearsals,
+            trusts_barriers,
             buffer: arena_buffer(&self.context, &mut self.buffer, arena.words())?,
         };
 
@@ -169,9 +231,26 @@ impl Sanitizer {
         let known_beforehand = program.not_checked.iter().cloned().chain(unseen);
         diagnosis.not_checked.splice(0..0, known_beforehand);
         diagnosis.stores = stores(job, program);
+        diagnosis.found.extend_from_slice(rehearsed);
         fill_report(job, &surroundings.dispatch_info(), diagnosis, report)?;
         Ok(Verdict::Reported)
     }
+}
+
+/// Instruments the program, unless that has been done for this setup.
+fn variant<'a>(
+    variants: &'a mut HashMap<(usize, Setup), Variant>,
+    job: &Job,
+    shader: Shader,
+    setup: Setup,
+) -> Result<&'a mut Variant, Obstacle> {
+    Ok(match variants.entry((job.program.0, setup)) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => {
+            let instrumented = instrument(shader, &new.key().1)?;
+            new.insert(Variant::new(instrumented.map_err(Obstacle::NotChecked)?))
+        }
+    })
 }
 
 fn shader_of(glsl: &Program) -> Result<Shader<'_>, Obstacle> {

@@ -28,6 +28,8 @@ pub struct Compiled {
     recorders: Recorders,
     /// Compiled with those, on demand.
     program: Option<Rc<Program>>,
+    /// How many dispatches have had their faults named without recorders.
+    pub replays: usize,
 }
 
 impl Compiled {
