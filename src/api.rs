@@ -1,20 +1,15 @@
 //! The way in from a plain `#[test]`.
 
-use crate::exec::Journal;
-use crate::exec::{Executor, Session};
+use crate::exec::{Executor, Journal, Session};
 use crate::files;
-use crate::model::Chain;
 use crate::model::chain::Subject;
-use crate::model::settings::WhyCommand;
-use crate::model::settings::bless_requested;
-use crate::model::settings::subgroup_size;
+use crate::model::settings::{WhyCommand, bless_requested, subgroup_size};
 use crate::model::{
-    Action, Api, Barriers, Buffer, Bytes, Code, Contents, Dispatch, DrawUse, Expect, Finding,
-    Identity, Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings, Shader,
-    Upload, Value, invalid,
+    Action, Api, Barriers, Buffer, Bytes, Chain, Code, Contents, Dispatch, DrawUse, Expect,
+    Finding, Identity, Image, Layout, NotChecked, Origin, Pixels, Profile, Result, Rules, Settings,
+    Shader, Upload, Value, invalid,
 };
-use crate::suite::cargo_test_with;
-use crate::suite::{Config, REFERENCE_DRIVER};
+use crate::suite::{Config, REFERENCE_DRIVER, cargo_test_with};
 
 /// How a [`Gpu`] runs and judges. The defaults are those of a case file.
 #[derive(Clone, Debug, Default)]

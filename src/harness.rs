@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use crate::model::settings::WhyCommand;
-use crate::model::settings::bless_requested;
+use crate::model::settings::{WhyCommand, bless_requested};
 use crate::model::{Result, Settings};
 use crate::suite::{self, Config, DriverChoice, Found, Verdict, Worker};
 

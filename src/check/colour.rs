@@ -1,11 +1,11 @@
 //! Compares texels with one colour.
 
 use super::texels::{Comparison, Pair};
-use crate::model::Expect;
-use crate::model::Expected;
 use crate::model::format::{CHANNEL_NAMES, complete};
 use crate::model::words::{allowance, tuple};
-use crate::model::{Class, Format, Pixels, Region, Result, Tolerance, Value, failed, invalid};
+use crate::model::{
+    Class, Expect, Expected, Format, Pixels, Region, Result, Tolerance, Value, failed, invalid,
+};
 
 /// The channels that `value` gives. A lone number stands for each channel that the format has.
 pub fn channels(value: &Value, format: Format) -> Result<Vec<f64>> {

@@ -4,7 +4,6 @@
 
 use super::buffer_golden::Census;
 use super::colour;
-
 use super::resemblance;
 use super::texels::{Comparison, Pair};
 use crate::model::region::{coordinates, show_coordinates};

@@ -7,6 +7,7 @@ use super::texels::Comparison;
 use crate::files::npy::Array;
 use crate::files::{self, picture};
 use crate::model::mismatch::Grade;
+
 #[cfg(feature = "cli")]
 use crate::model::{Contents, Output};
 use crate::model::{Format, Layout, Origin, Pixels, Result, Tolerance};

@@ -9,11 +9,12 @@ use super::properties;
 use super::scalars::accepts;
 use super::texels::Pair;
 use super::wanted::Wanted;
-use crate::model::Bytes;
 use crate::model::bounds::POISON;
 use crate::model::element::{Element, Position, Wrong};
 use crate::model::format::complete;
-use crate::model::{Contents, Expect, Expected, Layout, Pixels, Property, Region, Scalar, Shape};
+use crate::model::{
+    Bytes, Contents, Expect, Expected, Layout, Pixels, Property, Region, Scalar, Shape,
+};
 
 /// `pair` holds `region` as it was compared. `None` if no one texel is at fault.
 pub fn first_wrong_texel(

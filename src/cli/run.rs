@@ -15,8 +15,7 @@ use super::suite_run::same_run;
 use crate::model::settings::WhyCommand;
 use crate::model::{Output, Result, Settings, invalid};
 use crate::report::terminal;
-use crate::suite::DriverChoice;
-use crate::suite::{CaseReport, Config, Job, Report, Worker, shell_word};
+use crate::suite::{CaseReport, Config, DriverChoice, Job, Report, Worker, shell_word};
 use crate::{case, check, files};
 
 const EXAMPLES: &str = "\

@@ -1,7 +1,5 @@
 //! `glassay why`: traces one value of a case back to the lines that made it.
 
-use crate::files;
-use crate::model::Question;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -9,12 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::console::{self, Console};
 use super::exit::Exit;
-use super::flags::coordinates;
-use super::flags::{CheckFlags, DriverFlags, ShaderFlags};
-use crate::model::Answer;
+use super::flags::{CheckFlags, DriverFlags, ShaderFlags, coordinates};
+use crate::files;
 use crate::model::chain::{DEFAULT_DEPTH, Subject};
 use crate::model::chain_text::Unfolding;
-use crate::model::{Result, Settings};
+use crate::model::{Answer, Question, Result, Settings};
 use crate::report;
 use crate::suite::{Config, Worker};
 

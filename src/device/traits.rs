@@ -8,10 +8,9 @@ use std::rc::Rc;
 use super::job::{Job, ProgramId, ResourceId};
 use super::report::Report;
 use crate::glsl::{Program, Unit};
-use crate::model::Moment;
 use crate::model::{
-    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Region, Result,
-    RunKind,
+    Api, Barriers, BuildLog, Contents, Driver, Limits, Moment, Numeric, Phase, Reflection, Region,
+    Result, RunKind,
 };
 use crate::plan::views::Facts;
 

@@ -12,7 +12,6 @@ use super::session::Session;
 use crate::device::reference::ReferenceDevice;
 use crate::device::{Device, GlDevice};
 use crate::glsl::Unit;
-
 use crate::model::{
     Api, Case, Driver, Interface, Outcome, Phase, Result, Rules, RunKind, Settings, Shader, Status,
 };

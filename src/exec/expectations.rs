@@ -13,10 +13,9 @@ use crate::files;
 use crate::model::Shape;
 use crate::model::region::linear;
 use crate::model::{
-    Class, Code, Contents, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place, Region,
-    Result, Rules, Settings,
+    Class, Code, Contents, Error, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place,
+    Region, Result, Rules, Settings, Wrong, invalid,
 };
-use crate::model::{Error, Wrong, invalid};
 use crate::plan::views::Facts;
 
 /// Failed comparisons whose pictures are kept for the HTML report.

@@ -10,10 +10,9 @@ use super::results::Additions;
 use super::session::Session;
 use super::{group_settings, outputs};
 use crate::check::ReadAhead;
-use crate::model::Moment;
 use crate::model::words::thousands;
 use crate::model::{
-    Action, Case, Error, ErrorKind, Outcome, Result, Step, StepName, Trace, bounds, invalid,
+    Action, Case, Error, ErrorKind, Moment, Outcome, Result, Step, StepName, Trace, bounds, invalid,
 };
 use crate::plan::bindings;
 

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::contents;
 use crate::device::Change;
-
 use crate::model::region::linear;
 use crate::model::{
     Bytes, Layout, Origin, Region, Result, Shape, Upload, UploadData, Value, invalid,

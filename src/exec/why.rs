@@ -3,10 +3,6 @@
 //! The case has run on its own device, which tells what is wrong and what was found. It now runs
 //! on the reference executor, up to the same step, with a history. That is then traced back.
 
-use crate::model::Class;
-use crate::model::LinkKind;
-use crate::model::Scalar;
-use crate::model::interface::root_of;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -16,9 +12,12 @@ use super::trials;
 use crate::device::reference::{History, ReferenceDevice, trace_back};
 use crate::model::chain::{Chain, Link, Subject};
 use crate::model::element::{Element, Position, Wrong};
+use crate::model::interface::root_of;
 use crate::model::words::{counted, dimensions, joined};
-use crate::model::{Action, Api, Contents, Step};
-use crate::model::{Case, Code, Finding, Layout, Outcome, Result, Settings, Tolerance, invalid};
+use crate::model::{
+    Action, Api, Case, Class, Code, Contents, Finding, Layout, LinkKind, Outcome, Result, Scalar,
+    Settings, Step, Tolerance, invalid,
+};
 use crate::plan::views::Facts;
 
 /// Runs the case's steps on the reference executor, and leaves its expectations out.

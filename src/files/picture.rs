@@ -1,9 +1,9 @@
 //! PNG, JPEG, EXR and HDR files. The slices of a volume lie one after another down the picture.
 
-use image::codecs::hdr::HdrDecoder;
 use std::io::Cursor;
 use std::path::Path;
 
+use image::codecs::hdr::HdrDecoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,

@@ -2,10 +2,9 @@
 //!
 //! Drivers may leave unused members out of reflection, yet a case still names them.
 
-use super::ast::Variable;
+use super::ast::{Storage, Variable};
 use super::qualifiers::{MATRIX_ORDERS, Qualifiers};
 use super::types::{Len, Member, Type};
-use crate::glsl::ast::Storage;
 use crate::model::{Field, Layout, Leaf, Numeric};
 
 #[derive(Clone, Copy, PartialEq)]

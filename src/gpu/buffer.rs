@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use glow::HasContext;
-use glow::{COPY_READ_BUFFER, COPY_WRITE_BUFFER, PIXEL_PACK_BUFFER};
+use glow::{COPY_READ_BUFFER, COPY_WRITE_BUFFER, HasContext, PIXEL_PACK_BUFFER};
 
 use super::context::Context;
 use super::current::Current;

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::region::coordinates;
+
 pub use super::region::padded;
 use super::sampled_format::BLOCK_SIDE;
 use super::words::{counted, named_enum};

@@ -1,12 +1,12 @@
 //! What happened when a case ran.
 
-use crate::model::Mismatch;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Mismatch;
 use super::element::Wrong;
 use super::folding::folded;
 use super::question::Answer;

@@ -2,8 +2,7 @@
 
 use super::groups::axes;
 use super::views::{Bound, Facts};
-use crate::model::region::coordinates;
-use crate::model::region::linear;
+use crate::model::region::{coordinates, linear};
 use crate::model::words::tuple;
 use crate::model::{Result, Variable, invalid};
 

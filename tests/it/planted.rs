@@ -123,7 +123,8 @@ fn the_same_holds_on_the_paths_that_only_a_gpu_takes() {
 /// The snapshots are the same files, so the wording is the same to the letter.
 #[test]
 fn the_same_holds_on_the_reference_executor() {
-    check_bugs("driver = 'reference'");
+    // An unoptimised build takes long to spend a whole loop budget.
+    check_bugs("driver = 'reference'\ntimeout = 600");
     check_correct("driver = 'reference'");
 }
 

@@ -32,6 +32,7 @@ use inherited::Inherited;
 #[cfg(feature = "cli")]
 pub use schema::schema;
 use toml::de::DeTable;
+
 #[cfg(feature = "cli")]
 pub use value::parse_value;
 

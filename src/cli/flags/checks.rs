@@ -5,8 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::numbers::coordinates;
 use crate::model::settings::subgroup_size;
-use crate::model::{Profile, Settings};
-use crate::model::{Result, invalid};
+use crate::model::{Profile, Result, Settings, invalid};
 use crate::suite::Config;
 
 #[derive(Args)]

@@ -1,13 +1,12 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use crate::device::gl::resources::Copies;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::compiler::Compiler;
 use super::plain::PlainProgram;
-use super::resources::{Resources, Run};
+use super::resources::{Copies, Resources, Run};
 use super::sanitized::{Sanitized, Sanitizer};
 use crate::device::job::{Job, ProgramId, ResourceId};
 use crate::device::reference;
@@ -16,9 +15,9 @@ use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{Program, Unit};
 use crate::gpu::{Context, Timer};
 use crate::model::{
-    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, RunKind,
+    Api, Barriers, BuildLog, Code, Contents, Driver, Finding, Limits, Numeric, Phase, Place,
+    Reflection, Result, RunKind,
 };
-use crate::model::{Code, Finding, Place};
 use crate::plan::views::Facts;
 
 #[derive(Clone)]

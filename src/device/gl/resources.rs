@@ -5,8 +5,7 @@ use crate::device::job::ResourceId;
 use crate::device::reference::Inputs;
 use crate::device::traits::Change;
 use crate::gpu::Context;
-use crate::model::Contents;
-use crate::model::Result;
+use crate::model::{Contents, Result};
 use crate::plan::views::Facts;
 
 /// One of the two runs of a dispatch.

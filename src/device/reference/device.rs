@@ -1,7 +1,5 @@
 //! [`Device`] and [`Workspace`] for the reference executor.
 
-use crate::plan::groups::volume;
-use crate::sanitize::Found;
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Instant;
@@ -17,11 +15,13 @@ use crate::device::job::{Job, ProgramId, ResourceId};
 use crate::device::report::Report;
 use crate::device::traits::{Change, Device, Refusal, Workspace};
 use crate::glsl::{self, Unit};
-use crate::model::Moment;
 use crate::model::{
-    Api, Barriers, BuildLog, Contents, Driver, Limits, Numeric, Phase, Reflection, Result, failed,
+    Api, Barriers, BuildLog, Contents, Driver, Limits, Moment, Numeric, Phase, Reflection, Result,
+    failed,
 };
+use crate::plan::groups::volume;
 use crate::plan::views::Facts;
+use crate::sanitize::Found;
 
 /// Forms of one program that are kept, each for other bindings.
 const KEPT_FORMS: usize = 8;

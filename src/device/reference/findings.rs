@@ -1,6 +1,5 @@
 //! Turns what a pass saw into a report, through the code that words a driver's findings.
 
-use crate::sanitize::Found;
 use std::collections::HashSet;
 
 use super::lower::{Lowered, MOST_PRINT_WORDS};
@@ -12,7 +11,7 @@ use crate::model::{Store, TracedImage, Written};
 use crate::sanitize::decode::{self, Decoded};
 use crate::sanitize::races::Judgement;
 use crate::sanitize::records::SiteTotals;
-use crate::sanitize::{DispatchInfo, Shader, collate, divergence};
+use crate::sanitize::{DispatchInfo, Found, Shader, collate, divergence};
 
 /// Also gives the findings as they were before they were put in order.
 pub fn fill_report(

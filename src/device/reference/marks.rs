@@ -1,10 +1,11 @@
 //! What a marked value is in the source. `lower::marks` makes them, and `why` reads them.
 
+use std::ops::Range;
+
 use super::machine::registers::Register;
 use crate::glsl::ast::{Tokens, VarId};
 use crate::glsl::types::Type;
 use crate::model::chain::LinkKind;
-use std::ops::Range;
 
 pub struct Mark {
     pub kind: LinkKind,

@@ -6,9 +6,8 @@ use super::machine::memory::Words;
 use super::mipmaps;
 use crate::device::job::ResourceId;
 use crate::device::traits::Change;
-use crate::model::SampledFormat;
 use crate::model::region::linear;
-use crate::model::{Contents, Pixels, Region, Result, Shape, unsupported};
+use crate::model::{Contents, Pixels, Region, Result, SampledFormat, Shape, unsupported};
 use crate::plan::views::Facts;
 
 pub struct Resource {

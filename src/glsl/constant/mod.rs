@@ -8,8 +8,7 @@ mod operators;
 use std::rc::Rc;
 
 use self::operators::componentwise;
-use super::ast::StmtKind;
-use super::ast::{Expr, ExprKind, Module};
+use super::ast::{Expr, ExprKind, Module, StmtKind};
 use super::number::Number;
 use super::types::{Len, Type};
 use crate::model::Numeric;

@@ -7,9 +7,8 @@
 use egui::emath::GuiRounding;
 use egui::{
     Align2, Color32, ColorImage, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Shape,
-    Stroke, StrokeKind,
+    Stroke, StrokeKind, TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2,
 };
-use egui::{TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2};
 
 use super::tiles::{Style, Tiles};
 use super::view::{Mode, View};

@@ -1,6 +1,5 @@
 //! What the window remembers between frames, and how each command changes it.
 
-use crate::preview::look::Channels;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use super::why::Source;
 use crate::model::chain::Subject;
 use crate::model::{Code, Contents, Finding, Output};
 use crate::preview::debugger::Debugger;
-use crate::preview::look::{Look, Mark, fitted_range, usual_range};
+use crate::preview::look::{Channels, Look, Mark, fitted_range, usual_range};
 use crate::preview::scene::Scene;
 use crate::preview::session::Session;
 

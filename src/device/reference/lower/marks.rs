@@ -3,12 +3,10 @@
 //! A mark copies a value to registers of its own. Whatever uses the value then uses the copy, so
 //! following registers backwards leads from mark to mark.
 
-use super::lowerer::{Home, Place};
-use super::lowerer::{Lowerer, Value};
+use super::lowerer::{Home, Lowerer, Place, Value};
 use crate::device::reference::machine::code::{Instruction, Marking};
 use crate::device::reference::machine::registers::Register;
-use crate::device::reference::marks::Lifetime;
-use crate::device::reference::marks::Mark;
+use crate::device::reference::marks::{Lifetime, Mark};
 use crate::glsl::ast::{Expr, ExprKind, Storage, Tokens, VarId};
 use crate::glsl::types::Type;
 use crate::model::chain::LinkKind;

@@ -29,6 +29,7 @@ mod variations;
 
 pub use self::calls::MOST_PRINT_WORDS;
 use self::lowerer::Lowerer;
+
 pub use self::lowerer::{Binding, Conditions, Request};
 use super::machine::code::Code;
 use super::marks::{Lifetime, Mark};

@@ -16,6 +16,7 @@ use super::lanes::{Active, Lanes};
 use super::memory::{Shadow, Words};
 use super::registers::Registers;
 use super::seen::Seen;
+
 pub use super::strands::Tracer;
 use super::strands::{Stop, Strands};
 use crate::model::bounds::POISON;

@@ -24,6 +24,7 @@ mod wrap;
 mod writers;
 
 use self::events::Observer;
+
 pub use self::meetings::MOST_GROUPS;
 use self::watches::Watches;
 

@@ -7,7 +7,6 @@
 use std::collections::HashSet;
 
 use super::events::{MemoryAccess, Observer, Reach, Synchronisation};
-
 use super::meetings::{self, Visit};
 use super::watches::Watches;
 use crate::device::reference::machine::group::{Group, Location};

@@ -4,7 +4,6 @@
 //! the texel's coordinates or the element's index. That is taken only if the nearest location that
 //! was written bears it out, or if none was.
 
-use crate::model::Layout;
 use std::rc::Rc;
 
 use super::replay::{Replay, Replays};
@@ -12,6 +11,7 @@ use super::trace::{Role, Trace, Writer};
 use crate::device::reference::history::location_bits;
 use crate::device::reference::machine::code::Instruction;
 use crate::device::reference::machine::memory::{Bank, Words};
+use crate::model::Layout;
 use crate::model::region::coordinates;
 use crate::model::words::{dimensions, tuple};
 use crate::plan::views::{Facts, View};

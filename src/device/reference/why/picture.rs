@@ -1,6 +1,5 @@
 //! Runs a dispatch again, and makes an image of one expression: a texel for each invocation.
 
-use crate::plan::groups::volume;
 use std::rc::Rc;
 
 use super::replay::Replay;
@@ -11,6 +10,7 @@ use crate::device::reference::machine::schedule::Tracer;
 use crate::model::walk::Picture;
 use crate::model::words::thousands;
 use crate::model::{Format, Pixels, Place, Result, Scalar, Written, invalid};
+use crate::plan::groups::volume;
 
 const MOST_INVOCATIONS: u64 = 1 << 24;
 

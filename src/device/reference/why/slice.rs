@@ -3,7 +3,6 @@
 //! All the components of one mark, in one invocation at one time, make one link. A link holds only
 //! the components that were reached, which is what keeps the chain exact.
 
-use crate::device::reference::history::Run;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::rc::Rc;
@@ -13,7 +12,7 @@ use super::links;
 use super::replay::{Replay, Replays};
 use super::trace::{Role, Source, Trace, Writer};
 use crate::device::job::ResourceId;
-use crate::device::reference::history::{History, Origin, Part, Version, location_bits};
+use crate::device::reference::history::{History, Origin, Part, Run, Version, location_bits};
 use crate::device::reference::machine::code::Instruction;
 use crate::device::reference::machine::memory::{Bank, Words};
 use crate::glsl::ast::{ExprKind, StmtKind, VarId};
