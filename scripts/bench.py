@@ -19,7 +19,7 @@ from processes import peak_mebibytes, run, seconds
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 PIGLIT_TURNS = 12
-IN_PROCESS_ROWS = ["readback", "compare", "blur", "reduction", "ping-pong"]
+IN_PROCESS_ROWS = ["readback", "compare", "blur", "reduction", "ping-pong", "reference"]
 
 
 @dataclass
@@ -39,12 +39,13 @@ def report(work: str, ours: float, peer: str, theirs: float, unit: str = "s") ->
 def piglit_row(bench: Bench) -> None:
     piglit = Piglit(bench.piglit)
 
-    def statuses(tests: list[str], jobs: int) -> dict[str, str]:
+    def statuses(tests: list[str], jobs: int, driver: str = "default") -> dict[str, str]:
         command = [
             bench.glassay,
             "test",
             "--jobs",
             str(jobs),
+            f"--driver={driver}",
             "--json",
             "-",
             "--out",
@@ -59,12 +60,16 @@ def piglit_row(bench: Bench) -> None:
     # Only tests that pass are timed, so that no runner gains by skipping.
     first_run = statuses(piglit.compute_tests()[:: bench.shrink], 2)
     tests = [test for test, status in first_run.items() if status == "pass"]
+    on_reference = [test for test, got in statuses(tests, 2, "reference").items() if got == "pass"]
+    # shader_runner has one binary for desktop GL, and another for OpenGL ES.
+    tests = [test for test in on_reference if not piglit.is_gles(test)]
 
     runners: list[Callable[[list[str]], Iterable[str]]] = [
         lambda part: statuses(part, 1).values(),
         lambda part: statuses(part, 2).values(),
         lambda part: map(piglit.verdict, part),
         piglit.verdicts_in_one_process,
+        lambda part: statuses(part, 1, "reference").values(),
     ]
 
     def all_pass(runner: Callable[[list[str]], Iterable[str]], part: list[str]) -> None:
@@ -74,7 +79,8 @@ def piglit_row(bench: Bench) -> None:
     # The runners take turns, so that a machine whose speed drifts slows them all alike.
     parts = [tests[start::PIGLIT_TURNS] for start in range(min(PIGLIT_TURNS, len(tests)))]
     turns = [[seconds(partial(all_pass, runner, part)) for runner in runners] for part in parts]
-    one_job, two_jobs, apart, together = (sum(times) for times in zip(*turns, strict=True))
+    one_job, two_jobs, apart, together, reference = map(sum, zip(*turns, strict=True))
+    report(f"{len(tests)} piglit tests on the reference", reference, "on the driver", one_job)
     report(
         f"{len(tests)} piglit tests, --jobs 1", one_job, "shader_runner, a process a test", apart
     )
@@ -133,6 +139,28 @@ def scaling_row(bench: Bench) -> None:
     report("the largest worker's peak memory", many_memory, f"with {few} cases", few_memory, "MiB")
 
 
+def why_row(bench: Bench) -> None:
+    """One texel of a blur, and the memory of the reference executor at two sizes."""
+    shutil.copy(REPOSITORY / "benches/shaders/blur.comp", bench.scratch)
+
+    def measure(size: str, *command: str) -> tuple[float, float]:
+        images = f"images.source = {{ size = {size}, random = 1 }}\nimages.target.size = {size}"
+        (bench.scratch / "blur.case.toml").write_text(f"{images}\n[[step]]\nshader = 'blur.comp'")
+        whole = [bench.glassay, *command, "blur.case.toml"]
+        memory = max(peak_mebibytes(whole, bench.scratch)[1])
+        return seconds(partial(run, whole, bench.scratch), runs=3), memory
+
+    large, small = "[1920, 1080]", "[480, 270]"
+    why_time, why_memory = measure(large, "why", "--at=300,200")
+    report("`why` on a 1920x1080 blur", why_time, "running the case", measure(large, "test")[0])
+    small_memory = measure(small, "why", "--at=300,200")[1]
+    report("its worker's peak memory", why_memory, "at 480x270", small_memory, "MiB")
+    large_memory, small_memory = (
+        measure(size, "test", "--driver=reference")[1] for size in (large, small)
+    )
+    report("the reference's peak memory", large_memory, "at 480x270", small_memory, "MiB")
+
+
 def capture_row(bench: Bench) -> None:
     capture_bench.measure(bench.glassay, bench.scratch, bench.shrink)
 
@@ -143,6 +171,7 @@ def compile_row(bench: Bench) -> None:
 
 PROCESS_ROWS = {
     "compile": compile_row,
+    "why": why_row,
     "piglit": piglit_row,
     "golden": golden_row,
     "scaling": scaling_row,

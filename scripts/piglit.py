@@ -38,12 +38,13 @@ class Piglit:
             raise SystemExit(f"there are no compute tests in {self.folder}")
         return tests
 
+    def is_gles(self, test: str) -> bool:
+        return bool(GLES.search((self.folder / test).read_bytes()))
+
     def verdict(self, test: str) -> str:
         """Runs one test in a process of its own."""
-        is_gles = GLES.search((self.folder / test).read_bytes())
-        results = RESULT.findall(
-            self._run("shader_runner_gles3" if is_gles else "shader_runner", [test])
-        )
+        runner = "shader_runner_gles3" if self.is_gles(test) else "shader_runner"
+        results = RESULT.findall(self._run(runner, [test]))
         return str(results[-1]) if results else "crash"
 
     def verdicts_in_one_process(self, tests: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 //! Arguments: the names of rows (default: all), `--shrink=N` to divide the sizes, and
 //! `--glassay=PATH` to time a case file too. The binary needs no other file.
 
+mod reference;
 mod ping_pong;
 mod pixels;
 mod raw;
@@ -20,12 +21,12 @@ pub struct Setup {
 
 type Row = fn(&Setup) -> Result<()>;
 
-const ROWS: [(&str, Row); 5] = [
+const ROWS: [(&str, Row); 6] = [
     ("readback", pixels::readback),
     ("compare", pixels::compare),
     ("blur", sanitizer::blur),
     ("reduction", sanitizer::reduction),
-    ("ping-pong", ping_pong::run),
+    ("ping-pong", ping_pong::run), ("reference", reference::blur),
 ];
 
 fn main() -> Result<()> {

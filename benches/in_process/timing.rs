@@ -41,7 +41,11 @@ pub fn report(work: &str, ours: f64, peer: &str, theirs: f64) {
 
 /// A context on which [`wait`] works.
 pub fn open(sanitize: bool) -> Result<Gpu> {
-    let mut gpu = Options::new().sanitize(sanitize).deny_warnings().open()?;
+    open_with(Options::new().sanitize(sanitize))
+}
+
+pub fn open_with(options: Options) -> Result<Gpu> {
+let mut gpu = options.deny_warnings().open()?;
     gpu.buffer("fence", Buffer::slice(&[0u32]))?;
     gpu.buffer("signal", Buffer::slice(&[0u32]))?;
     Ok(gpu)

@@ -1,0 +1,34 @@
+//! The reference executor beside the driver, on the same blur.
+
+use anyhow::{Result, ensure};
+use glassay::{Dispatch, Format, Image, Options, Shader};
+
+use crate::Setup;
+use crate::timing::{self, median, report, timed};
+
+pub fn blur(setup: &Setup) -> Result<()> {
+    let side = 1024 / setup.shrink;
+    let dispatch = Dispatch::new(&Shader::source(include_str!("../shaders/blur.comp")));
+    let measure = |options: Options| {
+        let mut gpu = timing::open_with(options)?;
+        let image = || Image::new([side; 2]).format(Format::Rgba8);
+        gpu.image("source", image().random(1))?;
+        let seconds = median(|run| {
+            // A new target each time, so that its first writes are tracked in every run.
+            let target = format!("target {run}");
+            gpu.image(&target, image())?;
+            gpu.read(&target)?;
+            timing::wait(&mut gpu)?;
+            timed(|| gpu.dispatch(dispatch.clone().bind("target", &*target)).and_then(|()| timing::wait(&mut gpu)))
+        })?;
+        ensure!(gpu.findings().is_empty() && gpu.not_checked().is_empty(), "not every check ran and was silent");
+        Ok(seconds)
+    };
+    let on_driver = measure(Options::new().sanitize(false))?;
+    for (checks, sanitize) in [("off", false), ("on", true)] {
+        let ours = measure(Options::new().reference().sanitize(sanitize))?;
+        let work = format!("{side}x{side} 9x9 blur on the reference, checks {checks}");
+        report(&work, ours, "the driver's plain dispatch", on_driver);
+    }
+    Ok(())
+}
