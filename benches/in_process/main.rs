@@ -3,10 +3,10 @@
 //! Arguments: the names of rows (default: all), `--shrink=N` to divide the sizes, and
 //! `--glassay=PATH` to time a case file too. The binary needs no other file.
 
-mod reference;
 mod ping_pong;
 mod pixels;
 mod raw;
+mod reference;
 mod sanitizer;
 mod timing;
 
@@ -26,7 +26,8 @@ const ROWS: [(&str, Row); 6] = [
     ("compare", pixels::compare),
     ("blur", sanitizer::blur),
     ("reduction", sanitizer::reduction),
-    ("ping-pong", ping_pong::run), ("reference", reference::blur),
+    ("ping-pong", ping_pong::run),
+    ("reference", reference::blur),
 ];
 
 fn main() -> Result<()> {

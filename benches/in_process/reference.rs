@@ -19,9 +19,15 @@ pub fn blur(setup: &Setup) -> Result<()> {
             gpu.image(&target, image())?;
             gpu.read(&target)?;
             timing::wait(&mut gpu)?;
-            timed(|| gpu.dispatch(dispatch.clone().bind("target", &*target)).and_then(|()| timing::wait(&mut gpu)))
+            timed(|| {
+                gpu.dispatch(dispatch.clone().bind("target", &*target))
+                    .and_then(|()| timing::wait(&mut gpu))
+            })
         })?;
-        ensure!(gpu.findings().is_empty() && gpu.not_checked().is_empty(), "not every check ran and was silent");
+        ensure!(
+            gpu.findings().is_empty() && gpu.not_checked().is_empty(),
+            "not every check ran and was silent"
+        );
         Ok(seconds)
     };
     let on_driver = measure(Options::new().sanitize(false))?;

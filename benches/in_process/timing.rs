@@ -45,7 +45,7 @@ pub fn open(sanitize: bool) -> Result<Gpu> {
 }
 
 pub fn open_with(options: Options) -> Result<Gpu> {
-let mut gpu = options.deny_warnings().open()?;
+    let mut gpu = options.deny_warnings().open()?;
     gpu.buffer("fence", Buffer::slice(&[0u32]))?;
     gpu.buffer("signal", Buffer::slice(&[0u32]))?;
     Ok(gpu)

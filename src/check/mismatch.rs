@@ -14,8 +14,7 @@ use crate::model::bounds::POISON;
 use crate::model::mismatch::{Against, Grade, Kept};
 use crate::model::region::{coordinates, linear};
 use crate::model::words::tuple;
-use crate::model::{Class, Expect, Expected, Mismatch, Origin, Pixels, Region};
-use crate::model::{Format, Shape};
+use crate::model::{Class, Expect, Expected, Format, Mismatch, Origin, Pixels, Region, Shape};
 
 /// The largest picture that is kept whole.
 const MOST_TEXELS: usize = 1920 * 1200;

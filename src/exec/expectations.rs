@@ -10,11 +10,10 @@ use super::unwritten::{self, Gaps};
 use crate::check::{self, Counterpart, Judge, Pair, ReadAhead, Verdict};
 use crate::device::ResourceId;
 use crate::files;
-use crate::model::Shape;
 use crate::model::region::linear;
 use crate::model::{
     Class, Code, Contents, Error, ErrorKind, Expect, Expected, Finding, Format, Pixels, Place,
-    Region, Result, Rules, Settings, Wrong, invalid,
+    Region, Result, Rules, Settings, Shape, Wrong, invalid,
 };
 use crate::plan::views::Facts;
 

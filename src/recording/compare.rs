@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::blame::{Cause, blame};
 use super::contents::{Recorded, Recording};
-use super::format::Shape;
-use super::format::{Case, Driver, Output};
+use super::format::{Case, Driver, Output, Shape};
 use super::timing;
 use crate::check::{self, Likeness};
 use crate::model;

@@ -1,9 +1,10 @@
 //! What a recording holds, whether it has just been made or was opened from a folder.
 
+use std::path::Path;
+
 use super::format::{Case, Manifest};
 use super::objects::Objects;
 use crate::model::{self, Result};
-use std::path::Path;
 
 /// One run of a suite, or all its shards together.
 pub struct Recording {

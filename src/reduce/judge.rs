@@ -15,8 +15,7 @@ use super::drivers::{Drivers, NamedWorker};
 use super::symptom::{self, Kind, Symptom};
 use crate::model::ruling::{Ruling, Side, Standing};
 use crate::model::{Action, Case, Level, Outcome, Result, Settings, Status, failed, invalid};
-use crate::suite::Arbiter;
-use crate::suite::{Job, Worker};
+use crate::suite::{Arbiter, Job, Worker};
 
 /// A trial may take so many times as long as the unreduced case, and this much more.
 const TRIAL_SLOWDOWN: u32 = 10;

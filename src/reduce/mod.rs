@@ -23,6 +23,7 @@ mod syntax;
 use std::path::Path;
 
 use self::draft::Draft;
+
 pub use self::drivers::{Drivers, NamedWorker};
 use self::judge::Judge;
 use self::output::Written;

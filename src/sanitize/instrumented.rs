@@ -4,15 +4,13 @@
 //! of number, and for each check a closure that words its finding. The reference executor fills in
 //! the same tables, so a finding is worded by the same code wherever the shader ran.
 
-use std::collections::BTreeMap;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 use super::call_paths::CallPaths;
 use super::labels::origins::Origins;
 use super::printf::Print;
-use super::recorders::Recorder;
-use super::recorders::Recorders;
+use super::recorders::{Recorder, Recorders};
 use super::setup::{Memory, Setup, Space};
 use super::shader::Shader;
 use super::tallies::Measure;

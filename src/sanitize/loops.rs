@@ -6,12 +6,12 @@
 
 use super::instrumented::{DispatchInfo, Explain, Failure};
 use super::probes::Probes;
+use super::ranges::Ranges;
 use super::shader::Shader;
 use crate::glsl::ast::{Expr, ExprKind, Loop, Module, StmtKind};
 use crate::glsl::constant;
 use crate::model::words::{counted, thousands};
 use crate::model::{Code, Finding, Scalar};
-use crate::sanitize::ranges::Ranges;
 
 /// Iterations, inner loops included, up to which a counted loop needs no guard.
 const UNGUARDED_ITERATIONS: usize = 4096;

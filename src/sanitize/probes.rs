@@ -10,9 +10,8 @@ use std::fmt::{Display, Write};
 use super::instrumented::{DispatchInfo, Failure, Instrumented, Site};
 use super::ranges::Ranges;
 use super::settled::settled_reads;
-use super::tallies::Measure;
-
 use super::shader::Shader;
+use super::tallies::Measure;
 use crate::glsl::ast::Tokens;
 use crate::model::{Code, Finding, NotChecked};
 

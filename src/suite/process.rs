@@ -11,8 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::config::DriverChoice;
-use super::config::REFERENCE_DRIVER;
+use super::config::{DriverChoice, REFERENCE_DRIVER};
 use super::protocol::{self, GREETING, Reply, STACK_BYTES, WORKER_FLAG};
 use crate::model::Api;
 

@@ -11,12 +11,12 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::{env, process, thread};
 
-use super::config::REFERENCE_DRIVER;
-use super::config::timeout_from_seconds;
+use super::config::{REFERENCE_DRIVER, timeout_from_seconds};
 use super::protocol::{self, CaseFacts, GREETING, Job, Reply, Request, STACK_BYTES, WORKER_FLAG};
 use crate::exec::{self, Executor};
 use crate::glsl::Unit;
 use crate::gpu::die;
+
 #[cfg(windows)]
 use crate::gpu::reply_pipe::receive as reply_pipe;
 use crate::model::{Api, Case, Error, ErrorKind, Outcome, Result, Settings};

@@ -15,6 +15,7 @@ use super::process::{Event, Process};
 use super::protocol::{self, CaseFacts, Job, Reply, Request};
 use super::serve::PANICKED;
 use crate::model::{Api, Driver, Error, Outcome, Phase, Result, RunKind, Settings, Status, failed};
+
 #[cfg(feature = "cli")]
 use crate::model::{Interface, Shader};
 

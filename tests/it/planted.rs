@@ -3,14 +3,13 @@
 //! Each bug has its code and line in expected.tsv, and the whole text of its findings in a
 //! snapshot. `INSTA_UPDATE=always` rewrites the snapshots; read what changed before you commit it.
 
-use crate::support::Run;
 use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::Project;
 use crate::support::cases::next_mesa;
 use crate::support::sanitized::findings;
+use crate::support::{Project, Run};
 
 /// A copy of one folder of tests/, so that findings name files by short paths.
 fn project_of(folder: &str, config: &str) -> Project {

@@ -29,6 +29,7 @@ use std::path::Path;
 use declared::{Declared, ResourceKind};
 use document::{Document, Node, Table};
 use inherited::Inherited;
+
 #[cfg(feature = "cli")]
 pub use schema::schema;
 use toml::de::DeTable;

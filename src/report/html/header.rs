@@ -8,8 +8,7 @@ use maud::{Markup, html};
 
 use super::entry::Entry;
 use crate::model::words::{joined, thousands};
-use crate::recording::Change;
-use crate::recording::Comparison;
+use crate::recording::{Change, Comparison};
 use crate::report::label::Label;
 use crate::suite::Report;
 

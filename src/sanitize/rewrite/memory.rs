@@ -7,8 +7,7 @@ use super::locate::Located;
 use super::rewriter::{Purpose, Rewriter, sequence};
 use crate::glsl::ast::Expr;
 use crate::model::Access;
-use crate::sanitize::events::Check;
-use crate::sanitize::events::{AccessDetails, MemoryAccess, Use};
+use crate::sanitize::events::{AccessDetails, Check, MemoryAccess, Use};
 use crate::sanitize::probes::Probes;
 
 impl Rewriter<'_> {

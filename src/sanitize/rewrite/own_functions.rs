@@ -7,8 +7,7 @@ use crate::glsl::types::Type;
 use crate::model::{Error, Scalar, failed};
 use crate::sanitize::events::Use;
 use crate::sanitize::printf::Print;
-use crate::sanitize::values::Operand;
-use crate::sanitize::values::types_of;
+use crate::sanitize::values::{Operand, types_of};
 
 impl Rewriter<'_> {
     /// The checks see it as an operation on the condition, and on both sides of a comparison, so

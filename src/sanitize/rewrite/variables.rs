@@ -3,19 +3,15 @@
 //! An image, a sampler or a block is known by its *handle*: its variable, and which element of
 //! that it is. Where the shader chooses one at run time, it computes the handle's number too.
 
-use crate::model::Access;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::glsl::addressing::Addresses;
 use crate::glsl::ast::{Expr, Storage, VarId};
 use crate::glsl::declared::{element_names, tight};
-use crate::glsl::usage::Handle;
-use crate::glsl::usage::each_access;
-use crate::model::{Code, bounds};
+use crate::glsl::usage::{Handle, each_access};
+use crate::model::{Access, Code, bounds};
 use crate::plan::groups::volume;
-use crate::sanitize::instrumented::Screen;
-use crate::sanitize::instrumented::SharedVariable;
+use crate::sanitize::instrumented::{Screen, SharedVariable};
 use crate::sanitize::poison;
 use crate::sanitize::probes::Probes;
 use crate::sanitize::setup::{Setup, Slot};

@@ -3,9 +3,11 @@
 //! Each stands for one of the ways in which `Node` reads a value. In a file with a sweep, any value
 //! may also be a string that names one of the sweep's, so every form takes a string with a `$`.
 
-use crate::model::words::joined;
-use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use crate::model::words::joined;
 
 const SWEPT: &str = "\\$";
 
