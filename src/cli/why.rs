@@ -49,7 +49,8 @@ pub struct Why {
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// How many dispatches the chain may go back through
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
     depth: u32,
     /// Show what is otherwise folded
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]

@@ -116,7 +116,8 @@ fn explain(variation: &Variation, is_alone: bool, objection: &str) -> Finding {
         Freedom::Mediump => (
             "`mediump` has 16 bits".into(),
             "16 bits are too few here",
-            "a 16-bit float has three decimal digits and ends at 65504; declare these values `highp`",
+            "a 16-bit float has three decimal digits and ends at 65504; declare these values \
+             `highp`",
         ),
         Freedom::Fusion => (
             "a product is fused with a sum".into(),

@@ -32,7 +32,8 @@ impl Api {
 
     pub(crate) fn no_driver(self, reason: impl fmt::Display) -> Error {
         let message = format!(
-            "no usable {} driver: {reason}\nhelp: `--driver reference` runs shaders on the CPU, with no driver at all",
+            "no usable {} driver: {reason}\n\
+             help: `--driver reference` runs shaders on the CPU, with no driver at all",
             self.title()
         );
         Error::new(ErrorKind::NoDriver, message)

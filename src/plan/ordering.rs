@@ -43,6 +43,7 @@ impl Timeline {
     }
 
     /// `glFinish`.
+    #[cfg(feature = "cli")]
     pub fn finish(&mut self) {
         let now = self.fence();
         self.wait_for(now);
@@ -138,6 +139,7 @@ impl<Who> History<Who> {
     }
 
     /// Drops all but the latest `count` accesses, for a program that may run for ever.
+    #[cfg(feature = "cli")]
     pub fn keep_latest(&mut self, count: usize) {
         self.0.drain(..self.0.len().saturating_sub(count));
     }

@@ -216,7 +216,10 @@ impl Debugger {
         let Some((_, stop)) = self.current() else {
             return;
         };
-        let is_shown = |(text, _): &(String, String)| matches!(&self.picture.question, Some(Question::Picture { expression, .. }) if expression == text);
+        let is_shown = |(text, _): &(String, String)| match &self.picture.question {
+            Some(Question::Picture { expression, .. }) => expression == text,
+            _ => false,
+        };
         let next = stop
             .values
             .iter()

@@ -2,8 +2,8 @@
 //!
 //! The window never runs a shader itself, so a crash or a hang cannot take it down. [`runner`] runs
 //! the case in a worker process, [`session`] decides what to run next, [`scene`] gathers what is
-//! known of the chosen image, and [`ui`] draws it. [`debugger`] follows a texel back, with answers from
-//! an [`inquirer`].
+//! known of the chosen image, and [`ui`] draws it. [`debugger`] follows a texel back, with answers
+//! from an [`inquirer`].
 
 mod camera;
 mod debugger;

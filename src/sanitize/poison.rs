@@ -51,7 +51,10 @@ pub fn fill(variable: &SharedVariable, group_size: usize) -> Option<String> {
     add_stores(element, path, &mut stores)?;
     let stores = stores.concat();
     (count.div_ceil(group_size) <= MOST_TURNS).then(|| match count <= group_size {
-        true => format!("{{\nuint glassay_i = gl_LocalInvocationIndex;\nif (glassay_i < {count}u) {{\n{stores}}}\n}}\n"),
+        true => format!(
+            "{{\nuint glassay_i = gl_LocalInvocationIndex;\n\
+             if (glassay_i < {count}u) {{\n{stores}}}\n}}\n"
+        ),
         false => format!(
             "for (uint glassay_i = gl_LocalInvocationIndex; glassay_i < {count}u; \
              glassay_i += GLASSAY_GROUP_SIZE) {{\n{stores}}}\n"

@@ -62,7 +62,8 @@ void glassay_put(uint word, uvec4 values) {
 uvec2 glassay_failed = uvec2(0u);
 
 // Sends an invocation's tally of one site. tallies.rs gathers those.
-void glassay_record(uint count, uint site, uint call_path, uvec4 first, uvec4 second, uvec2 failed) {
+void glassay_record(uint count, uint site, uint call_path, uvec4 first, uvec4 second,
+                    uvec2 failed) {
     uint totals = glassay_arena_sites + site * GLASSAY_site_WORDS;
     atomicAdd(glassay_words[totals + GLASSAY_site_count], count);
 
@@ -365,7 +366,8 @@ void glassay_end() {
         atomicOr(glassay_words[GLASSAY_header_flags], glassay_flags);
         if ((glassay_flags & GLASSAY_FAULT) != 0u) {
             uint group = glassay_group();
-            atomicOr(glassay_words[glassay_arena_faulty_groups + (group >> 5)], 1u << (group & 31u));
+            uint word = glassay_arena_faulty_groups + (group >> 5);
+            atomicOr(glassay_words[word], 1u << (group & 31u));
             atomicMax(glassay_words[GLASSAY_header_lowest_faulty], ~glassay_invocation());
         }
         if (glassay_ran_away) {

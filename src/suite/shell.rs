@@ -3,6 +3,7 @@
 use std::env;
 
 #[derive(Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "PowerShell is a product's name")]
 enum Shell {
     Posix,
     Cmd,

@@ -55,7 +55,8 @@ impl<'a> Passes<'a> {
         let invocations = groups.saturating_mul(volume(job.grid.local_size));
         if groups >= MOST_GROUPS || invocations >= u32::MAX.into() {
             return Err(unsupported!(
-                "the reference executor does not support 2³² invocations or 2²⁷ groups in a dispatch"
+                "the reference executor does not support 2³² invocations or 2²⁷ groups in a \
+                 dispatch"
             ));
         }
         let (mut setup, shadowed) =

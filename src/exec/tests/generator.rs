@@ -127,11 +127,15 @@ impl Generator {
 
     fn uint(&mut self, depth: u32) -> String {
         if depth == 0 {
-            return self.one_of("a; b; v.x; v.w; knob; pair.first; gl_LocalInvocationID.x; gl_WorkGroupID.y; 7u; 0xF0F1u");
+            return self.one_of(
+                "a; b; v.x; v.w; knob; pair.first; gl_LocalInvocationID.x; gl_WorkGroupID.y; 7u;
+                0xF0F1u",
+            );
         }
         let pattern = self.one_of(
-            "($u + $u); ($u * $u); ($u ^ $u); ($u | ~$u); ($u / ($u | 1u)); ($u % ($u | 1u)); ($u << ($u & 31u));
-            ($u >> ($u & 31u)); min($u, $u); max($u, $u); ($b ? $u : $u); uint($i); uint($b); bitfieldReverse($u);
+            "($u + $u); ($u * $u); ($u ^ $u); ($u | ~$u); ($u / ($u | 1u)); ($u % ($u | 1u));
+            ($u << ($u & 31u)); ($u >> ($u & 31u)); min($u, $u); max($u, $u); ($b ? $u : $u);
+            uint($i); uint($b); bitfieldReverse($u);
             bitfieldExtract($u, 3, 9); bitfieldInsert($u, $u, 7, 5); floatBitsToUint(abs($f));
             packUnorm4x8(unpackUnorm4x8($u)); list[$[8]]; tile[$[16]]; numbers[$[24]]; v[$[4]];
             list[$[8]]; tile[$[16]]; imageLoad(source, ivec2($[6], $[5])).x;
@@ -145,7 +149,8 @@ impl Generator {
             return self.one_of("c; pair.second.y; (-3); int(a)");
         }
         let pattern = self.one_of(
-            "($i + $i); ($i - $i); ($i * $i); ($i >> ($u & 31u)); sign($i); abs($i >> 1); clamp($i, -9, 40); int($u);
+            "($i + $i); ($i - $i); ($i * $i); ($i >> ($u & 31u)); sign($i); abs($i >> 1);
+            clamp($i, -9, 40); int($u);
             findMSB($i); findLSB($u); bitCount($u); int($f * $f - $f); int(floor($f * 0.25));
             int(dot(vec2($f, $f), vec2(2.0, $f))); int((mat2($f, 1.0, 2.0, $f) * vec2($f, 3.0)).y);
             int(max($f, $f) + step($f, $f)); int(double($i >> 2) * 2.0)",
@@ -156,7 +161,10 @@ impl Generator {
     fn boolean(&mut self, depth: u32) -> String {
         let pattern = match depth {
             0 => self.one_of("(a < b); (c > 0); ((b & 4u) == 0u)"),
-            _ => self.one_of("($u < $u); ($i >= $i); ($b && $b); ($b || $b); ($b ^^ $b); (!$b); any(lessThan(v.xy, uvec2($u)))"),
+            _ => self.one_of(
+                "($u < $u); ($i >= $i); ($b && $b); ($b || $b); ($b ^^ $b); (!$b);
+                any(lessThan(v.xy, uvec2($u)))",
+            ),
         };
         self.fill(&pattern, depth.saturating_sub(1))
     }
@@ -221,8 +229,9 @@ impl Generator {
                 }
                 0..5 => {
                     let pattern = self.one_of(
-                        "a = $u; b += $u; c = $i; c--; v.zx = uvec2($u, $u); v = v.yzwx + $u; v[$[4]] ^= $u;
-                        list[$[8]] = $u; list[$[8]] *= $u; pair = Pair($u, pair.second.yx); pair.second.x += $i",
+                        "a = $u; b += $u; c = $i; c--; v.zx = uvec2($u, $u); v = v.yzwx + $u; 
+                        v[$[4]] ^= $u; list[$[8]] = $u; list[$[8]] *= $u;
+                        pair = Pair($u, pair.second.yx); pair.second.x += $i",
                     );
                     self.line(&(pattern + ";"));
                 }

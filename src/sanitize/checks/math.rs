@@ -33,7 +33,8 @@ type Test = fn(f64, f64, f64) -> bool;
 pub fn rule(name: &str, types: &[Numeric]) -> Option<Rule> {
     let first = types.first()?.scalar;
     let is_signed = types.iter().all(|ty| !ty.scalar.is_unsigned());
-    let (operands, test, fails, fault, help): (&[usize], _, Test, _, _) = match (name, types.len()) {
+    let call = (name, types.len());
+    let (operands, test, fails, fault, help): (&[usize], _, Test, _, _) = match call {
         ("sqrt", 1) => (&[0], "$a < $T(0)", |a, _, _| a < 0.0,
             "a negative argument", "use max(x, 0.0)"),
         ("inversesqrt" | "log" | "log2", 1) => (&[0], "$a <= $T(0)", |a, _, _| a <= 0.0,

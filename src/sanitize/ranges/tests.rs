@@ -53,13 +53,15 @@ fn is_proved(code: &str) -> bool {
 #[test]
 fn the_usual_ways_to_stay_in_range_are_proved() {
     for code in [
-        "list[x]; list[7u - x]; list[gl_LocalInvocationIndex / 4u]; list[gl_LocalInvocationID.y + 4u];",
+        "list[x]; list[7u - x]; list[gl_LocalInvocationIndex / 4u];",
+        "list[gl_LocalInvocationID.y + 4u];",
         "list[u % 8u]; list[n & 7]; list[min(u, 7u)]; list[clamp(n, 0, 7)]; list[u >> 29];",
         "for (int i = -3; i <= 4; i++) list[i + 3]; for (uint r = 4u; r > 0u; r /= 2u) list[r];",
         "float at(int i) { return list[i]; } main: at(0); at(int(x));",
         "ivec2 last = imageSize(a) - 1; imageLoad(a, clamp(p, ivec2(0), last));",
         "texelFetch(t, max(min(p, textureSize(t, 0) - 1), 0), 0);",
-        "for (int i = 0; i < imageSize(a).x; i++) imageLoad(a, ivec2(i, u % uint(imageSize(a).y)));",
+        "for (int i = 0; i < imageSize(a).x; i++)
+            imageLoad(a, ivec2(i, u % uint(imageSize(a).y)));",
     ] {
         assert!(is_proved(code), "{code}");
     }
@@ -131,7 +133,10 @@ proptest! {
     #![proptest_config(crate::seeded(2000))]
 
     #[test]
-    fn every_result_lies_within_its_range(mut left: [i8; 3], mut right in [-3i8..34, -3..34, -3..34]) {
+    fn every_result_lies_within_its_range(
+        mut left: [i8; 3],
+        mut right in [-3i8..34, -3..34, -3..34],
+    ) {
         left.sort_unstable();
         right.sort_unstable();
         let ([least, a, most], [low, b, high]) = (left.map(i64::from), right.map(i64::from));
@@ -139,7 +144,8 @@ proptest! {
         let shift = b.clamp(0, 40);
         for (operator, result) in [
             ("+", a + b), ("-", a - b), ("*", a * b), ("&", a & b), ("|", a | b), ("^", a ^ b),
-            ("/", a.checked_div(b).unwrap_or(i64::MAX)), ("%", a.checked_rem(b).unwrap_or(i64::MAX)),
+            ("/", a.checked_div(b).unwrap_or(i64::MAX)),
+            ("%", a.checked_rem(b).unwrap_or(i64::MAX)),
             ("<<", a << shift), (">>", a >> shift),
         ] {
             let range = first.apply(operator, second);

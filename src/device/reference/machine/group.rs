@@ -99,10 +99,12 @@ pub struct Notes {
     pub lacks_fence: Cell<bool>,
     /// The unsigned subtractions that have wrapped.
     pub wraps: RefCell<Wraps>,
-    /// For a location that one subgroup alone has touched in an epoch: the epoch, that subgroup,
-    /// and how many subgroup barriers it had passed.
-    pub subgroup_visits: RefCell<HashMap<Location, (u32, Option<usize>, u32)>>,
+    pub subgroup_visits: RefCell<HashMap<Location, SubgroupVisit>>,
 }
+
+/// For a location that one subgroup alone has touched in an epoch: the epoch, that subgroup, and
+/// how many subgroup barriers it had passed.
+type SubgroupVisit = (u32, Option<usize>, u32);
 
 /// By a subtraction's tokens and by lane: each pair of operands with which it last wrapped.
 type Wraps = HashMap<((usize, usize), usize), Vec<[u64; 2]>>;

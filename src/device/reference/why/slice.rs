@@ -412,7 +412,10 @@ impl<'a> Slice<'a> {
         bits: &Range<u64>,
         until: u32,
     ) -> Vec<Lead> {
-        let overlaps = |role, start: u64| matches!(role, Role::Stored { width } if start < bits.end && bits.start < start + u64::from(width));
+        let overlaps = |role, start: u64| match role {
+            Role::Stored { width } => start < bits.end && bits.start < start + u64::from(width),
+            _ => false,
+        };
         self.in_trace(replay, writer, overlaps, until)
     }
 
