@@ -172,7 +172,7 @@ fn a_change_from_the_baseline_ends_the_log_and_is_on_the_page() {
     );
     let page = project.read("page/index.html");
     assert!(
-        ["1 changed", "64 of 64 texels differ", " open>"]
+        ["1 changed", "64 of 64 texels differ", " open data-"]
             .iter()
             .all(|text| page.contains(text))
     );

@@ -223,6 +223,6 @@ fn the_readme_shows_what_the_example_prints() {
     let printed = captured.run.exits(1).stderr.replace(&root, "");
     let readme = std::fs::read_to_string(in_repository("README.md")).unwrap();
     let start = readme.find("error[missing-barrier]").unwrap();
-    let shown = readme[start..].split("\n```").next().unwrap();
+    let shown = readme[start..].split("\n...\n```").next().unwrap();
     assert!(printed.contains(shown), "{printed}");
 }
