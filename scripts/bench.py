@@ -88,20 +88,22 @@ def piglit_row(bench: Bench) -> None:
     report(f"{len(tests)} piglit tests, --jobs 2", two_jobs, "shader_runner, one process", together)
 
 
-def gradient_case(side: int, expectation: str) -> str:
-    step = "[[step]]\nshader = 'gradient.comp'"
+def picture_case(shader: str, side: int, expectation: str) -> str:
+    step = f"[[step]]\nshader = '{shader}'"
     image = f"[images.target]\nsize = [{side}, {side}]"
     return f"{image}\n{step}\n[[expect]]\nimage = 'target'\n{expectation}\n"
 
 
 def golden_row(bench: Bench) -> None:
     side = 4096 // bench.shrink
-    (bench.scratch / "large.case.toml").write_text(gradient_case(side, "golden = 'large.png'"))
+    shutil.copy(REPOSITORY / "benches/shaders/detail.comp", bench.scratch)
+    case = picture_case("detail.comp", side, "golden = 'large.png'")
+    (bench.scratch / "large.case.toml").write_text(case)
     ours = [bench.glassay, "test", "--no-sanitize", "large.case.toml"]
     peer = [
         bench.python,
         str(REPOSITORY / "benches/golden_peer.py"),
-        "gradient.comp",
+        "detail.comp",
         "large.png",
         str(side),
     ]
@@ -118,6 +120,11 @@ def golden_row(bench: Bench) -> None:
         peak_mebibytes(peer, bench.scratch)[0],
         "MiB",
     )
+    # Without its digest the golden is decoded, as it is when any texel differs.
+    golden = bench.scratch / "large.png"
+    golden.write_bytes(golden.read_bytes() + b"\0")
+    decoded_time = seconds(partial(run, ours, bench.scratch), runs=5)
+    report("the same, decoding the golden", decoded_time, "moderngl, numpy and Pillow", peer_time)
 
 
 def scaling_row(bench: Bench) -> None:
@@ -126,7 +133,8 @@ def scaling_row(bench: Bench) -> None:
         folder.mkdir()
         shutil.copy(bench.scratch / "gradient.comp", folder)
         for index in range(count):
-            case = gradient_case(16 + index % 17, "at = [0, 0]\nrgba8 = [0, 0, 0, 255]")
+            corner = "at = [0, 0]\nrgba8 = [0, 0, 0, 255]"
+            case = picture_case("gradient.comp", 16 + index % 17, corner)
             (folder / f"{index}.case.toml").write_text(case)
         command = [bench.glassay, "test", "--quiet", "."]
         # This run also warms the caches for the timed one.

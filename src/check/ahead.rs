@@ -1,13 +1,16 @@
-//! Decodes a large golden on another thread, while the driver is still busy.
+//! Reads a large golden on another thread, while the driver is still busy.
+//!
+//! One that has a [`PngDigest`] is decoded only once the image has turned out to differ from it.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::files::png_digest::PngDigest;
 use crate::files::{self, picture};
 use crate::model::{Case, Origin, Pixels, Result};
 
 /// Below this, a thread costs more than it saves.
-const LEAST_TEXELS: u64 = 1 << 18;
+pub(super) const LEAST_TEXELS: u64 = 1 << 18;
 
 /// A case's first large golden picture. Only one is read ahead, so that memory stays bounded.
 #[derive(Clone, Debug)]
@@ -17,7 +20,8 @@ pub struct ReadAhead(Arc<Picture>);
 struct Picture {
     path: PathBuf,
     origin: Origin,
-    /// Whoever asks first decodes it, and the other waits.
+    /// Whoever asks first for either reads it, and the other waits.
+    digest: OnceLock<Option<PngDigest>>,
     pixels: OnceLock<Result<Pixels>>,
 }
 
@@ -30,11 +34,27 @@ impl ReadAhead {
         let ahead = Self(Arc::new(Picture {
             path: path.to_owned(),
             origin: case.rules.origin,
+            digest: OnceLock::new(),
             pixels: OnceLock::new(),
         }));
         let decoder = ahead.clone();
-        let spawned = std::thread::Builder::new().spawn(move || drop(decoder.pixels()));
+        let spawned = std::thread::Builder::new().spawn(move || {
+            if decoder.digest().is_none() {
+                drop(decoder.pixels());
+            }
+        });
         spawned.is_ok().then_some(ahead)
+    }
+
+    fn digest(&self) -> Option<&PngDigest> {
+        let read = || PngDigest::read(&files::read(&self.0.path).ok()?);
+        self.0.digest.get_or_init(read).as_ref()
+    }
+
+    /// Whether the file at `path` is known to hold exactly these texels.
+    pub(super) fn holds(&self, path: &Path, pixels: &Pixels) -> bool {
+        let is_of_them = |digest: &PngDigest| digest.is_of(pixels, self.0.origin);
+        self.0.path == path && self.digest().is_some_and(is_of_them)
     }
 
     fn pixels(&self) -> Result<Pixels> {

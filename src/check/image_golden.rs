@@ -5,18 +5,20 @@
 
 use std::path::{Path, PathBuf};
 
+use super::ahead::LEAST_TEXELS;
 use super::judge::{Judge, Unmatched, Verdict, poisoned_like, require_golden};
 use super::resemblance::{self, Resemblance};
 use super::saving;
 use super::texels::{Comparison, Pair};
 use crate::files::npy::Array;
+use crate::files::png_digest::PngDigest;
 use crate::files::{self, npy_image, picture};
 use crate::model::format::complete;
 use crate::model::pixels::show_stored;
 use crate::model::region::show_coordinates;
 use crate::model::words::{allowance, dimensions};
 use crate::model::{
-    Class, Error, Expect, Format, ImageKind, Pixels, Result, Tolerance, failed, invalid,
+    Class, Error, Expect, Format, ImageKind, Pixels, Region, Result, Tolerance, failed, invalid,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -146,6 +148,14 @@ impl<'a> ImageGolden<'a> {
     }
 
     fn pair_with_file(&self, tolerance: Option<Tolerance>) -> Result<Pair, Unmatched> {
+        let ahead = self.judge.ahead.as_ref();
+        if ahead.is_some_and(|ahead| ahead.holds(self.path, &self.actual)) {
+            return Ok(Pair {
+                actual: self.actual.clone(),
+                expected: self.actual.clone(),
+                comparison: Comparison::new(self.actual.format, tolerance),
+            });
+        }
         let golden = self
             .read()
             .map_err(|reason| Unmatched::unusable(self.path, reason))?;
@@ -269,7 +279,12 @@ impl<'a> ImageGolden<'a> {
             FileType::Exr => picture::encode_exr(&self.actual, self.judge.origin),
             FileType::Png => {
                 self.check_png_holds()?;
-                picture::encode_golden_png(&self.actual, self.judge.origin)
+                let mut file = picture::encode_golden_png(&self.actual, self.judge.origin)?;
+                let is_large = Region::whole(self.actual.size).count() as u64 >= LEAST_TEXELS;
+                if is_large && picture::png_is_exact(self.actual.format) {
+                    PngDigest::append(&mut file, &self.actual, self.judge.origin);
+                }
+                Ok(file)
             }
         }
     }

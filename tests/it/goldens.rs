@@ -348,3 +348,32 @@ fn an_lfs_pointer_and_a_fraction_of_a_step_get_their_own_advice() {
         .exits(1)
         .says("{ abs = 0.01 }");
 }
+
+#[test]
+fn a_large_golden_is_still_a_plain_png_and_still_misses_nothing() {
+    let case = |steps: &str, top: &str| {
+        format!(
+            "{top}\nimages.t = {{ size = [512, 512], format = 'rgba8', grid = true }}
+            step = [{steps}]\nexpect = [{{ image = 't', golden = 't.png' }}]"
+        )
+    };
+    let project = Project::single("", &case("", ""));
+    project.bless().exits(0);
+    project.test().exits(0);
+    let blessed = fs::read(project.path("t.png")).unwrap();
+    assert!(blessed.windows(4).any(|name| name == b"glAS"));
+
+    let dot = RgbaImage::from_pixel(1, 1, Rgba([9, 9, 9, 9]));
+    dot.save(project.path("dot.png")).unwrap();
+    let one_texel = "{ upload = 't', at = [7, 9], file = 'dot.png' }";
+    for (steps, top) in [(one_texel, ""), ("", "origin = 'top-left'")] {
+        project.write("main.case.toml", case(steps, top));
+        project.test().exits(1).says("differ from");
+    }
+
+    let mut edited = image::load_from_memory(&blessed).unwrap().into_rgba8();
+    edited.put_pixel(3, 3, Rgba([9, 9, 9, 9]));
+    edited.save(project.path("t.png")).unwrap();
+    project.write("main.case.toml", case("", ""));
+    project.test().exits(1).says("1 of 262,144 texels");
+}

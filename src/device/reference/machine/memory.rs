@@ -48,6 +48,21 @@ impl Words {
         }
     }
 
+    /// For each location, the word that lies `word` after its start. Texels smaller than a word
+    /// share one, and each is shifted down to the lowest bits.
+    pub fn gather(&self, locations: &[u32], unit: usize, word: usize, result: &mut [u32]) {
+        let words = self.0.get(word..).unwrap_or_default();
+        let get = |index: usize| words.get(index).map_or(0, |word| word.load(Relaxed));
+        let lanes = result.iter_mut().zip(locations);
+        if unit == 4 {
+            return lanes.for_each(|(result, &location)| *result = get(location as usize));
+        }
+        for (result, &location) in lanes {
+            let byte = (location as usize).saturating_mul(unit);
+            *result = get(byte / 4) >> (byte % 4 * 8);
+        }
+    }
+
     /// Tells whether that changed it. Beyond the end it does nothing.
     #[inline]
     pub fn set(&self, index: usize, new: u32) -> bool {

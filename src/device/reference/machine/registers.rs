@@ -83,6 +83,17 @@ impl Registers {
         get(self.column(register), register.is_wide(), lane)
     }
 
+    /// Whether it has the same bits from the first active lane to the last.
+    pub fn is_uniform(&self, register: Register, active: &Active) -> bool {
+        fn is_constant<T: PartialEq>(lanes: &[T]) -> bool {
+            lanes.is_empty() || lanes[1..] == lanes[..lanes.len() - 1]
+        }
+        match register.is_wide() {
+            true => is_constant(&self.column(register)[active.span.clone()]),
+            false => is_constant(&self.words(register)[active.span.clone()]),
+        }
+    }
+
     pub fn number(&self, register: Register, lane: usize) -> Number {
         Number::from_bits(register.scalar, self.bits(register, lane))
     }

@@ -6,8 +6,9 @@ use super::code::{Atomic, Computation, Element, Field, Instruction, Reduction, S
 use super::group::Group;
 use super::kernels::{self, MOST_INPUTS};
 use super::labels::Operation;
+use super::lanes::Active;
 use super::memory::{Bank, NOWHERE, Words};
-use super::registers::{self, Register};
+use super::registers::{self, Register, Registers};
 use super::sampler::Lookup;
 use super::seen::Seen;
 use crate::sanitize::labels::origins::{DELIBERATE, FIRST_UNSET};
@@ -172,30 +173,41 @@ fn load(transfer: &Transfer, group: &mut Group) {
         Bank::Shared(variable) => (&shared[variable].0, Some(&shared[variable].1.labels)),
         Bank::Slot(slot) => (around.slots[slot], None),
     };
-    for field in &transfer.fields {
+    for fields in transfer
+        .fields
+        .chunk_by(|a, b| a.word == b.word && a.bits < 32)
+    {
+        let [field, ..] = fields else { continue };
         let output = field.register;
-        let read = |location: u32| match output.is_wide() {
+        let read = |location: u32, field: &Field| match field.register.is_wide() {
             true => read_wide(words, position(location, unit, field).0),
             false => read_field(words, location, unit, field).into(),
         };
         if transfer.is_uniform {
-            registers.fill(output, active, read(registers.words(location)[0]));
-        } else {
+            for field in fields {
+                let bits = read(registers.words(location)[0], field);
+                registers.fill(field.register, active, bits);
+            }
+        } else if output.is_wide() {
             registers.make(output, active, |all, result| {
-                let locations = all.words(location);
-                if output.is_wide() {
-                    active
-                        .list
-                        .iter()
-                        .for_each(|&lane| result[lane] = read(locations[lane]));
-                    return;
-                }
-                let result = &mut cast_slice_mut::<u64, u32>(result)[active.span.clone()];
-                for (result, &location) in result.iter_mut().zip(&locations[active.span.clone()]) {
-                    *result = read_field(words, location, unit, field);
+                for &lane in &active.list {
+                    result[lane] = read(all.words(location)[lane], field);
                 }
             });
+        } else {
+            let lanes = || active.span.clone();
+            registers.make(output, active, |all, result| {
+                let result = &mut cast_slice_mut(result)[lanes()];
+                words.gather(&all.words(location)[lanes()], unit, field.word, result);
+            });
+            // The first field's register holds the whole word, so it is cut down last.
+            for field in fields.iter().rev().filter(|field| field.bits < 32) {
+                cut_out(field, output, registers, active);
+            }
         }
+    }
+    for field in &transfer.fields {
+        let output = field.register;
         if transfer.origin == 0 {
             labels.clear(output, active);
             continue;
@@ -207,6 +219,19 @@ fn load(transfer: &Transfer, group: &mut Group) {
             if label != 0 && kept != 0 { kept } else { label }
         });
     }
+}
+
+fn cut_out(field: &Field, whole: Register, registers: &mut Registers, active: &Active) {
+    let (shift, mask) = (field.shift, u32::MAX >> (32 - field.bits));
+    registers.make(field.register, active, |all, result| {
+        let result = &mut cast_slice_mut::<u64, u32>(result)[active.span.clone()];
+        for (result, word) in result
+            .iter_mut()
+            .zip(&all.words(whole)[active.span.clone()])
+        {
+            *result = word >> shift & mask;
+        }
+    });
 }
 
 /// The label of a value from outside. An infinity there is taken as meant.

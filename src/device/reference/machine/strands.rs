@@ -11,6 +11,7 @@
 use super::code::{Code, Instruction};
 use super::group::Group;
 use super::lanes::Lanes;
+use super::registers::Register;
 use super::seen::Seen;
 use super::step::step;
 use crate::sanitize::divergence::Divergent;
@@ -117,11 +118,9 @@ impl Strands {
                     condition,
                     when,
                     to,
-                } => {
-                    let words = group.registers.words(condition);
-                    self.branch(taken(words, when, &group.active.list), to, group)
-                        .unwrap_or(position + 1)
-                }
+                } => self
+                    .branch(taken(condition, when, group), to, group)
+                    .unwrap_or(position + 1),
                 Instruction::Repeat { to, waits } if waits && self.is_stuck(group) => {
                     return self.give_way(to, group);
                 }
@@ -190,14 +189,26 @@ impl Strands {
 
     /// Tells whether every active lane is still within its budget.
     fn iterate(&mut self, counted: usize, code: &Code, group: &mut Group, seen: &mut Seen) -> bool {
-        let (budget, mut most) = (group.around.loop_budget, 0);
+        let (budget, mut is_over) = (group.around.loop_budget, false);
         let iterations = group.registers.words_mut(code.loops[counted].iterations);
-        for &lane in &group.active.list {
-            iterations[lane] += 1;
-            self.spent[lane] += 1;
-            most = most.max(self.spent[lane]);
+        let mut count = |iterations: &mut u32, spent: &mut u32| {
+            *iterations += 1;
+            *spent += 1;
+            is_over |= *spent > budget;
+        };
+        if group.active.has_gaps() {
+            for &lane in &group.active.list {
+                count(&mut iterations[lane], &mut self.spent[lane]);
+            }
+        } else {
+            // The compiler vectorises this form.
+            let span = &group.active.span;
+            let lanes = iterations[span.clone()]
+                .iter_mut()
+                .zip(&mut self.spent[span.clone()]);
+            lanes.for_each(|(iterations, spent)| count(iterations, spent));
         }
-        if most <= budget {
+        if !is_over {
             return true;
         }
         for &lane in group
@@ -251,7 +262,11 @@ enum Taken {
     By(Lanes),
 }
 
-fn taken(conditions: &[u32], when: bool, active: &[usize]) -> Taken {
+fn taken(condition: Register, when: bool, group: &Group) -> Taken {
+    let (conditions, mut active) = (group.registers.words(condition), &group.active.list[..]);
+    if group.registers.is_uniform(condition, &group.active) {
+        active = active.get(..1).unwrap_or_default();
+    }
     let jumps = |lane: &&usize| (conditions[**lane] != 0) == when;
     match active.iter().filter(jumps).count() {
         0 => Taken::ByNone,

@@ -25,6 +25,9 @@ impl Observer for ImageBounds {
         let (at, size) = (at.to_vec(), size.to_vec());
         watches.add(move |group, seen| {
             let locations = group.registers.words(location);
+            if !locations[group.active.span.clone()].contains(&NOWHERE) {
+                return;
+            }
             for &lane in &group.active.list {
                 if locations[lane] == NOWHERE && group.was_asked_for(lane) {
                     let [x, y, z, _] = packed(group, lane, &at);

@@ -53,9 +53,21 @@ fn check(operation: &Operation, variant: usize, most_components: usize, watches:
     let [a, b] = [0, rule.operands.len() - 1].map(|at| operands[rule.operands[at]].clone());
     let components = a.len().max(b.len()).min(most_components);
     let (fails, bits) = (rule.fails, (8 * types[0].scalar.bytes()) as f64);
-    watches.each_lane(move |group, seen, lane| {
-        let real = |operand, index| group.registers.real(component(operand, index), lane);
-        if (0..components).any(|index| fails(real(&a, index), real(&b, index), bits)) {
+    watches.add(move |group, seen| {
+        let (registers, active) = (&group.registers, &group.active);
+        let fails_in = |lane: &&usize| {
+            let real = |operand, index| registers.real(component(operand, index), **lane);
+            (0..components).any(|index| fails(real(&a, index), real(&b, index), bits))
+        };
+        // Bounds and shifts are often the same in every lane, and then one lane answers for all.
+        let is_uniform = a
+            .iter()
+            .chain(&b)
+            .all(|at| registers.is_uniform(*at, active));
+        if is_uniform && active.list.first().filter(fails_in).is_none() {
+            return;
+        }
+        for &lane in active.list.iter().filter(fails_in) {
             seen.fail(
                 site,
                 group,
