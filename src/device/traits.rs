@@ -3,6 +3,7 @@
 //! A [`Device`] lives as long as a worker. Each case gets a [`Workspace`] of its own, so nothing
 //! that one case makes is seen by the next.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::job::{Job, ProgramId, ResourceId};
@@ -86,6 +87,12 @@ pub trait Workspace {
 
     /// Reads back the three group counts that lie `offset` bytes into a buffer.
     fn read_group_counts(&mut self, buffer: ResourceId, offset: usize) -> Result<[u32; 3]>;
+
+    /// Keeps the device ready for work until the result is dropped, which makes each piece of work
+    /// cheaper. Meanwhile this thread must run none of the user's code, and use no other GL device.
+    fn hold(&self) -> Option<Box<dyn Any>> {
+        None
+    }
 
     /// Fails if any work since the last check went wrong. It does not wait.
     fn check(&mut self) -> Result<()>;

@@ -9,9 +9,15 @@ use crate::model::{Action, Buffer, Case, Chain, Image, Result, Rules, UploadData
 const MOST_CALLS: usize = 100_000;
 const MOST_UPLOADED_MIB: usize = 256;
 
+/// How many of the latest steps a call is compared with.
+const RECENT_STEPS: usize = 16;
+
 pub struct Journal {
-    /// `None` once it has grown past a limit.
+    /// Its steps are the calls, less those that repeat a recent one. `None` once it has grown past
+    /// a limit.
     case: Option<Case>,
+    /// For each call, its place among those steps.
+    calls: Vec<usize>,
     uploaded_bytes: usize,
 }
 
@@ -22,6 +28,7 @@ impl Journal {
                 rules,
                 ..Case::default()
             }),
+            calls: Vec::new(),
             uploaded_bytes: 0,
         }
     }
@@ -49,20 +56,22 @@ impl Journal {
                 UploadData::File(_) | UploadData::Values(_) => 0,
             };
         }
-        self.case.take_if(|case| {
-            case.steps.len() >= MOST_CALLS || self.uploaded_bytes > MOST_UPLOADED_MIB << 20
+        self.case.take_if(|_| {
+            self.calls.len() >= MOST_CALLS || self.uploaded_bytes > MOST_UPLOADED_MIB << 20
         });
         if let Some(case) = &mut self.case {
             // A call that changed nothing still keeps its number.
             let has_run = session.results.steps_done > done_before;
-            case.steps.push(
-                if has_run {
-                    action
-                } else {
-                    Action::Each(Vec::new())
-                }
-                .into(),
-            );
+            let action = if has_run {
+                action
+            } else {
+                Action::Each(Vec::new())
+            };
+            let steps = &mut case.steps;
+            let mut recent = (0..steps.len()).rev().take(RECENT_STEPS);
+            let repeated = recent.find(|&index| repeats(&action, &steps[index].action));
+            self.calls.push(repeated.unwrap_or(steps.len()));
+            steps.extend(repeated.is_none().then(|| action.into()));
         }
         judged
     }
@@ -74,14 +83,28 @@ impl Journal {
                 "a chain can follow at most {calls} calls and {MOST_UPLOADED_MIB} MiB of uploads"
             ));
         };
+        let steps = self.calls.iter().map(|&index| case.steps[index].clone());
+        let case = Case {
+            steps: steps.collect(),
+            ..case.clone()
+        };
         let (settings, real) = (session.settings.clone(), session.outcome().clone());
         let mut on_driver = |name: &str, level| session.read(name, level).ok();
         why::explain(
-            case,
+            &case,
             &settings,
             (subject, DEFAULT_DEPTH),
             &real,
             &mut on_driver,
         )
+    }
+}
+
+/// Only the calls that loops are made of are compared.
+fn repeats(action: &Action, earlier: &Action) -> bool {
+    match (action, earlier) {
+        (Action::Dispatch(now), Action::Dispatch(then)) => now == then,
+        (Action::Swap(a, b), Action::Swap(c, d)) => (a, b) == (c, d),
+        _ => false,
     }
 }

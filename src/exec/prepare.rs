@@ -1,5 +1,6 @@
 //! The choices for a dispatch that stay the same however often its step is repeated.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::programs::{Built, Programs};
@@ -10,7 +11,7 @@ use crate::model::{Binding, Dispatch, Error, Extent, Finding, Limits, Result, Un
 use crate::plan::{bindings, groups, uniforms};
 
 pub struct PreparedDispatch<'a> {
-    pub dispatch: &'a Dispatch,
+    pub dispatch: Cow<'a, Dispatch>,
     pub built: Rc<Built>,
     /// One for each variable of the interface. They hold names, which a swap may redirect.
     pub bindings: Vec<Option<Binding>>,
@@ -22,13 +23,14 @@ pub struct PreparedDispatch<'a> {
 /// Builds the program, and chooses its bindings and uniforms. The resources learn from the shader
 /// whatever the case left unsaid of them.
 pub fn prepare<'a>(
-    dispatch: &'a Dispatch,
+    stated: Cow<'a, Dispatch>,
     workspace: &mut dyn Workspace,
     programs: &mut Programs,
     resources: &mut Resources,
     limits: &Limits,
     lenient: bool,
 ) -> Result<PreparedDispatch<'a>> {
+    let dispatch = &*stated;
     let axes = match &dispatch.extent {
         Extent::Threads(size) | Extent::Groups(size) => Some(groups::axes(*size)),
         Extent::Over(name) => resources.stated_axes(name)?,
@@ -58,7 +60,7 @@ pub fn prepare<'a>(
     findings.splice(0..0, built.warnings.clone());
     findings.extend(uniforms::unset(interface, dispatch));
     Ok(PreparedDispatch {
-        dispatch,
+        dispatch: stated,
         built,
         bindings,
         uniforms,

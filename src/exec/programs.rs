@@ -15,7 +15,7 @@ use crate::device::{Device, ProgramId, Refusal, Workspace};
 use crate::glsl::repeatable::is_repeatable;
 use crate::glsl::{self, Program, Unit};
 use crate::model::{Code, Error, Finding, Interface, Place, Result, Role, Shader, invalid};
-use crate::plan::{self, groups};
+use crate::plan::{self, groups, resource_limits};
 
 pub struct Built {
     pub glsl: Rc<Program>,
@@ -190,6 +190,11 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
             return Ok(beyond_device(vec![finding.note(log.trim())]));
         }
         Err(Refusal::Invalid(log)) => {
+            let too_many = resource_limits::check_refused(declared, driver);
+            if !too_many.is_empty() && glsl.tree.is_ok() {
+                let with_log = |finding: Finding| finding.note(log.text.trim());
+                return Ok(beyond_device(too_many.into_iter().map(with_log).collect()));
+            }
             let source = &glsl.sources[log.source.unwrap_or(0)];
             let text = source.unit.render(None);
             let error = build_messages::refusal(shader, source, &text, &log, driver);

@@ -4,6 +4,8 @@
 //! prepared. A malformed case thus fails before anything runs, and a repeated step is prepared
 //! only once.
 
+use std::borrow::Cow;
+
 use super::dispatch::Flow;
 use super::prepare::PreparedDispatch;
 use super::results::Additions;
@@ -60,6 +62,7 @@ pub fn run(
 
 /// Runs the steps, and gives no verdict.
 pub fn run_steps(session: &mut Session, case: &Case) -> Result<()> {
+    let _held = session.queue.workspace.hold();
     let steps = set_up(session, case)?;
     Runner {
         session,
@@ -144,7 +147,7 @@ fn prepare<'a>(session: &mut Session, step: &'a Step) -> Result<PreparedStep<'a>
                 ErrorKind::Invalid => error.at(&step.place),
                 _ => error,
             };
-            let mut prepared = session.prepare(dispatch).map_err(placed)?;
+            let mut prepared = session.prepare(Cow::Borrowed(dispatch)).map_err(placed)?;
             if session.rules.made_up {
                 let shared = bindings::shared_points(&prepared.built.interface);
                 prepared.findings.extend(shared);

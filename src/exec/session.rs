@@ -3,6 +3,9 @@
 //! A session holds the parts and does no work of its own: it lends them to the code for each kind
 //! of step. A case's runner drives it, and so does the library's `Gpu`.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::cross_check::{CrossCheck, PlainResult};
@@ -25,6 +28,9 @@ use crate::model::{
 };
 use crate::plan::uniforms;
 
+/// A loop of library calls seldom has more different dispatches than this.
+const RECENT_DISPATCHES: usize = 8;
+
 pub struct Session {
     pub(super) rules: Rules,
     pub(super) settings: Settings,
@@ -35,6 +41,9 @@ pub struct Session {
     pub(super) ahead: Option<ReadAhead>,
     cross_check: CrossCheck,
     options: DispatchOptions,
+    /// The latest dispatches that came as single calls, so that a repeated one is prepared once.
+    /// What they bind depends on which resources there are.
+    recent: VecDeque<Rc<PreparedDispatch<'static>>>,
 }
 
 impl Session {
@@ -49,16 +58,19 @@ impl Session {
             ahead: None,
             cross_check: CrossCheck::new(sanitize, &options.checks),
             options,
+            recent: VecDeque::new(),
             rules,
             settings,
         }
     }
 
     pub fn add_image(&mut self, name: &str, image: Image) -> Result<()> {
+        self.recent.clear();
         self.resources.add_image(name, image)
     }
 
     pub fn add_buffer(&mut self, name: &str, buffer: Buffer) -> Result<()> {
+        self.recent.clear();
         self.resources.add_buffer(name, buffer)
     }
 
@@ -68,6 +80,8 @@ impl Session {
 
     /// Runs one step on its own, and fails on whatever would fail a case.
     pub fn perform(&mut self, action: &Action) -> Result<()> {
+        let reaches_device = !matches!(action, Action::Swap(..));
+        let _held = reaches_device.then(|| self.queue.workspace.hold());
         let earlier = self.results.begin_call();
         let done = self.act(action, None);
         let has_run = matches!(done, Ok(Flow::Continue))
@@ -111,7 +125,20 @@ impl Session {
             .compare_pending(&mut self.queue, &self.resources, &mut self.results)
     }
 
-    pub(super) fn prepare<'a>(&mut self, dispatch: &'a Dispatch) -> Result<PreparedDispatch<'a>> {
+    fn prepare_once(&mut self, dispatch: &Dispatch) -> Result<Rc<PreparedDispatch<'static>>> {
+        if let Some(known) = self.recent.iter().find(|it| *it.dispatch == *dispatch) {
+            return Ok(Rc::clone(known));
+        }
+        let prepared = Rc::new(self.prepare(Cow::Owned(dispatch.clone()))?);
+        self.recent.truncate(RECENT_DISPATCHES - 1);
+        self.recent.push_front(Rc::clone(&prepared));
+        Ok(prepared)
+    }
+
+    pub(super) fn prepare<'a>(
+        &mut self,
+        dispatch: Cow<'a, Dispatch>,
+    ) -> Result<PreparedDispatch<'a>> {
         let prepared = prepare(
             dispatch,
             &mut *self.queue.workspace,
@@ -121,7 +148,7 @@ impl Session {
             self.rules.lenient,
         )?;
         if !self.rules.lenient {
-            for note in uniforms::inactive(&prepared.built.interface, dispatch) {
+            for note in uniforms::inactive(&prepared.built.interface, &prepared.dispatch) {
                 self.results.note(note);
             }
         }
@@ -170,7 +197,7 @@ impl Session {
         };
         match action {
             Action::Dispatch(dispatch) => {
-                let prepared = self.prepare(dispatch)?;
+                let prepared = self.prepare_once(dispatch)?;
                 return self.dispatch(&prepared, place);
             }
             // It does not reach the device, so there is nothing to check.

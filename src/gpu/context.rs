@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glow::HasContext;
 
-use super::current::{Current, Headless};
+use super::current::{Current, Headless, Pin};
 use super::display;
 use super::staging::Staging;
 use crate::model::es::Feature;
@@ -21,6 +21,13 @@ use crate::model::{Api, Barriers, Bytes, Driver, Error, Limits, Phase, Result, f
 /// A shared handle to one context. Objects hold one, so it outlives them all.
 #[derive(Clone)]
 pub struct Context(Rc<Inner>);
+
+/// Keeps a context current. Asking whether it is takes a system call in libglvnd, which a whole
+/// step then makes only once.
+pub struct Held {
+    _pin: Pin<'static>,
+    _context: Context,
+}
 
 struct Inner {
     /// Taken only by `drop`, to be closed.
@@ -101,6 +108,14 @@ impl Context {
     pub(super) fn gl(&self) -> Result<Current<'_>> {
         let current = self.0.headless.current();
         current.map_err(|error| self.lose(failed!("the context cannot be made current: {error}")))
+    }
+
+    pub fn hold(&self) -> Result<Held> {
+        Ok(Held {
+            // SAFETY: the next field keeps the context alive, and is dropped after this one.
+            _pin: unsafe { self.gl()?.into_pin() },
+            _context: self.clone(),
+        })
     }
 
     /// An object's name means something else, or nothing, in another context.

@@ -152,6 +152,16 @@ pub(super) struct Current<'a> {
 }
 
 impl Current<'_> {
+    /// The pin alone, for a caller that itself keeps the context alive.
+    ///
+    /// # Safety
+    /// The context must outlive the pin. Another one at its address would be taken for current.
+    pub unsafe fn into_pin(self) -> Pin<'static> {
+        // The count that this pin held passes to the new one.
+        std::mem::forget(self._pin);
+        Pin(PhantomData)
+    }
+
     pub fn extra(&self) -> &Extra {
         self.extra
     }

@@ -22,7 +22,7 @@ pub enum Slot {
 }
 
 /// A resource, or part of one, as a shader is to see it. A resource's name converts with `into()`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Binding {
     pub(crate) resource: String,
@@ -133,6 +133,13 @@ pub struct Setting {
     pub from_group: bool,
 }
 
+impl PartialEq for Setting {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.place, self.from_group) == (&other.name, &other.place, other.from_group)
+            && self.value.is_identical(&other.value)
+    }
+}
+
 /// The name of a uniform or a binding that a group or the case gives to several shaders. At least
 /// one of them must have it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -146,7 +153,7 @@ pub struct SharedName {
 ///
 /// Each variable is bound to the resource of its own name, and the dispatch covers the first image
 /// that the shader writes, unless the methods here say otherwise.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Dispatch {
     pub(crate) shader: Arc<Shader>,

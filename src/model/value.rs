@@ -32,6 +32,23 @@ pub enum Value {
 }
 
 impl Value {
+    /// As `==`, but 0.0 and -0.0 differ.
+    pub(crate) fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_identical(b))
+            }
+            (Self::Table(a), Self::Table(b)) => {
+                let is_same = |(a, b): (&(String, Self), &(String, Self))| {
+                    a.0 == b.0 && a.1.is_identical(&b.1)
+                };
+                a.len() == b.len() && a.iter().zip(b).all(is_same)
+            }
+            _ => self == other,
+        }
+    }
+
     /// A struct or a block, from its members.
     pub fn table<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         Self::Table(

@@ -16,7 +16,7 @@ pub mod mismatches;
 pub mod ordering;
 pub mod packing;
 mod reflected_layout;
-mod resource_limits;
+pub mod resource_limits;
 pub mod sampled_bindings;
 pub mod samplers;
 pub mod shape;

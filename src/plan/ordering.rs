@@ -43,7 +43,7 @@ impl Timeline {
     }
 
     /// `glFinish`.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", test))]
     pub fn finish(&mut self) {
         let now = self.fence();
         self.wait_for(now);

@@ -1,11 +1,12 @@
-//! How many images, samplers, blocks and counters a specification guarantees to a compute shader.
+//! How many images, samplers, blocks and counters a compute shader may have.
 //!
-//! A driver refuses to link a program that is past its own limits, so these rules matter only with
-//! `--limits`. Only what the shader uses is counted, since any driver may drop the rest.
+//! With `--limits`, a program is held to what a specification guarantees. A driver refuses to link
+//! one that is past its own limits, and these rules then say why. Only what the shader uses is
+//! counted, since any driver may drop the rest.
 
 use super::bindings::is_needed;
 use crate::model::words::{counted, thousands};
-use crate::model::{Code, Finding, Interface, Profile, Role, Variable};
+use crate::model::{Code, Driver, Finding, Interface, Profile, Role, Variable};
 
 /// One of GL's limits on a count.
 struct Limit {
@@ -89,25 +90,36 @@ pub fn check(interface: &Interface, profile: Profile) -> Vec<Finding> {
         .iter()
         .filter(|found| is_needed(found))
         .collect();
-    let mut findings: Vec<Finding> = LIMITS
-        .iter()
-        .filter_map(|limit| limit.check(&used, profile))
-        .collect();
+    let mut findings = check_counts(&used, |limit| match profile {
+        Profile::Gl43 => limit.gl43,
+        Profile::Es31 => limit.es31,
+    });
+    findings.extend(used.into_iter().filter_map(check_uniform_block));
+    findings
+}
+
+/// For a program that the driver has refused, of which only the source is known.
+pub fn check_refused(declared: &Interface, driver: &Driver) -> Vec<Finding> {
+    let used: Vec<&Variable> = declared.variables.iter().filter(|it| it.named).collect();
+    check_counts(&used, |limit| match driver.limit(limit.name) {
+        stated @ 1.. => stated as usize,
+        _ => usize::MAX,
+    })
+}
+
+fn check_counts(used: &[&Variable], most: impl Fn(&Limit) -> usize) -> Vec<Finding> {
+    let check = |limit: &Limit| limit.check(used, most(limit));
+    let mut findings: Vec<Finding> = LIMITS.iter().filter_map(check).collect();
     // With too many of one kind, the sum would say the same thing again.
     if findings.is_empty() {
-        findings.extend(OUTPUTS.check(&used, profile));
+        findings.extend(check(&OUTPUTS));
     }
-    findings.extend(used.into_iter().filter_map(check_uniform_block));
     findings
 }
 
 impl Limit {
     /// The finding is at the first variable that does not fit.
-    fn check(&self, used: &[&Variable], profile: Profile) -> Option<Finding> {
-        let most = match profile {
-            Profile::Gl43 => self.gl43,
-            Profile::Es31 => self.es31,
-        };
+    fn check(&self, used: &[&Variable], most: usize) -> Option<Finding> {
         let (mut count, mut first_beyond) = (0, None);
         for &variable in used {
             count += (self.weigh)(&variable.role);

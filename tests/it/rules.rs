@@ -329,3 +329,19 @@ fn commands_are_ordered_against_shaders_as_the_specification_says() {
         );
     }
 }
+
+/// No driver that is known allows so many.
+#[test]
+fn a_program_that_the_driver_refuses_for_its_images_is_over_the_limit() {
+    let declarations = "layout(r32f) readonly uniform image2D tiles[300];";
+    let body = "value = imageLoad(tiles[gl_WorkGroupID.x], p.xy).r;";
+    let tiles: String = (0..300)
+        .map(|i| format!("'tiles[{i}]' = 'tile'\n"))
+        .collect();
+    let case =
+        format!("[images.tile]\nsize = [1, 1]\nfill = 0\n{OUT_BUFFER}{STEP}[step.bind]\n{tiles}");
+    let (run, _) = judged(&shader(&format!("{declarations}{OUT}"), body), &case, &[]);
+    run.exits(1)
+        .says("error[over-limit]: the shader uses 300 images")
+        .says("GL_MAX_COMPUTE_IMAGE_UNIFORMS allows");
+}

@@ -168,3 +168,25 @@ fn uniforms_are_not_carried_from_one_step_to_the_next() {
         expect = [{ buffer = 'Out', values = { sum = 101 } }]";
     Project::single(&shader, case).test().exits(0);
 }
+
+/// The library prepares a repeated dispatch once, and keeps it once for `why`.
+#[test]
+fn calls_that_differ_only_in_the_sign_of_a_zero_are_not_taken_for_the_same() {
+    let shader = glassay::Shader::source(
+        "#version 430
+        layout(local_size_x = 1) in;
+        layout(std430) buffer Out { uint signs; };
+        uniform float zero;
+        void main() { signs = 2u * signs + (floatBitsToUint(zero) >> 31); }",
+    );
+    let mut gpu = glassay::Gpu::new().unwrap();
+    gpu.buffer("Out", glassay::Buffer::new().fill(0)).unwrap();
+    for zero in [-0.0, 0.0, 0.0, -0.0, -0.0, 0.0] {
+        let step = glassay::Dispatch::new(&shader).groups([1]);
+        gpu.dispatch(step.uniform("zero", zero)).unwrap();
+    }
+    let signs = glassay::Expect::values("Out", [("signs", 0b100110.into())]);
+    gpu.expect(signs).unwrap();
+    let chain = gpu.why_member("Out", "signs").unwrap().to_string();
+    assert!(chain.contains("is 38"), "{chain}");
+}

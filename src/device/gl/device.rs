@@ -1,5 +1,6 @@
 //! [`Device`] and [`Workspace`] for GL, and the order of a dispatch's two runs.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -270,6 +271,10 @@ impl Workspace for GlWorkspace {
         };
         let words = buffer.read(offset, 3)?;
         Ok([words[0], words[1], words[2]])
+    }
+
+    fn hold(&self) -> Option<Box<dyn Any>> {
+        Some(Box::new(self.device.context.hold().ok()?))
     }
 
     fn check(&mut self) -> Result<()> {
