@@ -71,7 +71,7 @@ pub fn diagnose(passes: &mut Passes) -> Result<Diagnosis, Obstacle> {
             (summary, decoded)
         }
     };
-    if (first_flags - summary.flags).intersects(Flags::FAULT | Flags::SUSPECT) {
+    if has_vanished(first_flags, summary.flags) {
         let reason = "a fault occurred once, but not when the dispatch was repeated to locate it";
         diagnosis.not_checked.push(NotChecked::new("all", reason));
     }
@@ -154,19 +154,31 @@ fn replay(
     }))
 }
 
-/// Runs passes until one has recorded all that it found.
+/// Whether a later pass lacks the faults or the suspects of an earlier one. Timing can do that, as
+/// when a lock is only tried.
+fn has_vanished(earlier: Flags, later: Flags) -> bool {
+    (earlier - later).intersects(Flags::FAULT | Flags::SUSPECT)
+}
+
+/// Runs passes until one has met what the checking pass met, and has recorded all that it found.
 fn record(passes: &mut Passes, pass: &Pass, mut summary: Summary) -> Result<Summary, Obstacle> {
     // Faults that differ from run to run would otherwise cost one compilation each.
     const ROUNDS_BEFORE_ENABLING_ALL: usize = 3;
-    let mut round = 0;
-    while passes.enable(&summary.requested) {
-        if round == ROUNDS_BEFORE_ENABLING_ALL {
-            passes.enable(&Recorders::all(passes.around.program.recorder_words()));
+    let checked = summary.flags;
+    let (mut round, mut attempts) = (0, 0);
+    loop {
+        if passes.enable(&summary.requested) {
+            if round == ROUNDS_BEFORE_ENABLING_ALL {
+                passes.enable(&Recorders::all(passes.around.program.recorder_words()));
+            }
+            round += 1;
+        } else if has_vanished(checked, summary.flags) && attempts < races::ATTEMPTS {
+            attempts += 1;
+        } else {
+            return Ok(summary);
         }
         summary = passes.run(pass)?;
-        round += 1;
     }
-    Ok(summary)
 }
 
 fn read_findings(

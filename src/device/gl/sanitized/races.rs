@@ -12,8 +12,8 @@ use crate::sanitize::arena::MOST_LOGGED;
 use crate::sanitize::races::{self, Completeness, Judgement, Suspects};
 use crate::sanitize::records::{Flags, LogEntry, Logged};
 
-/// How often a pass that has no suspects at all is run again before giving up.
-const ATTEMPTS: usize = 4;
+/// How often a pass that lacks what an earlier one met is run again before giving up.
+pub const ATTEMPTS: usize = 8;
 
 #[derive(Default)]
 pub struct Races {
