@@ -1,10 +1,10 @@
 //! The reference executor beside the driver, on the same blur.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glassay::{Dispatch, Format, Image, Options, Shader};
 
 use crate::Setup;
-use crate::timing::{self, median, report, timed};
+use crate::timing::{self, report};
 
 pub fn blur(setup: &Setup) -> Result<()> {
     let side = 1024 / setup.shrink;
@@ -13,22 +13,7 @@ pub fn blur(setup: &Setup) -> Result<()> {
         let mut gpu = timing::open_with(options)?;
         let image = || Image::new([side; 2]).format(Format::Rgba8);
         gpu.image("source", image().random(1))?;
-        let seconds = median(|run| {
-            // A new target each time, so that its first writes are tracked in every run.
-            let target = format!("target {run}");
-            gpu.image(&target, image())?;
-            gpu.read(&target)?;
-            timing::wait(&mut gpu)?;
-            timed(|| {
-                gpu.dispatch(dispatch.clone().bind("target", &*target))
-                    .and_then(|()| timing::wait(&mut gpu))
-            })
-        })?;
-        ensure!(
-            gpu.findings().is_empty() && gpu.not_checked().is_empty(),
-            "not every check ran and was silent"
-        );
-        Ok(seconds)
+        timing::median_of_dispatch(&mut gpu, &dispatch, |gpu, name| gpu.image(name, image()))
     };
     let on_driver = measure(Options::new().sanitize(false))?;
     for (checks, sanitize) in [("off", false), ("on", true)] {

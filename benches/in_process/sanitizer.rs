@@ -1,10 +1,10 @@
 //! What all the checks add to a dispatch: a sanitized step, less the plain run that it ends with.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glassay::{Buffer, Dispatch, Format, Gpu, Image, Shader};
 
 use crate::Setup;
-use crate::timing::{self, median, report, timed};
+use crate::timing::{self, report};
 
 const ROUNDS: usize = 3;
 
@@ -38,23 +38,7 @@ fn compare(
     let measure = |sanitize| {
         let mut gpu = timing::open(sanitize)?;
         add_source(&mut gpu)?;
-        let seconds = median(|run| {
-            // A new target each time, so that its first writes are tracked in every run.
-            let target = format!("target {run}");
-            add_target(&mut gpu, &target)?;
-            // This makes it, before the clock starts.
-            gpu.read(&target)?;
-            timing::wait(&mut gpu)?;
-            timed(|| {
-                gpu.dispatch(dispatch.clone().bind("target", &*target))
-                    .and_then(|()| timing::wait(&mut gpu))
-            })
-        })?;
-        ensure!(
-            gpu.findings().is_empty() && gpu.not_checked().is_empty(),
-            "not every check ran and was silent"
-        );
-        Ok(seconds)
+        timing::median_of_dispatch(&mut gpu, dispatch, &add_target)
     };
     // The middle one of several rounds, as a machine's speed drifts between the two measurements.
     let mut rounds = (0..ROUNDS)

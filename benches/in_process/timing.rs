@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
-use glassay::{Buffer, Gpu, Options};
+use anyhow::{Result, ensure};
+use glassay::{Buffer, Dispatch, Gpu, Options};
 
 const WARM_UPS: usize = 2;
 const RUNS: usize = 7;
@@ -24,6 +24,31 @@ pub fn median(measure: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
         .split_off(WARM_UPS);
     times.sort_by(f64::total_cmp);
     Ok(times[RUNS / 2])
+}
+
+/// The median time of a correct dispatch. Its `target` is new each time, so that the first writes
+/// to that are tracked in every run.
+pub fn median_of_dispatch(
+    gpu: &mut Gpu,
+    dispatch: &Dispatch,
+    add_target: impl Fn(&mut Gpu, &str) -> glassay::Result<()>,
+) -> Result<f64> {
+    let seconds = median(|run| {
+        let target = format!("target {run}");
+        add_target(gpu, &target)?;
+        // This makes it, before the clock starts.
+        gpu.read(&target)?;
+        wait(gpu)?;
+        timed(|| {
+            gpu.dispatch(dispatch.clone().bind("target", &*target))?;
+            wait(gpu)
+        })
+    })?;
+    ensure!(
+        gpu.findings().is_empty() && gpu.not_checked().is_empty(),
+        "not every check ran and was silent"
+    );
+    Ok(seconds)
 }
 
 pub fn report(work: &str, ours: f64, peer: &str, theirs: f64) {

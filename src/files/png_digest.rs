@@ -2,8 +2,8 @@
 //!
 //! Decoding is most of the time that a large golden check takes. So `--bless` ends the file with a
 //! private chunk, which other programs ignore. It holds one hash of the texels *and* of every byte
-//! of the file before it. A file that has been edited no longer fits its hash, even if the chunk was
-//! kept, and is decoded like any other.
+//! of the file before it. A file that has been edited no longer fits its hash, even if the chunk
+//! was kept, and is decoded like any other.
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 

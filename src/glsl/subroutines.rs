@@ -24,7 +24,7 @@ use crate::model::words::joined;
 pub struct Selector {
     pub name: Rc<str>,
     /// The function that each of its values stands for.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg_attr(not(capture), allow(dead_code))]
     pub functions: Vec<Rc<str>>,
 }
 

@@ -15,10 +15,18 @@ pub fn die_of_faults() {
 #[cfg(windows)]
 pub fn die_of_faults() {
     use windows_sys::Win32::System::Diagnostics::Debug::{
-        SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+        EXCEPTION_EXECUTE_HANDLER, EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS,
+        SEM_NOGPFAULTERRORBOX, SetErrorMode, SetUnhandledExceptionFilter,
     };
-    // SAFETY: it only sets flags of this process.
-    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+    /// Wine 8 starts its debugger whatever the error mode is, unless a filter answers first.
+    extern "system" fn end_process(_: *const EXCEPTION_POINTERS) -> i32 {
+        EXCEPTION_EXECUTE_HANDLER
+    }
+    // SAFETY: both only change settings of this process, and the filter touches nothing.
+    unsafe {
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+        SetUnhandledExceptionFilter(Some(end_process));
+    }
 }
 
 /// Ends the process at once. An orderly exit would wait for the driver, which may be what hangs.

@@ -2,8 +2,9 @@
 
 use std::sync::{OnceLock, mpsc};
 
-use anyhow::{Context as _, anyhow};
+use anyhow::{Context as _, anyhow, ensure};
 use glutin::config::{Config, ConfigTemplateBuilder};
+use glutin::display::{Display, GetDisplayExtensions, GetGlDisplay};
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -29,8 +30,23 @@ pub(super) fn open(api: Api) -> anyhow::Result<Native> {
     static HIDDEN: OnceLock<Result<Hidden, String>> = OnceLock::new();
     let hidden = HIDDEN.get_or_init(create_on_own_thread);
     let hidden = hidden.as_ref().map_err(|reason| anyhow!("{reason}"))?;
+    ensure!(
+        offers_versions(&hidden.config.display()),
+        "it has only contexts from before OpenGL 3.0"
+    );
     // SAFETY: the window lives as long as the process.
     unsafe { Native::create(&hidden.config, Some(hidden.handle), api) }
+}
+
+/// Without these extensions, glutin ignores the version that is asked for, and gives any context.
+fn offers_versions(display: &Display) -> bool {
+    match display {
+        Display::Egl(_) => true,
+        #[cfg(unix)]
+        Display::Glx(display) => display.extensions().contains("GLX_ARB_create_context"),
+        #[cfg(windows)]
+        Display::Wgl(display) => display.extensions().contains("WGL_ARB_create_context"),
+    }
 }
 
 /// A window dies with its thread, so it gets one that never ends.

@@ -87,6 +87,7 @@ fn kinds(api: Api) -> impl Iterator<Item = ContextAttributesBuilder> {
 }
 
 /// What a configuration must offer for contexts of this API.
+#[cfg(not(target_vendor = "apple"))]
 pub(super) fn config_api(api: Api) -> glutin::config::Api {
     match api {
         Api::Gl => glutin::config::Api::OPENGL,

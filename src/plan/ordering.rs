@@ -43,7 +43,7 @@ impl Timeline {
     }
 
     /// `glFinish`.
-    #[cfg(any(feature = "cli", test))]
+    #[cfg(any(capture, test))]
     pub fn finish(&mut self) {
         let now = self.fence();
         self.wait_for(now);
@@ -139,7 +139,7 @@ impl<Who> History<Who> {
     }
 
     /// Drops all but the latest `count` accesses, for a program that may run for ever.
-    #[cfg(feature = "cli")]
+    #[cfg(capture)]
     pub fn keep_latest(&mut self, count: usize) {
         self.0.drain(..self.0.len().saturating_sub(count));
     }

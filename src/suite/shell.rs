@@ -33,10 +33,11 @@ impl Shell {
             }
             // Double quotes serve both shells, should the guess be wrong.
             Self::PowerShell => format!("\"{word}\""),
-            // cmd.exe expands `%NAME%` even in quotes, where `^` cannot prevent it.
+            // cmd.exe expands `%NAME%` even in quotes. With quotes round each `%`, no variable has
+            // the name that is between two of them, and a typed command then keeps its text.
             Self::Cmd => {
                 let parts: Vec<_> = word.split('%').map(cmd_string).collect();
-                parts.join("^%")
+                parts.join("%")
             }
         }
     }
@@ -101,7 +102,7 @@ mod tests {
             (r"C:\图\a.toml", r"C:\图\a.toml", r"C:\图\a.toml"),
             ("it's a&b", r#""it's a&b""#, r#""it's a&b""#),
             ("$x's", r#""$x's""#, "'$x''s'"),
-            ("%PATH%", r#"""^%"PATH"^%"""#, r#""%PATH%""#),
+            ("%PATH%", r#"""%"PATH"%"""#, r#""%PATH%""#),
             (r"a b\", r#""a b\\""#, r"'a b\'"),
             (r#"a"b"#, r#""a""b""#, r#"'a"b'"#),
         ];
