@@ -35,7 +35,9 @@ pub struct Results {
 /// What [`Results::begin_call`] sets aside.
 pub struct EarlierCalls {
     findings: Vec<Finding>,
-    printed: Vec<String>,
+    /// How many there were of these. Both lists only grow.
+    notes: usize,
+    not_checked: usize,
 }
 
 /// What is found of a whole case, once its steps have run.
@@ -153,6 +155,9 @@ impl Results {
 
     /// The findings and missed checks that fail a run, as in "2 errors, 1 missed check".
     fn objections(&self) -> Option<String> {
+        if self.outcome.findings.is_empty() && self.outcome.not_checked.is_empty() {
+            return None;
+        }
         let mut counts = vec![(self.unexpected(Level::Error), "error")];
         if self.deny_warnings {
             counts.push((self.unexpected(Level::Warning), "denied warning"));
@@ -177,18 +182,46 @@ impl Results {
     /// meets it, so the earlier findings are set aside, or they would absorb it.
     pub fn begin_call(&mut self) -> EarlierCalls {
         EarlierCalls {
-            printed: self.outcome.details(),
             findings: std::mem::take(&mut self.outcome.findings),
+            notes: self.outcome.notes.len(),
+            not_checked: self.outcome.not_checked.len(),
         }
+    }
+
+    /// What the current call has to tell that no earlier one has told.
+    fn new_details(&self, earlier: &EarlierCalls) -> Vec<String> {
+        let outcome = &self.outcome;
+        let notes = &outcome.notes[earlier.notes..];
+        let not_checked = &outcome.not_checked[earlier.not_checked..];
+        let has_findings = !outcome.findings.is_empty();
+        if !has_findings && outcome.prints.is_empty() && notes.is_empty() && not_checked.is_empty()
+        {
+            return Vec::new();
+        }
+        let new = Outcome {
+            findings: outcome.findings.clone(),
+            prints: outcome.prints.clone(),
+            notes: notes.to_vec(),
+            not_checked: not_checked.to_vec(),
+            ..Outcome::default()
+        };
+        let told = Outcome {
+            findings: earlier.findings.clone(),
+            ..Outcome::default()
+        }
+        .details();
+        let mut details = new.details();
+        details.retain(|detail| !told.contains(detail));
+        details
     }
 
     /// Fails on whatever would fail a case, and otherwise prints what is new.
     pub fn end_call(&mut self, earlier: EarlierCalls, done: Result<()>) -> Result<()> {
         let objections = self.objections();
-        let mut details = self.outcome.details();
-        if objections.is_none() {
-            details.retain(|detail| !earlier.printed.contains(detail));
-        }
+        let details = match objections {
+            Some(_) => self.outcome.details(),
+            None => self.new_details(&earlier),
+        };
         self.outcome.prints.clear();
         for finding in std::mem::replace(&mut self.outcome.findings, earlier.findings) {
             self.report(finding);

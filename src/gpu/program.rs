@@ -5,9 +5,9 @@
 //! cannot move images or storage blocks, so there they stay where the source puts them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use glow::HasContext;
 
 use super::buffer::Buffer;
@@ -68,7 +68,7 @@ impl Program {
             name,
             reflection: Reflection::default(),
             logs: Vec::new(),
-            units: HashMap::new(),
+            units: HashMap::default(),
             has_been_launched: Cell::new(false),
             uniforms: RefCell::new(Uniforms::new(name)),
         };

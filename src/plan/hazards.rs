@@ -1,6 +1,6 @@
 //! Judges a case's steps by the rules in [`super::ordering`], which running cannot check.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::ordering::{Earlier, History, Moment, Timeline};
 pub use super::uses::Use;

@@ -5,7 +5,7 @@
 //! order of statements is ignored, so a variable that carries a source anywhere does so
 //! everywhere. It therefore errs only towards "may depend".
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::shader::Shader;
 use crate::glsl;
@@ -36,7 +36,7 @@ pub struct Dependence {
 
 impl Dependence {
     pub fn on(shader: Shader, through: Through, is_source: &dyn Fn(&Expr) -> bool) -> Self {
-        Self::except_through(shader, through, is_source, &HashSet::new())
+        Self::except_through(shader, through, is_source, &HashSet::default())
     }
 
     /// `unaffected` are mentions of variables that carry nothing, whatever was assigned to them.
@@ -51,7 +51,7 @@ impl Dependence {
             module: shader.module,
             through,
             is_source,
-            facts: HashSet::new(),
+            facts: HashSet::default(),
             function: None,
             found: Self::default(),
         };

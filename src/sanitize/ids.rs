@@ -27,17 +27,6 @@ fn id_of(shader: Shader, expr: &Expr) -> Option<Id> {
     }
 }
 
-fn dependence(shader: Shader, id: Id) -> Dependence {
-    Dependence::on(shader, Through::Values, &|expr| {
-        id_of(shader, expr) == Some(id)
-    })
-}
-
-/// Whether an id may choose the element or texel that an access goes to.
-pub fn addresses(shader: Shader, id: Id, access: &Tokens) -> bool {
-    dependence(shader, id).addresses(access)
-}
-
 /// Whether anything in the shader can tell apart invocations that differ only along this axis.
 pub fn uses_axis(shader: Shader, axis: usize) -> bool {
     fn uses(shader: Shader, expr: &Expr, axis: usize) -> bool {
@@ -60,38 +49,74 @@ pub fn uses_axis(shader: Shader, axis: usize) -> bool {
     is_used
 }
 
-/// Help for an access whose index adds a local id to the global one, as if that were the group's.
-pub fn misuse(shader: Shader, access: &Tokens) -> Option<String> {
-    let [global, local, group] =
-        [Id::Global, Id::Local, Id::Group].map(|id| dependence(shader, id));
-    let has_only = |expr: &Expr, own: &Dependence, other: &Dependence| {
-        own.carries(&expr.tokens) && !other.carries(&expr.tokens) && !group.carries(&expr.tokens)
-    };
-    // A global id that is divided, masked or reduced may well be the group's.
-    let is_reduced = Dependence::on(shader, Through::Values, &|expr| {
-        let reduces = matches!(&expr.kind, ExprKind::Binary(operator)
-            if matches!(&**operator, "/" | ">>" | "&" | "%"));
-        reduces && global.carries(&expr.tokens)
-    });
-    let is_such_a_sum = |expr: &Expr| match (&expr.kind, &expr.operands[..]) {
-        (ExprKind::Binary(operator), [a, b]) if &**operator == "+" => {
-            [(a, b), (b, a)].into_iter().any(|(base, offset)| {
-                has_only(base, &global, &local)
-                    && has_only(offset, &local, &global)
-                    && !is_reduced.carries(&base.tokens)
-            })
+/// Where each id goes in a shader. It takes several walks, so a shader's findings share it.
+pub struct IdUses {
+    global: Dependence,
+    local: Dependence,
+    group: Dependence,
+    /// What depends on the sum of a local id and the global one.
+    summed: Dependence,
+    /// What depends on subtracting a local id, which makes such a sum right again.
+    subtracted: Dependence,
+}
+
+impl IdUses {
+    pub fn of(shader: Shader) -> Self {
+        let follow =
+            |is_source: &dyn Fn(&Expr) -> bool| Dependence::on(shader, Through::Values, is_source);
+        let [global, local, group] = [Id::Global, Id::Local, Id::Group]
+            .map(|id| follow(&|expr| id_of(shader, expr) == Some(id)));
+        let has_only = |expr: &Expr, own: &Dependence, other: &Dependence| {
+            own.carries(&expr.tokens)
+                && !other.carries(&expr.tokens)
+                && !group.carries(&expr.tokens)
+        };
+        // A global id that is divided, masked or reduced may well be the group's.
+        let reduced = follow(&|expr| {
+            let reduces = matches!(&expr.kind, ExprKind::Binary(operator)
+                if matches!(&**operator, "/" | ">>" | "&" | "%"));
+            reduces && global.carries(&expr.tokens)
+        });
+        let summed = follow(&|expr| match (&expr.kind, &expr.operands[..]) {
+            (ExprKind::Binary(operator), [a, b]) if &**operator == "+" => {
+                [(a, b), (b, a)].into_iter().any(|(base, offset)| {
+                    has_only(base, &global, &local)
+                        && has_only(offset, &local, &global)
+                        && !reduced.carries(&base.tokens)
+                })
+            }
+            _ => false,
+        });
+        let subtracted = follow(&|expr| {
+            matches!(&expr.kind, ExprKind::Binary(operator) if &**operator == "-")
+                && local.carries(&expr.operands[1].tokens)
+        });
+        Self {
+            global,
+            local,
+            group,
+            summed,
+            subtracted,
         }
-        _ => false,
-    };
-    // Subtracting a local id again makes the sum right.
-    let is_undone = Dependence::on(shader, Through::Values, &|expr| {
-        matches!(&expr.kind, ExprKind::Binary(operator) if &**operator == "-")
-            && local.carries(&expr.operands[1].tokens)
-    });
-    let is_misused = Dependence::on(shader, Through::Values, &is_such_a_sum).addresses(access);
-    (is_misused && !is_undone.addresses(access)).then(|| {
-        "the index adds a local id to gl_GlobalInvocationID, which already includes it; use \
-         gl_WorkGroupID for the group's part, or gl_GlobalInvocationID alone"
-            .to_owned()
-    })
+    }
+
+    /// Whether an id may choose the element or texel that an access goes to.
+    pub fn addresses(&self, id: Id, access: &Tokens) -> bool {
+        let dependence = match id {
+            Id::Global => &self.global,
+            Id::Local => &self.local,
+            Id::Group => &self.group,
+        };
+        dependence.addresses(access)
+    }
+
+    /// Help for an access whose index adds a local id to the global one, as if that were the
+    /// group's.
+    pub fn misuse(&self, access: &Tokens) -> Option<String> {
+        (self.summed.addresses(access) && !self.subtracted.addresses(access)).then(|| {
+            "the index adds a local id to gl_GlobalInvocationID, which already includes it; use \
+             gl_WorkGroupID for the group's part, or gl_GlobalInvocationID alone"
+                .to_owned()
+        })
+    }
 }

@@ -4,10 +4,12 @@
 //! of number, and for each check a closure that words its finding. The reference executor fills in
 //! the same tables, so a finding is worded by the same code wherever the shader ran.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 use super::call_paths::CallPaths;
+use super::ids::IdUses;
 use super::labels::origins::Origins;
 use super::printf::Print;
 use super::recorders::{Recorder, Recorders};
@@ -42,6 +44,8 @@ pub struct Tables {
     pub stores: Vec<(Place, Scalar)>,
     /// The line of each coverage bit.
     pub lines: Vec<Place>,
+    /// Worked out when the first finding asks.
+    pub(super) id_uses: OnceCell<IdUses>,
 }
 
 /// A shader that checks itself. It dereferences to its tables.

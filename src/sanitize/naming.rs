@@ -1,11 +1,16 @@
 //! From the sanitizer's numbers back to the user's names.
 
+use super::ids::IdUses;
 use super::instrumented::DispatchInfo;
 use crate::model::Layout;
 use crate::model::region::{coordinates, show_coordinates};
 use crate::plan::views::{Bound, View};
 
 impl DispatchInfo<'_> {
+    pub(super) fn id_uses(&self) -> &IdUses {
+        self.program.id_uses.get_or_init(|| IdUses::of(self.shader))
+    }
+
     pub fn bound(&self, slot: usize) -> Option<&Bound<'_>> {
         self.bound.iter().find(|bound| bound.index == slot)
     }

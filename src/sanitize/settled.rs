@@ -9,7 +9,9 @@
 //! none with a change of its variable. The first barrier to diverge would have only uniform ones
 //! before it, so the two proofs may rest on each other.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
+
+use foldhash::HashSet;
 
 use super::shader::Shader;
 use crate::glsl::ast::{Expr, ExprKind, Loop, Module, Stmt, StmtKind, Storage, Tokens, VarId};
@@ -39,7 +41,7 @@ pub fn settled_reads(shader: Shader) -> HashSet<Tokens> {
         last = walk.statement(code, last, &mut Jumps::default());
     }
     if walk.steps > MOST_STEPS {
-        return HashSet::new();
+        return HashSet::default();
     }
     let is_settled = |(variable, last): &(VarId, Last)| {
         walk.changes

@@ -4,7 +4,7 @@
 //! is verified by running, in `divergence`. A wrong proof would turn that check off, so whatever
 //! is not known to be the same for the whole group counts as differing.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::dependence::{Dependence, Through};
 use super::settled::settled_reads;
@@ -24,7 +24,7 @@ impl Uniformity {
     /// `is_unstable` tells of a storage block that the dispatch can write to what it is bound to,
     /// and of a private variable that it may be read before it is set.
     pub fn of(shader: Shader, is_unstable: impl Fn(VarId) -> bool) -> Self {
-        let (mut synchronising, mut barriers) = (HashSet::new(), Vec::new());
+        let (mut synchronising, mut barriers) = (HashSet::default(), Vec::new());
         // Callees come first in this order.
         for &id in shader.usage.functions.iter().rev() {
             let Some(body) = &shader.module.functions[id].body else {

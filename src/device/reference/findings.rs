@@ -1,6 +1,6 @@
 //! Turns what a pass saw into a report, through the code that words a driver's findings.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::lower::{Lowered, MOST_PRINT_WORDS};
 use super::machine::seen::Seen;

@@ -1,7 +1,8 @@
 //! The resources by name and by id.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
+
+use foldhash::HashMap;
 
 use super::hints::Hints;
 use super::made::Made;
@@ -46,7 +47,7 @@ impl Resources {
             files: Vec::new(),
             all: Vec::new(),
             names: Vec::new(),
-            ids: HashMap::new(),
+            ids: HashMap::default(),
             tracks_writes,
             origin,
             total_bytes: 0,

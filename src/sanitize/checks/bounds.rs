@@ -13,7 +13,7 @@ use crate::plan::packing;
 use crate::plan::views::View;
 use crate::sanitize::dependence::{Dependence, Through};
 use crate::sanitize::events::{Check, Indexing};
-use crate::sanitize::ids::{self, Id};
+use crate::sanitize::ids::Id;
 use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 use crate::sanitize::shader::Shader;
@@ -186,7 +186,9 @@ impl Site {
         if as_signed < 0 {
             return "the index is far too large to be meant; look at where it comes from".into();
         }
-        let mistake = ids::misuse(dispatch.shader, &self.tokens)
+        let mistake = dispatch
+            .id_uses()
+            .misuse(&self.tokens)
             .or_else(|| self.global_id_for_another(failure, dispatch))
             .or_else(|| self.inclusive_loop(failure, dispatch));
         if let Some(help) = mistake {
@@ -214,7 +216,7 @@ impl Site {
             failure.invocation[axis] == index && grid.groups[axis] > 1 && grid.local_size[axis] > 1
         })?;
         let (groups, size) = (grid.groups[axis], grid.local_size[axis]);
-        let uses = |id| ids::addresses(dispatch.shader, id, &self.tokens);
+        let uses = |id| dispatch.id_uses().addresses(id, &self.tokens);
         if !uses(Id::Global) || uses(Id::Group) || uses(Id::Local) {
             return None;
         }

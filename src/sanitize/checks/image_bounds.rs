@@ -7,7 +7,6 @@ use crate::glsl::ast::Expr;
 use crate::model::words::{counted, joined, tuple};
 use crate::model::{Code, Finding};
 use crate::sanitize::events::{Check, TexelAccess};
-use crate::sanitize::ids;
 use crate::sanitize::instrumented::{DispatchInfo, Explain, Failure};
 use crate::sanitize::probes::Probes;
 
@@ -66,7 +65,7 @@ pub fn wording(call: &Expr, slot: usize, axes: usize) -> impl Explain + use<> {
             .about(name)
             .note(format!("{}: {example}", failure.first()))
             .note(effect)
-            .help(ids::misuse(dispatch.shader, &tokens).unwrap_or(help.into()));
+            .help(dispatch.id_uses().misuse(&tokens).unwrap_or(help.into()));
         finding.notes.extend(dispatch.grid.inference_note());
         finding
     }

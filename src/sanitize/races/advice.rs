@@ -213,17 +213,17 @@ impl Case<'_> {
             other,
             ..
         } = self;
-        let (pattern, shader) = (self.race.pattern, dispatch.shader);
+        let pattern = self.race.pattern;
         if let Some(help) = [own, other]
             .iter()
-            .find_map(|site| ids::misuse(shader, &site.tokens))
+            .find_map(|site| dispatch.id_uses().misuse(&site.tokens))
         {
             return Some(help);
         }
         if own.tokens != other.tokens && !self.updates_in_place() {
             return None;
         }
-        let uses = |id| ids::addresses(shader, id, &own.tokens);
+        let uses = |id| dispatch.id_uses().addresses(id, &own.tokens);
         let (global, local, group) = (uses(Id::Global), uses(Id::Local), uses(Id::Group));
         let is_only_across_rows = !pattern.axes[0]
             && dispatch.grid.invocations()[0] > 1

@@ -32,7 +32,9 @@ mod knowledge;
 mod log;
 mod suspects;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use self::conflicts::{Conflict, Race, candidate_pairs, classify};
 use self::handoffs::HandOffs;
@@ -56,7 +58,7 @@ pub fn judge(dispatch: &DispatchInfo, entries: &[LogEntry], holds: Completeness)
     let log = Log::read(dispatch, entries);
     let handoffs = HandOffs::follow(dispatch, &log, holds);
     let mut races = BTreeMap::new();
-    let mut raced = HashSet::new();
+    let mut raced = HashSet::default();
     for (location, accesses) in log.by_location(dispatch) {
         candidate_pairs(sites, &accesses, handoffs.are_possible(), &mut |pair| {
             let Some(conflict) = classify(sites, &handoffs, pair) else {
