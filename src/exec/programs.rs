@@ -191,7 +191,7 @@ fn build(workspace: &mut dyn Workspace, shader: &Shader, units: Vec<Unit>) -> Re
         }
         Err(Refusal::Invalid(log)) => {
             let too_many = resource_limits::check_refused(declared, driver);
-            if !too_many.is_empty() && glsl.tree.is_ok() {
+            if !too_many.is_empty() && glsl.is_valid() {
                 let with_log = |finding: Finding| finding.note(log.text.trim());
                 return Ok(beyond_device(too_many.into_iter().map(with_log).collect()));
             }

@@ -40,6 +40,12 @@ pub struct Source {
 }
 
 impl Program {
+    /// Whether it could be read, and has nothing that GLSL forbids.
+    pub fn is_valid(&self) -> bool {
+        let has_faults = self.sources.iter().any(|source| !source.faults.is_empty());
+        self.tree.is_ok() && self.link_fault.is_none() && !has_faults
+    }
+
     /// It fails only for a program that must not reach the driver.
     pub fn new(units: Vec<Unit>) -> Result<Self> {
         on_deep_stack(|| {

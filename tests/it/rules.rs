@@ -344,4 +344,13 @@ fn a_program_that_the_driver_refuses_for_its_images_is_over_the_limit() {
     run.exits(1)
         .says("error[over-limit]: the shader uses 300 images")
         .says("GL_MAX_COMPUTE_IMAGE_UNIFORMS allows");
+
+    // The driver stops at an error in the source, so that is what the user must hear of.
+    let invalid = format!("{body} value = vec2(1.0);");
+    let (run, _) = judged(
+        &shader(&format!("{declarations}{OUT}"), &invalid),
+        &case,
+        &[],
+    );
+    run.exits(1).says("does not compile");
 }
