@@ -61,13 +61,9 @@ fn compare_needs_no_driver() {
 #[test]
 fn without_libegl_a_hidden_window_gives_the_context() {
     let project = Project::new();
-    let mut xvfb = Command::new("xvfb-run");
-    xvfb.current_dir(project.passing("a").path(".")).args([
-        "--auto-servernum",
-        env!("CARGO_BIN_EXE_glassay"),
-        "test",
-    ]);
-    Run::of(hide_egl(&project, &mut xvfb))
+    let server = crate::support::x_server::XServer::start(&[]);
+    let mut command = project.passing("a").command();
+    Run::of(hide_egl(&project, command.arg("test")).env("DISPLAY", &server.display))
         .exits(0)
         .says("1 passed");
 }

@@ -7,6 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{App, FOLDER};
 use crate::support::Run;
+use crate::support::x_server::XServer;
 
 const CARELESS: &str = "error missing-barrier glDispatchCompute";
 
@@ -96,7 +97,8 @@ fn opengl_es_is_read_back_too() {
 #[test]
 fn glx_is_followed() {
     let app = App::built("tests/programs/glx.c", &["-g", "-lGLX", "-lX11"]);
-    let captured = app.capture_with("", "xvfb-run -a ./app");
+    let server = XServer::start(&[]);
+    let captured = app.capture_with("", &format!("env DISPLAY={} ./app", server.display));
     captured.only("error missing-barrier glGetBufferSubData");
     assert_eq!((&*captured.run.stdout, captured.cases().len()), ("42\n", 1));
 }

@@ -1,30 +1,20 @@
 //! An X server of a test's own, with the preview's window on it.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::screen::{Colour, Patch, Screen};
+use crate::support::x_server::{Owned, XServer};
 use crate::support::{Project, Run};
 
 /// Only a test that is going to fail waits this long.
 const GIVE_UP: Duration = Duration::from_secs(120);
 
-/// Ends its process when the test does.
-pub struct Owned(pub Child);
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 pub struct Desktop {
     preview: Owned,
-    _server: Owned,
+    _server: XServer,
     display: String,
     framebuffer: PathBuf,
     window: String,
@@ -46,33 +36,10 @@ impl Desktop {
     pub fn open(project: &Project, arguments: &[&str], scale: u32) -> Self {
         let folder = project.path(".screen");
         fs::create_dir(&folder).unwrap();
-        let mut server = Command::new("Xvfb");
-        server.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-nocursor",
-            "-screen",
-            "0",
-        ]);
-        server
-            .arg(format!("{}x{}x24", 1200 * scale, 720 * scale))
-            .arg("-fbdir")
-            .arg(&folder);
-        let mut server = Owned(
-            server
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .expect("Xvfb is needed"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .expect("Xvfb did not start");
-        let display = format!(":{}", number.unwrap());
+        let size = format!("{}x{}x24", 1200 * scale, 720 * scale);
+        let screen = folder.to_str().unwrap();
+        let server = XServer::start(&["-nocursor", "-screen", "0", &size, "-fbdir", screen]);
+        let display = server.display.clone();
         let mut preview = project.command();
         preview
             .arg("preview")

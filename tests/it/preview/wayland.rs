@@ -3,8 +3,9 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use super::desktop::{Owned, wait_for};
+use super::desktop::wait_for;
 use super::screen::{Colour, Screen};
+use crate::support::x_server::Owned;
 use crate::support::{Project, Run};
 
 const SOCKET: &str = "wayland-test";

@@ -5,6 +5,7 @@ pub mod faulty;
 pub mod reference;
 pub mod sanitized;
 pub mod single;
+pub mod x_server;
 
 use std::fs;
 use std::path::{Path, PathBuf};
