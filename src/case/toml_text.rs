@@ -152,7 +152,11 @@ pub fn value(given: &Value) -> String {
 pub fn members_table(members: &[(String, Value)]) -> Table {
     let mut table = Table::default();
     for (name, member) in members {
-        table = table.with(name, value(member));
+        let text = match member {
+            Value::List(items) => wrapped_list(items.iter().map(value)),
+            _ => value(member),
+        };
+        table = table.with(name, text);
     }
     table
 }

@@ -374,8 +374,11 @@ fn values(row: &Row) -> String {
     for (link, values) in &by_expression {
         let text = format!("{} = {}", shortened(&link.expression), series(values));
         let used: usize = shown.iter().map(|(text, _)| text.chars().count() + 2).sum();
-        // The right side of an assignment would only repeat its value.
-        let is_repeat = !is_result(link) && shown.iter().any(|(_, known)| *known == values);
+        // The right side of an assignment would only repeat its value. A uniform is shown
+        // regardless, since a gain of zero is the cause of a zero, and stands nowhere else.
+        let is_repeat = !is_result(link)
+            && link.kind != LinkKind::Uniform
+            && shown.iter().any(|(_, known)| *known == values);
         if shown.is_empty() || (!is_repeat && used + text.chars().count() <= VALUES_WIDTH) {
             shown.push((text, values));
         }

@@ -58,3 +58,18 @@ fn what_is_in_memory_becomes_files_and_replaces_none() {
         3
     );
 }
+
+#[test]
+fn a_long_list_of_values_is_spread_over_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let [old, new] = ["old.case.toml", "new.case.toml"].map(|name| folder.path().join(name));
+    let numbers: Vec<u32> = (0..200).collect();
+    let text = format!("buffers.In.values.data = {numbers:?}\n[[step]]\nshader = 'a.comp'");
+    files::write(&old, text.as_bytes()).unwrap();
+    write(&read(&old, None).unwrap(), "", &new).unwrap();
+
+    let written = fs::read_to_string(new).unwrap();
+    assert!(written.lines().all(|line| line.len() <= 100), "{written}");
+    let buffers = |text: &str| text.parse::<toml::Table>().unwrap().remove("buffers");
+    assert_eq!(buffers(&written), buffers(&text));
+}

@@ -152,3 +152,12 @@ fn a_long_chain_is_cut_and_says_how_to_go_on() {
     .0
     .says("= 12: the case starts with it");
 }
+
+#[test]
+fn a_uniform_is_shown_even_where_the_result_equals_it() {
+    let declarations = format!("{OUT} uniform uint gain;");
+    let case = format!("{CASE}uniforms = {{ gain = 0 }}");
+    let project = project(&declarations, "sums[i] = gain * (i + 5u);", &case);
+    let (run, _) = why(&project, &["--member", "sums[2]"]);
+    run.says("gain = 0");
+}
