@@ -189,6 +189,12 @@ fn a_bad_index_is_explained_by_how_it_arose() {
             "room for 65 elements",
             "one too many",
         ),
+        (
+            "65",
+            "if (l == 0u) sums[gl_WorkGroupID.x] = 1u;",
+            "room for 65 elements",
+            "one too many",
+        ),
     ] {
         assert_advice(ROW, groups, main, right, wrong);
     }

@@ -285,8 +285,16 @@ impl Site {
         let invocations = dispatch.grid.threads.unwrap_or(dispatch.grid.invocations());
         let first = linear(dispatch.grid.invocations(), failure.invocation) as u64;
         let is_the_only = first == u64::from(failure.statistics[self.statistics.last_invocation]);
-        // If later invocations stayed in range, something turned them away.
-        if is_the_only && first > 0 && first + 1 < volume(invocations) {
+        // If later invocations stayed in range, something turned them away. Where each group has
+        // one element, which one of its invocations takes, only a later group shows that.
+        let uses = |id| dispatch.id_uses().addresses(id, &self.tokens);
+        let has_later = match dispatch.grid.group_and_lane(failure.invocation) {
+            Some((group, _)) if uses(Id::Group) && !uses(Id::Global) && !uses(Id::Local) => {
+                u64::from(group) + 1 < volume(dispatch.grid.groups)
+            }
+            _ => first + 1 < volume(invocations),
+        };
+        if is_the_only && first > 0 && has_later {
             return format!(
                 "only invocation {} goes out of range, so a guard may let one too many through, as \
                  `>` does in place of `>=`; if it is meant to get there, {room}",
