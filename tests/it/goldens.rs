@@ -101,7 +101,9 @@ fn a_failure_is_a_few_lines_with_two_pictures_and_the_next_command() {
         [(3, 1), (1, 2)]
     );
     assert!(
-        lines.len() == 8 && lines[6].contains("--bless") && lines[7].contains("glassay why "),
+        lines.len() == 8
+            && lines[6].contains("--bless")
+            && lines[7].ends_with("glassay why main.case.toml"),
         "{lines:?}"
     );
     assert_eq!(fs::read_dir(project.path("golden")).unwrap().count(), 1);
