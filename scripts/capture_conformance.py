@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from piglit import ENVIRONMENT, GLES, RESULT, Piglit
+from piglit import ENVIRONMENT, RESULT, Piglit
 
 C_TESTS = (
     "arb_compute_",
@@ -35,14 +35,7 @@ class Trial:
 
 
 def shader_tests(piglit: Piglit) -> list[list[str]]:
-    def runner(test: str) -> str:
-        return (
-            "shader_runner_gles3"
-            if GLES.search((piglit.folder / test).read_bytes())
-            else "shader_runner"
-        )
-
-    return [[runner(test), test] for test in piglit.compute_tests()]
+    return [[piglit.runner(test), test] for test in piglit.compute_tests()]
 
 
 def c_tests(piglit: Piglit) -> list[list[str]]:

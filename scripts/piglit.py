@@ -41,10 +41,12 @@ class Piglit:
     def is_gles(self, test: str) -> bool:
         return bool(GLES.search((self.folder / test).read_bytes()))
 
+    def runner(self, test: str) -> str:
+        return "shader_runner_gles3" if self.is_gles(test) else "shader_runner"
+
     def verdict(self, test: str) -> str:
         """Runs one test in a process of its own."""
-        runner = "shader_runner_gles3" if self.is_gles(test) else "shader_runner"
-        results = RESULT.findall(self._run(runner, [test]))
+        results = RESULT.findall(self._run(self.runner(test), [test]))
         return str(results[-1]) if results else "crash"
 
     def verdicts_in_one_process(self, tests: list[str]) -> list[str]:

@@ -5,12 +5,11 @@ use serde_json::Value;
 use crate::support::Project;
 use crate::support::cases::column;
 
-fn fixture() -> Project {
+/// A copy of one folder of tests/fixtures.
+fn fixture(name: &str) -> Project {
     let project = Project::new();
-    for (path, bytes) in project.snapshot(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/format-1"
-    )) {
+    let folder = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+    for (path, bytes) in project.snapshot(&folder) {
         project.write(path, bytes);
     }
     project
@@ -44,7 +43,7 @@ fn assert_kept(key: &str, old: &Value, new: &Value) {
 
 #[test]
 fn the_cases_run_and_the_report_keeps_its_keys() {
-    let project = fixture();
+    let project = fixture("format-1");
     let (_, report) = project.json(&["test", "cases"]);
     assert_eq!(
         column(&report, "status"),
@@ -59,7 +58,7 @@ fn the_cases_run_and_the_report_keeps_its_keys() {
 
 #[test]
 fn the_recording_opens_with_its_images_and_buffers() {
-    let project = fixture();
+    let project = fixture("format-1");
     let baseline = || project.json(&["test", "cases", "--baseline", "recording"]);
     assert_eq!(
         column(&baseline().1, "change"),
@@ -79,13 +78,7 @@ fn the_recording_opens_with_its_images_and_buffers() {
 
 #[test]
 fn captured_folders_pass_and_still_notice_a_change() {
-    let project = Project::new();
-    for (path, bytes) in project.snapshot(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/captured"
-    )) {
-        project.write(path, bytes);
-    }
+    let project = fixture("captured");
     project
         .run(&["test", ".", "--deny-warnings"])
         .exits(0)

@@ -97,7 +97,8 @@ impl<'a> Ranges<'a> {
 
     /// Whether no component of one is above the same component of the other.
     pub fn is_at_most(&self, low: &Expr, high: &Expr) -> bool {
-        self.of_value(low).most <= self.of_value(high).least && self.of_value(low) != Range::UNKNOWN
+        let low = self.of_value(low);
+        low != Range::UNKNOWN && low.most <= self.of_value(high).least
     }
 
     /// The most turns that a loop can take, if it counts and those are few.

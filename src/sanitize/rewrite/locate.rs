@@ -185,14 +185,15 @@ impl Rewriter<'_> {
             match constant.filter(|_| moved.len().is_some()) {
                 Some(constant) => located.path += &format!("[{constant}]"),
                 None => {
-                    let is_proved = |len| self.probes.ranges.is_index(&selection.operands[1], len);
+                    let fits = |len| self.probes.ranges.is_index(&selection.operands[1], len);
+                    let is_proved = moved.len().is_some_and(fits);
                     let last = self.last_index(located, moved.len());
                     located.is_always_there &= last.is_some();
-                    located.path += &match last.filter(|_| !moved.len().is_some_and(is_proved)) {
+                    located.path += &match last.filter(|_| !is_proved) {
                         Some(last) => format!("[min({index}, {last})]"),
                         None => format!("[{index}]"),
                     };
-                    if !moved.len().is_some_and(is_proved) {
+                    if !is_proved {
                         self.check_index(located, selection, &index, moved.len());
                     }
                 }
